@@ -1,0 +1,71 @@
+import type { AbiFunction, Address, Hex } from 'viem'
+import type { Json } from '../base/json.ts'
+import type { Receipt } from '../chain/receipts.ts'
+import type { Call, Terms } from '../intent/call.ts'
+
+/** One call that the gate has checked, as an executor receives it. */
+export type Order = {
+  chainId: number
+  from: Address
+  call: Call
+  /** The function that the matching rule decoded the calldata with, if it named one. */
+  abi?: AbiFunction
+  terms: Terms
+  /** The block it was checked at. It cannot have landed at or before this block. */
+  block: bigint
+}
+
+/** What is stored before anything is sent, so that a retry sends the same thing and nothing new. */
+export type Attempt = {
+  /** The transaction hash, or a remote executor's idempotency key. */
+  id: string
+  /** The signed bytes, or a remote executor's exact arguments. */
+  payload: string
+  /** Milliseconds since 1970. */
+  createdAt: number
+  /** What the executor has learned about it, as last saved through `Journal.remember`. */
+  memo?: Json
+}
+
+/** An executor's only way to the store. */
+export type Journal = {
+  /** Appends a request or reply to the trail. Never pass a secret. */
+  log(event: string, details: Json): Promise<void>
+  /** Durably replaces an attempt's memo. */
+  remember(attempt: Attempt, memo: Json): Promise<void>
+  /** Whether another step of the ledger has already settled on this transaction. */
+  isClaimed(hash: Hex): Promise<boolean>
+}
+
+/** What the chain, and only then the executor, says of a step's attempts. */
+export type Progress =
+  /** A sealed receipt, successful or reverted, of a transaction that is proven to carry an attempt. */
+  | { state: 'landed'; attempt: Attempt; receipt: Receipt; noncesUsed: number; sponsored: boolean }
+  /** It may still land. `resend` says that sending the last attempt again is safe and may help. */
+  | { state: 'pending'; resend: boolean; hash?: Hex; reason?: string }
+  /** It has not landed and never can. */
+  | { state: 'dead'; code: string; reason: string }
+  /** Something other than the order acted for the wallet. The gate freezes. */
+  | { state: 'violated'; code: string; reason: string; hash?: Hex }
+
+/** Turns checked calls into transactions. Only the gate's last stage may call `prepare` or `send`. */
+export type Executor = {
+  kind: 'local' | 'keeperhub'
+  /** True when the ledger assigns nonces and the order's terms are signed as given. */
+  ownsNonces: boolean
+  /** What every decision should say about this executor's limits. */
+  caveats: readonly string[]
+  /** How long to wait between two calls of `status`, at most. */
+  pollMs: number
+  /** The executor's own pre-flight. Throws a `Refusal` unless it succeeds. */
+  simulate(order: Order, journal: Journal): Promise<void>
+  /** Signs, or draws up a request. Sends nothing. `nonce` is given when `ownsNonces` is true. */
+  prepare(order: Order, nonce: number | undefined): Promise<Attempt>
+  /** Decodes an attempt back to the call that it would make, for the gate to hash again. */
+  unwrap(attempt: Attempt): Promise<{ chainId: number; from: Address; call: Call }>
+  /** Sends a stored attempt; safe to repeat. A throw proves nothing about the outcome. */
+  send(order: Order, attempt: Attempt, journal: Journal): Promise<Progress>
+  /** Looks for the outcome of a step's attempts, oldest first. Never sends. */
+  status(order: Order, attempts: readonly Attempt[], journal: Journal): Promise<Progress>
+  close(): Promise<void>
+}
