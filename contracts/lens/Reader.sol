@@ -1,0 +1,83 @@
+// SPDX-License-Identifier: MIT
+pragma solidity ^0.8.30;
+
+/// @title Reader
+/// @notice Answers many reads of untrusted contracts in one `eth_call`.
+/// @dev Never deployed: a code override places it, so it must have no storage, immutables or constructor.
+contract Reader {
+    /// @notice A static call to make.
+    struct Query {
+        address target;
+        bytes data;
+    }
+
+    /// @notice Its return or revert data. An address without code answers `ok` with no data.
+    struct Answer {
+        bool ok;
+        bytes data;
+    }
+
+    /// @notice The query at `index` could not be given its full gas. Send fewer queries at once.
+    error NotEnoughGas(uint256 index);
+
+    /// @dev Covers what is charged between the gas check and the callee: a cold target and its cold
+    /// EIP-7702 delegate cost 5,200, and the rest is room for repricing.
+    uint256 private constant CALL_OVERHEAD = 15_000;
+
+    /// @notice Makes each static call in turn. Reverts rather than let a lack of gas look like a failing getter.
+    /// @param queries The calls.
+    /// @param gasEach The gas that each one gets.
+    /// @param maxBytes Longer answers are cut to this length.
+    function read(Query[] calldata queries, uint256 gasEach, uint256 maxBytes)
+        external
+        view
+        returns (Answer[] memory answers)
+    {
+        // A call keeps back a 64th of the gas that is left (EIP-150).
+        uint256 gasNeeded = gasEach + gasEach / 63 + CALL_OVERHEAD;
+        answers = new Answer[](queries.length);
+        for (uint256 i; i < queries.length; ++i) {
+            // Copied before the check, because growing memory costs gas too.
+            Query memory query = queries[i];
+            if (gasleft() < gasNeeded) revert NotEnoughGas(i);
+            answers[i] = _ask(query, gasEach, maxBytes);
+        }
+    }
+
+    /// @notice An account's native balance.
+    function balanceOf(address account) external view returns (uint256) {
+        return account.balance;
+    }
+
+    /// @notice An account's code. For an EIP-7702 wallet, that is its designator.
+    function codeOf(address account) external view returns (bytes memory) {
+        return account.code;
+    }
+
+    /// @notice A storage slot of the address that this code was placed on.
+    function slot(bytes32 key) external view returns (bytes32 value) {
+        assembly ("memory-safe") {
+            value := sload(key)
+        }
+    }
+
+    /// @dev In assembly, because Solidity's `staticcall` copies all that a hostile target returns.
+    function _ask(Query memory query, uint256 gasEach, uint256 maxBytes)
+        private
+        view
+        returns (Answer memory)
+    {
+        (address target, bytes memory input) = (query.target, query.data);
+        bool ok;
+        uint256 size;
+        assembly ("memory-safe") {
+            ok := staticcall(gasEach, target, add(input, 0x20), mload(input), 0, 0)
+            size := returndatasize()
+        }
+        bytes memory output = new bytes(size < maxBytes ? size : maxBytes);
+        assembly ("memory-safe") {
+            returndatacopy(add(output, 0x20), 0, mload(output))
+        }
+        return Answer({ok: ok, data: output});
+    }
+}

@@ -1,0 +1,1263 @@
+import type { Hex } from 'viem'
+
+//////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////
+// AuditAnchor
+//////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////
+
+export const auditAnchorAbi = [
+  {
+    type: 'function',
+    inputs: [{ name: 'digest', internalType: 'bytes32', type: 'bytes32' }],
+    name: 'anchor',
+    outputs: [],
+    stateMutability: 'nonpayable',
+  },
+  {
+    type: 'function',
+    inputs: [
+      { name: 'key', internalType: 'bytes32', type: 'bytes32' },
+      { name: 'digest', internalType: 'bytes32', type: 'bytes32' },
+    ],
+    name: 'anchorKeyed',
+    outputs: [],
+    stateMutability: 'nonpayable',
+  },
+  {
+    type: 'function',
+    inputs: [
+      { name: 'author', internalType: 'address', type: 'address' },
+      { name: 'key', internalType: 'bytes32', type: 'bytes32' },
+    ],
+    name: 'headCount',
+    outputs: [{ name: '', internalType: 'uint256', type: 'uint256' }],
+    stateMutability: 'view',
+  },
+  {
+    type: 'function',
+    inputs: [
+      { name: 'author', internalType: 'address', type: 'address' },
+      { name: 'key', internalType: 'bytes32', type: 'bytes32' },
+      { name: 'start', internalType: 'uint256', type: 'uint256' },
+      { name: 'limit', internalType: 'uint256', type: 'uint256' },
+    ],
+    name: 'heads',
+    outputs: [
+      {
+        name: 'page',
+        internalType: 'struct AuditAnchor.Head[]',
+        type: 'tuple[]',
+        components: [
+          { name: 'digest', internalType: 'bytes32', type: 'bytes32' },
+          { name: 'blockNumber', internalType: 'uint64', type: 'uint64' },
+        ],
+      },
+    ],
+    stateMutability: 'view',
+  },
+  {
+    type: 'function',
+    inputs: [
+      { name: 'author', internalType: 'address', type: 'address' },
+      { name: 'key', internalType: 'bytes32', type: 'bytes32' },
+    ],
+    name: 'keyedDigest',
+    outputs: [{ name: '', internalType: 'bytes32', type: 'bytes32' }],
+    stateMutability: 'view',
+  },
+  {
+    type: 'function',
+    inputs: [{ name: 'author', internalType: 'address', type: 'address' }],
+    name: 'lastDigest',
+    outputs: [{ name: '', internalType: 'bytes32', type: 'bytes32' }],
+    stateMutability: 'view',
+  },
+  {
+    type: 'function',
+    inputs: [
+      { name: 'author', internalType: 'address', type: 'address' },
+      { name: 'key', internalType: 'bytes32', type: 'bytes32' },
+    ],
+    name: 'lastHead',
+    outputs: [
+      {
+        name: 'head',
+        internalType: 'struct AuditAnchor.Head',
+        type: 'tuple',
+        components: [
+          { name: 'digest', internalType: 'bytes32', type: 'bytes32' },
+          { name: 'blockNumber', internalType: 'uint64', type: 'uint64' },
+        ],
+      },
+    ],
+    stateMutability: 'view',
+  },
+  {
+    type: 'event',
+    anonymous: false,
+    inputs: [
+      {
+        name: 'author',
+        internalType: 'address',
+        type: 'address',
+        indexed: true,
+      },
+      { name: 'key', internalType: 'bytes32', type: 'bytes32', indexed: true },
+      {
+        name: 'digest',
+        internalType: 'bytes32',
+        type: 'bytes32',
+        indexed: false,
+      },
+      {
+        name: 'index',
+        internalType: 'uint256',
+        type: 'uint256',
+        indexed: false,
+      },
+    ],
+    name: 'Anchored',
+  },
+  { type: 'error', inputs: [], name: 'ZeroDigest' },
+] as const
+
+//////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////
+// FreezeSwitch
+//////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////
+
+export const freezeSwitchAbi = [
+  {
+    type: 'constructor',
+    inputs: [
+      { name: 'initialOwner', internalType: 'address', type: 'address' },
+      { name: 'initialGuardian', internalType: 'address', type: 'address' },
+    ],
+    stateMutability: 'nonpayable',
+  },
+  {
+    type: 'function',
+    inputs: [],
+    name: 'MAX_AUTHORITIES',
+    outputs: [{ name: '', internalType: 'uint256', type: 'uint256' }],
+    stateMutability: 'view',
+  },
+  {
+    type: 'function',
+    inputs: [],
+    name: 'MAX_REASON_BYTES',
+    outputs: [{ name: '', internalType: 'uint256', type: 'uint256' }],
+    stateMutability: 'view',
+  },
+  {
+    type: 'function',
+    inputs: [],
+    name: 'acceptOwnership',
+    outputs: [],
+    stateMutability: 'nonpayable',
+  },
+  {
+    type: 'function',
+    inputs: [
+      { name: 'wallet', internalType: 'address', type: 'address' },
+      { name: 'authorities', internalType: 'address[]', type: 'address[]' },
+      { name: 'storeId', internalType: 'bytes32', type: 'bytes32' },
+      { name: 'freezesSeen', internalType: 'uint64', type: 'uint64' },
+    ],
+    name: 'affirm',
+    outputs: [],
+    stateMutability: 'nonpayable',
+  },
+  {
+    type: 'function',
+    inputs: [{ name: 'wallet', internalType: 'address', type: 'address' }],
+    name: 'affirmationsOf',
+    outputs: [
+      {
+        name: '',
+        internalType: 'struct FreezeSwitch.Affirmation[]',
+        type: 'tuple[]',
+        components: [
+          { name: 'storeId', internalType: 'bytes32', type: 'bytes32' },
+          { name: 'blockNumber', internalType: 'uint64', type: 'uint64' },
+        ],
+      },
+    ],
+    stateMutability: 'view',
+  },
+  {
+    type: 'function',
+    inputs: [
+      { name: 'wallet', internalType: 'address', type: 'address' },
+      { name: 'reason', internalType: 'string', type: 'string' },
+    ],
+    name: 'freeze',
+    outputs: [],
+    stateMutability: 'nonpayable',
+  },
+  {
+    type: 'function',
+    inputs: [],
+    name: 'guardian',
+    outputs: [{ name: '', internalType: 'address', type: 'address' }],
+    stateMutability: 'view',
+  },
+  {
+    type: 'function',
+    inputs: [],
+    name: 'guardianHistory',
+    outputs: [{ name: '', internalType: 'address[]', type: 'address[]' }],
+    stateMutability: 'view',
+  },
+  {
+    type: 'function',
+    inputs: [{ name: 'wallet', internalType: 'address', type: 'address' }],
+    name: 'isFrozen',
+    outputs: [{ name: '', internalType: 'bool', type: 'bool' }],
+    stateMutability: 'view',
+  },
+  {
+    type: 'function',
+    inputs: [],
+    name: 'owner',
+    outputs: [{ name: '', internalType: 'address', type: 'address' }],
+    stateMutability: 'view',
+  },
+  {
+    type: 'function',
+    inputs: [],
+    name: 'pendingOwner',
+    outputs: [{ name: '', internalType: 'address', type: 'address' }],
+    stateMutability: 'view',
+  },
+  {
+    type: 'function',
+    inputs: [],
+    name: 'renounceOwnership',
+    outputs: [],
+    stateMutability: 'pure',
+  },
+  {
+    type: 'function',
+    inputs: [{ name: 'newGuardian', internalType: 'address', type: 'address' }],
+    name: 'setGuardian',
+    outputs: [],
+    stateMutability: 'nonpayable',
+  },
+  {
+    type: 'function',
+    inputs: [{ name: 'wallet', internalType: 'address', type: 'address' }],
+    name: 'stateOf',
+    outputs: [
+      {
+        name: '',
+        internalType: 'struct FreezeSwitch.WalletState',
+        type: 'tuple',
+        components: [
+          { name: 'flagged', internalType: 'bool', type: 'bool' },
+          { name: 'epoch', internalType: 'uint64', type: 'uint64' },
+          { name: 'freezeCount', internalType: 'uint64', type: 'uint64' },
+          { name: 'affirmedBlock', internalType: 'uint64', type: 'uint64' },
+          { name: 'affirmedAt', internalType: 'uint64', type: 'uint64' },
+          { name: 'storeId', internalType: 'bytes32', type: 'bytes32' },
+          { name: 'reason', internalType: 'string', type: 'string' },
+          { name: 'authorities', internalType: 'address[]', type: 'address[]' },
+        ],
+      },
+    ],
+    stateMutability: 'view',
+  },
+  {
+    type: 'function',
+    inputs: [{ name: 'newOwner', internalType: 'address', type: 'address' }],
+    name: 'transferOwnership',
+    outputs: [],
+    stateMutability: 'nonpayable',
+  },
+  {
+    type: 'event',
+    anonymous: false,
+    inputs: [
+      {
+        name: 'wallet',
+        internalType: 'address',
+        type: 'address',
+        indexed: true,
+      },
+      { name: 'epoch', internalType: 'uint64', type: 'uint64', indexed: false },
+      {
+        name: 'storeId',
+        internalType: 'bytes32',
+        type: 'bytes32',
+        indexed: false,
+      },
+      {
+        name: 'authorities',
+        internalType: 'address[]',
+        type: 'address[]',
+        indexed: false,
+      },
+    ],
+    name: 'Affirmed',
+  },
+  {
+    type: 'event',
+    anonymous: false,
+    inputs: [
+      {
+        name: 'wallet',
+        internalType: 'address',
+        type: 'address',
+        indexed: true,
+      },
+      { name: 'by', internalType: 'address', type: 'address', indexed: true },
+      {
+        name: 'freezeCount',
+        internalType: 'uint64',
+        type: 'uint64',
+        indexed: false,
+      },
+      {
+        name: 'reason',
+        internalType: 'string',
+        type: 'string',
+        indexed: false,
+      },
+    ],
+    name: 'Frozen',
+  },
+  {
+    type: 'event',
+    anonymous: false,
+    inputs: [
+      {
+        name: 'previousGuardian',
+        internalType: 'address',
+        type: 'address',
+        indexed: true,
+      },
+      {
+        name: 'newGuardian',
+        internalType: 'address',
+        type: 'address',
+        indexed: true,
+      },
+    ],
+    name: 'GuardianSet',
+  },
+  {
+    type: 'event',
+    anonymous: false,
+    inputs: [
+      {
+        name: 'previousOwner',
+        internalType: 'address',
+        type: 'address',
+        indexed: true,
+      },
+      {
+        name: 'newOwner',
+        internalType: 'address',
+        type: 'address',
+        indexed: true,
+      },
+    ],
+    name: 'OwnershipTransferStarted',
+  },
+  {
+    type: 'event',
+    anonymous: false,
+    inputs: [
+      {
+        name: 'previousOwner',
+        internalType: 'address',
+        type: 'address',
+        indexed: true,
+      },
+      {
+        name: 'newOwner',
+        internalType: 'address',
+        type: 'address',
+        indexed: true,
+      },
+    ],
+    name: 'OwnershipTransferred',
+  },
+  {
+    type: 'error',
+    inputs: [
+      { name: 'count', internalType: 'uint256', type: 'uint256' },
+      { name: 'max', internalType: 'uint256', type: 'uint256' },
+    ],
+    name: 'BadAuthorityCount',
+  },
+  {
+    type: 'error',
+    inputs: [{ name: 'authority', internalType: 'address', type: 'address' }],
+    name: 'DuplicateAuthority',
+  },
+  {
+    type: 'error',
+    inputs: [{ name: 'caller', internalType: 'address', type: 'address' }],
+    name: 'NotGuardianOrOwner',
+  },
+  {
+    type: 'error',
+    inputs: [{ name: 'owner', internalType: 'address', type: 'address' }],
+    name: 'OwnableInvalidOwner',
+  },
+  {
+    type: 'error',
+    inputs: [{ name: 'account', internalType: 'address', type: 'address' }],
+    name: 'OwnableUnauthorizedAccount',
+  },
+  {
+    type: 'error',
+    inputs: [
+      { name: 'length', internalType: 'uint256', type: 'uint256' },
+      { name: 'max', internalType: 'uint256', type: 'uint256' },
+    ],
+    name: 'ReasonTooLong',
+  },
+  { type: 'error', inputs: [], name: 'RenouncingDisabled' },
+  {
+    type: 'error',
+    inputs: [
+      { name: 'freezesSeen', internalType: 'uint64', type: 'uint64' },
+      { name: 'freezeCount', internalType: 'uint64', type: 'uint64' },
+    ],
+    name: 'StaleAffirmation',
+  },
+  {
+    type: 'error',
+    inputs: [{ name: 'wallet', internalType: 'address', type: 'address' }],
+    name: 'WalletIsOwner',
+  },
+  { type: 'error', inputs: [], name: 'ZeroStoreId' },
+] as const
+
+//////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////
+// Governed
+//////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////
+
+export const governedAbi = [
+  {
+    type: 'function',
+    inputs: [],
+    name: 'acceptOwnership',
+    outputs: [],
+    stateMutability: 'nonpayable',
+  },
+  {
+    type: 'function',
+    inputs: [],
+    name: 'guardian',
+    outputs: [{ name: '', internalType: 'address', type: 'address' }],
+    stateMutability: 'view',
+  },
+  {
+    type: 'function',
+    inputs: [],
+    name: 'guardianHistory',
+    outputs: [{ name: '', internalType: 'address[]', type: 'address[]' }],
+    stateMutability: 'view',
+  },
+  {
+    type: 'function',
+    inputs: [],
+    name: 'owner',
+    outputs: [{ name: '', internalType: 'address', type: 'address' }],
+    stateMutability: 'view',
+  },
+  {
+    type: 'function',
+    inputs: [],
+    name: 'pendingOwner',
+    outputs: [{ name: '', internalType: 'address', type: 'address' }],
+    stateMutability: 'view',
+  },
+  {
+    type: 'function',
+    inputs: [],
+    name: 'renounceOwnership',
+    outputs: [],
+    stateMutability: 'pure',
+  },
+  {
+    type: 'function',
+    inputs: [{ name: 'newGuardian', internalType: 'address', type: 'address' }],
+    name: 'setGuardian',
+    outputs: [],
+    stateMutability: 'nonpayable',
+  },
+  {
+    type: 'function',
+    inputs: [{ name: 'newOwner', internalType: 'address', type: 'address' }],
+    name: 'transferOwnership',
+    outputs: [],
+    stateMutability: 'nonpayable',
+  },
+  {
+    type: 'event',
+    anonymous: false,
+    inputs: [
+      {
+        name: 'previousGuardian',
+        internalType: 'address',
+        type: 'address',
+        indexed: true,
+      },
+      {
+        name: 'newGuardian',
+        internalType: 'address',
+        type: 'address',
+        indexed: true,
+      },
+    ],
+    name: 'GuardianSet',
+  },
+  {
+    type: 'event',
+    anonymous: false,
+    inputs: [
+      {
+        name: 'previousOwner',
+        internalType: 'address',
+        type: 'address',
+        indexed: true,
+      },
+      {
+        name: 'newOwner',
+        internalType: 'address',
+        type: 'address',
+        indexed: true,
+      },
+    ],
+    name: 'OwnershipTransferStarted',
+  },
+  {
+    type: 'event',
+    anonymous: false,
+    inputs: [
+      {
+        name: 'previousOwner',
+        internalType: 'address',
+        type: 'address',
+        indexed: true,
+      },
+      {
+        name: 'newOwner',
+        internalType: 'address',
+        type: 'address',
+        indexed: true,
+      },
+    ],
+    name: 'OwnershipTransferred',
+  },
+  {
+    type: 'error',
+    inputs: [{ name: 'caller', internalType: 'address', type: 'address' }],
+    name: 'NotGuardianOrOwner',
+  },
+  {
+    type: 'error',
+    inputs: [{ name: 'owner', internalType: 'address', type: 'address' }],
+    name: 'OwnableInvalidOwner',
+  },
+  {
+    type: 'error',
+    inputs: [{ name: 'account', internalType: 'address', type: 'address' }],
+    name: 'OwnableUnauthorizedAccount',
+  },
+  { type: 'error', inputs: [], name: 'RenouncingDisabled' },
+  {
+    type: 'error',
+    inputs: [{ name: 'wallet', internalType: 'address', type: 'address' }],
+    name: 'WalletIsOwner',
+  },
+] as const
+
+//////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////
+// PolicyRegistry
+//////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////
+
+export const policyRegistryAbi = [
+  {
+    type: 'constructor',
+    inputs: [
+      { name: 'initialOwner', internalType: 'address', type: 'address' },
+      { name: 'initialGuardian', internalType: 'address', type: 'address' },
+    ],
+    stateMutability: 'nonpayable',
+  },
+  {
+    type: 'function',
+    inputs: [],
+    name: 'acceptOwnership',
+    outputs: [],
+    stateMutability: 'nonpayable',
+  },
+  {
+    type: 'function',
+    inputs: [
+      { name: 'wallet', internalType: 'address', type: 'address' },
+      { name: 'token', internalType: 'address', type: 'address' },
+    ],
+    name: 'capOf',
+    outputs: [
+      { name: 'perSpender', internalType: 'uint256', type: 'uint256' },
+      { name: 'aggregate', internalType: 'uint256', type: 'uint256' },
+    ],
+    stateMutability: 'view',
+  },
+  {
+    type: 'function',
+    inputs: [{ name: 'wallet', internalType: 'address', type: 'address' }],
+    name: 'capsOf',
+    outputs: [
+      {
+        name: 'caps',
+        internalType: 'struct PolicyRegistry.Cap[]',
+        type: 'tuple[]',
+        components: [
+          { name: 'token', internalType: 'address', type: 'address' },
+          { name: 'perSpender', internalType: 'uint256', type: 'uint256' },
+          { name: 'aggregate', internalType: 'uint256', type: 'uint256' },
+        ],
+      },
+    ],
+    stateMutability: 'view',
+  },
+  {
+    type: 'function',
+    inputs: [{ name: 'wallet', internalType: 'address', type: 'address' }],
+    name: 'digestOf',
+    outputs: [{ name: '', internalType: 'bytes32', type: 'bytes32' }],
+    stateMutability: 'view',
+  },
+  {
+    type: 'function',
+    inputs: [],
+    name: 'guardian',
+    outputs: [{ name: '', internalType: 'address', type: 'address' }],
+    stateMutability: 'view',
+  },
+  {
+    type: 'function',
+    inputs: [],
+    name: 'guardianHistory',
+    outputs: [{ name: '', internalType: 'address[]', type: 'address[]' }],
+    stateMutability: 'view',
+  },
+  {
+    type: 'function',
+    inputs: [
+      { name: 'wallet', internalType: 'address', type: 'address' },
+      { name: 'token', internalType: 'address', type: 'address' },
+      { name: 'perSpender', internalType: 'uint256', type: 'uint256' },
+      { name: 'aggregate', internalType: 'uint256', type: 'uint256' },
+    ],
+    name: 'lowerCaps',
+    outputs: [],
+    stateMutability: 'nonpayable',
+  },
+  {
+    type: 'function',
+    inputs: [],
+    name: 'owner',
+    outputs: [{ name: '', internalType: 'address', type: 'address' }],
+    stateMutability: 'view',
+  },
+  {
+    type: 'function',
+    inputs: [],
+    name: 'pendingOwner',
+    outputs: [{ name: '', internalType: 'address', type: 'address' }],
+    stateMutability: 'view',
+  },
+  {
+    type: 'function',
+    inputs: [{ name: 'wallet', internalType: 'address', type: 'address' }],
+    name: 'policyOf',
+    outputs: [
+      { name: 'digest', internalType: 'bytes32', type: 'bytes32' },
+      { name: 'version', internalType: 'uint64', type: 'uint64' },
+      { name: 'lowerings', internalType: 'uint64', type: 'uint64' },
+    ],
+    stateMutability: 'view',
+  },
+  {
+    type: 'function',
+    inputs: [],
+    name: 'renounceOwnership',
+    outputs: [],
+    stateMutability: 'pure',
+  },
+  {
+    type: 'function',
+    inputs: [{ name: 'newGuardian', internalType: 'address', type: 'address' }],
+    name: 'setGuardian',
+    outputs: [],
+    stateMutability: 'nonpayable',
+  },
+  {
+    type: 'function',
+    inputs: [
+      { name: 'wallet', internalType: 'address', type: 'address' },
+      { name: 'digest', internalType: 'bytes32', type: 'bytes32' },
+      {
+        name: 'caps',
+        internalType: 'struct PolicyRegistry.Cap[]',
+        type: 'tuple[]',
+        components: [
+          { name: 'token', internalType: 'address', type: 'address' },
+          { name: 'perSpender', internalType: 'uint256', type: 'uint256' },
+          { name: 'aggregate', internalType: 'uint256', type: 'uint256' },
+        ],
+      },
+      { name: 'loweringsSeen', internalType: 'uint64', type: 'uint64' },
+    ],
+    name: 'setPolicy',
+    outputs: [],
+    stateMutability: 'nonpayable',
+  },
+  {
+    type: 'function',
+    inputs: [{ name: 'newOwner', internalType: 'address', type: 'address' }],
+    name: 'transferOwnership',
+    outputs: [],
+    stateMutability: 'nonpayable',
+  },
+  {
+    type: 'event',
+    anonymous: false,
+    inputs: [
+      {
+        name: 'wallet',
+        internalType: 'address',
+        type: 'address',
+        indexed: true,
+      },
+      {
+        name: 'token',
+        internalType: 'address',
+        type: 'address',
+        indexed: true,
+      },
+      { name: 'by', internalType: 'address', type: 'address', indexed: true },
+      {
+        name: 'perSpender',
+        internalType: 'uint256',
+        type: 'uint256',
+        indexed: false,
+      },
+      {
+        name: 'aggregate',
+        internalType: 'uint256',
+        type: 'uint256',
+        indexed: false,
+      },
+      {
+        name: 'lowerings',
+        internalType: 'uint64',
+        type: 'uint64',
+        indexed: false,
+      },
+    ],
+    name: 'CapsLowered',
+  },
+  {
+    type: 'event',
+    anonymous: false,
+    inputs: [
+      {
+        name: 'previousGuardian',
+        internalType: 'address',
+        type: 'address',
+        indexed: true,
+      },
+      {
+        name: 'newGuardian',
+        internalType: 'address',
+        type: 'address',
+        indexed: true,
+      },
+    ],
+    name: 'GuardianSet',
+  },
+  {
+    type: 'event',
+    anonymous: false,
+    inputs: [
+      {
+        name: 'previousOwner',
+        internalType: 'address',
+        type: 'address',
+        indexed: true,
+      },
+      {
+        name: 'newOwner',
+        internalType: 'address',
+        type: 'address',
+        indexed: true,
+      },
+    ],
+    name: 'OwnershipTransferStarted',
+  },
+  {
+    type: 'event',
+    anonymous: false,
+    inputs: [
+      {
+        name: 'previousOwner',
+        internalType: 'address',
+        type: 'address',
+        indexed: true,
+      },
+      {
+        name: 'newOwner',
+        internalType: 'address',
+        type: 'address',
+        indexed: true,
+      },
+    ],
+    name: 'OwnershipTransferred',
+  },
+  {
+    type: 'event',
+    anonymous: false,
+    inputs: [
+      {
+        name: 'wallet',
+        internalType: 'address',
+        type: 'address',
+        indexed: true,
+      },
+      {
+        name: 'digest',
+        internalType: 'bytes32',
+        type: 'bytes32',
+        indexed: true,
+      },
+      {
+        name: 'version',
+        internalType: 'uint64',
+        type: 'uint64',
+        indexed: false,
+      },
+      {
+        name: 'caps',
+        internalType: 'struct PolicyRegistry.Cap[]',
+        type: 'tuple[]',
+        components: [
+          { name: 'token', internalType: 'address', type: 'address' },
+          { name: 'perSpender', internalType: 'uint256', type: 'uint256' },
+          { name: 'aggregate', internalType: 'uint256', type: 'uint256' },
+        ],
+        indexed: false,
+      },
+    ],
+    name: 'PolicySet',
+  },
+  {
+    type: 'error',
+    inputs: [
+      { name: 'token', internalType: 'address', type: 'address' },
+      { name: 'perSpender', internalType: 'uint256', type: 'uint256' },
+      { name: 'aggregate', internalType: 'uint256', type: 'uint256' },
+    ],
+    name: 'CapWouldRise',
+  },
+  {
+    type: 'error',
+    inputs: [{ name: 'token', internalType: 'address', type: 'address' }],
+    name: 'DuplicateToken',
+  },
+  {
+    type: 'error',
+    inputs: [{ name: 'caller', internalType: 'address', type: 'address' }],
+    name: 'NotGuardianOrOwner',
+  },
+  {
+    type: 'error',
+    inputs: [{ name: 'owner', internalType: 'address', type: 'address' }],
+    name: 'OwnableInvalidOwner',
+  },
+  {
+    type: 'error',
+    inputs: [{ name: 'account', internalType: 'address', type: 'address' }],
+    name: 'OwnableUnauthorizedAccount',
+  },
+  { type: 'error', inputs: [], name: 'RenouncingDisabled' },
+  {
+    type: 'error',
+    inputs: [
+      { name: 'loweringsSeen', internalType: 'uint64', type: 'uint64' },
+      { name: 'lowerings', internalType: 'uint64', type: 'uint64' },
+    ],
+    name: 'StalePolicy',
+  },
+  {
+    type: 'error',
+    inputs: [{ name: 'wallet', internalType: 'address', type: 'address' }],
+    name: 'WalletIsOwner',
+  },
+  { type: 'error', inputs: [], name: 'ZeroDigest' },
+] as const
+
+//////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////
+// Reader
+//////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////
+
+export const readerAbi = [
+  {
+    type: 'function',
+    inputs: [{ name: 'account', internalType: 'address', type: 'address' }],
+    name: 'balanceOf',
+    outputs: [{ name: '', internalType: 'uint256', type: 'uint256' }],
+    stateMutability: 'view',
+  },
+  {
+    type: 'function',
+    inputs: [{ name: 'account', internalType: 'address', type: 'address' }],
+    name: 'codeOf',
+    outputs: [{ name: '', internalType: 'bytes', type: 'bytes' }],
+    stateMutability: 'view',
+  },
+  {
+    type: 'function',
+    inputs: [
+      {
+        name: 'queries',
+        internalType: 'struct Reader.Query[]',
+        type: 'tuple[]',
+        components: [
+          { name: 'target', internalType: 'address', type: 'address' },
+          { name: 'data', internalType: 'bytes', type: 'bytes' },
+        ],
+      },
+      { name: 'gasEach', internalType: 'uint256', type: 'uint256' },
+      { name: 'maxBytes', internalType: 'uint256', type: 'uint256' },
+    ],
+    name: 'read',
+    outputs: [
+      {
+        name: 'answers',
+        internalType: 'struct Reader.Answer[]',
+        type: 'tuple[]',
+        components: [
+          { name: 'ok', internalType: 'bool', type: 'bool' },
+          { name: 'data', internalType: 'bytes', type: 'bytes' },
+        ],
+      },
+    ],
+    stateMutability: 'view',
+  },
+  {
+    type: 'function',
+    inputs: [{ name: 'key', internalType: 'bytes32', type: 'bytes32' }],
+    name: 'slot',
+    outputs: [{ name: 'value', internalType: 'bytes32', type: 'bytes32' }],
+    stateMutability: 'view',
+  },
+  {
+    type: 'error',
+    inputs: [{ name: 'index', internalType: 'uint256', type: 'uint256' }],
+    name: 'NotEnoughGas',
+  },
+] as const
+
+//////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////
+// SandboxToken
+//////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////
+
+export const sandboxTokenAbi = [
+  {
+    type: 'constructor',
+    inputs: [
+      { name: 'name_', internalType: 'string', type: 'string' },
+      { name: 'symbol_', internalType: 'string', type: 'string' },
+      { name: 'decimals_', internalType: 'uint8', type: 'uint8' },
+    ],
+    stateMutability: 'nonpayable',
+  },
+  {
+    type: 'function',
+    inputs: [],
+    name: 'DOMAIN_SEPARATOR',
+    outputs: [{ name: '', internalType: 'bytes32', type: 'bytes32' }],
+    stateMutability: 'view',
+  },
+  {
+    type: 'function',
+    inputs: [
+      { name: 'owner', internalType: 'address', type: 'address' },
+      { name: 'spender', internalType: 'address', type: 'address' },
+    ],
+    name: 'allowance',
+    outputs: [{ name: '', internalType: 'uint256', type: 'uint256' }],
+    stateMutability: 'view',
+  },
+  {
+    type: 'function',
+    inputs: [
+      { name: 'spender', internalType: 'address', type: 'address' },
+      { name: 'value', internalType: 'uint256', type: 'uint256' },
+    ],
+    name: 'approve',
+    outputs: [{ name: '', internalType: 'bool', type: 'bool' }],
+    stateMutability: 'nonpayable',
+  },
+  {
+    type: 'function',
+    inputs: [{ name: 'account', internalType: 'address', type: 'address' }],
+    name: 'balanceOf',
+    outputs: [{ name: '', internalType: 'uint256', type: 'uint256' }],
+    stateMutability: 'view',
+  },
+  {
+    type: 'function',
+    inputs: [],
+    name: 'decimals',
+    outputs: [{ name: '', internalType: 'uint8', type: 'uint8' }],
+    stateMutability: 'view',
+  },
+  {
+    type: 'function',
+    inputs: [],
+    name: 'eip712Domain',
+    outputs: [
+      { name: 'fields', internalType: 'bytes1', type: 'bytes1' },
+      { name: 'name', internalType: 'string', type: 'string' },
+      { name: 'version', internalType: 'string', type: 'string' },
+      { name: 'chainId', internalType: 'uint256', type: 'uint256' },
+      { name: 'verifyingContract', internalType: 'address', type: 'address' },
+      { name: 'salt', internalType: 'bytes32', type: 'bytes32' },
+      { name: 'extensions', internalType: 'uint256[]', type: 'uint256[]' },
+    ],
+    stateMutability: 'view',
+  },
+  {
+    type: 'function',
+    inputs: [
+      { name: 'to', internalType: 'address', type: 'address' },
+      { name: 'amount', internalType: 'uint256', type: 'uint256' },
+    ],
+    name: 'mint',
+    outputs: [],
+    stateMutability: 'nonpayable',
+  },
+  {
+    type: 'function',
+    inputs: [],
+    name: 'name',
+    outputs: [{ name: '', internalType: 'string', type: 'string' }],
+    stateMutability: 'view',
+  },
+  {
+    type: 'function',
+    inputs: [{ name: 'owner', internalType: 'address', type: 'address' }],
+    name: 'nonces',
+    outputs: [{ name: '', internalType: 'uint256', type: 'uint256' }],
+    stateMutability: 'view',
+  },
+  {
+    type: 'function',
+    inputs: [
+      { name: 'owner', internalType: 'address', type: 'address' },
+      { name: 'spender', internalType: 'address', type: 'address' },
+      { name: 'value', internalType: 'uint256', type: 'uint256' },
+      { name: 'deadline', internalType: 'uint256', type: 'uint256' },
+      { name: 'v', internalType: 'uint8', type: 'uint8' },
+      { name: 'r', internalType: 'bytes32', type: 'bytes32' },
+      { name: 's', internalType: 'bytes32', type: 'bytes32' },
+    ],
+    name: 'permit',
+    outputs: [],
+    stateMutability: 'nonpayable',
+  },
+  {
+    type: 'function',
+    inputs: [],
+    name: 'symbol',
+    outputs: [{ name: '', internalType: 'string', type: 'string' }],
+    stateMutability: 'view',
+  },
+  {
+    type: 'function',
+    inputs: [],
+    name: 'totalSupply',
+    outputs: [{ name: '', internalType: 'uint256', type: 'uint256' }],
+    stateMutability: 'view',
+  },
+  {
+    type: 'function',
+    inputs: [
+      { name: 'to', internalType: 'address', type: 'address' },
+      { name: 'value', internalType: 'uint256', type: 'uint256' },
+    ],
+    name: 'transfer',
+    outputs: [{ name: '', internalType: 'bool', type: 'bool' }],
+    stateMutability: 'nonpayable',
+  },
+  {
+    type: 'function',
+    inputs: [
+      { name: 'from', internalType: 'address', type: 'address' },
+      { name: 'to', internalType: 'address', type: 'address' },
+      { name: 'value', internalType: 'uint256', type: 'uint256' },
+    ],
+    name: 'transferFrom',
+    outputs: [{ name: '', internalType: 'bool', type: 'bool' }],
+    stateMutability: 'nonpayable',
+  },
+  {
+    type: 'event',
+    anonymous: false,
+    inputs: [
+      {
+        name: 'owner',
+        internalType: 'address',
+        type: 'address',
+        indexed: true,
+      },
+      {
+        name: 'spender',
+        internalType: 'address',
+        type: 'address',
+        indexed: true,
+      },
+      {
+        name: 'value',
+        internalType: 'uint256',
+        type: 'uint256',
+        indexed: false,
+      },
+    ],
+    name: 'Approval',
+  },
+  { type: 'event', anonymous: false, inputs: [], name: 'EIP712DomainChanged' },
+  {
+    type: 'event',
+    anonymous: false,
+    inputs: [
+      { name: 'from', internalType: 'address', type: 'address', indexed: true },
+      { name: 'to', internalType: 'address', type: 'address', indexed: true },
+      {
+        name: 'value',
+        internalType: 'uint256',
+        type: 'uint256',
+        indexed: false,
+      },
+    ],
+    name: 'Transfer',
+  },
+  { type: 'error', inputs: [], name: 'ECDSAInvalidSignature' },
+  {
+    type: 'error',
+    inputs: [{ name: 'length', internalType: 'uint256', type: 'uint256' }],
+    name: 'ECDSAInvalidSignatureLength',
+  },
+  {
+    type: 'error',
+    inputs: [{ name: 's', internalType: 'bytes32', type: 'bytes32' }],
+    name: 'ECDSAInvalidSignatureS',
+  },
+  {
+    type: 'error',
+    inputs: [
+      { name: 'spender', internalType: 'address', type: 'address' },
+      { name: 'allowance', internalType: 'uint256', type: 'uint256' },
+      { name: 'needed', internalType: 'uint256', type: 'uint256' },
+    ],
+    name: 'ERC20InsufficientAllowance',
+  },
+  {
+    type: 'error',
+    inputs: [
+      { name: 'sender', internalType: 'address', type: 'address' },
+      { name: 'balance', internalType: 'uint256', type: 'uint256' },
+      { name: 'needed', internalType: 'uint256', type: 'uint256' },
+    ],
+    name: 'ERC20InsufficientBalance',
+  },
+  {
+    type: 'error',
+    inputs: [{ name: 'approver', internalType: 'address', type: 'address' }],
+    name: 'ERC20InvalidApprover',
+  },
+  {
+    type: 'error',
+    inputs: [{ name: 'receiver', internalType: 'address', type: 'address' }],
+    name: 'ERC20InvalidReceiver',
+  },
+  {
+    type: 'error',
+    inputs: [{ name: 'sender', internalType: 'address', type: 'address' }],
+    name: 'ERC20InvalidSender',
+  },
+  {
+    type: 'error',
+    inputs: [{ name: 'spender', internalType: 'address', type: 'address' }],
+    name: 'ERC20InvalidSpender',
+  },
+  {
+    type: 'error',
+    inputs: [{ name: 'deadline', internalType: 'uint256', type: 'uint256' }],
+    name: 'ERC2612ExpiredSignature',
+  },
+  {
+    type: 'error',
+    inputs: [
+      { name: 'signer', internalType: 'address', type: 'address' },
+      { name: 'owner', internalType: 'address', type: 'address' },
+    ],
+    name: 'ERC2612InvalidSigner',
+  },
+  {
+    type: 'error',
+    inputs: [
+      { name: 'account', internalType: 'address', type: 'address' },
+      { name: 'currentNonce', internalType: 'uint256', type: 'uint256' },
+    ],
+    name: 'InvalidAccountNonce',
+  },
+  { type: 'error', inputs: [], name: 'InvalidShortString' },
+  {
+    type: 'error',
+    inputs: [{ name: 'str', internalType: 'string', type: 'string' }],
+    name: 'StringTooLong',
+  },
+] as const
+
+//////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////
+// Bytecode
+//////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////////
+
+export const auditAnchorBytecode: Hex =
+  '0x6080604052348015600e575f5ffd5b5061068f8061001c5f395ff3fe608060405234801561000f575f5ffd5b506004361061007a575f3560e01c80635774b05f116100585780635774b05f146101085780638dd8c30714610128578063e03dc8971461013b578063eecdf92714610150575f5ffd5b80630ebda6631461007e578063108ba06f146100a757806313bfacd4146100c8575b5f5ffd5b61009161008c3660046104b2565b610163565b60405161009e91906104e8565b60405180910390f35b6100ba6100b5366004610549565b610292565b60405190815260200161009e565b6100ba6100d6366004610549565b73ffffffffffffffffffffffffffffffffffffffff919091165f90815260208181526040808320938352929052205490565b61011b610116366004610549565b6102a7565b60405161009e9190610571565b6100ba610136366004610592565b610348565b61014e6101493660046105ab565b61035a565b005b61014e61015e3660046105cb565b61046b565b73ffffffffffffffffffffffffffffffffffffffff84165f9081526020818152604080832086845290915290208054606091906101a99084908681039081111502610478565b67ffffffffffffffff8111156101c1576101c16105e2565b60405190808252806020026020018201604052801561020557816020015b604080518082019091525f80825260208201528152602001906001900390816101df5790505b5091505f5b8251811015610288578161021e828761063c565b8154811061022e5761022e61064f565b5f91825260209182902060408051808201909152600290920201805482526001015467ffffffffffffffff169181019190915283518490839081106102755761027561064f565b602090810291909101015260010161020a565b5050949350505050565b5f61029d83836102a7565b5190505b92915050565b6040805180820182525f808252602080830182905273ffffffffffffffffffffffffffffffffffffffff8616825281815283822085835290529190912080541561034157805481906102fb9060019061067c565b8154811061030b5761030b61064f565b5f91825260209182902060408051808201909152600290920201805482526001015467ffffffffffffffff169181019190915291505b5092915050565b5f61035382826102a7565b5192915050565b5f819003610394576040517f506f3a1b00000000000000000000000000000000000000000000000000000000815260040160405180910390fd5b335f81815260208181526040808320868452825280832081518083019092528582524367ffffffffffffffff9081168385019081528254600180820185558488529590962093516002909602909301948555915193830180547fffffffffffffffffffffffffffffffffffffffffffffffff0000000000000000169490921693909317905581549192859290917f964499b5aa997d8953c200d0ba94ded7cdcd167fe3e62819f065a1fdf121713691869161044e9161067c565b6040805192835260208301919091520160405180910390a3505050565b6104755f8261035a565b50565b5f8282188284100282185b9392505050565b803573ffffffffffffffffffffffffffffffffffffffff811681146104ad575f5ffd5b919050565b5f5f5f5f608085870312156104c5575f5ffd5b6104ce8561048a565b966020860135965060408601359560600135945092505050565b602080825282518282018190525f918401906040840190835b8181101561053e576105288385518051825260209081015167ffffffffffffffff16910152565b6020939093019260409290920191600101610501565b509095945050505050565b5f5f6040838503121561055a575f5ffd5b6105638361048a565b946020939093013593505050565b8151815260208083015167ffffffffffffffff1690820152604081016102a1565b5f602082840312156105a2575f5ffd5b6104838261048a565b5f5f604083850312156105bc575f5ffd5b50508035926020909101359150565b5f602082840312156105db575f5ffd5b5035919050565b7f4e487b71000000000000000000000000000000000000000000000000000000005f52604160045260245ffd5b7f4e487b71000000000000000000000000000000000000000000000000000000005f52601160045260245ffd5b808201808211156102a1576102a161060f565b7f4e487b71000000000000000000000000000000000000000000000000000000005f52603260045260245ffd5b818103818111156102a1576102a161060f56'
+
+export const auditAnchorDeployedBytecode: Hex =
+  '0x608060405234801561000f575f5ffd5b506004361061007a575f3560e01c80635774b05f116100585780635774b05f146101085780638dd8c30714610128578063e03dc8971461013b578063eecdf92714610150575f5ffd5b80630ebda6631461007e578063108ba06f146100a757806313bfacd4146100c8575b5f5ffd5b61009161008c3660046104b2565b610163565b60405161009e91906104e8565b60405180910390f35b6100ba6100b5366004610549565b610292565b60405190815260200161009e565b6100ba6100d6366004610549565b73ffffffffffffffffffffffffffffffffffffffff919091165f90815260208181526040808320938352929052205490565b61011b610116366004610549565b6102a7565b60405161009e9190610571565b6100ba610136366004610592565b610348565b61014e6101493660046105ab565b61035a565b005b61014e61015e3660046105cb565b61046b565b73ffffffffffffffffffffffffffffffffffffffff84165f9081526020818152604080832086845290915290208054606091906101a99084908681039081111502610478565b67ffffffffffffffff8111156101c1576101c16105e2565b60405190808252806020026020018201604052801561020557816020015b604080518082019091525f80825260208201528152602001906001900390816101df5790505b5091505f5b8251811015610288578161021e828761063c565b8154811061022e5761022e61064f565b5f91825260209182902060408051808201909152600290920201805482526001015467ffffffffffffffff169181019190915283518490839081106102755761027561064f565b602090810291909101015260010161020a565b5050949350505050565b5f61029d83836102a7565b5190505b92915050565b6040805180820182525f808252602080830182905273ffffffffffffffffffffffffffffffffffffffff8616825281815283822085835290529190912080541561034157805481906102fb9060019061067c565b8154811061030b5761030b61064f565b5f91825260209182902060408051808201909152600290920201805482526001015467ffffffffffffffff169181019190915291505b5092915050565b5f61035382826102a7565b5192915050565b5f819003610394576040517f506f3a1b00000000000000000000000000000000000000000000000000000000815260040160405180910390fd5b335f81815260208181526040808320868452825280832081518083019092528582524367ffffffffffffffff9081168385019081528254600180820185558488529590962093516002909602909301948555915193830180547fffffffffffffffffffffffffffffffffffffffffffffffff0000000000000000169490921693909317905581549192859290917f964499b5aa997d8953c200d0ba94ded7cdcd167fe3e62819f065a1fdf121713691869161044e9161067c565b6040805192835260208301919091520160405180910390a3505050565b6104755f8261035a565b50565b5f8282188284100282185b9392505050565b803573ffffffffffffffffffffffffffffffffffffffff811681146104ad575f5ffd5b919050565b5f5f5f5f608085870312156104c5575f5ffd5b6104ce8561048a565b966020860135965060408601359560600135945092505050565b602080825282518282018190525f918401906040840190835b8181101561053e576105288385518051825260209081015167ffffffffffffffff16910152565b6020939093019260409290920191600101610501565b509095945050505050565b5f5f6040838503121561055a575f5ffd5b6105638361048a565b946020939093013593505050565b8151815260208083015167ffffffffffffffff1690820152604081016102a1565b5f602082840312156105a2575f5ffd5b6104838261048a565b5f5f604083850312156105bc575f5ffd5b50508035926020909101359150565b5f602082840312156105db575f5ffd5b5035919050565b7f4e487b71000000000000000000000000000000000000000000000000000000005f52604160045260245ffd5b7f4e487b71000000000000000000000000000000000000000000000000000000005f52601160045260245ffd5b808201808211156102a1576102a161060f565b7f4e487b71000000000000000000000000000000000000000000000000000000005f52603260045260245ffd5b818103818111156102a1576102a161060f56'
+
+export const freezeSwitchBytecode: Hex =
+  '0x608060405234801561000f575f5ffd5b50604051611a94380380611a9483398101604081905261002e916101e0565b8181816001600160a01b03811661005e57604051631e4fbdf760e01b81525f600482015260240160405180910390fd5b6100678161007a565b5061007181610096565b50505050610211565b600180546001600160a01b03191690556100938161010d565b50565b600280546001600160a01b038381166001600160a01b0319831681179093551690156100c9576100c760038361015c565b505b816001600160a01b0316816001600160a01b03167fc3ce29e3ab42e524b6f6f1b4d3674898d503ee3577a64ac87b555904ebc1413860405160405180910390a35050565b5f80546001600160a01b038381166001600160a01b0319831681178455604051919092169283917f8be0079c531659141344cd1fd0a4f28419497f9722a3daafe3b4186f6b6457e09190a35050565b5f610170836001600160a01b038416610179565b90505b92915050565b5f8181526001830160205260408120546101be57508154600181810184555f848152602080822090930184905584548482528286019093526040902091909155610173565b505f610173565b80516001600160a01b03811681146101db575f5ffd5b919050565b5f5f604083850312156101f1575f5ffd5b6101fa836101c5565b9150610208602084016101c5565b90509250929050565b6118768061021e5f395ff3fe608060405234801561000f575f5ffd5b50600436106100f0575f3560e01c806375c93b7811610093578063abb9db7611610063578063abb9db76146101e4578063e30c3978146101f7578063e583983614610208578063f2fde38b1461022b575f5ffd5b806375c93b781461019957806379ba5097146101b95780638a0dac4a146101c15780638da5cb5b146101d4575f5ffd5b8063452a9320116100ce578063452a93201461013e57806345b4903a146101695780634dcebcd514610189578063715018a614610191575f5ffd5b8063267feb6e146100f45780633cefc404146101125780633f4f906714610129575b5f5ffd5b6100fc61023e565b60405161010991906110f8565b60405180910390f35b61011b61010081565b604051908152602001610109565b61013c610137366004611157565b61024f565b005b600254610151906001600160a01b031681565b6040516001600160a01b039091168152602001610109565b61017c6101773660046111d7565b6103bb565b6040516101099190611281565b61011b601081565b61013c610588565b6101ac6101a73660046111d7565b6105ba565b6040516101099190611357565b61013c610644565b61013c6101cf3660046111d7565b6106a1565b5f546001600160a01b0316610151565b61013c6101f23660046113c0565b6106b2565b6001546001600160a01b0316610151565b61021b6102163660046111d7565b6109cb565b6040519015158152602001610109565b61013c6102393660046111d7565b610a2c565b606061024a6003610ab4565b905090565b610257610ac7565b806101008111156102a4576040517f1e421fbf0000000000000000000000000000000000000000000000000000000081526004810182905261010060248201526044015b60405180910390fd5b6102ad84610b35565b6001600160a01b0384165f90815260056020526040902080547fffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffff00166001908117808355829060099061031890849067ffffffffffffffff69010000000000000000009091041661145d565b92506101000a81548167ffffffffffffffff021916908367ffffffffffffffff1602179055508383826003019182610351929190611576565b50805460405133916001600160a01b038816917f63f5e1b0f9f6fd3e5c070d98115f974256dc024b984174091de1361c0e5a446d916103ac91690100000000000000000090910467ffffffffffffffff16908990899061168c565b60405180910390a35050505050565b60408051610100810182525f8082526020820181905291810182905260608082018390526080820183905260a082019290925260c0810182905260e08101919091526001600160a01b0382165f9081526005602090815260409182902082516101008082018552825460ff81161515835290810467ffffffffffffffff9081169483019490945269010000000000000000008104841694820194909452710100000000000000000000000000000000009093048216606084015260018101549091166080830152600281015460a083015260038101805460c0840191906104a1906114cf565b80601f01602080910402602001604051908101604052809291908181526020018280546104cd906114cf565b80156105185780601f106104ef57610100808354040283529160200191610518565b820191905f5260205f20905b8154815290600101906020018083116104fb57829003601f168201915b505050505081526020016004820180548060200260200160405190810160405280929190818152602001828054801561057857602002820191905f5260205f20905b81546001600160a01b0316815260019091019060200180831161055a575b5050505050815250509050919050565b6040517f975e482100000000000000000000000000000000000000000000000000000000815260040160405180910390fd5b6001600160a01b0381165f908152600660209081526040808320805482518185028101850190935280835260609492939192909184015b82821015610639575f84815260209081902060408051808201909152600285029091018054825260019081015467ffffffffffffffff168284015290835290920191016105f1565b505050509050919050565b60015433906001600160a01b03168114610695576040517f118cdaa70000000000000000000000000000000000000000000000000000000081526001600160a01b038216600482015260240161029b565b61069e81610bde565b50565b6106a9610c0f565b61069e81610c56565b6106ba610c0f565b6001600160a01b0385165f9081526005602052604090206106e25f546001600160a01b031690565b6001600160a01b0316866001600160a01b031603610737576040517f95fe14950000000000000000000000000000000000000000000000000000000081526001600160a01b038716600482015260240161029b565b5f839003610771576040517f323be60100000000000000000000000000000000000000000000000000000000815260040160405180910390fd5b805467ffffffffffffffff838116690100000000000000000090920416146107ea5780546040517f93afc28800000000000000000000000000000000000000000000000000000000815267ffffffffffffffff80851660048301526901000000000000000000909204909116602482015260440161029b565b6107f5868686610ce5565b80547fffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffff00168082556001908290829061083d908290610100900467ffffffffffffffff1661145d565b82546101009290920a67ffffffffffffffff81810219909316918316021790915582547fffffffffffffff0000000000000000ffffffffffffffffffffffffffffffffff1671010000000000000000000000000000000000438316021783556001830180547fffffffffffffffffffffffffffffffffffffffffffffffff0000000000000000164290921691909117905550600281018390556108e3600382015f6110b2565b6001600160a01b0386165f81815260066020908152604080832081518083018352888152865471010000000000000000000000000000000000900467ffffffffffffffff90811682860190815283546001808201865594885295909620915160029095029091019384559351920180547fffffffffffffffffffffffffffffffffffffffffffffffff00000000000000001692841692909217909155835490517f864d379d3e61079765baffb5f16b1fa6c415cd77cebdf82e20bc5648506cf701926109bb926101009004169087908a908a906116e9565b60405180910390a2505050505050565b5f5f5f6109d784610ec7565b91509150811580610a0d57506001600160a01b038085165f9081526007602090815260408083209385168352929052205460ff16155b80610a2457505f546001600160a01b038581169116145b949350505050565b610a34610c0f565b600180546001600160a01b0383167fffffffffffffffffffffffff00000000000000000000000000000000000000009091168117909155610a7c5f546001600160a01b031690565b6001600160a01b03167f38d16b8cac22d99fc7c124b9cd0de2d3fa1faef420bfe791d8c362d765e2270060405160405180910390a350565b60605f610ac083610f89565b9392505050565b6002545f906001600160a01b031633148015610ae257503315155b905080158015610afc57505f546001600160a01b03163314155b1561069e576040517fd53780c400000000000000000000000000000000000000000000000000000000815233600482015260240161029b565b6001600160a01b0381165f908152600560205260408120600401905b8154811015610bd9576001600160a01b0383165f9081526007602052604081208354909190849084908110610b8857610b8861174f565b5f9182526020808320909101546001600160a01b03168352820192909252604001902080547fffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffff00169055600101610b51565b505050565b600180547fffffffffffffffffffffffff000000000000000000000000000000000000000016905561069e81610fe2565b5f546001600160a01b03163314610c54576040517f118cdaa700000000000000000000000000000000000000000000000000000000815233600482015260240161029b565b565b600280546001600160a01b038381167fffffffffffffffffffffffff000000000000000000000000000000000000000083168117909355169015610ca157610c9f600383611049565b505b816001600160a01b0316816001600160a01b03167fc3ce29e3ab42e524b6f6f1b4d3674898d503ee3577a64ac87b555904ebc1413860405160405180910390a35050565b80801580610cf35750601081115b15610d34576040517fefd0b349000000000000000000000000000000000000000000000000000000008152600481018290526010602482015260440161029b565b610d3d84610b35565b5f5b81811015610e9a576001600160a01b0385165f90815260076020526040812090858584818110610d7157610d7161174f565b9050602002016020810190610d8691906111d7565b6001600160a01b0316815260208101919091526040015f205460ff1615610e0c57838382818110610db957610db961174f565b9050602002016020810190610dce91906111d7565b6040517ff794550b0000000000000000000000000000000000000000000000000000000081526001600160a01b03909116600482015260240161029b565b6001600160a01b0385165f908152600760205260408120600191868685818110610e3857610e3861174f565b9050602002016020810190610e4d91906111d7565b6001600160a01b0316815260208101919091526040015f2080547fffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffff0016911515919091179055600101610d3f565b506001600160a01b0384165f908152600560205260409020600401610ec083858361177c565b5050505050565b5f806001600160a01b0383163b60178114610ee65715935f9350915050565b5f846001600160a01b0316803b806020016040519081016040528181525f908060200190933c610f159061180a565b6001600160a01b03604882901c16935090507fffffff000000000000000000000000000000000000000000000000000000000081167fef01000000000000000000000000000000000000000000000000000000000000148015610f8057506001600160a01b03831615155b93505050915091565b6060815f01805480602002602001604051908101604052809291908181526020018280548015610fd657602002820191905f5260205f20905b815481526020019060010190808311610fc2575b50505050509050919050565b5f80546001600160a01b038381167fffffffffffffffffffffffff0000000000000000000000000000000000000000831681178455604051919092169283917f8be0079c531659141344cd1fd0a4f28419497f9722a3daafe3b4186f6b6457e09190a35050565b5f61105d836001600160a01b038416611066565b90505b92915050565b5f8181526001830160205260408120546110ab57508154600181810184555f848152602080822090930184905584548482528286019093526040902091909155611060565b505f611060565b5080546110be906114cf565b5f825580601f106110cd575050565b601f0160209004905f5260205f2090610c5491905f5b80821115610bd9575f818401556001016110e3565b602080825282518282018190525f918401906040840190835b818110156111385783516001600160a01b0316835260209384019390920191600101611111565b509095945050505050565b6001600160a01b038116811461069e575f5ffd5b5f5f5f60408486031215611169575f5ffd5b833561117481611143565b9250602084013567ffffffffffffffff81111561118f575f5ffd5b8401601f8101861361119f575f5ffd5b803567ffffffffffffffff8111156111b5575f5ffd5b8660208284010111156111c6575f5ffd5b939660209190910195509293505050565b5f602082840312156111e7575f5ffd5b8135610ac081611143565b5f81518084528060208401602086015e5f6020828601015260207fffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffe0601f83011685010191505092915050565b5f8151808452602084019350602083015f5b828110156112775781516001600160a01b0316865260209586019590910190600101611250565b5093949350505050565b602081528151151560208201525f60208301516112aa604084018267ffffffffffffffff169052565b50604083015167ffffffffffffffff8116606084015250606083015167ffffffffffffffff8116608084015250608083015167ffffffffffffffff811660a08401525060a083015160c083015260c083015161010060e08401526113126101208401826111f2565b905060e08401517fffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffe08483030161010085015261134e828261123e565b95945050505050565b602080825282518282018190525f918401906040840190835b818110156111385783518051845260209081015167ffffffffffffffff168185015290930192604090920191600101611370565b803567ffffffffffffffff811681146113bb575f5ffd5b919050565b5f5f5f5f5f608086880312156113d4575f5ffd5b85356113df81611143565b9450602086013567ffffffffffffffff8111156113fa575f5ffd5b8601601f8101881361140a575f5ffd5b803567ffffffffffffffff811115611420575f5ffd5b8860208260051b8401011115611434575f5ffd5b6020919091019450925060408601359150611451606087016113a4565b90509295509295909350565b67ffffffffffffffff8181168382160190811115611060577f4e487b71000000000000000000000000000000000000000000000000000000005f52601160045260245ffd5b7f4e487b71000000000000000000000000000000000000000000000000000000005f52604160045260245ffd5b600181811c908216806114e357607f821691505b60208210810361151a577f4e487b71000000000000000000000000000000000000000000000000000000005f52602260045260245ffd5b50919050565b5f5b82811015610bd9575f82820155600101611522565b601f821115610bd95782821115610bd957805f5260205f20601f840160051c602085101561156257505f5b610ec081601f860160051c03828401611520565b67ffffffffffffffff83111561158e5761158e6114a2565b6115a28361159c83546114cf565b83611537565b5f601f8411600181146115f2575f85156115bc5750838201355b7fffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffff600387901b1c1916600186901b178355610ec0565b5f838152602081207fffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffe08716915b8281101561163f578685013582556020948501946001909201910161161f565b508682101561167a577fffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffff60f88860031b161c19848701351681555b505060018560011b0183555050505050565b67ffffffffffffffff8416815260406020820152816040820152818360608301375f818301606090810191909152601f9092017fffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffe016010192915050565b67ffffffffffffffff851681526020810184905260606040820181905281018290525f8360808301825b8581101561174357823561172681611143565b6001600160a01b0316825260209283019290910190600101611713565b50979650505050505050565b7f4e487b71000000000000000000000000000000000000000000000000000000005f52603260045260245ffd5b67ffffffffffffffff831115611794576117946114a2565b680100000000000000008311156117ad576117ad6114a2565b8054838255808410156117d157815f528360205f20016117cf85830382611520565b505b5081815f5260205f205f5b858110156118025782356117ef81611143565b82820155602092909201916001016117dc565b505050505050565b805160208201517fffffffffffffffffffffffffffffffffffffffffffffff00000000000000000081169190601782101561186f577fffffffffffffffffffffffffffffffffffffffffffffff000000000000000000808360170360031b1b82161692505b505091905056'
+
+export const freezeSwitchDeployedBytecode: Hex =
+  '0x608060405234801561000f575f5ffd5b50600436106100f0575f3560e01c806375c93b7811610093578063abb9db7611610063578063abb9db76146101e4578063e30c3978146101f7578063e583983614610208578063f2fde38b1461022b575f5ffd5b806375c93b781461019957806379ba5097146101b95780638a0dac4a146101c15780638da5cb5b146101d4575f5ffd5b8063452a9320116100ce578063452a93201461013e57806345b4903a146101695780634dcebcd514610189578063715018a614610191575f5ffd5b8063267feb6e146100f45780633cefc404146101125780633f4f906714610129575b5f5ffd5b6100fc61023e565b60405161010991906110f8565b60405180910390f35b61011b61010081565b604051908152602001610109565b61013c610137366004611157565b61024f565b005b600254610151906001600160a01b031681565b6040516001600160a01b039091168152602001610109565b61017c6101773660046111d7565b6103bb565b6040516101099190611281565b61011b601081565b61013c610588565b6101ac6101a73660046111d7565b6105ba565b6040516101099190611357565b61013c610644565b61013c6101cf3660046111d7565b6106a1565b5f546001600160a01b0316610151565b61013c6101f23660046113c0565b6106b2565b6001546001600160a01b0316610151565b61021b6102163660046111d7565b6109cb565b6040519015158152602001610109565b61013c6102393660046111d7565b610a2c565b606061024a6003610ab4565b905090565b610257610ac7565b806101008111156102a4576040517f1e421fbf0000000000000000000000000000000000000000000000000000000081526004810182905261010060248201526044015b60405180910390fd5b6102ad84610b35565b6001600160a01b0384165f90815260056020526040902080547fffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffff00166001908117808355829060099061031890849067ffffffffffffffff69010000000000000000009091041661145d565b92506101000a81548167ffffffffffffffff021916908367ffffffffffffffff1602179055508383826003019182610351929190611576565b50805460405133916001600160a01b038816917f63f5e1b0f9f6fd3e5c070d98115f974256dc024b984174091de1361c0e5a446d916103ac91690100000000000000000090910467ffffffffffffffff16908990899061168c565b60405180910390a35050505050565b60408051610100810182525f8082526020820181905291810182905260608082018390526080820183905260a082019290925260c0810182905260e08101919091526001600160a01b0382165f9081526005602090815260409182902082516101008082018552825460ff81161515835290810467ffffffffffffffff9081169483019490945269010000000000000000008104841694820194909452710100000000000000000000000000000000009093048216606084015260018101549091166080830152600281015460a083015260038101805460c0840191906104a1906114cf565b80601f01602080910402602001604051908101604052809291908181526020018280546104cd906114cf565b80156105185780601f106104ef57610100808354040283529160200191610518565b820191905f5260205f20905b8154815290600101906020018083116104fb57829003601f168201915b505050505081526020016004820180548060200260200160405190810160405280929190818152602001828054801561057857602002820191905f5260205f20905b81546001600160a01b0316815260019091019060200180831161055a575b5050505050815250509050919050565b6040517f975e482100000000000000000000000000000000000000000000000000000000815260040160405180910390fd5b6001600160a01b0381165f908152600660209081526040808320805482518185028101850190935280835260609492939192909184015b82821015610639575f84815260209081902060408051808201909152600285029091018054825260019081015467ffffffffffffffff168284015290835290920191016105f1565b505050509050919050565b60015433906001600160a01b03168114610695576040517f118cdaa70000000000000000000000000000000000000000000000000000000081526001600160a01b038216600482015260240161029b565b61069e81610bde565b50565b6106a9610c0f565b61069e81610c56565b6106ba610c0f565b6001600160a01b0385165f9081526005602052604090206106e25f546001600160a01b031690565b6001600160a01b0316866001600160a01b031603610737576040517f95fe14950000000000000000000000000000000000000000000000000000000081526001600160a01b038716600482015260240161029b565b5f839003610771576040517f323be60100000000000000000000000000000000000000000000000000000000815260040160405180910390fd5b805467ffffffffffffffff838116690100000000000000000090920416146107ea5780546040517f93afc28800000000000000000000000000000000000000000000000000000000815267ffffffffffffffff80851660048301526901000000000000000000909204909116602482015260440161029b565b6107f5868686610ce5565b80547fffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffff00168082556001908290829061083d908290610100900467ffffffffffffffff1661145d565b82546101009290920a67ffffffffffffffff81810219909316918316021790915582547fffffffffffffff0000000000000000ffffffffffffffffffffffffffffffffff1671010000000000000000000000000000000000438316021783556001830180547fffffffffffffffffffffffffffffffffffffffffffffffff0000000000000000164290921691909117905550600281018390556108e3600382015f6110b2565b6001600160a01b0386165f81815260066020908152604080832081518083018352888152865471010000000000000000000000000000000000900467ffffffffffffffff90811682860190815283546001808201865594885295909620915160029095029091019384559351920180547fffffffffffffffffffffffffffffffffffffffffffffffff00000000000000001692841692909217909155835490517f864d379d3e61079765baffb5f16b1fa6c415cd77cebdf82e20bc5648506cf701926109bb926101009004169087908a908a906116e9565b60405180910390a2505050505050565b5f5f5f6109d784610ec7565b91509150811580610a0d57506001600160a01b038085165f9081526007602090815260408083209385168352929052205460ff16155b80610a2457505f546001600160a01b038581169116145b949350505050565b610a34610c0f565b600180546001600160a01b0383167fffffffffffffffffffffffff00000000000000000000000000000000000000009091168117909155610a7c5f546001600160a01b031690565b6001600160a01b03167f38d16b8cac22d99fc7c124b9cd0de2d3fa1faef420bfe791d8c362d765e2270060405160405180910390a350565b60605f610ac083610f89565b9392505050565b6002545f906001600160a01b031633148015610ae257503315155b905080158015610afc57505f546001600160a01b03163314155b1561069e576040517fd53780c400000000000000000000000000000000000000000000000000000000815233600482015260240161029b565b6001600160a01b0381165f908152600560205260408120600401905b8154811015610bd9576001600160a01b0383165f9081526007602052604081208354909190849084908110610b8857610b8861174f565b5f9182526020808320909101546001600160a01b03168352820192909252604001902080547fffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffff00169055600101610b51565b505050565b600180547fffffffffffffffffffffffff000000000000000000000000000000000000000016905561069e81610fe2565b5f546001600160a01b03163314610c54576040517f118cdaa700000000000000000000000000000000000000000000000000000000815233600482015260240161029b565b565b600280546001600160a01b038381167fffffffffffffffffffffffff000000000000000000000000000000000000000083168117909355169015610ca157610c9f600383611049565b505b816001600160a01b0316816001600160a01b03167fc3ce29e3ab42e524b6f6f1b4d3674898d503ee3577a64ac87b555904ebc1413860405160405180910390a35050565b80801580610cf35750601081115b15610d34576040517fefd0b349000000000000000000000000000000000000000000000000000000008152600481018290526010602482015260440161029b565b610d3d84610b35565b5f5b81811015610e9a576001600160a01b0385165f90815260076020526040812090858584818110610d7157610d7161174f565b9050602002016020810190610d8691906111d7565b6001600160a01b0316815260208101919091526040015f205460ff1615610e0c57838382818110610db957610db961174f565b9050602002016020810190610dce91906111d7565b6040517ff794550b0000000000000000000000000000000000000000000000000000000081526001600160a01b03909116600482015260240161029b565b6001600160a01b0385165f908152600760205260408120600191868685818110610e3857610e3861174f565b9050602002016020810190610e4d91906111d7565b6001600160a01b0316815260208101919091526040015f2080547fffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffff0016911515919091179055600101610d3f565b506001600160a01b0384165f908152600560205260409020600401610ec083858361177c565b5050505050565b5f806001600160a01b0383163b60178114610ee65715935f9350915050565b5f846001600160a01b0316803b806020016040519081016040528181525f908060200190933c610f159061180a565b6001600160a01b03604882901c16935090507fffffff000000000000000000000000000000000000000000000000000000000081167fef01000000000000000000000000000000000000000000000000000000000000148015610f8057506001600160a01b03831615155b93505050915091565b6060815f01805480602002602001604051908101604052809291908181526020018280548015610fd657602002820191905f5260205f20905b815481526020019060010190808311610fc2575b50505050509050919050565b5f80546001600160a01b038381167fffffffffffffffffffffffff0000000000000000000000000000000000000000831681178455604051919092169283917f8be0079c531659141344cd1fd0a4f28419497f9722a3daafe3b4186f6b6457e09190a35050565b5f61105d836001600160a01b038416611066565b90505b92915050565b5f8181526001830160205260408120546110ab57508154600181810184555f848152602080822090930184905584548482528286019093526040902091909155611060565b505f611060565b5080546110be906114cf565b5f825580601f106110cd575050565b601f0160209004905f5260205f2090610c5491905f5b80821115610bd9575f818401556001016110e3565b602080825282518282018190525f918401906040840190835b818110156111385783516001600160a01b0316835260209384019390920191600101611111565b509095945050505050565b6001600160a01b038116811461069e575f5ffd5b5f5f5f60408486031215611169575f5ffd5b833561117481611143565b9250602084013567ffffffffffffffff81111561118f575f5ffd5b8401601f8101861361119f575f5ffd5b803567ffffffffffffffff8111156111b5575f5ffd5b8660208284010111156111c6575f5ffd5b939660209190910195509293505050565b5f602082840312156111e7575f5ffd5b8135610ac081611143565b5f81518084528060208401602086015e5f6020828601015260207fffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffe0601f83011685010191505092915050565b5f8151808452602084019350602083015f5b828110156112775781516001600160a01b0316865260209586019590910190600101611250565b5093949350505050565b602081528151151560208201525f60208301516112aa604084018267ffffffffffffffff169052565b50604083015167ffffffffffffffff8116606084015250606083015167ffffffffffffffff8116608084015250608083015167ffffffffffffffff811660a08401525060a083015160c083015260c083015161010060e08401526113126101208401826111f2565b905060e08401517fffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffe08483030161010085015261134e828261123e565b95945050505050565b602080825282518282018190525f918401906040840190835b818110156111385783518051845260209081015167ffffffffffffffff168185015290930192604090920191600101611370565b803567ffffffffffffffff811681146113bb575f5ffd5b919050565b5f5f5f5f5f608086880312156113d4575f5ffd5b85356113df81611143565b9450602086013567ffffffffffffffff8111156113fa575f5ffd5b8601601f8101881361140a575f5ffd5b803567ffffffffffffffff811115611420575f5ffd5b8860208260051b8401011115611434575f5ffd5b6020919091019450925060408601359150611451606087016113a4565b90509295509295909350565b67ffffffffffffffff8181168382160190811115611060577f4e487b71000000000000000000000000000000000000000000000000000000005f52601160045260245ffd5b7f4e487b71000000000000000000000000000000000000000000000000000000005f52604160045260245ffd5b600181811c908216806114e357607f821691505b60208210810361151a577f4e487b71000000000000000000000000000000000000000000000000000000005f52602260045260245ffd5b50919050565b5f5b82811015610bd9575f82820155600101611522565b601f821115610bd95782821115610bd957805f5260205f20601f840160051c602085101561156257505f5b610ec081601f860160051c03828401611520565b67ffffffffffffffff83111561158e5761158e6114a2565b6115a28361159c83546114cf565b83611537565b5f601f8411600181146115f2575f85156115bc5750838201355b7fffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffff600387901b1c1916600186901b178355610ec0565b5f838152602081207fffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffe08716915b8281101561163f578685013582556020948501946001909201910161161f565b508682101561167a577fffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffff60f88860031b161c19848701351681555b505060018560011b0183555050505050565b67ffffffffffffffff8416815260406020820152816040820152818360608301375f818301606090810191909152601f9092017fffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffe016010192915050565b67ffffffffffffffff851681526020810184905260606040820181905281018290525f8360808301825b8581101561174357823561172681611143565b6001600160a01b0316825260209283019290910190600101611713565b50979650505050505050565b7f4e487b71000000000000000000000000000000000000000000000000000000005f52603260045260245ffd5b67ffffffffffffffff831115611794576117946114a2565b680100000000000000008311156117ad576117ad6114a2565b8054838255808410156117d157815f528360205f20016117cf85830382611520565b505b5081815f5260205f205f5b858110156118025782356117ef81611143565b82820155602092909201916001016117dc565b505050505050565b805160208201517fffffffffffffffffffffffffffffffffffffffffffffff00000000000000000081169190601782101561186f577fffffffffffffffffffffffffffffffffffffffffffffff000000000000000000808360170360031b1b82161692505b505091905056'
+
+export const policyRegistryBytecode: Hex =
+  '0x608060405234801561000f575f5ffd5b506040516114c23803806114c283398101604081905261002e916101e0565b8181816001600160a01b03811661005e57604051631e4fbdf760e01b81525f600482015260240160405180910390fd5b6100678161007a565b5061007181610096565b50505050610211565b600180546001600160a01b03191690556100938161010d565b50565b600280546001600160a01b038381166001600160a01b0319831681179093551690156100c9576100c760038361015c565b505b816001600160a01b0316816001600160a01b03167fc3ce29e3ab42e524b6f6f1b4d3674898d503ee3577a64ac87b555904ebc1413860405160405180910390a35050565b5f80546001600160a01b038381166001600160a01b0319831681178455604051919092169283917f8be0079c531659141344cd1fd0a4f28419497f9722a3daafe3b4186f6b6457e09190a35050565b5f610170836001600160a01b038416610179565b90505b92915050565b5f8181526001830160205260408120546101be57508154600181810184555f848152602080822090930184905584548482528286019093526040902091909155610173565b505f610173565b80516001600160a01b03811681146101db575f5ffd5b919050565b5f5f604083850312156101f1575f5ffd5b6101fa836101c5565b9150610208602084016101c5565b90509250929050565b6112a48061021e5f395ff3fe608060405234801561000f575f5ffd5b50600436106100e5575f3560e01c80638a0dac4a11610088578063e30c397811610063578063e30c39781461025d578063e676bcd41461027b578063f2fde38b1461029b578063f514d6e5146102ae575f5ffd5b80638a0dac4a1461021a5780638da5cb5b1461022d5780639128d8001461024a575f5ffd5b8063452a9320116100c3578063452a9320146101825780634d9c54c6146101c7578063715018a61461020a57806379ba509714610212575f5ffd5b80631e0302e4146100e9578063267feb6e146100fe5780632d7012101461011c575b5f5ffd5b6100fc6100f7366004610f8c565b61032c565b005b6101066104f9565b6040516101139190610fcb565b60405180910390f35b61016d61012a366004611023565b73ffffffffffffffffffffffffffffffffffffffff9182165f90815260056020908152604080832093909416825260049092019091522080546001909101549091565b60408051928352602083019190915201610113565b6002546101a29073ffffffffffffffffffffffffffffffffffffffff1681565b60405173ffffffffffffffffffffffffffffffffffffffff9091168152602001610113565b6101fc6101d5366004611054565b73ffffffffffffffffffffffffffffffffffffffff165f9081526005602052604090205490565b604051908152602001610113565b6100fc61050a565b6100fc61053c565b6100fc610228366004611054565b6105b3565b5f5473ffffffffffffffffffffffffffffffffffffffff166101a2565b6100fc610258366004611084565b6105c4565b60015473ffffffffffffffffffffffffffffffffffffffff166101a2565b61028e610289366004611054565b610805565b604051610113919061111f565b6100fc6102a9366004611054565b6109aa565b6103066102bc366004611054565b73ffffffffffffffffffffffffffffffffffffffff165f9081526005602052604090208054600190910154909167ffffffffffffffff808316926801000000000000000090041690565b6040805193845267ffffffffffffffff9283166020850152911690820152606001610113565b610334610a59565b73ffffffffffffffffffffffffffffffffffffffff8085165f9081526005602090815260408083209387168352600484019091529020805484118061037c5750806001015483115b156103e457805460018201546040517f2cc985af00000000000000000000000000000000000000000000000000000000815273ffffffffffffffffffffffffffffffffffffffff88166004820152602481019290925260448201526064015b60405180910390fd5b8381556001808201849055828101805460089061041890849068010000000000000000900467ffffffffffffffff16611188565b92506101000a81548167ffffffffffffffff021916908367ffffffffffffffff1602179055503373ffffffffffffffffffffffffffffffffffffffff168573ffffffffffffffffffffffffffffffffffffffff168773ffffffffffffffffffffffffffffffffffffffff167f172f69c2fff481b44a9497bb5dd91c4d07e10666b6a97d8c7fb827a80231d1e887878760010160089054906101000a900467ffffffffffffffff166040516104e993929190928352602083019190915267ffffffffffffffff16604082015260600190565b60405180910390a4505050505050565b60606105056003610ae1565b905090565b6040517f975e482100000000000000000000000000000000000000000000000000000000815260040160405180910390fd5b600154339073ffffffffffffffffffffffffffffffffffffffff1681146105a7576040517f118cdaa700000000000000000000000000000000000000000000000000000000815273ffffffffffffffffffffffffffffffffffffffff821660048201526024016103db565b6105b081610af4565b50565b6105bb610b25565b6105b081610b79565b6105cc610b25565b73ffffffffffffffffffffffffffffffffffffffff85165f90815260056020526040902061060e5f5473ffffffffffffffffffffffffffffffffffffffff1690565b73ffffffffffffffffffffffffffffffffffffffff168673ffffffffffffffffffffffffffffffffffffffff160361068a576040517f95fe149500000000000000000000000000000000000000000000000000000000815273ffffffffffffffffffffffffffffffffffffffff871660048201526024016103db565b5f8590036106c4576040517f506f3a1b00000000000000000000000000000000000000000000000000000000815260040160405180910390fd5b600181015467ffffffffffffffff8381166801000000000000000090920416146107415760018101546040517f47f9a0eb00000000000000000000000000000000000000000000000000000000815267ffffffffffffffff84811660048301526801000000000000000090920490911660248201526044016103db565b61074c818585610c2f565b848155600180820180545f9061076d90849067ffffffffffffffff16611188565b92506101000a81548167ffffffffffffffff021916908367ffffffffffffffff160217905550848673ffffffffffffffffffffffffffffffffffffffff167f2239e7250fd708cc7d89514cc5f44788f70b30661b55b23ad30ea2c1a1ed48a6836001015f9054906101000a900467ffffffffffffffff1687876040516107f5939291906111cd565b60405180910390a3505050505050565b73ffffffffffffffffffffffffffffffffffffffff81165f9081526005602052604081206060919061083990600201610ae1565b9050805167ffffffffffffffff8111156108555761085561124a565b6040519080825280602002602001820160405280156108bd57816020015b6108aa60405180606001604052805f73ffffffffffffffffffffffffffffffffffffffff1681526020015f81526020015f81525090565b8152602001906001900390816108735790505b5091505f5b81518110156109a3575f5f61092e868585815181106108e3576108e3611277565b602002602001015173ffffffffffffffffffffffffffffffffffffffff9182165f90815260056020908152604080832093909416825260049092019091522080546001909101549091565b91509150604051806060016040528085858151811061094f5761094f611277565b602002602001015173ffffffffffffffffffffffffffffffffffffffff1681526020018381526020018281525085848151811061098e5761098e611277565b602090810291909101015250506001016108c2565b5050919050565b6109b2610b25565b6001805473ffffffffffffffffffffffffffffffffffffffff83167fffffffffffffffffffffffff00000000000000000000000000000000000000009091168117909155610a145f5473ffffffffffffffffffffffffffffffffffffffff1690565b73ffffffffffffffffffffffffffffffffffffffff167f38d16b8cac22d99fc7c124b9cd0de2d3fa1faef420bfe791d8c362d765e2270060405160405180910390a350565b6002545f9073ffffffffffffffffffffffffffffffffffffffff1633148015610a8157503315155b905080158015610aa857505f5473ffffffffffffffffffffffffffffffffffffffff163314155b156105b0576040517fd53780c40000000000000000000000000000000000000000000000000000000081523360048201526024016103db565b60605f610aed83610dbf565b9392505050565b600180547fffffffffffffffffffffffff00000000000000000000000000000000000000001690556105b081610e18565b5f5473ffffffffffffffffffffffffffffffffffffffff163314610b77576040517f118cdaa70000000000000000000000000000000000000000000000000000000081523360048201526024016103db565b565b6002805473ffffffffffffffffffffffffffffffffffffffff8381167fffffffffffffffffffffffff000000000000000000000000000000000000000083168117909355169015610bd157610bcf600383610e8c565b505b8173ffffffffffffffffffffffffffffffffffffffff168173ffffffffffffffffffffffffffffffffffffffff167fc3ce29e3ab42e524b6f6f1b4d3674898d503ee3577a64ac87b555904ebc1413860405160405180910390a35050565b5f610c3c84600201610ae1565b90505f5b8151811015610ca357846004015f838381518110610c6057610c60611277565b60209081029190910181015173ffffffffffffffffffffffffffffffffffffffff1682528101919091526040015f90812081815560019081019190915501610c40565b50610cb084600201610eb6565b5f5b82811015610db85736848483818110610ccd57610ccd611277565b606002919091019150610cf29050610ce86020830183611054565b6002880190610e8c565b610d4e57610d036020820182611054565b6040517f22ae449400000000000000000000000000000000000000000000000000000000815273ffffffffffffffffffffffffffffffffffffffff90911660048201526024016103db565b60408051808201825260208084018035835292840135908201529060048801905f90610d7a9085611054565b73ffffffffffffffffffffffffffffffffffffffff1681526020808201929092526040015f2082518155910151600191820155919091019050610cb2565b5050505050565b6060815f01805480602002602001604051908101604052809291908181526020018280548015610e0c57602002820191905f5260205f20905b815481526020019060010190808311610df8575b50505050509050919050565b5f805473ffffffffffffffffffffffffffffffffffffffff8381167fffffffffffffffffffffffff0000000000000000000000000000000000000000831681178455604051919092169283917f8be0079c531659141344cd1fd0a4f28419497f9722a3daafe3b4186f6b6457e09190a35050565b5f610ead8373ffffffffffffffffffffffffffffffffffffffff8416610ebf565b90505b92915050565b6105b081610f0b565b5f818152600183016020526040812054610f0457508154600181810184555f848152602080822090930184905584548482528286019093526040902091909155610eb0565b505f610eb0565b5f610f14825490565b90505f5b81811015610f5d57826001015f845f018381548110610f3957610f39611277565b905f5260205f20015481526020019081526020015f205f9055806001019050610f18565b50505f9055565b803573ffffffffffffffffffffffffffffffffffffffff81168114610f87575f5ffd5b919050565b5f5f5f5f60808587031215610f9f575f5ffd5b610fa885610f64565b9350610fb660208601610f64565b93969395505050506040820135916060013590565b602080825282518282018190525f918401906040840190835b8181101561101857835173ffffffffffffffffffffffffffffffffffffffff16835260209384019390920191600101610fe4565b509095945050505050565b5f5f60408385031215611034575f5ffd5b61103d83610f64565b915061104b60208401610f64565b90509250929050565b5f60208284031215611064575f5ffd5b610ead82610f64565b803567ffffffffffffffff81168114610f87575f5ffd5b5f5f5f5f5f60808688031215611098575f5ffd5b6110a186610f64565b945060208601359350604086013567ffffffffffffffff8111156110c3575f5ffd5b8601601f810188136110d3575f5ffd5b803567ffffffffffffffff8111156110e9575f5ffd5b8860206060830284010111156110fd575f5ffd5b602091909101935091506111136060870161106d565b90509295509295909350565b602080825282518282018190525f918401906040840190835b8181101561101857835173ffffffffffffffffffffffffffffffffffffffff8151168452602081015160208501526040810151604085015250606083019250602084019350600181019050611138565b67ffffffffffffffff8181168382160190811115610eb0577f4e487b71000000000000000000000000000000000000000000000000000000005f52601160045260245ffd5b67ffffffffffffffff8416815260406020820181905281018290525f8360608301825b8581101561123f5773ffffffffffffffffffffffffffffffffffffffff61121684610f64565b1682526020838101359083015260408084013590830152606092830192909101906001016111f0565b509695505050505050565b7f4e487b71000000000000000000000000000000000000000000000000000000005f52604160045260245ffd5b7f4e487b71000000000000000000000000000000000000000000000000000000005f52603260045260245ffd'
+
+export const policyRegistryDeployedBytecode: Hex =
+  '0x608060405234801561000f575f5ffd5b50600436106100e5575f3560e01c80638a0dac4a11610088578063e30c397811610063578063e30c39781461025d578063e676bcd41461027b578063f2fde38b1461029b578063f514d6e5146102ae575f5ffd5b80638a0dac4a1461021a5780638da5cb5b1461022d5780639128d8001461024a575f5ffd5b8063452a9320116100c3578063452a9320146101825780634d9c54c6146101c7578063715018a61461020a57806379ba509714610212575f5ffd5b80631e0302e4146100e9578063267feb6e146100fe5780632d7012101461011c575b5f5ffd5b6100fc6100f7366004610f8c565b61032c565b005b6101066104f9565b6040516101139190610fcb565b60405180910390f35b61016d61012a366004611023565b73ffffffffffffffffffffffffffffffffffffffff9182165f90815260056020908152604080832093909416825260049092019091522080546001909101549091565b60408051928352602083019190915201610113565b6002546101a29073ffffffffffffffffffffffffffffffffffffffff1681565b60405173ffffffffffffffffffffffffffffffffffffffff9091168152602001610113565b6101fc6101d5366004611054565b73ffffffffffffffffffffffffffffffffffffffff165f9081526005602052604090205490565b604051908152602001610113565b6100fc61050a565b6100fc61053c565b6100fc610228366004611054565b6105b3565b5f5473ffffffffffffffffffffffffffffffffffffffff166101a2565b6100fc610258366004611084565b6105c4565b60015473ffffffffffffffffffffffffffffffffffffffff166101a2565b61028e610289366004611054565b610805565b604051610113919061111f565b6100fc6102a9366004611054565b6109aa565b6103066102bc366004611054565b73ffffffffffffffffffffffffffffffffffffffff165f9081526005602052604090208054600190910154909167ffffffffffffffff808316926801000000000000000090041690565b6040805193845267ffffffffffffffff9283166020850152911690820152606001610113565b610334610a59565b73ffffffffffffffffffffffffffffffffffffffff8085165f9081526005602090815260408083209387168352600484019091529020805484118061037c5750806001015483115b156103e457805460018201546040517f2cc985af00000000000000000000000000000000000000000000000000000000815273ffffffffffffffffffffffffffffffffffffffff88166004820152602481019290925260448201526064015b60405180910390fd5b8381556001808201849055828101805460089061041890849068010000000000000000900467ffffffffffffffff16611188565b92506101000a81548167ffffffffffffffff021916908367ffffffffffffffff1602179055503373ffffffffffffffffffffffffffffffffffffffff168573ffffffffffffffffffffffffffffffffffffffff168773ffffffffffffffffffffffffffffffffffffffff167f172f69c2fff481b44a9497bb5dd91c4d07e10666b6a97d8c7fb827a80231d1e887878760010160089054906101000a900467ffffffffffffffff166040516104e993929190928352602083019190915267ffffffffffffffff16604082015260600190565b60405180910390a4505050505050565b60606105056003610ae1565b905090565b6040517f975e482100000000000000000000000000000000000000000000000000000000815260040160405180910390fd5b600154339073ffffffffffffffffffffffffffffffffffffffff1681146105a7576040517f118cdaa700000000000000000000000000000000000000000000000000000000815273ffffffffffffffffffffffffffffffffffffffff821660048201526024016103db565b6105b081610af4565b50565b6105bb610b25565b6105b081610b79565b6105cc610b25565b73ffffffffffffffffffffffffffffffffffffffff85165f90815260056020526040902061060e5f5473ffffffffffffffffffffffffffffffffffffffff1690565b73ffffffffffffffffffffffffffffffffffffffff168673ffffffffffffffffffffffffffffffffffffffff160361068a576040517f95fe149500000000000000000000000000000000000000000000000000000000815273ffffffffffffffffffffffffffffffffffffffff871660048201526024016103db565b5f8590036106c4576040517f506f3a1b00000000000000000000000000000000000000000000000000000000815260040160405180910390fd5b600181015467ffffffffffffffff8381166801000000000000000090920416146107415760018101546040517f47f9a0eb00000000000000000000000000000000000000000000000000000000815267ffffffffffffffff84811660048301526801000000000000000090920490911660248201526044016103db565b61074c818585610c2f565b848155600180820180545f9061076d90849067ffffffffffffffff16611188565b92506101000a81548167ffffffffffffffff021916908367ffffffffffffffff160217905550848673ffffffffffffffffffffffffffffffffffffffff167f2239e7250fd708cc7d89514cc5f44788f70b30661b55b23ad30ea2c1a1ed48a6836001015f9054906101000a900467ffffffffffffffff1687876040516107f5939291906111cd565b60405180910390a3505050505050565b73ffffffffffffffffffffffffffffffffffffffff81165f9081526005602052604081206060919061083990600201610ae1565b9050805167ffffffffffffffff8111156108555761085561124a565b6040519080825280602002602001820160405280156108bd57816020015b6108aa60405180606001604052805f73ffffffffffffffffffffffffffffffffffffffff1681526020015f81526020015f81525090565b8152602001906001900390816108735790505b5091505f5b81518110156109a3575f5f61092e868585815181106108e3576108e3611277565b602002602001015173ffffffffffffffffffffffffffffffffffffffff9182165f90815260056020908152604080832093909416825260049092019091522080546001909101549091565b91509150604051806060016040528085858151811061094f5761094f611277565b602002602001015173ffffffffffffffffffffffffffffffffffffffff1681526020018381526020018281525085848151811061098e5761098e611277565b602090810291909101015250506001016108c2565b5050919050565b6109b2610b25565b6001805473ffffffffffffffffffffffffffffffffffffffff83167fffffffffffffffffffffffff00000000000000000000000000000000000000009091168117909155610a145f5473ffffffffffffffffffffffffffffffffffffffff1690565b73ffffffffffffffffffffffffffffffffffffffff167f38d16b8cac22d99fc7c124b9cd0de2d3fa1faef420bfe791d8c362d765e2270060405160405180910390a350565b6002545f9073ffffffffffffffffffffffffffffffffffffffff1633148015610a8157503315155b905080158015610aa857505f5473ffffffffffffffffffffffffffffffffffffffff163314155b156105b0576040517fd53780c40000000000000000000000000000000000000000000000000000000081523360048201526024016103db565b60605f610aed83610dbf565b9392505050565b600180547fffffffffffffffffffffffff00000000000000000000000000000000000000001690556105b081610e18565b5f5473ffffffffffffffffffffffffffffffffffffffff163314610b77576040517f118cdaa70000000000000000000000000000000000000000000000000000000081523360048201526024016103db565b565b6002805473ffffffffffffffffffffffffffffffffffffffff8381167fffffffffffffffffffffffff000000000000000000000000000000000000000083168117909355169015610bd157610bcf600383610e8c565b505b8173ffffffffffffffffffffffffffffffffffffffff168173ffffffffffffffffffffffffffffffffffffffff167fc3ce29e3ab42e524b6f6f1b4d3674898d503ee3577a64ac87b555904ebc1413860405160405180910390a35050565b5f610c3c84600201610ae1565b90505f5b8151811015610ca357846004015f838381518110610c6057610c60611277565b60209081029190910181015173ffffffffffffffffffffffffffffffffffffffff1682528101919091526040015f90812081815560019081019190915501610c40565b50610cb084600201610eb6565b5f5b82811015610db85736848483818110610ccd57610ccd611277565b606002919091019150610cf29050610ce86020830183611054565b6002880190610e8c565b610d4e57610d036020820182611054565b6040517f22ae449400000000000000000000000000000000000000000000000000000000815273ffffffffffffffffffffffffffffffffffffffff90911660048201526024016103db565b60408051808201825260208084018035835292840135908201529060048801905f90610d7a9085611054565b73ffffffffffffffffffffffffffffffffffffffff1681526020808201929092526040015f2082518155910151600191820155919091019050610cb2565b5050505050565b6060815f01805480602002602001604051908101604052809291908181526020018280548015610e0c57602002820191905f5260205f20905b815481526020019060010190808311610df8575b50505050509050919050565b5f805473ffffffffffffffffffffffffffffffffffffffff8381167fffffffffffffffffffffffff0000000000000000000000000000000000000000831681178455604051919092169283917f8be0079c531659141344cd1fd0a4f28419497f9722a3daafe3b4186f6b6457e09190a35050565b5f610ead8373ffffffffffffffffffffffffffffffffffffffff8416610ebf565b90505b92915050565b6105b081610f0b565b5f818152600183016020526040812054610f0457508154600181810184555f848152602080822090930184905584548482528286019093526040902091909155610eb0565b505f610eb0565b5f610f14825490565b90505f5b81811015610f5d57826001015f845f018381548110610f3957610f39611277565b905f5260205f20015481526020019081526020015f205f9055806001019050610f18565b50505f9055565b803573ffffffffffffffffffffffffffffffffffffffff81168114610f87575f5ffd5b919050565b5f5f5f5f60808587031215610f9f575f5ffd5b610fa885610f64565b9350610fb660208601610f64565b93969395505050506040820135916060013590565b602080825282518282018190525f918401906040840190835b8181101561101857835173ffffffffffffffffffffffffffffffffffffffff16835260209384019390920191600101610fe4565b509095945050505050565b5f5f60408385031215611034575f5ffd5b61103d83610f64565b915061104b60208401610f64565b90509250929050565b5f60208284031215611064575f5ffd5b610ead82610f64565b803567ffffffffffffffff81168114610f87575f5ffd5b5f5f5f5f5f60808688031215611098575f5ffd5b6110a186610f64565b945060208601359350604086013567ffffffffffffffff8111156110c3575f5ffd5b8601601f810188136110d3575f5ffd5b803567ffffffffffffffff8111156110e9575f5ffd5b8860206060830284010111156110fd575f5ffd5b602091909101935091506111136060870161106d565b90509295509295909350565b602080825282518282018190525f918401906040840190835b8181101561101857835173ffffffffffffffffffffffffffffffffffffffff8151168452602081015160208501526040810151604085015250606083019250602084019350600181019050611138565b67ffffffffffffffff8181168382160190811115610eb0577f4e487b71000000000000000000000000000000000000000000000000000000005f52601160045260245ffd5b67ffffffffffffffff8416815260406020820181905281018290525f8360608301825b8581101561123f5773ffffffffffffffffffffffffffffffffffffffff61121684610f64565b1682526020838101359083015260408084013590830152606092830192909101906001016111f0565b509695505050505050565b7f4e487b71000000000000000000000000000000000000000000000000000000005f52604160045260245ffd5b7f4e487b71000000000000000000000000000000000000000000000000000000005f52603260045260245ffd'
+
+export const readerBytecode: Hex =
+  '0x6080604052348015600e575f5ffd5b506107268061001c5f395ff3fe608060405234801561000f575f5ffd5b506004361061004a575f3560e01c80632cfc27161461004e57806370a0823114610077578063ac1c8633146100ad578063b4a6a60a146100cd575b5f5ffd5b61006161005c36600461032d565b6100df565b60405161006e9190610399565b60405180910390f35b61009f61008536600461032d565b73ffffffffffffffffffffffffffffffffffffffff163190565b60405190815260200161006e565b6100c06100bb3660046103ab565b610119565b60405161006e9190610428565b61009f6100db3660046104c2565b5490565b60608173ffffffffffffffffffffffffffffffffffffffff16803b806020016040519081016040528181525f908060200190933c92915050565b60605f613a9861012a603f866104d9565b6101349086610511565b61013e9190610511565b90508467ffffffffffffffff8111156101595761015961054f565b60405190808252806020026020018201604052801561019e57816020015b604080518082019091525f8152606060208201528152602001906001900390816101775790505b5091505f5b8581101561024d575f8787838181106101be576101be61057c565b90506020028101906101d091906105a9565b6101d99061065d565b9050825a101561021c576040517f5e31f8600000000000000000000000000000000000000000000000000000000081526004810183905260240160405180910390fd5b610227818787610257565b8483815181106102395761023961057c565b6020908102919091010152506001016101a3565b5050949350505050565b604080518082019091525f8152606060208201528351602080860151805190915f918291829182918601878bfa91503d90505f8682106102975786610299565b815b67ffffffffffffffff8111156102b1576102b161054f565b6040519080825280601f01601f1916602001820160405280156102db576020820181803683370190505b50905080515f602083013e6040805180820190915292151583526020830152509695505050505050565b803573ffffffffffffffffffffffffffffffffffffffff81168114610328575f5ffd5b919050565b5f6020828403121561033d575f5ffd5b61034682610305565b9392505050565b5f81518084528060208401602086015e5f6020828601015260207fffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffe0601f83011685010191505092915050565b602081525f610346602083018461034d565b5f5f5f5f606085870312156103be575f5ffd5b843567ffffffffffffffff8111156103d4575f5ffd5b8501601f810187136103e4575f5ffd5b803567ffffffffffffffff8111156103fa575f5ffd5b8760208260051b840101111561040e575f5ffd5b602091820198909750908601359560400135945092505050565b5f602082016020835280845180835260408501915060408160051b8601019250602086015f5b828110156104b6577fffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffc0878603018452815180511515865260208101519050604060208701526104a0604087018261034d565b955050602093840193919091019060010161044e565b50929695505050505050565b5f602082840312156104d2575f5ffd5b5035919050565b5f8261050c577f4e487b71000000000000000000000000000000000000000000000000000000005f52601260045260245ffd5b500490565b80820180821115610549577f4e487b71000000000000000000000000000000000000000000000000000000005f52601160045260245ffd5b92915050565b7f4e487b71000000000000000000000000000000000000000000000000000000005f52604160045260245ffd5b7f4e487b71000000000000000000000000000000000000000000000000000000005f52603260045260245ffd5b5f82357fffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffc18336030181126105db575f5ffd5b9190910192915050565b6040805190810167ffffffffffffffff811182821017156106085761060861054f565b60405290565b604051601f82017fffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffe016810167ffffffffffffffff811182821017156106555761065561054f565b604052919050565b5f6040823603121561066d575f5ffd5b6106756105e5565b61067e83610305565b8152602083013567ffffffffffffffff811115610699575f5ffd5b830136601f8201126106a9575f5ffd5b803567ffffffffffffffff8111156106c3576106c361054f565b6106f460207fffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffe0601f8401160161060e565b818152366020838501011115610708575f5ffd5b816020840160208301375f602092820183015290830152509291505056'
+
+export const readerDeployedBytecode: Hex =
+  '0x608060405234801561000f575f5ffd5b506004361061004a575f3560e01c80632cfc27161461004e57806370a0823114610077578063ac1c8633146100ad578063b4a6a60a146100cd575b5f5ffd5b61006161005c36600461032d565b6100df565b60405161006e9190610399565b60405180910390f35b61009f61008536600461032d565b73ffffffffffffffffffffffffffffffffffffffff163190565b60405190815260200161006e565b6100c06100bb3660046103ab565b610119565b60405161006e9190610428565b61009f6100db3660046104c2565b5490565b60608173ffffffffffffffffffffffffffffffffffffffff16803b806020016040519081016040528181525f908060200190933c92915050565b60605f613a9861012a603f866104d9565b6101349086610511565b61013e9190610511565b90508467ffffffffffffffff8111156101595761015961054f565b60405190808252806020026020018201604052801561019e57816020015b604080518082019091525f8152606060208201528152602001906001900390816101775790505b5091505f5b8581101561024d575f8787838181106101be576101be61057c565b90506020028101906101d091906105a9565b6101d99061065d565b9050825a101561021c576040517f5e31f8600000000000000000000000000000000000000000000000000000000081526004810183905260240160405180910390fd5b610227818787610257565b8483815181106102395761023961057c565b6020908102919091010152506001016101a3565b5050949350505050565b604080518082019091525f8152606060208201528351602080860151805190915f918291829182918601878bfa91503d90505f8682106102975786610299565b815b67ffffffffffffffff8111156102b1576102b161054f565b6040519080825280601f01601f1916602001820160405280156102db576020820181803683370190505b50905080515f602083013e6040805180820190915292151583526020830152509695505050505050565b803573ffffffffffffffffffffffffffffffffffffffff81168114610328575f5ffd5b919050565b5f6020828403121561033d575f5ffd5b61034682610305565b9392505050565b5f81518084528060208401602086015e5f6020828601015260207fffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffe0601f83011685010191505092915050565b602081525f610346602083018461034d565b5f5f5f5f606085870312156103be575f5ffd5b843567ffffffffffffffff8111156103d4575f5ffd5b8501601f810187136103e4575f5ffd5b803567ffffffffffffffff8111156103fa575f5ffd5b8760208260051b840101111561040e575f5ffd5b602091820198909750908601359560400135945092505050565b5f602082016020835280845180835260408501915060408160051b8601019250602086015f5b828110156104b6577fffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffc0878603018452815180511515865260208101519050604060208701526104a0604087018261034d565b955050602093840193919091019060010161044e565b50929695505050505050565b5f602082840312156104d2575f5ffd5b5035919050565b5f8261050c577f4e487b71000000000000000000000000000000000000000000000000000000005f52601260045260245ffd5b500490565b80820180821115610549577f4e487b71000000000000000000000000000000000000000000000000000000005f52601160045260245ffd5b92915050565b7f4e487b71000000000000000000000000000000000000000000000000000000005f52604160045260245ffd5b7f4e487b71000000000000000000000000000000000000000000000000000000005f52603260045260245ffd5b5f82357fffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffc18336030181126105db575f5ffd5b9190910192915050565b6040805190810167ffffffffffffffff811182821017156106085761060861054f565b60405290565b604051601f82017fffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffe016810167ffffffffffffffff811182821017156106555761065561054f565b604052919050565b5f6040823603121561066d575f5ffd5b6106756105e5565b61067e83610305565b8152602083013567ffffffffffffffff811115610699575f5ffd5b830136601f8201126106a9575f5ffd5b803567ffffffffffffffff8111156106c3576106c361054f565b6106f460207fffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffe0601f8401160161060e565b818152366020838501011115610708575f5ffd5b816020840160208301375f602092820183015290830152509291505056'
+
+export const sandboxTokenBytecode: Hex =
+  '0x610180604052348015610010575f5ffd5b5060405161169338038061169383398101604081905261002f9161020d565b6040805180820190915260018152603160f81b602082015283908190818560036100598382610319565b5060046100668282610319565b5050506100788261012a60201b60201c565b610120526100858161012a565b61014052815160208084019190912060e052815190820120610100524660a05261011160e05161010051604080517f8b73c3c69bb8fe3d512ecc4cf759cc79239f7b179b0ffacaa9a75d522b39400f60208201529081019290925260608201524660808201523060a08201525f9060c00160405160208183030381529060405280519060200120905090565b60805250503060c0525060ff16610160525061042f9050565b5f5f829050601f8151111561015d578260405163305a27a960e01b815260040161015491906103d7565b60405180910390fd5b80516101688261040c565b179392505050565b634e487b7160e01b5f52604160045260245ffd5b5f82601f830112610193575f5ffd5b81516001600160401b038111156101ac576101ac610170565b604051601f8201601f19908116603f011681016001600160401b03811182821017156101da576101da610170565b6040528181528382016020018510156101f1575f5ffd5b8160208501602083015e5f918101602001919091529392505050565b5f5f5f6060848603121561021f575f5ffd5b83516001600160401b03811115610234575f5ffd5b61024086828701610184565b602086015190945090506001600160401b0381111561025d575f5ffd5b61026986828701610184565b925050604084015160ff8116811461027f575f5ffd5b809150509250925092565b600181811c9082168061029e57607f821691505b6020821081036102bc57634e487b7160e01b5f52602260045260245ffd5b50919050565b601f821115610314578282111561031457805f5260205f20601f840160051c60208510156102ed57505f5b90810190601f840160051c035f5b81811015610310575f838201556001016102fb565b5050505b505050565b81516001600160401b0381111561033257610332610170565b61034681610340845461028a565b846102c2565b6020601f821160018114610378575f83156103615750848201515b5f19600385901b1c1916600184901b1784556103d0565b5f84815260208120601f198516915b828110156103a75787850151825560209485019460019092019101610387565b50848210156103c457868401515f19600387901b60f8161c191681555b505060018360011b0184555b5050505050565b602081525f82518060208401528060208501604085015e5f604082850101526040601f19601f83011684010191505092915050565b805160208083015191908110156102bc575f1960209190910360031b1b16919050565b60805160a05160c05160e0516101005161012051610140516101605161120961048a5f395f61015601525f6108f801525f6108cd01525f61081c01525f6107f401525f61074f01525f61077901525f6107a301526112095ff3fe608060405234801561000f575f5ffd5b50600436106100e5575f3560e01c806370a082311161008857806395d89b411161006357806395d89b4114610200578063a9059cbb14610208578063d505accf1461021b578063dd62ed3e1461022e575f5ffd5b806370a082311461019d5780637ecebe00146101d257806384b0196e146101e5575f5ffd5b806323b872dd116100c357806323b872dd1461013c578063313ce5671461014f5780633644e5151461018057806340c10f1914610188575f5ffd5b806306fdde03146100e9578063095ea7b31461010757806318160ddd1461012a575b5f5ffd5b6100f1610273565b6040516100fe9190610f3a565b60405180910390f35b61011a610115366004610f7b565b610303565b60405190151581526020016100fe565b6002545b6040519081526020016100fe565b61011a61014a366004610fa3565b61031c565b60405160ff7f00000000000000000000000000000000000000000000000000000000000000001681526020016100fe565b61012e61033f565b61019b610196366004610f7b565b61034d565b005b61012e6101ab366004610fdd565b73ffffffffffffffffffffffffffffffffffffffff165f9081526020819052604090205490565b61012e6101e0366004610fdd565b61035b565b6101ed610385565b6040516100fe9796959493929190610ff6565b6100f16103e3565b61011a610216366004610f7b565b6103f2565b61019b6102293660046110b5565b6103ff565b61012e61023c366004611122565b73ffffffffffffffffffffffffffffffffffffffff9182165f90815260016020908152604080832093909416825291909152205490565b60606003805461028290611153565b80601f01602080910402602001604051908101604052809291908181526020018280546102ae90611153565b80156102f95780601f106102d0576101008083540402835291602001916102f9565b820191905f5260205f20905b8154815290600101906020018083116102dc57829003601f168201915b5050505050905090565b5f336103108185856105ad565b60019150505b92915050565b5f336103298582856105bf565b61033485858561068d565b506001949350505050565b5f610348610736565b905090565b610357828261086c565b5050565b73ffffffffffffffffffffffffffffffffffffffff81165f90815260076020526040812054610316565b5f6060805f5f5f60606103966108c6565b61039e6108f1565b604080515f808252602082019092527f0f000000000000000000000000000000000000000000000000000000000000009b939a50919850469750309650945092509050565b60606004805461028290611153565b5f3361031081858561068d565b83421115610441576040517f62791302000000000000000000000000000000000000000000000000000000008152600481018590526024015b60405180910390fd5b5f7f6e71edae12b1b97f4d1f60370fef10105fa2faae0126114a169c64845d6126c98888886104998c73ffffffffffffffffffffffffffffffffffffffff165f90815260076020526040902080546001810190915590565b60408051602081019690965273ffffffffffffffffffffffffffffffffffffffff94851690860152929091166060840152608083015260a082015260c0810186905260e0016040516020818303038152906040528051906020012090505f6105008261091c565b90505f61050f82878787610963565b90508973ffffffffffffffffffffffffffffffffffffffff168173ffffffffffffffffffffffffffffffffffffffff1614610596576040517f4b800e4600000000000000000000000000000000000000000000000000000000815273ffffffffffffffffffffffffffffffffffffffff80831660048301528b166024820152604401610438565b6105a18a8a8a6105ad565b50505050505050505050565b6105ba838383600161098f565b505050565b73ffffffffffffffffffffffffffffffffffffffff8381165f908152600160209081526040808320938616835292905220547fffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffff8110156106875781811015610679576040517ffb8f41b200000000000000000000000000000000000000000000000000000000815273ffffffffffffffffffffffffffffffffffffffff841660048201526024810182905260448101839052606401610438565b61068784848484035f61098f565b50505050565b73ffffffffffffffffffffffffffffffffffffffff83166106dc576040517f96c6fd1e0000000000000000000000000000000000000000000000000000000081525f6004820152602401610438565b73ffffffffffffffffffffffffffffffffffffffff821661072b576040517fec442f050000000000000000000000000000000000000000000000000000000081525f6004820152602401610438565b6105ba838383610ad4565b5f3073ffffffffffffffffffffffffffffffffffffffff7f00000000000000000000000000000000000000000000000000000000000000001614801561079b57507f000000000000000000000000000000000000000000000000000000000000000046145b156107c557507f000000000000000000000000000000000000000000000000000000000000000090565b610348604080517f8b73c3c69bb8fe3d512ecc4cf759cc79239f7b179b0ffacaa9a75d522b39400f60208201527f0000000000000000000000000000000000000000000000000000000000000000918101919091527f000000000000000000000000000000000000000000000000000000000000000060608201524660808201523060a08201525f9060c00160405160208183030381529060405280519060200120905090565b73ffffffffffffffffffffffffffffffffffffffff82166108bb576040517fec442f050000000000000000000000000000000000000000000000000000000081525f6004820152602401610438565b6103575f8383610ad4565b60606103487f0000000000000000000000000000000000000000000000000000000000000000610c7b565b60606103487f0000000000000000000000000000000000000000000000000000000000000000610c7b565b5f610316610928610736565b836040517f19010000000000000000000000000000000000000000000000000000000000008152600281019290925260228201526042902090565b5f5f5f5f61097388888888610cb8565b9250925092506109838282610dab565b50909695505050505050565b73ffffffffffffffffffffffffffffffffffffffff84166109de576040517fe602df050000000000000000000000000000000000000000000000000000000081525f6004820152602401610438565b73ffffffffffffffffffffffffffffffffffffffff8316610a2d576040517f94280d620000000000000000000000000000000000000000000000000000000081525f6004820152602401610438565b73ffffffffffffffffffffffffffffffffffffffff8085165f9081526001602090815260408083209387168352929052208290558015610687578273ffffffffffffffffffffffffffffffffffffffff168473ffffffffffffffffffffffffffffffffffffffff167f8c5be1e5ebec7d5bd14f71427d1e84f3dd0314c0f7b2291e5b200ac8c7c3b92584604051610ac691815260200190565b60405180910390a350505050565b73ffffffffffffffffffffffffffffffffffffffff8316610b0b578060025f828254610b0091906111a4565b90915550610bbb9050565b73ffffffffffffffffffffffffffffffffffffffff83165f9081526020819052604090205481811015610b90576040517fe450d38c00000000000000000000000000000000000000000000000000000000815273ffffffffffffffffffffffffffffffffffffffff851660048201526024810182905260448101839052606401610438565b73ffffffffffffffffffffffffffffffffffffffff84165f9081526020819052604090209082900390555b73ffffffffffffffffffffffffffffffffffffffff8216610be457600280548290039055610c0f565b73ffffffffffffffffffffffffffffffffffffffff82165f9081526020819052604090208054820190555b8173ffffffffffffffffffffffffffffffffffffffff168373ffffffffffffffffffffffffffffffffffffffff167fddf252ad1be2c89b69c2b068fc378daa952ba7f163c4a11628f55a4df523b3ef83604051610c6e91815260200190565b60405180910390a3505050565b60605f610c8783610eae565b6040805160208082528183019092529192505f91906020820181803683375050509182525060208101929092525090565b5f80807f7fffffffffffffffffffffffffffffff5d576e7357a4501ddfe92f46681b20a0841115610cf157505f91506003905082610da1565b604080515f808252602082018084528a905260ff891692820192909252606081018790526080810186905260019060a0016020604051602081039080840390855afa158015610d42573d5f5f3e3d5ffd5b50506040517fffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffe0015191505073ffffffffffffffffffffffffffffffffffffffff8116610d9857505f925060019150829050610da1565b92505f91508190505b9450945094915050565b5f826003811115610dbe57610dbe6111dc565b03610dc7575050565b6001826003811115610ddb57610ddb6111dc565b03610e12576040517ff645eedf00000000000000000000000000000000000000000000000000000000815260040160405180910390fd5b6002826003811115610e2657610e266111dc565b03610e60576040517ffce698f700000000000000000000000000000000000000000000000000000000815260048101829052602401610438565b6003826003811115610e7457610e746111dc565b03610357576040517fd78bce0c00000000000000000000000000000000000000000000000000000000815260048101829052602401610438565b5f60ff8216601f811115610316576040517fb3512b0c00000000000000000000000000000000000000000000000000000000815260040160405180910390fd5b5f81518084528060208401602086015e5f6020828601015260207fffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffe0601f83011685010191505092915050565b602081525f610f4c6020830184610eee565b9392505050565b803573ffffffffffffffffffffffffffffffffffffffff81168114610f76575f5ffd5b919050565b5f5f60408385031215610f8c575f5ffd5b610f9583610f53565b946020939093013593505050565b5f5f5f60608486031215610fb5575f5ffd5b610fbe84610f53565b9250610fcc60208501610f53565b929592945050506040919091013590565b5f60208284031215610fed575f5ffd5b610f4c82610f53565b7fff000000000000000000000000000000000000000000000000000000000000008816815260e060208201525f61103060e0830189610eee565b82810360408401526110428189610eee565b6060840188905273ffffffffffffffffffffffffffffffffffffffff8716608085015260a0840186905283810360c0850152845180825260208087019350909101905f5b818110156110a4578351835260209384019390920191600101611086565b50909b9a5050505050505050505050565b5f5f5f5f5f5f5f60e0888a0312156110cb575f5ffd5b6110d488610f53565b96506110e260208901610f53565b95506040880135945060608801359350608088013560ff81168114611105575f5ffd5b9699959850939692959460a0840135945060c09093013592915050565b5f5f60408385031215611133575f5ffd5b61113c83610f53565b915061114a60208401610f53565b90509250929050565b600181811c9082168061116757607f821691505b60208210810361119e577f4e487b71000000000000000000000000000000000000000000000000000000005f52602260045260245ffd5b50919050565b80820180821115610316577f4e487b71000000000000000000000000000000000000000000000000000000005f52601160045260245ffd5b7f4e487b71000000000000000000000000000000000000000000000000000000005f52602160045260245ffd'
+
+export const sandboxTokenDeployedBytecode: Hex =
+  '0x608060405234801561000f575f5ffd5b50600436106100e5575f3560e01c806370a082311161008857806395d89b411161006357806395d89b4114610200578063a9059cbb14610208578063d505accf1461021b578063dd62ed3e1461022e575f5ffd5b806370a082311461019d5780637ecebe00146101d257806384b0196e146101e5575f5ffd5b806323b872dd116100c357806323b872dd1461013c578063313ce5671461014f5780633644e5151461018057806340c10f1914610188575f5ffd5b806306fdde03146100e9578063095ea7b31461010757806318160ddd1461012a575b5f5ffd5b6100f1610273565b6040516100fe9190610f3a565b60405180910390f35b61011a610115366004610f7b565b610303565b60405190151581526020016100fe565b6002545b6040519081526020016100fe565b61011a61014a366004610fa3565b61031c565b60405160ff7f00000000000000000000000000000000000000000000000000000000000000001681526020016100fe565b61012e61033f565b61019b610196366004610f7b565b61034d565b005b61012e6101ab366004610fdd565b73ffffffffffffffffffffffffffffffffffffffff165f9081526020819052604090205490565b61012e6101e0366004610fdd565b61035b565b6101ed610385565b6040516100fe9796959493929190610ff6565b6100f16103e3565b61011a610216366004610f7b565b6103f2565b61019b6102293660046110b5565b6103ff565b61012e61023c366004611122565b73ffffffffffffffffffffffffffffffffffffffff9182165f90815260016020908152604080832093909416825291909152205490565b60606003805461028290611153565b80601f01602080910402602001604051908101604052809291908181526020018280546102ae90611153565b80156102f95780601f106102d0576101008083540402835291602001916102f9565b820191905f5260205f20905b8154815290600101906020018083116102dc57829003601f168201915b5050505050905090565b5f336103108185856105ad565b60019150505b92915050565b5f336103298582856105bf565b61033485858561068d565b506001949350505050565b5f610348610736565b905090565b610357828261086c565b5050565b73ffffffffffffffffffffffffffffffffffffffff81165f90815260076020526040812054610316565b5f6060805f5f5f60606103966108c6565b61039e6108f1565b604080515f808252602082019092527f0f000000000000000000000000000000000000000000000000000000000000009b939a50919850469750309650945092509050565b60606004805461028290611153565b5f3361031081858561068d565b83421115610441576040517f62791302000000000000000000000000000000000000000000000000000000008152600481018590526024015b60405180910390fd5b5f7f6e71edae12b1b97f4d1f60370fef10105fa2faae0126114a169c64845d6126c98888886104998c73ffffffffffffffffffffffffffffffffffffffff165f90815260076020526040902080546001810190915590565b60408051602081019690965273ffffffffffffffffffffffffffffffffffffffff94851690860152929091166060840152608083015260a082015260c0810186905260e0016040516020818303038152906040528051906020012090505f6105008261091c565b90505f61050f82878787610963565b90508973ffffffffffffffffffffffffffffffffffffffff168173ffffffffffffffffffffffffffffffffffffffff1614610596576040517f4b800e4600000000000000000000000000000000000000000000000000000000815273ffffffffffffffffffffffffffffffffffffffff80831660048301528b166024820152604401610438565b6105a18a8a8a6105ad565b50505050505050505050565b6105ba838383600161098f565b505050565b73ffffffffffffffffffffffffffffffffffffffff8381165f908152600160209081526040808320938616835292905220547fffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffff8110156106875781811015610679576040517ffb8f41b200000000000000000000000000000000000000000000000000000000815273ffffffffffffffffffffffffffffffffffffffff841660048201526024810182905260448101839052606401610438565b61068784848484035f61098f565b50505050565b73ffffffffffffffffffffffffffffffffffffffff83166106dc576040517f96c6fd1e0000000000000000000000000000000000000000000000000000000081525f6004820152602401610438565b73ffffffffffffffffffffffffffffffffffffffff821661072b576040517fec442f050000000000000000000000000000000000000000000000000000000081525f6004820152602401610438565b6105ba838383610ad4565b5f3073ffffffffffffffffffffffffffffffffffffffff7f00000000000000000000000000000000000000000000000000000000000000001614801561079b57507f000000000000000000000000000000000000000000000000000000000000000046145b156107c557507f000000000000000000000000000000000000000000000000000000000000000090565b610348604080517f8b73c3c69bb8fe3d512ecc4cf759cc79239f7b179b0ffacaa9a75d522b39400f60208201527f0000000000000000000000000000000000000000000000000000000000000000918101919091527f000000000000000000000000000000000000000000000000000000000000000060608201524660808201523060a08201525f9060c00160405160208183030381529060405280519060200120905090565b73ffffffffffffffffffffffffffffffffffffffff82166108bb576040517fec442f050000000000000000000000000000000000000000000000000000000081525f6004820152602401610438565b6103575f8383610ad4565b60606103487f0000000000000000000000000000000000000000000000000000000000000000610c7b565b60606103487f0000000000000000000000000000000000000000000000000000000000000000610c7b565b5f610316610928610736565b836040517f19010000000000000000000000000000000000000000000000000000000000008152600281019290925260228201526042902090565b5f5f5f5f61097388888888610cb8565b9250925092506109838282610dab565b50909695505050505050565b73ffffffffffffffffffffffffffffffffffffffff84166109de576040517fe602df050000000000000000000000000000000000000000000000000000000081525f6004820152602401610438565b73ffffffffffffffffffffffffffffffffffffffff8316610a2d576040517f94280d620000000000000000000000000000000000000000000000000000000081525f6004820152602401610438565b73ffffffffffffffffffffffffffffffffffffffff8085165f9081526001602090815260408083209387168352929052208290558015610687578273ffffffffffffffffffffffffffffffffffffffff168473ffffffffffffffffffffffffffffffffffffffff167f8c5be1e5ebec7d5bd14f71427d1e84f3dd0314c0f7b2291e5b200ac8c7c3b92584604051610ac691815260200190565b60405180910390a350505050565b73ffffffffffffffffffffffffffffffffffffffff8316610b0b578060025f828254610b0091906111a4565b90915550610bbb9050565b73ffffffffffffffffffffffffffffffffffffffff83165f9081526020819052604090205481811015610b90576040517fe450d38c00000000000000000000000000000000000000000000000000000000815273ffffffffffffffffffffffffffffffffffffffff851660048201526024810182905260448101839052606401610438565b73ffffffffffffffffffffffffffffffffffffffff84165f9081526020819052604090209082900390555b73ffffffffffffffffffffffffffffffffffffffff8216610be457600280548290039055610c0f565b73ffffffffffffffffffffffffffffffffffffffff82165f9081526020819052604090208054820190555b8173ffffffffffffffffffffffffffffffffffffffff168373ffffffffffffffffffffffffffffffffffffffff167fddf252ad1be2c89b69c2b068fc378daa952ba7f163c4a11628f55a4df523b3ef83604051610c6e91815260200190565b60405180910390a3505050565b60605f610c8783610eae565b6040805160208082528183019092529192505f91906020820181803683375050509182525060208101929092525090565b5f80807f7fffffffffffffffffffffffffffffff5d576e7357a4501ddfe92f46681b20a0841115610cf157505f91506003905082610da1565b604080515f808252602082018084528a905260ff891692820192909252606081018790526080810186905260019060a0016020604051602081039080840390855afa158015610d42573d5f5f3e3d5ffd5b50506040517fffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffe0015191505073ffffffffffffffffffffffffffffffffffffffff8116610d9857505f925060019150829050610da1565b92505f91508190505b9450945094915050565b5f826003811115610dbe57610dbe6111dc565b03610dc7575050565b6001826003811115610ddb57610ddb6111dc565b03610e12576040517ff645eedf00000000000000000000000000000000000000000000000000000000815260040160405180910390fd5b6002826003811115610e2657610e266111dc565b03610e60576040517ffce698f700000000000000000000000000000000000000000000000000000000815260048101829052602401610438565b6003826003811115610e7457610e746111dc565b03610357576040517fd78bce0c00000000000000000000000000000000000000000000000000000000815260048101829052602401610438565b5f60ff8216601f811115610316576040517fb3512b0c00000000000000000000000000000000000000000000000000000000815260040160405180910390fd5b5f81518084528060208401602086015e5f6020828601015260207fffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffe0601f83011685010191505092915050565b602081525f610f4c6020830184610eee565b9392505050565b803573ffffffffffffffffffffffffffffffffffffffff81168114610f76575f5ffd5b919050565b5f5f60408385031215610f8c575f5ffd5b610f9583610f53565b946020939093013593505050565b5f5f5f60608486031215610fb5575f5ffd5b610fbe84610f53565b9250610fcc60208501610f53565b929592945050506040919091013590565b5f60208284031215610fed575f5ffd5b610f4c82610f53565b7fff000000000000000000000000000000000000000000000000000000000000008816815260e060208201525f61103060e0830189610eee565b82810360408401526110428189610eee565b6060840188905273ffffffffffffffffffffffffffffffffffffffff8716608085015260a0840186905283810360c0850152845180825260208087019350909101905f5b818110156110a4578351835260209384019390920191600101611086565b50909b9a5050505050505050505050565b5f5f5f5f5f5f5f60e0888a0312156110cb575f5ffd5b6110d488610f53565b96506110e260208901610f53565b95506040880135945060608801359350608088013560ff81168114611105575f5ffd5b9699959850939692959460a0840135945060c09093013592915050565b5f5f60408385031215611133575f5ffd5b61113c83610f53565b915061114a60208401610f53565b90509250929050565b600181811c9082168061116757607f821691505b60208210810361119e577f4e487b71000000000000000000000000000000000000000000000000000000005f52602260045260245ffd5b50919050565b80820180821115610316577f4e487b71000000000000000000000000000000000000000000000000000000005f52601160045260245ffd5b7f4e487b71000000000000000000000000000000000000000000000000000000005f52602160045260245ffd'
