@@ -1,0 +1,149 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import { type Address, type Hex, toHex } from 'viem'
+import { z } from 'zod'
+import { wireAddress, wireBytes, wireQuantity, wireWord } from '../base/wire.ts'
+import { backoffMs, type Rpc } from './rpc.ts'
+import { RpcError } from './rpc-error.ts'
+import { statedRangeOf } from './rpc-faults.ts'
+import { wireCount } from './wire-fields.ts'
+
+/** How far the nodes behind one URL are taken to differ in height, at most. */
+const LAG_MARGIN = 128n
+/** Four ranges and their headers fit one batch. */
+const RANGES_AT_ONCE = 4
+/** The range to fall back on when a wider one makes the node fail without saying why. */
+const MODEST_RANGE = 500n
+/** A node that asks for a longer wait than this fails the scan. */
+const LONGEST_RETRY_AFTER_MS = 5_000
+const NO_HEALTHY_BACKEND = -32011
+
+/** An event in a sealed block. */
+export type Log = {
+  address: Address
+  topics: Hex[]
+  data: Hex
+  blockNumber: bigint
+  blockHash: Hex
+  transactionHash: Hex
+  logIndex: number
+}
+
+/** Both ends are included. */
+type Range = { fromBlock: bigint; toBlock: bigint }
+
+/** What to scan for. With no `address`, every contract's logs match; with an empty list, none do. */
+export type LogFilter = Range & { address?: Address[]; topics: (Hex | Hex[] | null)[] }
+
+/** All matching logs of a range of blocks, in the chain's order. */
+export type LogPage = Range & { logs: Log[] }
+
+const logSchema = z.object({
+  address: wireAddress,
+  topics: z.array(wireWord),
+  data: wireBytes,
+  blockNumber: wireQuantity,
+  blockHash: wireWord,
+  transactionHash: wireWord,
+  logIndex: wireCount,
+  removed: z.boolean().nullish(),
+})
+
+const rangeLimits = new WeakMap<Rpc, bigint>()
+
+/**
+ * Reads logs in pages that follow each other with no gap, so a caller can save its place after each.
+ * The provider's limit on ranges is learned from its refusals and remembered for this client.
+ */
+export async function* scanLogs(rpc: Rpc, filter: LogFilter): AsyncGenerator<LogPage> {
+  const end = filter.toBlock
+  let next = filter.fromBlock
+  let span = end - next + 1n
+  let atOnce = 1
+  if (filter.address?.length === 0) {
+    // Nodes read an empty list as "any address".
+    if (next <= end) yield { fromBlock: next, toBlock: end, logs: [] }
+    return
+  }
+  while (next <= end) {
+    span = least(span, rangeLimits.get(rpc) ?? span)
+    const reads = cut(next, end, span, atOnce).map((range) => {
+      // The first page proves that the node is not far behind; the last ones, that it is not just behind.
+      const nearEnd = range.toBlock + LAG_MARGIN > end
+      const witness = range.fromBlock === filter.fromBlock ? end : nearEnd ? range.toBlock : undefined
+      return readPage(rpc, { ...filter, ...range }, witness).catch((error: unknown) => ({ ...range, error }))
+    })
+    const pages = await Promise.all(reads)
+    const refused = pages.find((page) => 'error' in page)
+    for (const page of pages) {
+      if ('error' in page) break
+      yield page
+      next = page.toBlock + 1n
+    }
+    if (refused) span = narrow(rpc, refused.error, refused.toBlock - refused.fromBlock + 1n)
+    // A crowded stretch of blocks says little about the rest.
+    else if (atOnce > 1) span *= 2n
+    atOnce = refused ? 1 : RANGES_AT_ONCE
+  }
+}
+
+function cut(start: bigint, end: bigint, span: bigint, most: number): Range[] {
+  const ranges: Range[] = []
+  for (let fromBlock = start; fromBlock <= end && ranges.length < most; fromBlock += span) {
+    ranges.push({ fromBlock, toBlock: least(fromBlock + span - 1n, end) })
+  }
+  return ranges
+}
+
+/** The span to try after this one failed. Throws the error if a smaller one cannot help. */
+function narrow(rpc: Rpc, error: unknown, span: bigint): bigint {
+  if (!(error instanceof RpcError) || span === 1n) throw error
+  if (error.kind === 'too-large') return span / 2n
+  if (error.kind === 'range') {
+    const stated = statedRangeOf(error.nodeMessage)
+    const limit = stated && stated < span ? stated : span / 2n
+    rangeLimits.set(rpc, limit)
+    return limit
+  }
+  const overwhelmed = error.kind === 'timeout' || error.rpcCode === NO_HEALTHY_BACKEND
+  if (!overwhelmed || span <= MODEST_RANGE) throw error
+  rangeLimits.set(rpc, MODEST_RANGE)
+  return MODEST_RANGE
+}
+
+/** Some nodes answer for blocks they lack, so the `witness` block's header must come with the logs. */
+async function readPage(rpc: Rpc, filter: LogFilter, witness: bigint | undefined): Promise<LogPage> {
+  if (witness === undefined) return askLogs(rpc, filter, true)
+  const headerSchema = z.object({ number: wireQuantity.refine((number) => number === witness) })
+  // The pair is retried as one: a header that comes later does not vouch for logs that came earlier.
+  for (let failures = 1; ; failures++) {
+    try {
+      const [, page] = await Promise.all([
+        rpc.request('eth_getBlockByNumber', [toHex(witness), false], headerSchema, { retry: false }),
+        askLogs(rpc, filter, false),
+      ])
+      return page
+    } catch (error) {
+      if (!(error instanceof RpcError) || failures >= error.tries) throw error
+      if (error.retryAfterMs > LONGEST_RETRY_AFTER_MS) throw error
+      await sleep(backoffMs(error, failures))
+    }
+  }
+}
+
+async function askLogs(rpc: Rpc, filter: LogFilter, retry: boolean): Promise<LogPage> {
+  const { address, topics, fromBlock, toBlock } = filter
+  const inRange = logSchema.refine(
+    (log) => log.blockNumber >= fromBlock && log.blockNumber <= toBlock,
+    'is outside the range asked for',
+  )
+  const params = [{ address, topics, fromBlock: toHex(fromBlock), toBlock: toHex(toBlock) }]
+  const found = await rpc.request('eth_getLogs', params, z.array(inRange), { retry })
+  const logs = found
+    .flatMap(({ removed, ...log }) => (removed ? [] : [log]))
+    .sort((a, b) => Number(a.blockNumber - b.blockNumber) || a.logIndex - b.logIndex)
+  return { fromBlock, toBlock, logs }
+}
+
+function least(a: bigint, b: bigint): bigint {
+  return a < b ? a : b
+}

@@ -1,0 +1,79 @@
+import type { Address, Hex } from 'viem'
+import { z } from 'zod'
+import { wireAddress, wireBytes, wireQuantity, wireWord } from '../base/wire.ts'
+import type { Rpc } from './rpc.ts'
+import { DEPOSIT_TYPE, unsealedHash, wireCount } from './wire-fields.ts'
+
+/** The outcome of a transaction in a sealed block. */
+export type Receipt = {
+  hash: Hex
+  from: Address
+  to: Address | null
+  status: 'success' | 'reverted'
+  blockNumber: bigint
+  blockHash: Hex
+  transactionIndex: number
+  gasUsed: bigint
+  /** All that the sender paid: gas times price, plus the L1 and operator fees of an OP-stack chain. */
+  fee: bigint
+  logs: { address: Address; topics: Hex[]; data: Hex }[]
+}
+
+const sealedSchema = z
+  .object({
+    transactionHash: wireWord,
+    type: wireCount.nullish(),
+    from: wireAddress,
+    to: wireAddress.nullish(),
+    status: wireQuantity.refine((status) => status <= 1n, 'expected 0x0 or 0x1'),
+    blockNumber: wireQuantity,
+    blockHash: wireWord,
+    transactionIndex: wireCount,
+    gasUsed: wireQuantity,
+    effectiveGasPrice: wireQuantity.nullish(),
+    l1Fee: wireQuantity.nullish(),
+    operatorFeeScalar: wireQuantity.nullish(),
+    operatorFeeConstant: wireQuantity.nullish(),
+    daFootprintGasScalar: z.unknown().optional(),
+    logs: z.array(z.object({ address: wireAddress, topics: z.array(wireWord), data: wireBytes })),
+  })
+  .refine((raw) => raw.effectiveGasPrice != null || raw.type === DEPOSIT_TYPE, 'expected effectiveGasPrice')
+
+const preconfirmedSchema = z.object({ blockHash: unsealedHash })
+
+/** A node's receipt. It is undefined while there is none, or only a preconfirmed one, which may yet change. */
+export const receiptSchema: z.ZodType<Receipt | undefined> = z
+  .preprocess((raw) => (preconfirmedSchema.safeParse(raw).success ? null : raw), sealedSchema.nullable())
+  .transform((raw) => (raw ? toReceipt(raw) : undefined))
+
+/** The receipt of a transaction, once it is in a sealed block that the node has seen. */
+export function readReceipt(rpc: Rpc, hash: Hex): Promise<Receipt | undefined> {
+  const schema = receiptSchema.refine(
+    (receipt) => !receipt || receipt.hash === hash.toLowerCase(),
+    'is the receipt of another transaction',
+  )
+  return rpc.request('eth_getTransactionReceipt', [hash], schema)
+}
+
+function toReceipt(raw: z.infer<typeof sealedSchema>): Receipt {
+  const { from, blockNumber, blockHash, transactionIndex, gasUsed, logs } = raw
+  return {
+    hash: raw.transactionHash,
+    from,
+    to: raw.to ?? null,
+    status: raw.status === 1n ? 'success' : 'reverted',
+    blockNumber,
+    blockHash,
+    transactionIndex,
+    gasUsed,
+    fee: gasUsed * (raw.effectiveGasPrice ?? 0n) + (raw.l1Fee ?? 0n) + operatorFeeOf(raw),
+    logs,
+  }
+}
+
+function operatorFeeOf(raw: z.infer<typeof sealedSchema>): bigint {
+  const scaled = raw.gasUsed * (raw.operatorFeeScalar ?? 0n)
+  // The Jovian upgrade changed the scalar's unit, and added the footprint scalar to receipts.
+  const variable = raw.daFootprintGasScalar == null ? scaled / 1_000_000n : scaled * 100n
+  return variable + (raw.operatorFeeConstant ?? 0n)
+}

@@ -1,0 +1,115 @@
+import { type Address, type Hex, toHex } from 'viem'
+import { recoverAuthorizationAddress } from 'viem/utils'
+import { z } from 'zod'
+import { lowerAddress, wireAddress, wireBytes, wireQuantity, wireWord } from '../base/wire.ts'
+import type { Rpc } from './rpc.ts'
+import { unsealedHash, wireCount } from './wire-fields.ts'
+
+/** An EIP-7702 tuple. Anyone can put one in a transaction, valid or not. */
+export type Authorization = {
+  chainId: number
+  address: Address
+  nonce: number
+  r: Hex
+  s: Hex
+  yParity: number
+}
+
+/** A transaction of any type. */
+export type Transaction = {
+  hash: Hex
+  type: number
+  from: Address
+  to: Address | null
+  nonce: number
+  value: bigint
+  input: Hex
+  /** Null until its block is sealed. */
+  blockNumber: bigint | null
+  authorizations: Authorization[]
+}
+
+/** A sealed block with its transactions. */
+export type Block = {
+  number: bigint
+  hash: Hex
+  parentHash: Hex
+  timestamp: bigint
+  transactions: Transaction[]
+}
+
+const LAST_ETHEREUM_TYPE = 4
+/** Half the order of secp256k1. The chain skips a tuple with a higher `s`, though a signer can be recovered. */
+const HIGHEST_S = 0x7fffffffffffffffffffffffffffffff5d576e7357a4501ddfe92f46681b20a0n
+
+const signatureWord = wireQuantity.transform((value) => toHex(value, { size: 32 }))
+
+const authorizationSchema = z.object({
+  chainId: wireCount,
+  address: wireAddress,
+  nonce: wireCount,
+  r: signatureWord,
+  s: signatureWord,
+  yParity: wireCount,
+})
+
+const transactionSchema: z.ZodType<Transaction> = z
+  .object({
+    hash: wireWord,
+    type: wireCount.default(0),
+    from: wireAddress,
+    to: wireAddress.nullish(),
+    nonce: wireCount.nullish(),
+    value: wireQuantity.nullish(),
+    input: wireBytes.nullish(),
+    blockNumber: wireQuantity.nullish(),
+    blockHash: wireWord.nullish(),
+    authorizationList: z.array(authorizationSchema).nullish(),
+  })
+  .refine(
+    // Deposits and later types may lack these, and one of them must not make a whole block unreadable.
+    (raw) => raw.type > LAST_ETHEREUM_TYPE || (raw.nonce != null && raw.value != null && raw.input != null),
+    'expected nonce, value and input',
+  )
+  .transform((raw) => ({
+    hash: raw.hash,
+    type: raw.type,
+    from: raw.from,
+    to: raw.to ?? null,
+    nonce: raw.nonce ?? 0,
+    value: raw.value ?? 0n,
+    input: raw.input ?? '0x',
+    blockNumber: unsealedHash.safeParse(raw.blockHash).success ? null : (raw.blockNumber ?? null),
+    authorizations: raw.authorizationList ?? [],
+  }))
+
+const blockSchema: z.ZodType<Block> = z.object({
+  number: wireQuantity,
+  hash: wireWord,
+  parentHash: wireWord,
+  timestamp: wireQuantity,
+  transactions: z.array(transactionSchema),
+})
+
+/** A transaction, pending or landed. Undefined if the node does not know it. */
+export async function readTransaction(rpc: Rpc, hash: Hex): Promise<Transaction | undefined> {
+  const schema = transactionSchema.refine(
+    (found) => found.hash === hash.toLowerCase(),
+    'is another transaction',
+  )
+  return (await rpc.request('eth_getTransactionByHash', [hash], schema.nullable())) ?? undefined
+}
+
+/** A block with its transactions. A node that lacks it is lagging, and is asked again. */
+export function readBlock(rpc: Rpc, number: bigint): Promise<Block> {
+  const schema = blockSchema.refine((block) => block.number === number, 'is another block')
+  return rpc.request('eth_getBlockByNumber', [toHex(number), true], schema)
+}
+
+/** Who signed a tuple. Undefined if no chain would accept the signature; chain id and nonce are not compared. */
+export async function authorityOf(authorization: Authorization): Promise<Address | undefined> {
+  const { chainId, nonce, s, yParity } = authorization
+  const exact = Number.isSafeInteger(chainId) && Number.isSafeInteger(nonce)
+  if (!exact || yParity > 1 || BigInt(s) > HIGHEST_S) return undefined
+  return recoverAuthorizationAddress({ authorization }).then(lowerAddress, () => undefined)
+}
