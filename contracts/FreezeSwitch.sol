@@ -150,7 +150,9 @@ contract FreezeSwitch is Governed {
         if (length != DESIGNATOR_LENGTH) return (length == 0, address(0));
 
         bytes23 designator = bytes23(wallet.code);
+        // forge-lint: disable-next-line(unsafe-typecast) Keeps the last 20 bytes.
         authority = address(bytes20(designator << 24));
+        // forge-lint: disable-next-line(unsafe-typecast) Keeps the first 3.
         isAccount = bytes3(designator) == DESIGNATOR_PREFIX && authority != address(0);
     }
 }
