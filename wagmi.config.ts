@@ -1,8 +1,11 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs'
+import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { defineConfig, type Plugin } from '@wagmi/cli'
 import type { Abi } from 'viem'
 import { z } from 'zod'
+
+// `npm run generate` builds here afresh. In `out/`, deleted contracts linger and `forge lint` leaves bare ABIs.
+const buildDir = 'cache/generate/out'
 
 const code = z.object({ object: z.string().regex(/^0x[0-9a-f]*$/) })
 const artifactSchema = z.object({ abi: z.custom<Abi>(Array.isArray), bytecode: code, deployedBytecode: code })
@@ -10,13 +13,13 @@ const originSchema = z.object({
   metadata: z.object({ settings: z.object({ compilationTarget: z.record(z.string(), z.string()) }) }),
 })
 
-// Chosen by source path: `out/` also holds tests, libraries and the remains of deleted files.
-const artifacts = readdirSync('out', { recursive: true, encoding: 'utf8' })
+const artifacts = readdirSync(buildDir, { recursive: true, encoding: 'utf8' })
   .filter((path) => /\.sol[\\/].+\.json$/.test(path))
   .flatMap((path) => {
-    const json: unknown = JSON.parse(readFileSync(join('out', path), 'utf8'))
+    const json: unknown = JSON.parse(readFileSync(join(buildDir, path), 'utf8'))
+    // A library file that declares no contract has no metadata.
     return Object.entries(originSchema.safeParse(json).data?.metadata.settings.compilationTarget ?? {})
-      .filter(([source]) => source.startsWith('contracts/') && existsSync(source))
+      .filter(([source]) => source.startsWith('contracts/'))
       .map(([, name]) => ({ name, ...artifactSchema.parse(json) }))
   })
 

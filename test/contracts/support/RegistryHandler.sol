@@ -77,7 +77,7 @@ contract RegistryHandler is RegistryTest {
 
     function tryTakeARole(uint8 who, bool onPolicy) external {
         Governed registry = onPolicy ? Governed(policyRegistry) : Governed(freezeSwitch);
-        _attempt(who, address(registry), abi.encodeCall(registry.setGuardian, (actor(who))));
+        _attempt(who, address(registry), abi.encodeCall(registry.setGuardian, (WALLET)));
         _attempt(who, address(registry), abi.encodeCall(registry.transferOwnership, (actor(who))));
         _attempt(who, address(registry), abi.encodeCall(registry.acceptOwnership, ()));
         _attempt(who, address(registry), abi.encodeCall(registry.renounceOwnership, ()));
