@@ -1,0 +1,150 @@
+/** A JSON-RPC call. */
+export type Call = { method: string; params: unknown[] }
+
+/** A result or an error. `status` is the HTTP status, used when the call came outside a batch. */
+export type Reply = { result?: unknown; error?: NodeError; status?: number }
+
+type NodeError = { code: number; message: string; data?: unknown }
+type Forward = (call: Call) => Promise<Reply>
+
+/** What a proxy does wrong. Codes and texts are those reported of Base's public endpoints, Alchemy and geth. */
+export type Faults = {
+  /** The largest batch taken; 0 takes none. */
+  batchLimit?: number
+  /** The widest `eth_getLogs`, refused in Base's words unless `form` says otherwise. */
+  logRange?: { blocks: number; form?: 'base' | 'alchemy' }
+  /** Refuses the next `times` calls one by one (status 200, the default) or HTTP requests as a whole (429). */
+  rateLimit?: { times: number; status?: 200 | 429; retryAfterSeconds?: number }
+  /** Stays this many blocks behind the head, and leaves later logs out in silence. */
+  lag?: number
+  /** Gives receipts a zero block hash. */
+  preconfirmed?: boolean
+  missingMethods?: string[]
+  /** Keeps the state of only this many of the latest blocks. */
+  stateBlocks?: number
+  /** Added to every HTTP request. */
+  delayMs?: number
+  /** Fails every HTTP request, or this many. */
+  outage?: boolean | number
+  /**
+   * Sees each call first. `forward` sends it, or a changed one, through the other faults to the node, as often as
+   * it is called. Return a reply, `'drop'` to cut the connection, or nothing to let the call through.
+   */
+  intercept?(
+    call: Call,
+    forward: (call?: Call) => Promise<Reply>,
+  ): Reply | 'drop' | undefined | Promise<Reply | 'drop' | undefined>
+}
+
+const ZERO_HASH = `0x${'0'.repeat(64)}`
+const OVER_RATE = { code: -32016, message: 'over rate limit' }
+const RECEIPT_METHODS = ['eth_getTransactionReceipt', 'eth_sendRawTransactionSync']
+const BLOCK_GETTERS = ['eth_getBlockByNumber', 'eth_getBlockReceipts']
+/** Where each method that reads state takes its block. */
+const STATE_BLOCK_AT: Record<string, number> = {
+  eth_call: 1,
+  eth_estimateGas: 1,
+  eth_getBalance: 1,
+  eth_getCode: 1,
+  eth_getTransactionCount: 1,
+  eth_getStorageAt: 2,
+  eth_getProof: 2,
+  eth_simulateV1: 1,
+  debug_traceCall: 1,
+}
+
+const hex = (number: number): string => `0x${number.toString(16)}`
+
+/** The refusal of a whole HTTP request, if one is due. `batchSize` is undefined for a lone call. */
+export function refusalOf(
+  faults: Faults,
+  batchSize: number | undefined,
+): { status: number; error: NodeError; headers?: Record<string, string> } | undefined {
+  const { outage, rateLimit, batchLimit = Number.POSITIVE_INFINITY } = faults
+  if (outage) {
+    if (outage !== true) faults.outage = outage - 1
+    return {
+      status: 503,
+      error: { code: -32011, message: 'no backend is currently healthy to serve traffic' },
+    }
+  }
+  if (rateLimit?.status === 429 && rateLimit.times-- > 0) {
+    const { retryAfterSeconds: wait } = rateLimit
+    return { status: 429, error: OVER_RATE, headers: wait ? { 'retry-after': String(wait) } : {} }
+  }
+  if (batchSize === undefined || batchSize <= batchLimit) return undefined
+  if (batchLimit === 0) return { status: 200, error: { code: -32600, message: 'invalid request' } }
+  return { status: 200, error: { code: -32014, message: `maximum ${batchLimit} calls in 1 batch` } }
+}
+
+/** One call's reply from a provider with these faults. */
+export async function replyUnder(faults: Faults, call: Call, forward: Forward): Promise<Reply> {
+  const { rateLimit, logRange, lag, stateBlocks } = faults
+  if (rateLimit && rateLimit.status !== 429 && rateLimit.times-- > 0) return { error: OVER_RATE }
+  if (faults.missingMethods?.includes(call.method)) {
+    return { status: 403, error: { code: -32601, message: 'rpc method is unsupported' } }
+  }
+  const tooWide = logRange && call.method === 'eth_getLogs' && rangeRefusal(logRange, call)
+  if (tooWide) return tooWide
+  const stateAt = STATE_BLOCK_AT[call.method]
+  if (stateBlocks !== undefined && stateAt !== undefined) {
+    const block = await heightOf(call.params[stateAt], forward)
+    if (block !== undefined && block <= (await headOf(forward)) - stateBlocks) {
+      return {
+        error: { code: -32000, message: `missing trie node ${ZERO_HASH} (path ) state is not available` },
+      }
+    }
+  }
+  const reply = await (lag ? replyBehind(lag, call, forward) : forward(call))
+  if (!faults.preconfirmed || !RECEIPT_METHODS.includes(call.method) || !reply.result) return reply
+  return { result: { ...reply.result, blockHash: ZERO_HASH } }
+}
+
+function rangeRefusal({ blocks, form }: NonNullable<Faults['logRange']>, call: Call): Reply | undefined {
+  const { fromBlock, toBlock } = call.params[0] as { fromBlock?: string; toBlock?: string }
+  const from = Number(fromBlock)
+  if (!(Number(toBlock) - from >= blocks)) return undefined
+  if (form !== 'alchemy') {
+    const message = `eth_getLogs is limited to a ${blocks.toLocaleString('en-US')} range`
+    return { status: 413, error: { code: -32614, message } }
+  }
+  const message = `Under the Free tier plan, you can make eth_getLogs requests with up to a ${blocks} block range. Based on your parameters, this block range should work: [${hex(from)}, ${hex(from + blocks - 1)}]`
+  return { status: 400, error: { code: -32600, message } }
+}
+
+async function replyBehind(lag: number, call: Call, forward: Forward): Promise<Reply> {
+  const { method } = call
+  const head = Math.max((await headOf(forward)) - lag, 0)
+  if (method === 'eth_blockNumber') return { result: hex(head) }
+  const params = [...call.params]
+  const at = BLOCK_GETTERS.includes(method) ? 0 : STATE_BLOCK_AT[method]
+  if (at !== undefined) {
+    const block = await heightOf(params[at], forward)
+    if (block !== undefined && block > head) {
+      return at === 0 ? { result: null } : { error: { code: -32000, message: 'header not found' } }
+    }
+    if (['latest', 'pending'].includes(String(params[at] ?? 'latest'))) params[at] = hex(head)
+  }
+  const reply = await forward({ method, params })
+  const unseen = (item: unknown): boolean => {
+    const { blockNumber, number } = (item ?? {}) as { blockNumber?: string; number?: string }
+    return Number(blockNumber ?? number) > head
+  }
+  if (!method.startsWith('eth_get')) return reply
+  if (Array.isArray(reply.result)) return { result: reply.result.filter((item) => !unseen(item)) }
+  return unseen(reply.result) ? { result: null } : reply
+}
+
+async function headOf(forward: Forward): Promise<number> {
+  return Number((await forward({ method: 'eth_blockNumber', params: [] })).result)
+}
+
+/** The height that a block parameter names by number or hash. Undefined for a tag such as `latest`. */
+async function heightOf(block: unknown, forward: Forward): Promise<number | undefined> {
+  const { blockHash, blockNumber } = (block ?? {}) as { blockHash?: string; blockNumber?: string }
+  const name = String(blockHash ?? blockNumber ?? block)
+  if (!name.startsWith('0x')) return undefined
+  if (name.length < ZERO_HASH.length) return Number(name)
+  const { result } = await forward({ method: 'eth_getBlockByHash', params: [name, false] })
+  return result ? Number((result as { number: string }).number) : undefined
+}

@@ -1,0 +1,97 @@
+import { once } from 'node:events'
+import { createServer, request } from 'node:http'
+import type { AddressInfo } from 'node:net'
+import { json } from 'node:stream/consumers'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { type Call, type Faults, type Reply, refusalOf, replyUnder } from './proxy-faults.ts'
+
+export type { Call, Faults, Reply }
+
+/** A provider in front of anvil. */
+export type RpcProxy = {
+  url: string
+  /** Read at each request, so a test may change or replace it at any time. */
+  faults: Faults
+  /** Every call received, batch members and refused ones included. */
+  calls: Call[]
+  /** The number of calls in each HTTP request. */
+  batches: number[]
+  /** The longest chain of requests in which each began after the one before was answered. Set `delayMs` to count. */
+  roundTrips: number
+  /** Forgets the record so far. */
+  reset(): void
+  close(): Promise<void>
+}
+
+type Envelope = Call & { id: unknown }
+type Answer = { status: number; body: unknown; headers?: Record<string, string> }
+
+/** Starts a loopback proxy that plays the limits and failures of real providers. */
+export async function startProxy(upstreamUrl: string, faults: Faults = {}): Promise<RpcProxy> {
+  let answeredTrips = 0
+
+  async function forward({ method, params }: Call): Promise<Reply> {
+    const post = request(upstreamUrl, { method: 'POST', headers: { 'content-type': 'application/json' } })
+    post.end(JSON.stringify({ jsonrpc: '2.0', id: 1, method, params }))
+    const [response] = await once(post, 'response')
+    const { result, error } = (await json(response)) as Reply
+    return error ? { error } : { result }
+  }
+
+  async function replyTo({ method, params = [] }: Envelope): Promise<Reply | 'drop'> {
+    const call = { method, params }
+    const faulty = (changed = call): Promise<Reply> => replyUnder(proxy.faults, changed, forward)
+    return (await proxy.faults.intercept?.(call, faulty)) ?? faulty()
+  }
+
+  async function answer(body: Envelope | Envelope[]): Promise<Answer | 'drop'> {
+    const members = [body].flat()
+    proxy.calls.push(...members.map(({ method, params = [] }) => ({ method, params })))
+    proxy.batches.push(members.length)
+    if (proxy.faults.delayMs) await sleep(proxy.faults.delayMs)
+    const refusal = refusalOf(proxy.faults, Array.isArray(body) ? body.length : undefined)
+    if (refusal) return { ...refusal, body: { jsonrpc: '2.0', id: null, error: refusal.error } }
+    const replies = await Promise.all(members.map(replyTo))
+    if (!replies.every((reply) => reply !== 'drop')) return 'drop'
+    const bodies = replies.map(({ result, error }, at) => ({
+      jsonrpc: '2.0',
+      id: members[at]?.id,
+      result,
+      error,
+    }))
+    // JSON-RPC promises no order, and a client that relies on one should fail here.
+    if (Array.isArray(body)) return { status: 200, body: bodies.reverse() }
+    return { status: replies[0]?.status ?? 200, body: bodies[0] }
+  }
+
+  const server = createServer(async (incoming, response) => {
+    const trip = answeredTrips + 1
+    proxy.roundTrips = Math.max(proxy.roundTrips, trip)
+    const outcome = await json(incoming)
+      .then((body) => answer(body as Envelope | Envelope[]))
+      .catch((error): Answer => ({ status: 502, body: { error: `bad gateway: ${error}` } }))
+    answeredTrips = Math.min(Math.max(answeredTrips, trip), proxy.roundTrips)
+    if (outcome === 'drop') return void response.destroy()
+    response.writeHead(outcome.status, { 'content-type': 'application/json', ...outcome.headers })
+    response.end(JSON.stringify(outcome.body))
+  })
+  await once(server.listen(0, '127.0.0.1'), 'listening')
+
+  const proxy: RpcProxy = {
+    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    faults,
+    calls: [],
+    batches: [],
+    roundTrips: 0,
+    reset() {
+      Object.assign(proxy, { calls: [], batches: [], roundTrips: 0 })
+      answeredTrips = 0
+    },
+    close: () =>
+      new Promise((resolve) => {
+        server.close(() => resolve())
+        server.closeAllConnections()
+      }),
+  }
+  return proxy
+}
