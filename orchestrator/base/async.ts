@@ -1,0 +1,31 @@
+/** Marks a promise that is fetched ahead and may never be awaited, so that its failure is no crash. */
+export function ahead<T>(promise: Promise<T>): Promise<T> {
+  promise.catch(() => {})
+  return promise
+}
+
+/** Resolves as `work` does, or with `late()` once `ms` have passed. The work itself goes on. */
+export async function within<T>(ms: number, work: Promise<T>, late: () => T): Promise<T> {
+  let timer: NodeJS.Timeout | undefined
+  const deadline = new Promise<void>((resolve) => {
+    timer = setTimeout(resolve, Math.max(0, ms))
+  }).then(late)
+  try {
+    return await Promise.race([work, deadline])
+  } finally {
+    clearTimeout(timer)
+  }
+}
+
+/** Runs the tasks handed to it one after another. */
+export type Queue = <T>(task: () => Promise<T>) => Promise<T>
+
+/** Creates an empty queue. */
+export function createQueue(): Queue {
+  let last: Promise<unknown> = Promise.resolve()
+  return (task) => {
+    const result = last.then(task)
+    last = result.catch(() => {})
+    return result
+  }
+}

@@ -1,0 +1,62 @@
+import { z } from 'zod'
+import { InputError } from '../base/errors.ts'
+import { assertBounded } from '../base/json-text.ts'
+import { parseInput } from '../base/parse.ts'
+import { expectListSchema } from './declaration.ts'
+import { amountField, bytesField, chainIdField, nameField } from './fields.ts'
+
+/** The largest action, in bytes of JSON. Nodes refuse transactions over 128 KB, which is 256 KB of hex. */
+export const MAX_ACTION_BYTES = 300_000
+
+const call = {
+  to: nameField,
+  value: amountField.optional(),
+  data: bytesField.optional(),
+  function: z.string().max(4000).optional(),
+  args: z.array(z.unknown()).optional(),
+}
+
+const common = {
+  $schema: z.string().optional(),
+  chainId: chainIdField.optional(),
+  expect: expectListSchema.optional(),
+  idempotencyKey: z
+    .string()
+    .min(1)
+    .max(255)
+    .regex(/^\P{Cc}*$/u, 'must not hold control characters')
+    .optional(),
+}
+
+const callSchema = z.strictObject(call)
+const singleSchema = z.strictObject({ ...call, ...common })
+const bundleSchema = z.strictObject({ calls: z.array(callSchema).length(1), ...common })
+
+/** Every form an action can take. */
+export const actionSchema = z.union([singleSchema, bundleSchema])
+
+/** What a caller asks for. Addresses may be names from the policy, and amounts may carry units. */
+export type Action = z.input<typeof actionSchema>
+
+/** An action whose shape has been checked. */
+export type ParsedAction = z.output<typeof actionSchema>
+
+/** One call of an action, as written. */
+export type CallInput = z.output<typeof callSchema>
+
+const GATE_FIELDS = ['gas', 'gasLimit', 'gasPrice', 'maxFeePerGas', 'maxPriorityFeePerGas', 'nonce']
+
+/** Checks an action's shape and copies it, so that the caller cannot change it afterwards. */
+export function parseAction(input: unknown, source: string): ParsedAction {
+  assertBounded(input, source, MAX_ACTION_BYTES)
+  const has = (key: string): boolean => typeof input === 'object' && input !== null && key in input
+  const taken = GATE_FIELDS.find(has)
+  if (taken) throw new InputError(`${source}: ${taken}`, 'is set by the gate, not by a caller', 'Remove it.')
+  const schema: z.ZodType<ParsedAction> = has('calls') ? bundleSchema : singleSchema
+  const action = parseInput(schema, input, source)
+  try {
+    return structuredClone(action)
+  } catch {
+    throw new InputError(source, 'holds a value that is not plain data')
+  }
+}

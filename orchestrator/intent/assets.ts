@@ -1,0 +1,44 @@
+import type { Address } from 'viem'
+
+/** The address that stands for the chain's own coin, as in `eth_simulateV1`'s transfer logs. */
+export const NATIVE: Address = '0xeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeee'
+
+/** Permit2, at the same address on every chain. */
+export const PERMIT2: Address = '0x000000000022d473030f116ddee9f6b43ac78ba3'
+
+/** WETH on Base and every other OP-stack chain. */
+export const OP_STACK_WETH: Address = '0x4200000000000000000000000000000000000006'
+
+/** What `"unlimited"` stands for. */
+export const UNLIMITED = 2n ** 256n - 1n
+
+/** Something a wallet can hold. An ERC-721 asset with no `id` is the count of the whole collection. */
+export type Asset = { standard: 'native' | 'erc20' | 'erc721' | 'erc1155'; address: Address; id?: bigint }
+
+/** The chain's own coin. */
+export const ETHER: Asset = { standard: 'native', address: NATIVE }
+
+/**
+ * One spender's right over one of the wallet's tokens: the token's own allowance (with `id`, the
+ * approval of one NFT), an operator approval, or Permit2's second layer.
+ */
+export type Grant = { via: 'token' | 'operator' | 'permit2'; token: Address; spender: Address; id?: bigint }
+
+/** A grant's size as read from the chain. An operator's is `UNLIMITED`, and one NFT's is 1. */
+export type Allowance = { grant: Grant; amount: bigint; expiresAt?: bigint }
+
+/** Identifies an asset in a map. */
+export function assetKey({ address, id }: Asset): string {
+  return id === undefined ? address : `${address}#${id}`
+}
+
+/** Identifies a grant in a map or a table. */
+export function grantKey({ via, token, spender, id }: Grant): string {
+  return `${via}:${token}:${spender}${id === undefined ? '' : `#${id}`}`
+}
+
+/** What the spender could draw at `time`, in seconds. */
+export function usableAmount(allowance: Allowance | undefined, time: bigint): bigint {
+  if (!allowance || (allowance.expiresAt !== undefined && allowance.expiresAt < time)) return 0n
+  return allowance.amount
+}

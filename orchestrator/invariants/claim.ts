@@ -1,0 +1,57 @@
+import type { Address } from 'viem'
+import { addTo } from '../base/math.ts'
+import type { Grant } from '../intent/assets.ts'
+
+/** An amount that leaves the wallet, with the recipient and the rules that it counts under. */
+export type Charge = { token: Address; amount: bigint; to: Address; rules: string[] }
+
+/** A change in what a spender can draw. */
+export type ApprovalChange = { grant: Grant; before: bigint; after: bigint }
+
+/** The adverse side of one step at its worst: what the ledger reserves until the chain has spoken. */
+export type Claim = {
+  outflows: Charge[]
+  approvals: ApprovalChange[]
+  fee: bigint
+  rules: string[]
+  /** Its observed effect lowers an approval and does nothing else. */
+  isRevoke: boolean
+}
+
+/** The running total of fees paid. */
+export const FEE_METER = 'fees'
+/** The running count of steps taken, revokes apart. */
+export const ACTION_METER = 'actions'
+
+/** The running total of a token's outflow: all of it, to one recipient, or under one rule. */
+export function outflowMeter(token: Address, only: { to?: Address; rule?: string } = {}): string {
+  return `out:${token}${only.to ? `:to:${only.to}` : ''}${only.rule ? `:rule:${only.rule}` : ''}`
+}
+
+/** What some charges add to each meter. All are kept, so that a cap added later sees the past. */
+export function meterCharges(
+  charges: readonly Charge[],
+  totals = new Map<string, bigint>(),
+): Map<string, bigint> {
+  for (const { token, amount, to, rules } of charges) {
+    for (const only of [{}, { to }, ...rules.map((rule) => ({ rule }))])
+      addTo(totals, outflowMeter(token, only), amount)
+  }
+  return totals
+}
+
+/** What some claims add to each meter. */
+export function meterClaims(claims: readonly Claim[]): Map<string, bigint> {
+  const totals = new Map<string, bigint>()
+  for (const claim of claims) {
+    meterCharges(claim.outflows, totals)
+    addTo(totals, FEE_METER, claim.fee)
+    addTo(totals, ACTION_METER, claim.isRevoke ? 0n : 1n)
+  }
+  return totals
+}
+
+/** The approvals that a claim raises. */
+export function risesOf(claim: Claim): ApprovalChange[] {
+  return claim.approvals.filter(({ before, after }) => after > before)
+}

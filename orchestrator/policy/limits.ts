@@ -1,0 +1,126 @@
+import { type Address, type Hex, pad, parseEther } from 'viem'
+import { InputError } from '../base/errors.ts'
+import { quote } from '../base/text.ts'
+import { parseAmount } from '../intent/amounts.ts'
+import { NATIVE } from '../intent/assets.ts'
+import type { Duration } from '../intent/fields.ts'
+import { type Names, nameOf, resolveAddress, resolveToken } from '../intent/names.ts'
+import type { InvariantsFile } from './schema.ts'
+
+/** Bounds on a token's allowances: to any one spender, and to all together. */
+export type AllowanceCap = { perSpender: bigint; aggregate: bigint; maxAge?: Duration }
+
+/** A bound on a running total: over a rolling window, or for all time. */
+export type WindowCap = { max: bigint; window?: Duration }
+
+/** A bound on what leaves, narrowed to one recipient, each recipient or one rule if it says so. */
+export type OutflowCap = WindowCap & { token: Address; to?: Address; perRecipient?: true; rule?: string }
+
+/** A storage slot that no action may change. */
+export type WatchedSlot = { address: Address; slot: Hex; equals?: Hex }
+
+/** `invariants.json`, resolved and with its defaults. */
+export type Limits = {
+  allowances: ReadonlyMap<Address, AllowanceCap>
+  outflows: OutflowCap[]
+  minBalances: { token: Address; min: bigint }[]
+  feePerAction: bigint
+  feeWindows: WindowCap[]
+  actionWindows: WindowCap[]
+  storage: WatchedSlot[]
+}
+
+/** Room for 1.5 million gas at 3 gwei: far above Base's fees, far below a slipped decimal. */
+const DEFAULT_FEE_PER_ACTION = parseEther('0.005')
+/** Bounds what a looping agent can burn on gas in a day. */
+const DEFAULT_FEE_WINDOWS: WindowCap[] = [
+  { max: parseEther('0.1'), window: { text: '24h', seconds: 86_400 } },
+]
+
+/** Resolves `invariants.json` against the policy's names and rules. */
+export function compileLimits(
+  names: Names,
+  ruleNames: ReadonlySet<string>,
+  file: InvariantsFile,
+  source: string,
+): Limits {
+  const listedToken = (text: string, where: string): Address => {
+    const token = resolveToken(names, text, where)
+    if (names.tokens.has(token)) return token
+    throw new InputError(
+      where,
+      `${quote(text)} is not a token of the policy`,
+      'Add it to "tokens" in policy.json.',
+    )
+  }
+  const each = <In, Out>(
+    field: string,
+    items: In[] | undefined,
+    compile: (item: In, at: string) => Out,
+  ): Out[] => (items ?? []).map((item, index) => compile(item, `${source}: ${field}[${index}]`))
+
+  const allowances = new Map<Address, AllowanceCap>()
+  each('allowances', file.allowances, (cap, at) => {
+    const token = listedToken(cap.token, `${at}.token`)
+    if (token === NATIVE) throw new InputError(`${at}.token`, 'ETH has no allowances; name a token')
+    if (allowances.has(token))
+      throw new InputError(`${at}.token`, `${nameOf(names, token)} is capped twice`, 'Keep one.')
+    allowances.set(token, {
+      perSpender: parseAmount(names, cap.perSpender, `${at}.perSpender`, token),
+      aggregate: parseAmount(names, cap.aggregate, `${at}.aggregate`, token),
+      maxAge: cap.maxAge,
+    })
+  })
+
+  const outflows = each('outflows', file.outflows, ({ asset, max, to, ...cap }, at): OutflowCap => {
+    const token = listedToken(asset, `${at}.asset`)
+    if ([to, cap.perRecipient, cap.rule].filter((field) => field !== undefined).length > 1)
+      throw new InputError(
+        at,
+        'may have only one of "to", "perRecipient" and "rule"',
+        'Write a cap for each.',
+      )
+    if (cap.rule !== undefined && !ruleNames.has(cap.rule))
+      throw new InputError(`${at}.rule`, `policy.json has no rule named ${quote(cap.rule)}`)
+    const recipient = to === undefined ? undefined : resolveAddress(names, to, `${at}.to`)
+    return { ...cap, token, to: recipient, max: parseAmount(names, max, `${at}.max`, token) }
+  })
+
+  const { perAction, windows } = file.fees ?? {}
+  return {
+    allowances,
+    outflows,
+    minBalances: each('minBalances', file.minBalances, ({ asset, min }, at) => {
+      const token = listedToken(asset, `${at}.asset`)
+      if (names.tokens.get(token)?.standard === 'erc1155')
+        throw new InputError(
+          `${at}.asset`,
+          'an ERC-1155 collection has no single balance',
+          'Use an outflow cap.',
+        )
+      return { token, min: parseAmount(names, min, `${at}.min`, token) }
+    }),
+    feePerAction: parseAmount(
+      names,
+      perAction ?? DEFAULT_FEE_PER_ACTION,
+      `${source}: fees.perAction`,
+      NATIVE,
+    ),
+    feeWindows: windows
+      ? each('fees.windows', windows, ({ max, window }, at) => ({
+          max: parseAmount(names, max, `${at}.max`, NATIVE),
+          window,
+        }))
+      : DEFAULT_FEE_WINDOWS,
+    actionWindows: each('actions', file.actions, ({ max, window }) => ({ max: BigInt(max), window })),
+    storage: each('storage', file.storage, ({ address, slot, equals }, at) => ({
+      address: resolveAddress(names, address, `${at}.address`),
+      slot: toWord(slot),
+      equals: equals === undefined ? undefined : toWord(equals),
+    })),
+  }
+}
+
+function toWord(hex: string): Hex {
+  return pad(hex.toLowerCase() as Hex)
+}

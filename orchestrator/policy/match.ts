@@ -1,0 +1,107 @@
+import type { AbiFunction } from 'viem'
+import { Refusal } from '../base/errors.ts'
+import { formatAmount } from '../intent/amounts.ts'
+import { NATIVE } from '../intent/assets.ts'
+import type { Call } from '../intent/call.ts'
+import { type Decoded, decodeCanonical, type Fn, selectorOf } from '../intent/functions.ts'
+import { type Names, nameOf } from '../intent/names.ts'
+import { revokeFunction } from '../intent/revokes.ts'
+import { explainBreach, findBreach, listSome } from './conditions.ts'
+import type { Policy } from './policy.ts'
+import type { Rule } from './rules.ts'
+
+/** The longest attribution tag, in bytes, that a rule may allow after the arguments. */
+const MAX_TAG_BYTES = 256
+
+/** The rules that allow a call. The demands of all of them bind. */
+export type Match = { call: Call; rules: Rule[]; abi?: AbiFunction }
+
+/** Why a rule does not match. The text is made only if it is shown; `depth` is how far the call got. */
+type Miss = { rule: Rule; code: string; depth: number; explain(): string }
+
+/** What a refusal at the policy stage suggests. */
+export const POLICY_HINT =
+  'Change the action, or have the owner change the policy and run `interlock policy anchor`.'
+
+/** Finds every rule that allows a call, or throws a `Refusal` that names the nearest ones. */
+export function matchCall(policy: Policy, call: Call): Match {
+  const { names } = policy
+  const reaches = (rule: Rule): boolean => !rule.targets || rule.targets.has(call.to)
+  const sameFunction = policy.rulesBySelector.get(selectorOf(call.data)) ?? []
+  const decodings = new Map<Fn, Decoded | undefined>()
+  const decode = (fn: Fn): Decoded | undefined => {
+    if (!decodings.has(fn)) decodings.set(fn, decodeCanonical(fn, call.data))
+    return decodings.get(fn)
+  }
+  const rules: Rule[] = []
+  const misses: Miss[] = []
+  for (const rule of sameFunction) {
+    if (!reaches(rule)) continue
+    const miss = findMiss(names, rule, call, decode)
+    if (miss) misses.push(miss)
+    else rules.push(rule)
+  }
+  const revoke = revokeFunction(call)
+  if (revoke) rules.push(...policy.revokeRules.filter(reaches))
+  if (rules.length > 0) return { call, rules, abi: (rules[0]?.fn ?? revoke)?.abi }
+
+  const deepest = misses.reduce((most, miss) => Math.max(most, miss.depth), 0)
+  const nearest = misses.filter(({ depth }) => depth === deepest).slice(0, 3)
+  const [first] = nearest
+  if (!first) throw noRuleFor(policy, call, sameFunction)
+  const reason = nearest.map((miss) => `rule "${miss.rule.name}": ${miss.explain()}`).join('; ')
+  throw new Refusal(first.code, reason, { hint: POLICY_HINT, details: { rule: first.rule.name } })
+}
+
+function findMiss(
+  names: Names,
+  rule: Rule,
+  call: Call,
+  decode: (fn: Fn) => Decoded | undefined,
+): Miss | undefined {
+  if (rule.fn) {
+    const decoded = decode(rule.fn)
+    const tagBytes = decoded ? (decoded.trailing.length - 2) / 2 : 0
+    if (!decoded || tagBytes > (rule.attributionTag ? MAX_TAG_BYTES : 0)) {
+      const allowed = rule.attributionTag
+        ? `more than ${MAX_TAG_BYTES}`
+        : 'and the rule allows no "attributionTag"'
+      const explain = (): string =>
+        decoded
+          ? `${tagBytes} bytes follow the arguments, ${allowed}`
+          : `the calldata is not the canonical encoding of the arguments of ${rule.fn?.abi.name}`
+      return { rule, code: 'CALLDATA_NOT_CANONICAL', depth: 0, explain }
+    }
+    for (const [index, condition] of rule.conditions.entries()) {
+      const breach = findBreach(condition, decoded.args)
+      if (!breach) continue
+      const explain = (): string => explainBreach(names, condition, breach.value)
+      return { rule, code: 'ARGUMENT_NOT_ALLOWED', depth: 1 + index, explain }
+    }
+  }
+  if (call.value <= rule.maxValue) return undefined
+  const ether = (amount: bigint): string => formatAmount(names, NATIVE, amount)
+  const explain = (): string =>
+    `a value of ${ether(call.value)} is above its maxValue of ${ether(rule.maxValue)}`
+  return { rule, code: 'VALUE_TOO_HIGH', depth: Number.POSITIVE_INFINITY, explain }
+}
+
+function noRuleFor(policy: Policy, call: Call, sameFunction: readonly Rule[]): Refusal {
+  const target = nameOf(policy.names, call.to)
+  const fn = sameFunction[0]?.fn
+  const what =
+    call.data === '0x' ? 'a plain transfer' : (fn?.abi.name ?? `the function ${selectorOf(call.data)}`)
+  const onTarget = policy.rules.filter((rule) => rule.targets?.has(call.to) && !rule.revokes)
+  if (onTarget.length > 0) {
+    const allowed = listSome(new Set(onTarget.map((rule) => rule.fn?.abi.name ?? 'plain transfers')), String)
+    return new Refusal('FUNCTION_NOT_ALLOWED', `no rule allows ${what} on ${target}, only ${allowed}`, {
+      hint: POLICY_HINT,
+    })
+  }
+  const [rule] = sameFunction
+  const allowed = rule?.targets && listSome(rule.targets, (address) => nameOf(policy.names, address))
+  const nearest = allowed ? `; rule "${rule?.name}" allows it to ${allowed}` : ''
+  return new Refusal('TARGET_NOT_ALLOWED', `no rule allows ${what} to ${target}${nearest}`, {
+    hint: POLICY_HINT,
+  })
+}

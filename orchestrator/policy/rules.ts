@@ -1,0 +1,62 @@
+import type { Address } from 'viem'
+import { InputError } from '../base/errors.ts'
+import { parseAmount } from '../intent/amounts.ts'
+import { NATIVE } from '../intent/assets.ts'
+import { type Bound, resolveBounds } from '../intent/declaration.ts'
+import { type Fn, parseFunction } from '../intent/functions.ts'
+import { type Names, resolveAddress } from '../intent/names.ts'
+import { type Condition, compileConditions } from './conditions.ts'
+import type { RuleInput } from './schema.ts'
+
+/** A rule, ready to match calls. */
+export type Rule = {
+  name: string
+  /** Any target, if unset. */
+  targets?: ReadonlySet<Address>
+  /** Empty calldata only, if unset. */
+  fn?: Fn
+  conditions: Condition[]
+  maxValue: bigint
+  attributionTag: boolean
+  expect?: Bound[]
+  revokes: boolean
+}
+
+/** Resolves one rule. `functions` shares a parsed signature between rules, so that a call is decoded once. */
+export function compileRule(names: Names, input: RuleInput, where: string, functions: Map<string, Fn>): Rule {
+  if (input.revokes) {
+    const extra = (['function', 'args', 'maxValue', 'attributionTag', 'expect'] as const).find(
+      (key) => key in input,
+    )
+    if (extra)
+      throw new InputError(
+        `${where}.${extra}`,
+        'cannot stand beside "revokes"',
+        'Put it in a rule of its own.',
+      )
+  } else if (input.to === undefined) {
+    throw new InputError(`${where}.to`, 'is missing', 'List the addresses that this rule may call.')
+  }
+  const targets = Array.isArray(input.to)
+    ? input.to.map((text, index) => resolveAddress(names, text, `${where}.to[${index}]`))
+    : undefined
+  let fn: Fn | undefined
+  if (input.function !== undefined) {
+    fn = functions.get(input.function) ?? parseFunction(input.function, `${where}.function`)
+    functions.set(input.function, fn)
+  } else if (input.args || input.attributionTag) {
+    throw new InputError(`${where}.${input.args ? 'args' : 'attributionTag'}`, 'needs "function"')
+  }
+  return {
+    name: input.name,
+    targets: targets && new Set(targets),
+    fn,
+    conditions: fn
+      ? compileConditions({ names, fn, targets: targets ?? [], where: `${where}.args` }, input.args ?? {})
+      : [],
+    maxValue: parseAmount(names, input.maxValue ?? 0, `${where}.maxValue`, NATIVE),
+    attributionTag: input.attributionTag ?? false,
+    expect: input.expect && resolveBounds(names, input.expect, `${where}.expect`),
+    revokes: input.revokes ?? false,
+  }
+}

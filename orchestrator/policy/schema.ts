@@ -1,0 +1,117 @@
+import { z } from 'zod'
+import { RESERVED_UNITS } from '../intent/amounts.ts'
+import { expectListSchema } from '../intent/declaration.ts'
+import { addressField, amountField, chainIdField, durationField, nameField } from '../intent/fields.ts'
+
+const RESERVED = ['self', 'any', 'unlimited', ...RESERVED_UNITS]
+
+const label = z
+  .string()
+  .regex(
+    /^(?!0x)[A-Za-z0-9][\w.-]{0,63}$/,
+    'a name is up to 64 letters, digits, ".", "-" or "_", not starting with 0x',
+  )
+  .refine((name) => !RESERVED.includes(name), `is reserved (${RESERVED.join(', ')}); choose another name`)
+
+const header = { $schema: z.string().optional(), version: z.literal(1) }
+
+const tokenSchema = z.strictObject({
+  address: addressField,
+  decimals: z.int().min(0).max(77).optional().describe('Required for ERC-20. Never read from the token.'),
+  standard: z.enum(['erc20', 'erc721', 'erc1155']).optional().describe('erc20 unless given.'),
+  underlying: nameField.optional().describe('For an ERC-4626 vault: the token that it takes deposits in.'),
+  tolerance: amountField.optional().describe('How far a rebasing token may miss a declared amount.'),
+})
+
+const scalar = z.union([z.string(), z.number(), z.boolean()])
+
+const conditionSchema = z.union(
+  [
+    z.literal('any'),
+    z
+      .strictObject({
+        in: z.array(scalar).min(1, 'is empty, so nothing could match').optional(),
+        min: amountField.optional(),
+        max: amountField.optional(),
+        maxLength: z.int().min(0).optional().describe('Items of a list, or bytes of text or data.'),
+      })
+      .refine(
+        (condition) => Object.keys(condition).length > 0,
+        'is empty; write "any" if any value may pass',
+      ),
+  ],
+  { error: 'expected "any", or an object with "in", "min", "max" or "maxLength"' },
+)
+
+const ruleSchema = z.strictObject({
+  name: label,
+  description: z.string().max(1000).optional(),
+  to: z
+    .union([z.literal('any'), z.array(nameField).min(1, 'is empty, so nothing could match')], {
+      error: 'expected a list of addresses or names, such as ["treasury"], or "any"',
+    })
+    .optional(),
+  function: z.string().max(4000).optional().describe('Without it, only empty calldata matches.'),
+  args: z.record(z.string(), conditionSchema).optional(),
+  maxValue: amountField.optional().describe('0 unless given.'),
+  attributionTag: z.boolean().optional().describe('Allow up to 256 bytes after the arguments.'),
+  expect: expectListSchema.optional().describe('Bounds on the effect, whatever the caller declares.'),
+  revokes: z.literal(true).optional().describe('Allow calls that only lower an approval.'),
+})
+
+/** `policy/policy.json`: which actions may be considered at all. */
+export const policySchema = z.strictObject({
+  ...header,
+  chainId: chainIdField,
+  tokens: z.record(label, tokenSchema).optional(),
+  addresses: z.record(label, addressField).optional(),
+  rules: z.array(ruleSchema),
+})
+
+const window = durationField.optional().describe('Rolling, such as "24h". Without it, for all time.')
+const word = z.string().regex(/^0x[0-9a-fA-F]{1,64}$/, 'expected 0x and up to 64 hex digits')
+
+/** `policy/invariants.json`: what must hold whatever is allowed or declared. */
+export const invariantsSchema = z.strictObject({
+  ...header,
+  allowances: z
+    .array(
+      z.strictObject({
+        token: nameField,
+        perSpender: amountField,
+        aggregate: amountField,
+        maxAge: durationField.optional().describe('The watcher revokes an allowance older than this.'),
+      }),
+    )
+    .optional(),
+  outflows: z
+    .array(
+      z.strictObject({
+        asset: nameField,
+        max: amountField,
+        window,
+        to: nameField.optional().describe('Count only what goes to this recipient.'),
+        perRecipient: z.literal(true).optional().describe('Count each recipient apart.'),
+        rule: z.string().optional().describe('Count only actions that match this rule.'),
+      }),
+    )
+    .optional(),
+  minBalances: z.array(z.strictObject({ asset: nameField, min: amountField })).optional(),
+  fees: z
+    .strictObject({
+      perAction: amountField.optional(),
+      windows: z.array(z.strictObject({ max: amountField, window })).optional(),
+    })
+    .optional(),
+  actions: z.array(z.strictObject({ max: z.int().min(0), window })).optional(),
+  storage: z.array(z.strictObject({ address: nameField, slot: word, equals: word.optional() })).optional(),
+})
+
+/** `policy.json` with its shape checked. */
+export type PolicyFile = z.output<typeof policySchema>
+/** `invariants.json` with its shape checked. */
+export type InvariantsFile = z.output<typeof invariantsSchema>
+/** One rule as written. */
+export type RuleInput = z.output<typeof ruleSchema>
+/** One argument's condition as written. */
+export type ConditionInput = z.output<typeof conditionSchema>
