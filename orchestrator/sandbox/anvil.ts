@@ -1,9 +1,11 @@
 import { type ChildProcess, spawn } from 'node:child_process'
 import { createRequire } from 'node:module'
 import type { Hex } from 'viem'
+import { z } from 'zod'
 import { InputError, InterlockError, messageOf } from '../base/errors.ts'
 import { printable } from '../base/text.ts'
 import { createScrubber, parseNodeUrl } from '../chain/node-url.ts'
+import { createRpc } from '../chain/rpc.ts'
 
 /** The keys of anvil's first funded accounts. Everyone knows them: never use one on a real chain. */
 export const ANVIL_KEYS = [
@@ -51,8 +53,7 @@ export async function startAnvil(options: AnvilOptions = {}): Promise<Anvil> {
   if (fork) flags.push('--fork-url', fork.href, '--no-storage-caching')
   const child = spawn(anvilBinary(), [...flags, ...args], {
     stdio: ['ignore', 'pipe', 'pipe'],
-    // With its request log on, anvil stalls on a full pipe whenever this process is busy.
-    env: { ...process.env, RUST_LOG: 'node=off', NO_COLOR: '1' },
+    env: { ...process.env, NO_COLOR: '1' },
   })
   const closed = new Promise<void>((resolve) => child.once('close', () => resolve()))
   tieToProcess(child)
@@ -66,7 +67,9 @@ export async function startAnvil(options: AnvilOptions = {}): Promise<Anvil> {
   }
 
   try {
-    return { url: await listeningUrl(child), pid: child.pid as number, stop }
+    const url = await listeningUrl(child)
+    await silence(url)
+    return { url, pid: child.pid as number, stop }
   } catch (error) {
     await stop()
     throw startFailure((error as Error).message, port, fork)
@@ -105,6 +108,12 @@ function listeningUrl(child: ChildProcess): Promise<string> {
     child.on('error', (error) => reject(new Error(messageOf(error))))
     child.once('close', (code, signal) => reject(new Error(complaint || `it ended with ${signal ?? code}`)))
   })
+}
+
+/** With its request log on, anvil would stall on a full pipe whenever this process is busy. */
+async function silence(url: string): Promise<void> {
+  const rpc = createRpc({ urls: [url] })
+  await rpc.request('anvil_setLoggingEnabled', [false], z.unknown()).finally(rpc.close)
 }
 
 function startFailure(output: string, port: number, fork: URL | undefined): InterlockError {
