@@ -39,8 +39,6 @@ export type Block = {
 }
 
 const LAST_ETHEREUM_TYPE = 4
-/** Half the order of secp256k1. The chain skips a tuple with a higher `s`, though a signer can be recovered. */
-const HIGHEST_S = 0x7fffffffffffffffffffffffffffffff5d576e7357a4501ddfe92f46681b20a0n
 
 const signatureWord = wireQuantity.transform((value) => toHex(value, { size: 32 }))
 
@@ -108,8 +106,8 @@ export function readBlock(rpc: Rpc, number: bigint): Promise<Block> {
 
 /** Who signed a tuple. Undefined if no chain would accept the signature; chain id and nonce are not compared. */
 export async function authorityOf(authorization: Authorization): Promise<Address | undefined> {
-  const { chainId, nonce, s, yParity } = authorization
+  const { chainId, nonce, yParity } = authorization
   const exact = Number.isSafeInteger(chainId) && Number.isSafeInteger(nonce)
-  if (!exact || yParity > 1 || BigInt(s) > HIGHEST_S) return undefined
+  if (!exact || yParity > 1) return undefined
   return recoverAuthorizationAddress({ authorization }).then(lowerAddress, () => undefined)
 }
