@@ -1,0 +1,66 @@
+import { type Address, verifyTypedData } from 'viem'
+import { wireBytes } from '../../base/wire.ts'
+import { type Receipt, readReceipt } from '../../chain/receipts.ts'
+import type { Rpc } from '../../chain/rpc.ts'
+import type { Transaction } from '../../chain/transactions.ts'
+import type { Call } from '../../intent/call.ts'
+import type { Order } from '../executor.ts'
+import { countNoncesUsed, readSponsorNonce } from './nonces.ts'
+import { executionTypedData, unwrapSponsored } from './sponsored.ts'
+
+/** The node, and the gas station whose transactions count as sponsored. */
+export type ChainView = { rpc: Rpc; station: Address }
+
+/** A transaction that is proven to be the wallet making an order's call. */
+export type Landing = { receipt: Receipt; noncesUsed: number; sponsored: boolean }
+
+type Wrapper = NonNullable<ReturnType<typeof unwrapSponsored>>
+
+/** Whether a transaction, direct or sponsored, names this wallet as its caller. */
+export function isForWallet(transaction: Transaction, wallet: Address, station: Address): boolean {
+  return transaction.from === wallet || unwrapSponsored(transaction, { station })?.wallet === wallet
+}
+
+/** Whether a transaction, direct or sponsored, names exactly the order's wallet, target, value and calldata. */
+export function carries(transaction: Transaction, { from, call }: Order, station: Address): boolean {
+  const isOrdered = (made: Omit<Call, 'to'> & { to: Address | null }): boolean =>
+    made.to === call.to && made.value === call.value && made.data === call.data
+  if (transaction.from === from) return isOrdered({ ...transaction, data: transaction.input })
+  const wrapper = unwrapSponsored(transaction, { station })
+  return wrapper?.wallet === from && isOrdered(wrapper.call)
+}
+
+/** Proves a transaction that `carries` the order. Nothing if it is unsealed, too old or not the wallet's doing. */
+export async function proveLanding(
+  view: ChainView,
+  order: Order,
+  transaction: Transaction,
+): Promise<Landing | undefined> {
+  const receipt = await readReceipt(view.rpc, transaction.hash)
+  if (!receipt || receipt.blockNumber <= order.block) return undefined
+  const wrapper = transaction.from === order.from ? undefined : unwrapSponsored(transaction, view)
+  if (wrapper && !(await isGenuine(view, order, wrapper, receipt))) return undefined
+  const noncesUsed = await countNoncesUsed(view.rpc, order, transaction, receipt)
+  return { receipt, noncesUsed, sponsored: wrapper !== undefined }
+}
+
+async function isGenuine(
+  view: ChainView,
+  order: Order,
+  wrapper: Wrapper,
+  receipt: Receipt,
+): Promise<boolean> {
+  const { rpc, station } = view
+  // The delegate has checked the signature, unless there is no station here and the call did nothing.
+  if (receipt.status === 'success')
+    return (await rpc.request('eth_getCode', [station, 'latest'], wireBytes)) !== '0x'
+  // A stranger can make a look-alike revert, with a false signature or a used one. And if the nonce was
+  // used, whoever submitted the signature first has made the call, so this revert does not speak for it.
+  const typedData = executionTypedData(wrapper, order.chainId)
+  const isSigned = await verifyTypedData({
+    ...typedData,
+    address: order.from,
+    signature: wrapper.signature,
+  }).catch(() => false)
+  return isSigned && wrapper.nonce >= (await readSponsorNonce(rpc, order.from, receipt.blockNumber))
+}
