@@ -223,6 +223,7 @@ describe('false reports', () => {
     ]) {
       const { send } = await payment()
       setFaults({ completeWithHash: await hashFor() })
+      restart()
       expect(await send()).toMatchObject({ ...WAITING, reason: expect.stringContaining('"completed"') })
     }
   })
