@@ -48,6 +48,14 @@ export type Progress =
   /** Something other than the order acted for the wallet. The gate freezes. */
   | { state: 'violated'; code: string; reason: string; hash?: Hex }
 
+/** What an attempt would do. `signed` is given when the executor signs the nonce and terms itself. */
+export type Unwrapped = {
+  chainId: number
+  from: Address
+  call: Call
+  signed?: { nonce: number; terms: Terms }
+}
+
 /** Turns checked calls into transactions. Only the gate's last stage may call `prepare` or `send`. */
 export type Executor = {
   kind: 'local' | 'keeperhub'
@@ -57,12 +65,14 @@ export type Executor = {
   caveats: readonly string[]
   /** How long to wait between two calls of `status`, at most. */
   pollMs: number
+  /** Loads the key that `prepare` will need. Throws an `InputError` if it is missing or is another wallet's. */
+  unlock?(): Promise<void>
   /** The executor's own pre-flight. Throws a `Refusal` unless it succeeds. */
   simulate(order: Order, journal: Journal): Promise<void>
   /** Signs, or draws up a request. Sends nothing. `nonce` is given when `ownsNonces` is true. */
   prepare(order: Order, nonce: number | undefined): Promise<Attempt>
   /** Decodes an attempt back to the call that it would make, for the gate to hash again. */
-  unwrap(attempt: Attempt): Promise<{ chainId: number; from: Address; call: Call }>
+  unwrap(attempt: Attempt): Promise<Unwrapped>
   /** Sends a stored attempt; safe to repeat. A throw proves nothing about the outcome. */
   send(order: Order, attempt: Attempt, journal: Journal): Promise<Progress>
   /** Looks for the outcome of a step's attempts, oldest first. Never sends. */

@@ -1,0 +1,80 @@
+import { type Address, type Hex, toHex } from 'viem'
+import { Refusal } from '../base/errors.ts'
+import { min } from '../base/math.ts'
+import { wireQuantity } from '../base/wire.ts'
+import type { Call, Terms } from '../intent/call.ts'
+import type { Head } from './head.ts'
+import { isSilent, readAll, viewAt, wordOf, wordQuery } from './reader.ts'
+import type { Rpc } from './rpc.ts'
+
+/** Base's cap on one transaction's gas. */
+export const MAX_GAS = 16_777_216n
+/** The gas of a transfer that runs no code. */
+export const PLAIN_GAS = 21_000n
+
+const GAS_PRICE_ORACLE: Address = '0x420000000000000000000000000000000000000f'
+const GET_L1_FEE_UPPER_BOUND = '0xf1c7a58b'
+const GET_OPERATOR_FEE = '0x275aedd2'
+/** An unsigned transaction's bytes besides its calldata, at most. */
+const ENVELOPE_BYTES = 120
+
+/** The fee fields of a transaction. */
+export type Fees = Omit<Terms, 'gas'>
+
+/** The tip that the node suggests. */
+export function readTip(rpc: Rpc): Promise<bigint> {
+  return rpc.request('eth_maxPriorityFeePerGas', [], wireQuantity)
+}
+
+/** Fee fields that still hold if the base fee doubles. */
+export function feesAt(head: Head, tip: bigint): Fees {
+  return { maxFeePerGas: head.baseFeePerGas * 2n + tip, maxPriorityFeePerGas: tip }
+}
+
+/** A gas limit with room for state to change before the transaction lands. */
+export function withHeadroom(gas: bigint): bigint {
+  return gas <= PLAIN_GAS ? PLAIN_GAS : min(MAX_GAS, (gas * 5n) / 4n + 25_000n)
+}
+
+/** A call as the node takes it. Terms with no fee leave the fee fields out. */
+export function toRpcCall(
+  from: Address,
+  call: Partial<Call>,
+  terms?: Terms,
+): Record<string, Hex | undefined> {
+  const fees = terms && terms.maxFeePerGas > 0n ? terms : undefined
+  return {
+    from,
+    to: call.to,
+    value: toHex(call.value ?? 0n),
+    data: call.data,
+    gas: terms && toHex(terms.gas),
+    maxFeePerGas: fees && toHex(fees.maxFeePerGas),
+    maxPriorityFeePerGas: fees && toHex(fees.maxPriorityFeePerGas),
+  }
+}
+
+/** The node's gas estimate, on its latest state. A call with no `to` is a deployment. */
+export function estimateGas(rpc: Rpc, from: Address, call: Partial<Call>): Promise<bigint> {
+  return rpc.request('eth_estimateGas', [toRpcCall(from, call), 'latest'], wireQuantity)
+}
+
+/** What an OP-stack chain may charge besides gas, which no fee field bounds. Zero on other chains. */
+export async function readRollupFee(rpc: Rpc, block: bigint, call: Call, gas: bigint): Promise<bigint> {
+  const size = BigInt((call.data.length - 2) / 2 + ENVELOPE_BYTES)
+  const [l1, operator] = await readAll(viewAt(rpc, block), [
+    wordQuery(GAS_PRICE_ORACLE, GET_L1_FEE_UPPER_BOUND, size),
+    wordQuery(GAS_PRICE_ORACLE, GET_OPERATOR_FEE, gas),
+  ])
+  const l1Fee = isSilent(l1) ? 0n : wordOf(l1)
+  if (l1Fee === undefined)
+    throw new Refusal(
+      'FEE_UNKNOWN',
+      "the chain's GasPriceOracle gave no L1 fee, so the fee cannot be bounded",
+      {
+        retryable: true,
+      },
+    )
+  // An oracle from before the operator fee has no getter for it.
+  return l1Fee + (wordOf(operator) ?? 0n)
+}

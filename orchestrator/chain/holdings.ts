@@ -1,0 +1,48 @@
+import { type Address, maxUint160 } from 'viem'
+import { type Allowance, type Asset, type Grant, PERMIT2, UNLIMITED } from '../intent/assets.ts'
+import { type Answer, isSilent, type Query, READER, wordOf, wordQuery } from './reader.ts'
+
+// The getters that say what an address holds and what others may take from it.
+
+const BALANCE_OF = '0x70a08231'
+const BALANCE_OF_ID = '0x00fdd58e'
+const OWNER_OF = '0x6352211e'
+const ALLOWANCE = '0xdd62ed3e'
+const GET_APPROVED = '0x081812fc'
+const IS_APPROVED_FOR_ALL = '0xe985e9c5'
+const PERMIT2_ALLOWANCE = '0x927da105'
+
+/** Asks how much of an asset a holder has. */
+export function balanceQuery({ standard, address, id }: Asset, holder: Address): Query {
+  if (standard === 'native') return wordQuery(READER, BALANCE_OF, holder)
+  if (id === undefined) return wordQuery(address, BALANCE_OF, holder)
+  return standard === 'erc721'
+    ? wordQuery(address, OWNER_OF, id)
+    : wordQuery(address, BALANCE_OF_ID, holder, id)
+}
+
+/** Reads the answer to `balanceQuery`; nothing if the getter failed. */
+export function balanceFrom(asset: Asset, holder: Address, answer: Answer | undefined): bigint | undefined {
+  // ownerOf reverts for a token that does not exist, which nobody holds.
+  if (asset.standard === 'erc721' && asset.id !== undefined)
+    return wordOf(answer) === BigInt(holder) ? 1n : 0n
+  return wordOf(answer)
+}
+
+/** Asks how large a grant of `owner` is. */
+export function allowanceQuery({ via, token, spender, id }: Grant, owner: Address): Query {
+  if (via === 'permit2') return wordQuery(PERMIT2, PERMIT2_ALLOWANCE, owner, token, spender)
+  if (via === 'operator') return wordQuery(token, IS_APPROVED_FOR_ALL, owner, spender)
+  return id === undefined ? wordQuery(token, ALLOWANCE, owner, spender) : wordQuery(token, GET_APPROVED, id)
+}
+
+/** Reads the answer to `allowanceQuery`; nothing if the getter failed. */
+export function allowanceFrom(grant: Grant, answer: Answer | undefined): Allowance | undefined {
+  const word = wordOf(answer)
+  if (grant.id !== undefined) return { grant, amount: word === BigInt(grant.spender) ? 1n : 0n }
+  if (isSilent(answer)) return { grant, amount: 0n }
+  if (word === undefined) return undefined
+  if (grant.via === 'operator') return { grant, amount: word === 0n ? 0n : UNLIMITED }
+  if (grant.via === 'token') return { grant, amount: word }
+  return { grant, amount: word === maxUint160 ? UNLIMITED : word, expiresAt: wordOf(answer, 1) }
+}

@@ -1,0 +1,84 @@
+import { type Address, decodeFunctionResult, encodeFunctionData, type Hex, toHex } from 'viem'
+import { readerAbi, readerDeployedBytecode } from '../../generated/contracts.ts'
+import { Refusal } from '../base/errors.ts'
+import { wireBytes } from '../base/wire.ts'
+import type { Rpc } from './rpc.ts'
+
+/** A spare address at which a code override places the Reader contract. */
+export const READER: Address = '0x000000000000000000000000000000001e7e710c'
+
+/** The gas of one bulk read. It stays under Base's cap of 16,777,216 a transaction. */
+export const READ_GAS = 15_000_000n
+const QUERIES_PER_READ = 500
+const GAS_PER_QUERY = 250_000n
+
+/** A static call. */
+export type Query = { target: Address; data: Hex }
+
+/** Its outcome. An address with no code answers `ok` with no data. */
+export type Answer = { ok: boolean; data: Hex }
+
+/** Changes laid over a block's state for one call. */
+export type StateOverrides = Record<
+  Address,
+  { balance?: Hex; nonce?: Hex; code?: Hex; stateDiff?: Record<Hex, Hex> }
+>
+
+/** One state of the chain, real or forecast. Calls the Reader's code, placed at `at`. */
+export type StateView = (at: Address, data: Hex) => Promise<Hex>
+
+/** The override that places the Reader at an address. */
+export function withReader(at: Address, overrides: StateOverrides = {}): StateOverrides {
+  return { ...overrides, [at]: { ...overrides[at], code: readerDeployedBytecode } }
+}
+
+/** The state at the end of a block, with any overrides laid over it. */
+export function viewAt(rpc: Rpc, block: bigint, state?: StateOverrides, blockOverrides?: object): StateView {
+  return (at, data) => {
+    const params = [{ to: at, data, gas: toHex(READ_GAS) }, toHex(block), withReader(at, state)]
+    return rpc.request('eth_call', blockOverrides ? [...params, blockOverrides] : params, wireBytes)
+  }
+}
+
+/** Answers any number of queries in one round trip. Longer answers than `maxBytes` are cut. */
+export async function readAll(view: StateView, queries: readonly Query[], maxBytes = 96): Promise<Answer[]> {
+  const readSome = async (index: number): Promise<readonly Answer[]> => {
+    const some = queries.slice(index * QUERIES_PER_READ, (index + 1) * QUERIES_PER_READ)
+    const args = [some, GAS_PER_QUERY, BigInt(maxBytes)] as const
+    const data = await view(READER, encodeFunctionData({ abi: readerAbi, functionName: 'read', args }))
+    const answers = data === '0x' ? [] : decodeFunctionResult({ abi: readerAbi, functionName: 'read', data })
+    if (answers.length === some.length) return answers
+    throw new Refusal('NODE_MALFORMED', 'the node did not run a bulk read', {
+      hint: 'Use a node that takes state overrides in eth_call.',
+    })
+  }
+  const reads = Array.from({ length: Math.ceil(queries.length / QUERIES_PER_READ) }, (_, index) =>
+    readSome(index),
+  )
+  return (await Promise.all(reads)).flat()
+}
+
+/** One storage slot of any address. */
+export async function readSlot(view: StateView, address: Address, slot: Hex): Promise<Hex> {
+  const data = await view(address, encodeFunctionData({ abi: readerAbi, functionName: 'slot', args: [slot] }))
+  return decodeFunctionResult({ abi: readerAbi, functionName: 'slot', data })
+}
+
+/** A query whose arguments are all single words. It spares hashing a signature for each of thousands. */
+export function wordQuery(target: Address, selector: Hex, ...args: (Address | bigint)[]): Query {
+  const words = args.map((arg) =>
+    (typeof arg === 'bigint' ? arg.toString(16) : arg.slice(2)).padStart(64, '0'),
+  )
+  return { target, data: `${selector}${words.join('')}` }
+}
+
+/** Word `index` of an answer, if the call succeeded and gave that many. */
+export function wordOf(answer: Answer | undefined, index = 0): bigint | undefined {
+  const word = answer?.ok ? answer.data.slice(2 + 64 * index, 66 + 64 * index) : ''
+  return word.length === 64 ? BigInt(`0x${word}`) : undefined
+}
+
+/** Whether an answer is what an address with no code gives. */
+export function isSilent(answer: Answer | undefined): boolean {
+  return answer?.ok === true && answer.data === '0x'
+}

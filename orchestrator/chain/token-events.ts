@@ -1,0 +1,91 @@
+import { type Address, decodeAbiParameters, type Hex, zeroAddress } from 'viem'
+import { type Asset, type Grant, PERMIT2 } from '../intent/assets.ts'
+
+// Events only say where to look: any contract can emit any of them.
+
+/** An event, from a receipt, a trace or a log query. */
+export type EventLog = { address: Address; topics: readonly Hex[]; data: Hex }
+
+/** A movement that an event or a call frame claims. */
+export type Transfer = { asset: Asset; from: Address; to: Address; amount: bigint }
+
+/** The first topics of the events that move tokens. */
+export const TRANSFER_TOPICS = {
+  transfer: '0xddf252ad1be2c89b69c2b068fc378daa952ba7f163c4a11628f55a4df523b3ef',
+  single: '0xc3d58168c5ae7397731d063d5bbf3d657854427343f4c083240f7aacaa2d0f62',
+  batch: '0x4a39dc06d4c0dbc64b70af90fd698a233a518aa5d07e595d983b8c0526c8f7fb',
+} as const
+
+/** The first topics of the events that grant. In each, the second topic is the owner. */
+export const GRANT_TOPICS = {
+  approval: '0x8c5be1e5ebec7d5bd14f71427d1e84f3dd0314c0f7b2291e5b200ac8c7c3b925',
+  approvalForAll: '0x17307eab39ab6107e8899845ad3d59bd9653f200f220920489ca2b5937696c31',
+  permit2Approval: '0xda9fa7c1b00402c17d0161b249b1ab8bbec047c5a52207b9c112deffd817036b',
+  permit2Permit: '0xc6a377bfc4eb120024a8ac08eef205be16b817020812c73223e81d1bdb9708ec',
+  permit2Lockdown: '0x89b1add15eff56b3dfe299ad94e01f2b52fbcb80ae1a3baea6ae8c04cb2b98a4',
+} as const
+
+/** The address in the low 20 bytes of a word. */
+export function addressIn(word: string): Address {
+  return `0x${word.slice(-40)}`
+}
+
+/** A log's topics after the first and then its data, as words. Tokens differ in which they index. */
+function wordsOf({ topics, data }: EventLog): Hex[] {
+  const unindexed = data.slice(2, 2 + 64 * 4).match(/.{64}/g) ?? []
+  return [...topics.slice(1), ...unindexed.map((word): Hex => `0x${word}`)]
+}
+
+/** The movements that a log claims; none if it is another event or malformed. */
+export function transfersIn(log: EventLog): Transfer[] {
+  const { address, topics } = log
+  if (topics[0] === TRANSFER_TOPICS.transfer) {
+    const [from, to, figure] = wordsOf(log)
+    if (!from || !to || !figure) return []
+    const parties = { from: addressIn(from), to: addressIn(to) }
+    if (topics.length === 4)
+      return [{ asset: { standard: 'erc721', address, id: BigInt(figure) }, ...parties, amount: 1n }]
+    return [{ asset: { standard: 'erc20', address }, ...parties, amount: BigInt(figure) }]
+  }
+  const [topic, , from, to] = topics
+  if (!from || !to || (topic !== TRANSFER_TOPICS.single && topic !== TRANSFER_TOPICS.batch)) return []
+  try {
+    const type = topic === TRANSFER_TOPICS.single ? 'uint256[1]' : 'uint256[]'
+    const [ids, amounts] = decodeAbiParameters([{ type }, { type }], log.data)
+    return ids.map((id, index) => ({
+      asset: { standard: 'erc1155', address, id },
+      from: addressIn(from),
+      to: addressIn(to),
+      amount: amounts[index] ?? 0n,
+    }))
+  } catch {
+    return []
+  }
+}
+
+/** The grant of `owner` that a log speaks of, and whether it claims that any of it stands. */
+export function grantIn(log: EventLog, owner: Address): { grant: Grant; stands: boolean } | undefined {
+  const { address: token, topics } = log
+  const [first, second, third] = wordsOf(log)
+  if (!first || !second || !third || addressIn(first) !== owner) return undefined
+  const spender = addressIn(second)
+  const stands = BigInt(third) > 0n
+  switch (topics[0]) {
+    case GRANT_TOPICS.approval:
+      if (spender === zeroAddress) return undefined
+      if (topics.length === 4)
+        return { grant: { via: 'token', token, spender, id: BigInt(third) }, stands: true }
+      return { grant: { via: 'token', token, spender }, stands }
+    case GRANT_TOPICS.approvalForAll:
+      return { grant: { via: 'operator', token, spender }, stands }
+    case GRANT_TOPICS.permit2Approval:
+    case GRANT_TOPICS.permit2Permit:
+    case GRANT_TOPICS.permit2Lockdown: {
+      if (token !== PERMIT2) return undefined
+      const grant: Grant = { via: 'permit2', token: addressIn(second), spender: addressIn(third) }
+      return { grant, stands: topics[0] !== GRANT_TOPICS.permit2Lockdown }
+    }
+    default:
+      return undefined
+  }
+}

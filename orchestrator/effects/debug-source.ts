@@ -1,0 +1,43 @@
+import { toHex } from 'viem'
+import type { z } from 'zod'
+import { Refusal } from '../base/errors.ts'
+import { toRpcCall } from '../chain/fees.ts'
+import { type StateOverrides, viewAt } from '../chain/reader.ts'
+import type { Rpc } from '../chain/rpc.ts'
+import { frameSchema, readCallTree } from './call-tree.ts'
+import { applyDiff, changeTo, stateDiffSchema } from './state-diff.ts'
+import { nextBlock, type Trace, type TraceRequest } from './trace.ts'
+
+/** Forecasts with `debug_traceCall`: a call tree and a state diff for each step, chained through overrides. */
+export async function traceWithDebug(rpc: Rpc, { from, head, steps }: TraceRequest): Promise<Trace> {
+  const blockOverrides = nextBlock(head)
+  const trace: Trace = {
+    source: 'debug_traceCall',
+    steps: [],
+    views: [viewAt(rpc, head.number, {}, blockOverrides)],
+  }
+  let stateOverrides: StateOverrides = {}
+  for (const { call, terms } of steps) {
+    const run = <T>(tracer: string, tracerConfig: object, schema: z.ZodType<T>): Promise<T> => {
+      const options = { tracer, tracerConfig, stateOverrides, blockOverrides }
+      const params = [toRpcCall(from, call, terms), toHex(head.number), options]
+      // Alone, since some providers refuse a whole batch for one method that they lack.
+      return rpc.request('debug_traceCall', params, schema, { alone: true })
+    }
+    const [root, diff] = await Promise.all([
+      run('callTracer', { withLog: true }, frameSchema),
+      run('prestateTracer', { diffMode: true }, stateDiffSchema),
+    ])
+    const step = readCallTree(root)
+    if (root.from !== from || root.to !== call.to || !(step.revert || diff.post[from]))
+      throw new Refusal(
+        'NODE_MALFORMED',
+        'the node answered with the trace of some other call, or an empty one',
+      )
+    trace.steps.push({ ...step, walletChange: changeTo(diff, from) })
+    if (step.revert) break
+    stateOverrides = applyDiff(stateOverrides, diff)
+    trace.views.push(viewAt(rpc, head.number, stateOverrides, blockOverrides))
+  }
+  return trace
+}

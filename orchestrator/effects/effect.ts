@@ -1,0 +1,129 @@
+import type { Address } from 'viem'
+import { min, sum } from '../base/math.ts'
+import { timeAt } from '../chain/head.ts'
+import type { Transfer } from '../chain/token-events.ts'
+import { type Asset, ETHER, type Grant, grantKey, NATIVE, usableAmount } from '../intent/assets.ts'
+import type { Forecast, PricedCall } from './forecast.ts'
+import type { Reading } from './measure.ts'
+import { balanceKey, type Probes, walletTransfers } from './probes.ts'
+import type { CallTrace, Trace } from './trace.ts'
+
+/** One thing that calls do to the wallet. Amounts are net, as the getters give them. */
+export type Effect =
+  /** `to` is set when the whole amount arrives at one address. */
+  | { kind: 'send'; asset: Asset; amount: bigint; to?: Address }
+  | { kind: 'receive'; asset: Asset; amount: bigint }
+  /** `isNew` when it is larger than before, or lasts longer. */
+  | { kind: 'approve'; grant: Grant; before: bigint; after: bigint; isNew: boolean }
+  | { kind: 'walletStorage' }
+  | { kind: 'walletCode' }
+
+/** The effect of a run of steps, with the figures that a declaration may ask about. */
+export type Outcome = {
+  effects: Effect[]
+  /** Movements that frames and events claim, gross. */
+  transfers: Transfer[]
+  /** What a holder gained of a token; of all its ids, if none is given. */
+  arrived(token: Address, id: bigint | undefined, holder: Address): bigint
+  allowanceAfter(grant: Grant): bigint
+}
+
+/** A forecast, with the getters read in each of its states. */
+export type Measured = Forecast & { wallet: Address; trace: Trace; probes: Probes; readings: Reading[] }
+
+/** What some transfers add to a holder's balance of a token. */
+export function netOf(transfers: readonly Transfer[], token: Address, holder: Address): bigint {
+  const own = transfers.filter(({ asset }) => asset.address === token)
+  return sum(
+    own.map(({ from, to, amount }) => (to === holder ? amount : 0n) - (from === holder ? amount : 0n)),
+  )
+}
+
+/** Computes the effect of the steps from `start` up to, but not including, `end`. */
+export function outcomeOf(measured: Measured, start: number, end: number): Outcome {
+  const { wallet, probes } = measured
+  const steps = measured.trace.steps.slice(start, end)
+  const [before, after] = [measured.readings[start], measured.readings[end]] as [Reading, Reading]
+  const transfers = steps.flatMap((step) => walletTransfers(wallet, step))
+  const probed = [...probes.balances.values()]
+  const change = (asset: Asset, holder: Address): bigint => {
+    const key = balanceKey(asset, holder)
+    return (after.balances.get(key) ?? 0n) - (before.balances.get(key) ?? 0n)
+  }
+  const changeOfIds = (token: Address, holder: Address): bigint => {
+    const ids = probed.filter(
+      (probe) => probe.holder === holder && probe.asset.address === token && probe.asset.id !== undefined,
+    )
+    return sum(ids.map(({ asset }) => change(asset, holder)))
+  }
+  const arrived: Outcome['arrived'] = (token, id, holder) => {
+    // Value paid to the target has arrived, even if the target passes it on.
+    const paid = measured.steps.slice(start, end).filter(({ call }) => token === NATIVE && call.to === holder)
+    const value = sum(paid.map(({ call }) => call.value))
+    const asset: Asset = { standard: 'erc20', address: token, id }
+    if (value > 0n) return value
+    return after.balances.has(balanceKey(asset, holder)) ? change(asset, holder) : changeOfIds(token, holder)
+  }
+
+  const effects: Effect[] = []
+  for (const { asset, holder } of probed) {
+    if (holder !== wallet) continue
+    // A collection's count speaks only for the tokens that no id accounts for.
+    const byId = asset.id === undefined ? changeOfIds(asset.address, wallet) : 0n
+    const net =
+      asset.standard === 'native'
+        ? sum(steps.map((_, index) => nativeChange(measured, start + index)))
+        : change(asset, wallet) - byId
+    if (net > 0n) effects.push({ kind: 'receive', asset, amount: net })
+    if (net >= 0n) continue
+    const others = probed.filter((probe) => probe.holder !== wallet && probe.asset.address === asset.address)
+    const to = others.find((probe) => arrived(asset.address, asset.id, probe.holder) === -net)?.holder
+    effects.push({ kind: 'send', asset, amount: -net, to })
+  }
+  effects.push(...approvalsBetween(before, after, BigInt(timeAt(measured.head.timestamp))))
+  if (steps.some(({ walletChange }) => walletChange === 'code')) effects.push({ kind: 'walletCode' })
+  if (steps.some(({ walletChange }) => walletChange === 'storage')) effects.push({ kind: 'walletStorage' })
+  return {
+    effects,
+    transfers,
+    arrived,
+    allowanceAfter: (grant) => after.allowances.get(grantKey(grant))?.amount ?? 0n,
+  }
+}
+
+/** One step's change to the wallet's native balance, fees apart. */
+function nativeChange({ wallet, trace, steps, readings, head }: Measured, index: number): bigint {
+  const { moves, gasUsed } = trace.steps[index] as CallTrace
+  const claimed = netOf(moves, NATIVE, wallet)
+  if (trace.source === 'debug_traceCall') return claimed
+  // Some nodes keep the transfer logs of reverted inner calls, so the balance must bear them out.
+  const { terms, rollupFee, call } = steps[index] as PricedCall
+  const balanceAt = (state: number): bigint => readings[state]?.balances.get(balanceKey(ETHER, wallet)) ?? 0n
+  const gasCost = gasUsed * min(terms.maxFeePerGas, head.baseFeePerGas + terms.maxPriorityFeePerGas)
+  const shown = balanceAt(index + 1) - balanceAt(index) + gasCost
+  return claimed === -call.value || shown + rollupFee >= claimed ? claimed : shown
+}
+
+function approvalsBetween(before: Reading, after: Reading, time: bigint): Effect[] {
+  return [...after.allowances].flatMap(([key, now]): Effect[] => {
+    const earlier = before.allowances.get(key)
+    const lastsLonger = now.amount > 0n && (now.expiresAt ?? 0n) > (earlier?.expiresAt ?? 0n)
+    if (now.amount === (earlier?.amount ?? 0n) && !lastsLonger) return []
+    // An expired allowance that comes back to life is all new.
+    const was = lastsLonger ? usableAmount(earlier, time) : (earlier?.amount ?? 0n)
+    return [
+      {
+        kind: 'approve',
+        grant: now.grant,
+        before: was,
+        after: now.amount,
+        isNew: now.amount > was || lastsLonger,
+      },
+    ]
+  })
+}
+
+/** Whether an effect lowers an approval that was not zero, and does nothing else. */
+export function isRevoke(effects: readonly Effect[]): boolean {
+  return effects.length > 0 && effects.every((effect) => effect.kind === 'approve' && !effect.isNew)
+}

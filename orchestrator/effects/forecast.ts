@@ -1,0 +1,87 @@
+import type { Address } from 'viem'
+import { max, min } from '../base/math.ts'
+import { type Fees, MAX_GAS, PLAIN_GAS, readRollupFee, withHeadroom } from '../chain/fees.ts'
+import type { Head } from '../chain/head.ts'
+import type { Rpc } from '../chain/rpc.ts'
+import { RpcError } from '../chain/rpc-error.ts'
+import type { Call, Terms } from '../intent/call.ts'
+import type { Trace } from './trace.ts'
+import type { Tracer } from './tracer.ts'
+
+/** A call with the terms to sign. `fee` is the most that it can cost, `rollupFee` included. */
+export type PricedCall = { call: Call; terms: Terms; rollupFee: bigint; fee: bigint }
+
+/** Calls priced and traced on one block. There is no trace if the wallet cannot pay for them. */
+export type Forecast = { head: Head; steps: PricedCall[]; trace: Trace | undefined }
+
+/** What `forecastCalls` needs. */
+export type ForecastRequest = {
+  from: Address
+  calls: readonly Call[]
+  head: Head
+  fees: Fees
+  /** The node's estimate for a lone call, unless it said that the call fails. */
+  estimate: bigint | undefined
+  /** Someone else may pay for gas, so the wallet need not be able to. */
+  maySponsor: boolean
+}
+
+const NO_FEES: Fees = { maxFeePerGas: 0n, maxPriorityFeePerGas: 0n }
+
+/** Whether a trace ended in a revert. */
+export function hasReverted(trace: Trace): boolean {
+  return trace.steps.at(-1)?.revert !== undefined
+}
+
+/** Chooses gas limits, and traces the calls with exactly the terms that would be signed. */
+export async function forecastCalls(rpc: Rpc, tracer: Tracer, request: ForecastRequest): Promise<Forecast> {
+  const { from, calls, head, fees, estimate } = request
+  const mostGas = min(MAX_GAS, head.gasLimit)
+
+  const trace = (limits: bigint[], feeFields: Fees): Promise<Trace | undefined> => {
+    const steps = calls.map((call, index) => ({
+      call,
+      terms: { ...feeFields, gas: limits[index] ?? mostGas },
+    }))
+    return tracer({ from, head, steps }).catch((error) => {
+      if (isShortOfFunds(error)) return undefined
+      throw error
+    })
+  }
+  const price = (limits: bigint[]): Promise<PricedCall[]> =>
+    Promise.all(
+      calls.map(async (call, index) => {
+        const gas = limits[index] ?? PLAIN_GAS
+        const rollupFee = await readRollupFee(rpc, head.number, call, gas)
+        return { call, terms: { ...fees, gas }, rollupFee, fee: gas * fees.maxFeePerGas + rollupFee }
+      }),
+    )
+  const attempt = async (limits: bigint[]): Promise<Forecast> => {
+    const [steps, traced] = await Promise.all([price(limits), trace(limits, fees)])
+    return { head, steps, trace: traced ?? (request.maySponsor ? await trace(limits, NO_FEES) : undefined) }
+  }
+
+  let limits = estimate === undefined ? [] : [withHeadroom(estimate)]
+  if (estimate === undefined) {
+    const rough = await trace([], NO_FEES)
+    // Gas used is net of refunds, which reach a fifth of what the call needs on the way.
+    limits = (rough?.steps ?? []).map(({ gasUsed }) =>
+      withHeadroom(gasUsed > PLAIN_GAS ? (gasUsed * 5n) / 4n : gasUsed),
+    )
+    if (!rough || hasReverted(rough)) return { head, steps: await price([]), trace: rough }
+  }
+  const first = await attempt(limits)
+  if (!first.trace || !hasReverted(first.trace)) return first
+  // An estimate is made with no gas price, and a contract may do more once it sees one.
+  const second = await attempt(limits.map((gas) => min(mostGas, max(gas * 3n, 300_000n))))
+  return second.trace ? second : first
+}
+
+function isShortOfFunds(error: unknown): boolean {
+  const pattern = /insufficient (funds|balance)|out ?of ?funds|lack ?of ?fund/i
+  return (
+    error instanceof RpcError &&
+    error.kind === 'rejected' &&
+    (error.rpcCode === -38014 || pattern.test(error.nodeMessage))
+  )
+}

@@ -1,0 +1,54 @@
+import type { Address } from 'viem'
+import { Refusal } from '../base/errors.ts'
+import { allowanceFrom, allowanceQuery, balanceFrom, balanceQuery } from '../chain/holdings.ts'
+import { isSilent, readAll, type StateView } from '../chain/reader.ts'
+import type { Allowance } from '../intent/assets.ts'
+import { type Names, nameOf } from '../intent/names.ts'
+import type { Probes } from './probes.ts'
+
+/** What the getters say in one state, by `balanceKey` and `grantKey`. What has no getter is left out. */
+export type Reading = { balances: Map<string, bigint>; allowances: Map<string, Allowance> }
+
+/** Reads every probe in every state, in one round trip. `absent` are listed tokens with no code. */
+export async function measure(
+  names: Names,
+  views: readonly StateView[],
+  probes: Probes,
+): Promise<{ readings: Reading[]; absent: Address[] }> {
+  const [balances, grants] = [[...probes.balances], [...probes.grants]]
+  const queries = [
+    ...balances.map(([, { asset, holder }]) => balanceQuery(asset, holder)),
+    ...grants.map(([, { grant }]) => allowanceQuery(grant, names.wallet)),
+  ]
+  const answers = await Promise.all(views.map((view) => readAll(view, queries)))
+  const readings = views.map((): Reading => ({ balances: new Map(), allowances: new Map() }))
+  const absent = new Set<Address>()
+
+  // A getter may start to answer, as a new contract does. One that stops could be hiding a loss.
+  const assertReadable = (values: unknown[], vital: boolean, token: Address, getter: string): void => {
+    const stops = values.some((value, state) => value === undefined && values[state - 1] !== undefined)
+    if (!stops && !(vital && values.at(-1) === undefined)) return
+    throw new Refusal(
+      'TOKEN_UNREADABLE',
+      `the ${getter} of ${nameOf(names, token)} cannot be read, so the effect cannot be verified`,
+      {
+        hint: 'Check the address. If a token of the policy is broken for good, the owner can remove it.',
+      },
+    )
+  }
+
+  for (const [index, [key, { asset, holder, vital }]] of balances.entries()) {
+    const hasNoCode = names.tokens.has(asset.address) && answers.every((state) => isSilent(state[index]))
+    if (hasNoCode) absent.add(asset.address)
+    const values = answers.map((state) => (hasNoCode ? 0n : balanceFrom(asset, holder, state[index])))
+    assertReadable(values, vital, asset.address, 'balance')
+    for (const [state, value] of values.entries())
+      if (value !== undefined) readings[state]?.balances.set(key, value)
+  }
+  for (const [index, [key, { grant, vital }]] of grants.entries()) {
+    const values = answers.map((state) => allowanceFrom(grant, state[balances.length + index]))
+    assertReadable(values, vital, grant.token, 'allowance')
+    for (const [state, value] of values.entries()) if (value) readings[state]?.allowances.set(key, value)
+  }
+  return { readings, absent: [...absent] }
+}

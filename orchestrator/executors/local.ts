@@ -1,0 +1,154 @@
+import { type Address, type Hex, keccak256, type LocalAccount, parseTransaction, toHex } from 'viem'
+import { z } from 'zod'
+import { Refusal } from '../base/errors.ts'
+import { lowerAddress, wireBytes, wireQuantity } from '../base/wire.ts'
+import { toRpcCall } from '../chain/fees.ts'
+import { readNonce } from '../chain/head.ts'
+import { findNonceUse } from '../chain/nonce-search.ts'
+import { type Receipt, readReceipt, receiptSchema } from '../chain/receipts.ts'
+import { describeRevert } from '../chain/revert.ts'
+import type { Rpc } from '../chain/rpc.ts'
+import { RpcError } from '../chain/rpc-error.ts'
+import type { Call, Terms } from '../intent/call.ts'
+import type { Attempt, Executor, Order, Progress } from './executor.ts'
+
+/** How long a send waits for its receipt, where the node can answer with one. */
+const SYNC_WAIT_MS = 2_500
+
+/** Signs one EIP-1559 transaction. A call with no `to` is a deployment. */
+export function signCall(
+  account: LocalAccount,
+  fields: { chainId: number; nonce: number; call: Partial<Call>; terms: Terms },
+): Promise<Hex> {
+  const { chainId, nonce, call, terms } = fields
+  return account.signTransaction({ type: 'eip1559', chainId, nonce, ...call, ...terms })
+}
+
+const landed = (attempt: Attempt, receipt: Receipt): Progress => ({
+  state: 'landed',
+  attempt,
+  receipt,
+  noncesUsed: 1,
+  sponsored: false,
+})
+
+/** The executor that signs with a viem account in this process. The account is loaded when first needed. */
+export function createLocalExecutor(rpc: Rpc, loadAccount: () => Promise<LocalAccount>): Executor {
+  let hasSyncSend = true
+
+  async function broadcast(attempt: Attempt): Promise<Receipt | undefined> {
+    if (hasSyncSend) {
+      try {
+        const options = { retry: false, timeoutMs: SYNC_WAIT_MS }
+        return await rpc.request('eth_sendRawTransactionSync', [attempt.payload], receiptSchema, options)
+      } catch (error) {
+        // Whatever went wrong, the same bytes can safely go again by the plain method.
+        if (error instanceof RpcError && error.kind === 'unsupported') hasSyncSend = false
+      }
+    }
+    await rpc.request('eth_sendRawTransaction', [attempt.payload], z.unknown())
+    return undefined
+  }
+
+  async function findReceipt(attempts: readonly Attempt[]): Promise<Progress | undefined> {
+    const receipts = await Promise.all(attempts.map(({ id }) => readReceipt(rpc, id as Hex)))
+    const index = receipts.findIndex(Boolean)
+    return index < 0 ? undefined : landed(attempts[index] as Attempt, receipts[index] as Receipt)
+  }
+
+  return {
+    kind: 'local',
+    ownsNonces: true,
+    caveats: [],
+    pollMs: 250,
+    unlock: async () => void (await loadAccount()),
+
+    async simulate({ from, call, terms, block }) {
+      try {
+        await rpc.request('eth_call', [toRpcCall(from, call, terms), toHex(block)], wireBytes)
+      } catch (error) {
+        if (!(error instanceof RpcError) || error.kind !== 'rejected') throw error
+        throw new Refusal(
+          'WOULD_REVERT',
+          `the call would revert: ${describeRevert(error.data, error.nodeMessage)}`,
+        )
+      }
+    },
+
+    async prepare({ chainId, call, terms }, nonce = 0) {
+      const payload = await signCall(await loadAccount(), { chainId, nonce, call, terms })
+      return { id: keccak256(payload), payload, createdAt: Date.now() }
+    },
+
+    async unwrap({ payload }) {
+      const {
+        chainId = 0,
+        to,
+        value = 0n,
+        data = '0x',
+        type,
+        nonce = 0,
+        ...rest
+      } = parseTransaction(payload as Hex)
+      if (type !== 'eip1559' || !to)
+        throw new Refusal('INTENT_CHANGED', 'the account signed another kind of transaction')
+      const { gas = 0n, maxFeePerGas = 0n, maxPriorityFeePerGas = 0n } = rest
+      return {
+        chainId,
+        from: lowerAddress((await loadAccount()).address),
+        call: { to: lowerAddress(to), value, data },
+        signed: { nonce, terms: { gas, maxFeePerGas, maxPriorityFeePerGas } },
+      }
+    },
+
+    async send(_order, attempt) {
+      const hash = attempt.id as Hex
+      try {
+        const receipt = await broadcast(attempt)
+        return receipt?.hash === hash ? landed(attempt, receipt) : { state: 'pending', resend: true, hash }
+      } catch (error) {
+        // "Already known" and "nonce too low" prove nothing: the receipt decides.
+        if (!(error instanceof RpcError)) throw error
+        const isBenign = /already (known|imported)|nonce too low/i.test(error.nodeMessage)
+        return { state: 'pending', resend: true, hash, reason: isBenign ? undefined : error.message }
+      }
+    },
+
+    async status(order, attempts) {
+      const last = attempts.at(-1) as Attempt
+      const { nonce = 0 } = parseTransaction(last.payload as Hex)
+      const [found, chainNonce] = await Promise.all([
+        findReceipt(attempts),
+        readNonce(rpc, order.from, 'latest'),
+      ])
+      if (found) return found
+      const hash = last.id as Hex
+      if (chainNonce <= nonce) return { state: 'pending', resend: true, hash }
+      return (await findReceipt(attempts)) ?? explainUsedNonce(rpc, order, attempts, nonce)
+    },
+
+    close: async () => {},
+  }
+}
+
+/** The nonce is used and no attempt has a receipt. Only the block that used it can prove that none ever will. */
+async function explainUsedNonce(
+  rpc: Rpc,
+  order: Order,
+  attempts: readonly Attempt[],
+  nonce: number,
+): Promise<Progress> {
+  const account: Address = order.from
+  const waiting: Progress = {
+    state: 'pending',
+    resend: false,
+    reason: `nonce ${nonce} is used, but the node shows no receipt yet`,
+  }
+  const last = await rpc.request('eth_blockNumber', [], wireQuantity)
+  if ((await readNonce(rpc, account, last)) <= nonce) return waiting
+  const block = await findNonceUse(rpc, { account, nonce, after: order.block, last })
+  if (!block || block.transactions.some(({ hash }) => attempts.some(({ id }) => id === hash))) return waiting
+  const other = block.transactions.find((sent) => sent.from === account && sent.nonce === nonce)
+  const reason = `${other ? `transaction ${other.hash}` : 'an authorization'} from outside the gate took nonce ${nonce} in block ${block.number}`
+  return { state: 'violated', code: 'REPLACED', reason }
+}
