@@ -19,6 +19,8 @@ async function measure(chain: TestChain): Promise<Row[]> {
   const { usdc, weth, swapRouter } = await deployProtocols(chain)
   const { wallet, digest } = await installGuard(chain)
   const from = wallet.address
+  // A pool skips its oracle write in the second of its last one, which would make some swaps cheaper.
+  await chain.client.increaseTime({ seconds: 60 })
   await chain.write(usdc, 'mint(address,uint256)', [from, 10n * SPENT])
   await chain.write(weth, 'transfer(address,uint256)', [from, 1n])
   await chain.write(usdc, 'approve(address,uint256)', [swapRouter, 10n * SPENT], { from })
