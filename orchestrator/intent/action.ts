@@ -16,10 +16,18 @@ const call = {
   args: z.array(z.unknown()).optional(),
 }
 
+const safetyContextSchema = z
+  .record(z.string().max(64), z.union([z.string().max(200), z.number(), z.boolean()]))
+  .refine((context) => Object.keys(context).length <= 20, 'has more than 20 keys')
+
+/** What a caller says about its trade. Hooks see it in `warn` mode only, since nothing vouches for it. */
+export type SafetyContext = z.output<typeof safetyContextSchema>
+
 const common = {
   $schema: z.string().optional(),
   chainId: chainIdField.optional(),
   expect: expectListSchema.optional(),
+  safetyContext: safetyContextSchema.optional(),
   idempotencyKey: z
     .string()
     .min(1)

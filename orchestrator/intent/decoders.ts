@@ -1,10 +1,12 @@
 import { type Address, type Hex, maxUint160, zeroAddress } from 'viem'
+import { max } from '../base/math.ts'
 import { lowerAddress } from '../base/wire.ts'
-import { type Grant, NATIVE, OP_STACK_WETH, PERMIT2, UNLIMITED } from './assets.ts'
+import { type Grant, NATIVE, PERMIT2, UNLIMITED } from './assets.ts'
 import type { Call } from './call.ts'
 import { type Bound, exactly } from './declaration.ts'
 import { decodeCanonical, type Fn, parseFunction, selectorOf } from './functions.ts'
 import type { Names } from './names.ts'
+import { isWrappedEther, readSwap, type Swap } from './swaps.ts'
 
 // Trusted decoders: what a standard call says it does, read from its calldata alone.
 
@@ -18,8 +20,7 @@ type Context = {
 type Decoder = (context: Context) => Bound[] | undefined
 
 const isNft = ({ names, call }: Context): boolean => names.tokens.get(call.to)?.standard === 'erc721'
-const isWeth = ({ names, call }: Context): boolean =>
-  call.to === OP_STACK_WETH || names.tokens.get(call.to)?.name === 'WETH'
+const isWeth = ({ names, call }: Context): boolean => isWrappedEther(names, call.to)
 const approval = (grant: Grant, amount: bigint): Bound => ({ kind: 'approve', grant, ...exactly(amount) })
 const gain = (token: Address, least: bigint): Bound => ({ kind: 'receive', token, least, most: UNLIMITED })
 const loss = (token: Address, amount: bigint): Bound => ({ kind: 'send', token, ...exactly(amount) })
@@ -83,6 +84,10 @@ const DECODERS: Record<string, Decoder> = {
   },
 }
 
+function swapBounds({ tokenIn, tokenOut, maxIn, minOut }: Swap): Bound[] {
+  return [{ kind: 'send', token: tokenIn, least: 0n, most: maxIn }, gain(tokenOut, max(minOut, 1n))]
+}
+
 let bySelector: Map<Hex, { fn: Fn; decoder: Decoder }> | undefined
 
 /** The declaration that a trusted decoder gives for a call, if one knows it. */
@@ -95,8 +100,12 @@ export function decodeDeclaration(names: Names, call: Call): Bound[] | undefined
     }),
   )
   const known = bySelector.get(selectorOf(call.data))
-  const args = known && decodeCanonical(known.fn, call.data)?.args
-  if (!known || !args) return undefined
+  if (!known) {
+    const swap = readSwap(names, call)?.swap
+    return swap && swapBounds(swap)
+  }
+  const args = decodeCanonical(known.fn, call.data)?.args
+  if (!args) return undefined
   const address = (index: number): Address => lowerAddress(args[index] as string)
   return known.decoder({ names, call, args, address, amount: (index) => args[index] as bigint })
 }

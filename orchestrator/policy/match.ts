@@ -4,8 +4,11 @@ import { formatAmount } from '../intent/amounts.ts'
 import { NATIVE } from '../intent/assets.ts'
 import type { Call } from '../intent/call.ts'
 import { type Decoded, decodeCanonical, type Fn, selectorOf } from '../intent/functions.ts'
+import { innerCalls, isMulticall, MAX_INNER_CALLS, MAX_MULTICALL_DEPTH } from '../intent/multicall.ts'
 import { type Names, nameOf } from '../intent/names.ts'
 import { revokeFunction } from '../intent/revokes.ts'
+import { routerRole } from '../intent/router-steps.ts'
+import { readSwap } from '../intent/swaps.ts'
 import { explainBreach, findBreach, listSome } from './conditions.ts'
 import type { Policy } from './policy.ts'
 import type { Rule } from './rules.ts'
@@ -23,8 +26,41 @@ type Miss = { rule: Rule; code: string; depth: number; explain(): string }
 export const POLICY_HINT =
   'Change the action, or have the owner change the policy and run `interlock policy anchor`.'
 
-/** Finds every rule that allows a call, or throws a `Refusal` that names the nearest ones. */
+/**
+ * Finds every rule that allows a call, and each call inside its `multicall`. Throws a `Refusal` that
+ * names the nearest rules, or that says how a swap's output would miss the wallet.
+ */
 export function matchCall(policy: Policy, call: Call): Match {
+  const match = matchOne(policy, call, revokeFunction(call))
+  if (isMulticall(call.data)) match.rules = [...new Set([...match.rules, ...matchInner(policy, call)])]
+  // The name spares ordinary calls the decoders' start-up.
+  const stray = /^(exact|swap|multicall)/.test(match.abi?.name ?? '') && readSwap(policy.names, call)?.stray
+  if (!stray) return match
+  throw new Refusal('SWAP_OUTPUT_NOT_TO_WALLET', stray, {
+    hint: 'Make the wallet the recipient, or end the multicall with sweepToken, unwrapWETH9 or refundETH.',
+  })
+}
+
+function matchInner(policy: Policy, call: Call): Rule[] {
+  const inner = innerCalls(call.data)
+  if (!inner)
+    throw new Refusal(
+      'MULTICALL_NOT_UNDERSTOOD',
+      `a multicall must be canonically encoded, with at most ${MAX_INNER_CALLS} calls nested at most ${MAX_MULTICALL_DEPTH} deep`,
+    )
+  return inner.flatMap((data, index) => {
+    // Every inner call sees the whole value, but those that clear the router cannot spend it.
+    const value = routerRole(selectorOf(data)) === 'clearing' ? 0n : call.value
+    try {
+      return matchOne(policy, { to: call.to, value, data }).rules
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error
+      throw new Refusal(error.code, `call ${index + 1} inside multicall: ${error.message}`, error)
+    }
+  })
+}
+
+function matchOne(policy: Policy, call: Call, revoke?: Fn): Match {
   const { names } = policy
   const reaches = (rule: Rule): boolean => !rule.targets || rule.targets.has(call.to)
   const sameFunction = policy.rulesBySelector.get(selectorOf(call.data)) ?? []
@@ -41,7 +77,6 @@ export function matchCall(policy: Policy, call: Call): Match {
     if (miss) misses.push(miss)
     else rules.push(rule)
   }
-  const revoke = revokeFunction(call)
   if (revoke) rules.push(...policy.revokeRules.filter(reaches))
   if (rules.length > 0) return { call, rules, abi: (rules[0]?.fn ?? revoke)?.abi }
 

@@ -9,6 +9,7 @@ import { type PolicyDocuments, policyDigest, policyText } from './digest.ts'
 import { compileLimits, type Limits } from './limits.ts'
 import { compileRule, type Rule } from './rules.ts'
 import { invariantsSchema, type PolicyFile, policySchema } from './schema.ts'
+import { compileWritePolicy, type WriteSettings } from './write-policy.ts'
 
 /** Where a workspace keeps its draft of the rules. */
 export const POLICY_FILE = 'policy/policy.json'
@@ -27,6 +28,7 @@ export type Policy = {
   rulesBySelector: ReadonlyMap<Hex, Rule[]>
   revokeRules: Rule[]
   limits: Limits
+  writePolicy: WriteSettings
 }
 
 /** Checks and resolves both files. Throws an `InputError` that names the file and field at fault. */
@@ -58,6 +60,7 @@ export function compilePolicy(documents: PolicyDocuments, wallet: Address): Poli
     rulesBySelector,
     revokeRules: rules.filter(({ revokes }) => revokes),
     limits: compileLimits(names, ruleNames, invariants, INVARIANTS_FILE),
+    writePolicy: compileWritePolicy(names, file.writePolicy ?? {}, `${POLICY_FILE}: writePolicy`),
   }
 }
 

@@ -2,6 +2,7 @@ import { z } from 'zod'
 import { RESERVED_UNITS } from '../intent/amounts.ts'
 import { expectListSchema } from '../intent/declaration.ts'
 import { addressField, amountField, chainIdField, durationField, nameField } from '../intent/fields.ts'
+import { writePolicySchema } from './write-policy-schema.ts'
 
 const RESERVED = ['self', 'any', 'unlimited', ...RESERVED_UNITS]
 
@@ -66,6 +67,7 @@ export const policySchema = z.strictObject({
   tokens: z.record(label, tokenSchema).optional(),
   addresses: z.record(label, addressField).optional(),
   rules: z.array(ruleSchema),
+  writePolicy: writePolicySchema.optional(),
 })
 
 const window = durationField.optional().describe('Rolling, such as "24h". Without it, for all time.')

@@ -1,0 +1,22 @@
+import type { Address, Hex } from 'viem'
+import { nameOf } from '../intent/names.ts'
+import { routerRole } from '../intent/router-steps.ts'
+import { listSome } from './conditions.ts'
+import type { Policy } from './policy.ts'
+
+/** A warning for each rule that allows a swap which no enforced `price-safety` policy would check. */
+export function swapWarnings({ rules, names, chainId, writePolicy }: Policy): string[] {
+  const enforced = writePolicy.targets.filter(
+    (target) =>
+      writePolicy.mode === 'enforce' && target.chainId === chainId && target.hook.kind === 'price-safety',
+  )
+  const isChecked = (router: Address, selector: Hex): boolean =>
+    enforced.some(({ contract, selectors }) => contract === router && selectors.has(selector))
+  return rules.flatMap(({ name, fn, targets }) => {
+    if (!fn || routerRole(fn.selector) !== 'swap') return []
+    const open = targets && new Set([...targets].filter((router) => !isChecked(router, fn.selector)))
+    if (open?.size === 0) return []
+    const routers = open ? listSome(open, (router) => nameOf(names, router)) : 'any contract'
+    return `rule "${name}" allows ${fn.abi.name} on ${routers} with no enforced price policy, so a swap at any rate can pass`
+  })
+}
