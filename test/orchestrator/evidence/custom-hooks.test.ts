@@ -1,0 +1,81 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { zeroHash } from 'viem'
+import { afterAll, expect, it } from 'vitest'
+import { sha256 } from '../../../orchestrator/base/json.ts'
+import type { Rpc } from '../../../orchestrator/chain/rpc.ts'
+import { createHooks } from '../../../orchestrator/evidence/hooks.ts'
+import type { CanonicalWriteIntent, WritePolicy } from '../../../orchestrator/evidence/write-policy.ts'
+import { swapAction, swapPolicy } from '../../support/price.ts'
+import { compile, HEAD, intentOf, MARKET, WALLET } from './rig.ts'
+
+const API_KEY = 'ins_0123456789'
+const dir = mkdtempSync(join(tmpdir(), 'interlock-hooks-'))
+afterAll(() => rmSync(dir, { recursive: true }))
+
+async function run(
+  hook: unknown,
+  settings: object = { kind: 'registered', timeoutMs: 300 },
+  mode = 'enforce',
+) {
+  const policy = compile(swapPolicy(MARKET, settings, mode))
+  const registered = hook ? { 'price-safety': hook as WritePolicy } : undefined
+  const hooks = createHooks({ rpc: {} as Rpc, dir, registered, insightApiKey: API_KEY })
+  const intent = intentOf(policy, swapAction())
+  const review = await hooks.beforeWrite(policy, intent, { head: HEAD, safetyContext: { urgent: true } })
+  return { review, intent, after: () => hooks.afterWrite(policy, review, { callIndex: 0, txHash: zeroHash }) }
+}
+
+const ALLOW = { decision: 'allow', code: 'OK' }
+const fail = () => {
+  throw new Error(`https://user:pw@node.test/v2/secret refused ${API_KEY}`)
+}
+
+it("shows a hook a frozen call, with the caller's claims in warn only", async () => {
+  const seen: CanonicalWriteIntent[] = []
+  const hook = {
+    beforeWrite: (intent: CanonicalWriteIntent) => ({ ...ALLOW, evidence: { n: BigInt(seen.push(intent)) } }),
+  }
+  const { review, intent } = await run(hook)
+  await run(hook, undefined, 'warn')
+  expect(review.results).toMatchObject([{ decision: 'allow', evidence: { n: '1' } }])
+  expect(seen[0]).toMatchObject({
+    ...intent.calls[0],
+    chainId: 84532,
+    from: WALLET,
+    intentHash: intent.hash,
+    decodedFunction: 'exactInputSingle',
+  })
+  expect([seen[0], seen[0]?.decodedArgs?.[0]].every((part) => part && Object.isFrozen(part))).toBe(true)
+  expect(seen.map(({ safetyContext }) => safetyContext)).toEqual([undefined, { urgent: true }])
+})
+
+it.each([
+  ['blocks', () => ({ decision: 'block', code: 'NO' }), 'NO'],
+  ['throws', fail, 'HOOK_FAILED'],
+  ['changes the call', (intent: object) => Object.assign(intent, { value: 1n }), 'HOOK_FAILED'],
+  ['hangs', () => new Promise(() => {}), 'HOOK_TIMEOUT'],
+  ['answers nothing', () => undefined, 'HOOK_INVALID'],
+  ['quotes its expiry', () => ({ ...ALLOW, expiresAt: '1' }), 'HOOK_INVALID'],
+  ['gives too much evidence', () => ({ ...ALLOW, evidence: 'x'.repeat(20_000) }), 'HOOK_INVALID'],
+  ['has expired', () => ({ ...ALLOW, expiresAt: 1 }), 'EVIDENCE_EXPIRED'],
+  ['is not registered', undefined, 'HOOK_UNAVAILABLE'],
+])('refuses when a hook %s', async (_, beforeWrite, code) => {
+  expect((await run(beforeWrite && { beforeWrite })).review.refusal?.code).toBe(code)
+})
+
+it('records a failing afterWrite, without its secrets', async () => {
+  const { after } = await run({ beforeWrite: () => ALLOW, afterWrite: fail })
+  expect(await after()).toMatchObject([{ txHash: zeroHash, error: 'it threw: https://node.test refused …' }])
+})
+
+it('runs a module only while its bytes are those pinned', async () => {
+  const source = "export default { beforeWrite: () => ({ decision: 'block', code: 'FROM_MODULE' }) }"
+  const codeFor = async (path: string) =>
+    (await run(undefined, { kind: 'module', path, sha256: sha256(source) })).review.refusal?.code
+  writeFileSync(join(dir, 'hook.mjs'), source)
+  expect(await codeFor('hook.mjs')).toBe('FROM_MODULE')
+  writeFileSync(join(dir, 'hook.mjs'), source.replace('block', 'allow'))
+  for (const path of ['hook.mjs', 'absent.mjs', '.']) expect(await codeFor(path)).toBe('HOOK_UNAVAILABLE')
+})
