@@ -1,0 +1,124 @@
+import type { Selectable } from 'kysely'
+import type { Hex } from 'viem'
+import { z } from 'zod'
+import { stringify } from '../base/json.ts'
+import { type Decision, decisionSchema } from './decision.ts'
+import { type Holder, holderRecord } from './holder.ts'
+import { boundRecord } from './records.ts'
+import type { Db, Tx } from './store.ts'
+import type { Tables } from './tables.ts'
+
+const detailRecord = z.object({
+  /** The caller's `expect`, resolved. */
+  declared: z.array(boundRecord).optional(),
+  /** It passed under a rule that only Interlock itself can invoke. */
+  builtIn: z.boolean().optional(),
+  /** It stopped part way, and the approvals that it made have yet to be taken back. */
+  mustUnwind: z.boolean().optional(),
+})
+
+/** What it takes to check an action again. */
+export type ActionDetail = z.output<typeof detailRecord>
+
+/** An action in the ledger. */
+export type ActionRow = {
+  decision: Decision
+  idempotencyKey: string | undefined
+  /** The hash of the action as its caller wrote it. */
+  requestHash: string
+  detail: ActionDetail
+  /** Whoever is working on it. */
+  holder: Holder | undefined
+  /** Some of its work is still to do. */
+  open: boolean
+  /** A caller has been told how it ended. */
+  answered: boolean
+  createdAt: number
+}
+
+function fromRow(row: Selectable<Tables['actions']>): ActionRow {
+  return {
+    decision: decisionSchema.parse(JSON.parse(row.decision)),
+    idempotencyKey: row.idempotency_key ?? undefined,
+    requestHash: row.request_hash,
+    detail: detailRecord.parse(JSON.parse(row.detail ?? '{}')),
+    holder: row.holder === null ? undefined : holderRecord.parse(JSON.parse(row.holder)),
+    open: row.open === 1,
+    answered: row.answered === 1,
+    createdAt: row.created_at,
+  }
+}
+
+const select = ({ sql, scope }: Db) => sql.selectFrom('actions').selectAll().where('scope', '=', scope)
+
+/** The action with an id. */
+export async function findAction(db: Db, id: string): Promise<ActionRow | undefined> {
+  const row = await select(db).where('id', '=', id).executeTakeFirst()
+  return row && fromRow(row)
+}
+
+/** An action that must exist. */
+export async function readAction(db: Db, id: string): Promise<ActionRow> {
+  return fromRow(await select(db).where('id', '=', id).executeTakeFirstOrThrow())
+}
+
+/** The action that has used an idempotency key. */
+export async function findActionByKey(db: Db, key: string): Promise<ActionRow | undefined> {
+  const row = await select(db).where('idempotency_key', '=', key).executeTakeFirst()
+  return row && fromRow(row)
+}
+
+/** An action's id, and who is working on it. */
+export type ActionRef = { id: string; holder: Holder | undefined }
+
+const selectRefs = ({ sql, scope }: Db) =>
+  sql.selectFrom('actions').select(['id', 'holder']).where('scope', '=', scope).orderBy('created_at')
+
+function toRef({ id, holder }: { id: string; holder: string | null }): ActionRef {
+  return { id, holder: holder === null ? undefined : holderRecord.parse(JSON.parse(holder)) }
+}
+
+/** The actions with this intent whose end no caller has heard, oldest first. */
+export async function unansweredActions(db: Db, intentHash: Hex): Promise<ActionRef[]> {
+  return (await selectRefs(db).where('intent_hash', '=', intentHash).where('answered', '=', 0).execute()).map(
+    toRef,
+  )
+}
+
+/** The actions with work still to do, oldest first. */
+export async function openActions(db: Db): Promise<ActionRef[]> {
+  return (await selectRefs(db).where('open', '=', 1).execute()).map(toRef)
+}
+
+/** The newest actions with a status. */
+export async function actionsWithStatus(
+  db: Db,
+  status: Decision['status'],
+  limit: number,
+): Promise<ActionRow[]> {
+  return (
+    await select(db).where('status', '=', status).orderBy('created_at', 'desc').limit(limit).execute()
+  ).map(fromRow)
+}
+
+/** Adds an action, or replaces it. */
+export async function saveAction({ sql, scope }: Tx, action: ActionRow): Promise<void> {
+  const { decision } = action
+  const fields = {
+    idempotency_key: action.idempotencyKey ?? null,
+    intent_hash: decision.intentHash,
+    request_hash: action.requestHash,
+    status: decision.status,
+    decision: stringify(decision),
+    detail: stringify(action.detail),
+    holder: action.holder ? stringify(action.holder) : null,
+    open: Number(action.open),
+    answered: Number(action.answered),
+    created_at: action.createdAt,
+  }
+  await sql
+    .insertInto('actions')
+    .values({ scope, id: decision.id, ...fields })
+    .onConflict((conflict) => conflict.columns(['scope', 'id']).doUpdateSet(fields))
+    .execute()
+}

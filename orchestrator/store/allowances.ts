@@ -1,0 +1,62 @@
+import { z } from 'zod'
+import { stringify } from '../base/json.ts'
+import { storedBigint } from '../base/wire.ts'
+import { type Grant, grantKey } from '../intent/assets.ts'
+import { grantRecord } from './records.ts'
+import type { Db, Tx } from './store.ts'
+
+const trackedRecord = z.object({
+  grant: grantRecord,
+  /** What the ledger left. A lower figure on chain means that the spender drew the difference. */
+  amount: storedBigint,
+  /** The block that `amount` holds for. */
+  block: storedBigint,
+  /** The rules that granted it. */
+  rules: z.array(z.string()),
+  /** When it was last raised, or first seen, in seconds; and in which block. */
+  since: z.number(),
+  sinceBlock: storedBigint,
+  /** The block of an event that speaks of it and that no reading has yet followed. */
+  loggedAt: storedBigint.optional(),
+})
+
+/** An allowance as the ledger follows it. */
+export type TrackedAllowance = z.output<typeof trackedRecord>
+
+/** The allowances that stand, or may. */
+export async function liveAllowances({ sql, scope }: Db): Promise<TrackedAllowance[]> {
+  const rows = await sql
+    .selectFrom('allowances')
+    .select('record')
+    .where('scope', '=', scope)
+    .where('live', '=', 1)
+    .orderBy('key')
+    .execute()
+  return rows.map(({ record }) => trackedRecord.parse(JSON.parse(record)))
+}
+
+/** The ledger's record of a grant; an empty one if it has none. */
+export async function readAllowance({ sql, scope }: Db, grant: Grant): Promise<TrackedAllowance> {
+  const row = await sql
+    .selectFrom('allowances')
+    .select('record')
+    .where('scope', '=', scope)
+    .where('key', '=', grantKey(grant))
+    .executeTakeFirst()
+  return row
+    ? trackedRecord.parse(JSON.parse(row.record))
+    : { grant, amount: 0n, block: 0n, rules: [], since: 0, sinceBlock: 0n }
+}
+
+/** Saves a record. An emptied one stays, so that an older reading cannot bring it back. */
+export async function saveAllowance({ sql, scope }: Tx, tracked: TrackedAllowance): Promise<void> {
+  const fields = {
+    live: Number(tracked.amount > 0n || tracked.loggedAt !== undefined),
+    record: stringify(tracked),
+  }
+  await sql
+    .insertInto('allowances')
+    .values({ scope, key: grantKey(tracked.grant), ...fields })
+    .onConflict((conflict) => conflict.columns(['scope', 'key']).doUpdateSet(fields))
+    .execute()
+}

@@ -1,0 +1,106 @@
+import type { Selectable } from 'kysely'
+import type { Hex } from 'viem'
+import { z } from 'zod'
+import { stringify } from '../base/json.ts'
+import { type Plan, planRecord, resultRecord, type StepResult } from './records.ts'
+import type { Db, Tx } from './store.ts'
+import type { Tables } from './tables.ts'
+
+const stateRecord = z.enum(['reserved', 'sent', 'landed', 'reverted', 'cancelled', 'dropped'])
+
+/**
+ * One transaction of an action. It is `reserved` until something is signed, and `sent` until the chain
+ * decides. A `cancelled` step's nonce went to an empty transaction; a `dropped` one never reached the chain.
+ */
+export type Step = {
+  actionId: string
+  position: number
+  state: z.output<typeof stateRecord>
+  /** Its action has not concluded. */
+  open: boolean
+  /** The meters already count it, so its claim no longer does. */
+  charged: boolean
+  nonce?: number
+  block?: bigint
+  plan: Plan
+  result?: StepResult
+}
+
+// Every decision reads all open plans, and parsing is most of that cost.
+const parsedPlans = new Map<string, Plan>()
+const MAX_PARSED_PLANS = 1_000
+
+function parsePlan(text: string): Plan {
+  const plan = parsedPlans.get(text) ?? planRecord.parse(JSON.parse(text))
+  if (parsedPlans.size >= MAX_PARSED_PLANS) parsedPlans.clear()
+  parsedPlans.set(text, plan)
+  return plan
+}
+
+function fromRow(row: Selectable<Tables['steps']>): Step {
+  return {
+    actionId: row.action_id,
+    position: row.position,
+    state: stateRecord.parse(row.state),
+    open: row.open === 1,
+    charged: row.charged === 1,
+    nonce: row.nonce ?? undefined,
+    block: row.block === null ? undefined : BigInt(row.block),
+    plan: parsePlan(row.plan),
+    result: row.result === null ? undefined : resultRecord.parse(JSON.parse(row.result)),
+  }
+}
+
+const select = ({ sql, scope }: Db) => sql.selectFrom('steps').selectAll().where('scope', '=', scope)
+
+/** Whether the chain has yet to decide a step. */
+export function isUndecided({ state }: Step): boolean {
+  return state === 'reserved' || state === 'sent'
+}
+
+/** An action's steps, in order. */
+export async function stepsOf(db: Db, actionId: string): Promise<Step[]> {
+  return (await select(db).where('action_id', '=', actionId).orderBy('position').execute()).map(fromRow)
+}
+
+/** The steps of every action that has not concluded. */
+export async function openSteps(db: Db): Promise<Step[]> {
+  return (await select(db).where('open', '=', 1).execute()).map(fromRow)
+}
+
+/** The steps that settled in a later block than this one, newest first. */
+export async function stepsSettledAfter(db: Db, block: bigint, limit = 10_000): Promise<Step[]> {
+  return (
+    await select(db).where('block', '>', Number(block)).orderBy('block', 'desc').limit(limit).execute()
+  ).map(fromRow)
+}
+
+/** The steps that were signed with a nonce. */
+export async function stepsAtNonce(db: Db, nonce: number): Promise<Step[]> {
+  return (await select(db).where('nonce', '=', nonce).execute()).map(fromRow)
+}
+
+/** The step that settled on a transaction. */
+export async function findStepByTransaction(db: Db, hash: Hex): Promise<Step | undefined> {
+  const row = await select(db).where('tx_hash', '=', hash).executeTakeFirst()
+  return row && fromRow(row)
+}
+
+/** Adds a step, or replaces it. No two can settle on one transaction. */
+export async function saveStep({ sql, scope }: Tx, step: Step): Promise<void> {
+  const fields = {
+    state: step.state,
+    open: Number(step.open),
+    charged: Number(step.charged),
+    nonce: step.nonce ?? null,
+    block: step.block === undefined ? null : Number(step.block),
+    tx_hash: step.result?.hash ?? null,
+    plan: stringify(step.plan),
+    result: step.result ? stringify(step.result) : null,
+  }
+  await sql
+    .insertInto('steps')
+    .values({ scope, action_id: step.actionId, position: step.position, ...fields })
+    .onConflict((conflict) => conflict.columns(['scope', 'action_id', 'position']).doUpdateSet(fields))
+    .execute()
+}

@@ -1,0 +1,70 @@
+import type { Kysely } from 'kysely'
+import type { Address } from 'viem'
+import { InterlockError, messageOf, Refusal } from '../base/errors.ts'
+import { isCurrent, migrate } from './migrations.ts'
+import type { Tables } from './tables.ts'
+
+/** A view of one wallet's rows, inside a transaction. */
+export type Db = { sql: Kysely<Tables>; scope: string }
+
+/** A `Db` that holds the wallet's write lock. No RPC or signing may happen while it is open. */
+export type Tx = Db & { writable: true }
+
+/** What differs between SQLite and PostgreSQL. */
+export type Database = {
+  /** Runs `work` in a transaction. With `lock`, it is the only writer under that name until it ends. */
+  transact<T>(lock: string | undefined, work: (sql: Kysely<Tables>) => Promise<T>): Promise<T>
+  close(): Promise<void>
+}
+
+/** One wallet's ledger and trail. */
+export type Store = {
+  /** Reads from one consistent state. */
+  read<T>(work: (db: Db) => Promise<T>): Promise<T>
+  /** The one write path. When it resolves, the write would survive a crash. */
+  write<T>(work: (tx: Tx) => Promise<T>): Promise<T>
+  close(): Promise<void>
+}
+
+/** Opens a wallet's store when first used, so that a store that cannot be opened is a refusal like any other. */
+export function createStore(connect: () => Promise<Database>, chainId: number, wallet: Address): Store {
+  const scope = `${chainId}:${wallet}`
+  let opening: Promise<Database> | undefined
+
+  async function open(): Promise<Database> {
+    const database = await connect()
+    try {
+      if (!(await database.transact(undefined, isCurrent))) await database.transact('migrations', migrate)
+      return database
+    } catch (error) {
+      await database.close()
+      throw error
+    }
+  }
+
+  async function transact<T>(
+    lock: string | undefined,
+    work: (sql: Kysely<Tables>) => Promise<T>,
+  ): Promise<T> {
+    try {
+      opening ??= open().catch((error) => {
+        opening = undefined
+        throw error
+      })
+      return await (await opening).transact(lock, work)
+    } catch (error) {
+      if (error instanceof InterlockError) throw error
+      throw new Refusal('STORE_UNAVAILABLE', `the store failed: ${messageOf(error)}`, {
+        hint: 'Nothing is signed until it can be written. Check its disk space, permissions and connection.',
+        retryable: true,
+        cause: error,
+      })
+    }
+  }
+
+  return {
+    read: (work) => transact(undefined, (sql) => work({ sql, scope })),
+    write: (work) => transact(scope, (sql) => work({ sql, scope, writable: true })),
+    close: async () => (await opening?.catch(() => undefined))?.close(),
+  }
+}

@@ -1,0 +1,62 @@
+import { z } from 'zod'
+import { stringify } from '../base/json.ts'
+import { storedBigint, wireAddress, wireWord } from '../base/wire.ts'
+import type { Db, Tx } from './store.ts'
+
+const stateRecord = z.object({
+  /** What the owner affirms on chain, so that no other store can take this one's place. */
+  storeId: wireWord,
+  freeze: z
+    .object({
+      code: z.string(),
+      reason: z.string(),
+      /** Seconds since 1970. */
+      at: z.number(),
+      /** The epoch that it stops. Unset until the chain has been read after it was made. */
+      epoch: z.int().optional(),
+    })
+    .optional(),
+  /** The registries as last seen. None of the counts may ever be seen lower. */
+  seen: z
+    .object({
+      freezeSwitch: wireAddress,
+      epoch: z.int(),
+      affirmedBlock: storedBigint,
+      freezeCount: z.int(),
+      digest: wireWord,
+      policyVersion: z.int(),
+      lowerings: z.int(),
+      guardians: z.array(wireAddress),
+    })
+    .optional(),
+  /** The ledger explains every nonce below this one. */
+  nextNonce: z.int(),
+  /** The newest block in which a step has settled. */
+  settledBlock: storedBigint,
+})
+
+/** What the store knows of its wallet as a whole. */
+export type WalletState = z.output<typeof stateRecord>
+
+/** The wallet's state, unless the store is new. */
+export async function findWalletState({ sql, scope }: Db): Promise<WalletState | undefined> {
+  const row = await sql.selectFrom('wallets').select('state').where('scope', '=', scope).executeTakeFirst()
+  return row && stateRecord.parse(JSON.parse(row.state))
+}
+
+/** The state of a wallet whose store has been started. */
+export async function readWalletState(db: Db): Promise<WalletState> {
+  const state = await findWalletState(db)
+  if (!state) throw new Error('it holds no record of this wallet')
+  return state
+}
+
+/** Replaces the wallet's state. */
+export async function saveWalletState({ sql, scope }: Tx, value: WalletState): Promise<void> {
+  const state = stringify(value)
+  await sql
+    .insertInto('wallets')
+    .values({ scope, state })
+    .onConflict((conflict) => conflict.column('scope').doUpdateSet({ state }))
+    .execute()
+}
