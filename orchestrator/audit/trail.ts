@@ -1,0 +1,79 @@
+import { randomBytes } from 'node:crypto'
+import { type Address, type Hex, toHex } from 'viem'
+import type { Db, Store, Tx } from '../store/store.ts'
+import { findWalletState, saveWalletState, type WalletState } from '../store/wallet-state.ts'
+import { type Entry, type EntryType, nextEntry } from './entry.ts'
+
+const PAGE = 2_000
+
+/** The newest entry's number and hash. */
+export async function trailHead({ sql, scope }: Db): Promise<{ seq: number; hash: Hex } | undefined> {
+  const row = await sql
+    .selectFrom('trail')
+    .select(['seq', 'hash'])
+    .where('scope', '=', scope)
+    .orderBy('seq', 'desc')
+    .limit(1)
+    .executeTakeFirst()
+  return row && { seq: row.seq, hash: row.hash as Hex }
+}
+
+/** Appends an entry, in the same transaction as the state that it describes. */
+export async function append(tx: Tx, type: EntryType, payload: object): Promise<Entry> {
+  const { entry, line } = nextEntry(await trailHead(tx), type, payload)
+  await tx.sql
+    .insertInto('trail')
+    .values({ scope: tx.scope, seq: entry.seq, type, hash: entry.hash, line })
+    .execute()
+  return entry
+}
+
+/** The number of the entry with a hash, if the trail holds it. */
+export async function findSeq({ sql, scope }: Db, hash: Hex): Promise<number | undefined> {
+  return (
+    await sql
+      .selectFrom('trail')
+      .select('seq')
+      .where('scope', '=', scope)
+      .where('hash', '=', hash)
+      .executeTakeFirst()
+  )?.seq
+}
+
+/** The trail's lines after an entry, in pages, up to the head as it stood at the start. */
+export async function* trailPages(
+  store: Store,
+  only: { after?: number; types?: readonly EntryType[] } = {},
+): AsyncGenerator<string[]> {
+  const last = (await store.read(trailHead))?.seq ?? -1
+  for (let after = only.after ?? -1; after < last; ) {
+    const rows = await store.read(({ sql, scope }) => {
+      const page = sql
+        .selectFrom('trail')
+        .select(['seq', 'line'])
+        .where('scope', '=', scope)
+        .where('seq', '>', after)
+        .where('seq', '<=', last)
+      return (only.types ? page.where('type', 'in', only.types) : page).orderBy('seq').limit(PAGE).execute()
+    })
+    after = rows.at(-1)?.seq ?? last
+    if (rows.length > 0) yield rows.map(({ line }) => line)
+  }
+}
+
+/** Gives the store a new id, and records that in the trail. The owner must affirm it before anything is signed. */
+export async function renameStore(tx: Tx, chainId: number, wallet: Address): Promise<WalletState> {
+  const earlier = await findWalletState(tx)
+  const state = { nextNonce: 0, settledBlock: 0n, ...earlier, storeId: toHex(randomBytes(32)) }
+  await saveWalletState(tx, state)
+  await append(tx, 'store', { storeId: state.storeId, chainId, wallet })
+  return state
+}
+
+/** The wallet's state. A new store is first given its id and its first entry. */
+export async function startStore(store: Store, chainId: number, wallet: Address): Promise<WalletState> {
+  return (
+    (await store.read(findWalletState)) ??
+    store.write(async (tx) => (await findWalletState(tx)) ?? renameStore(tx, chainId, wallet))
+  )
+}
