@@ -1,6 +1,6 @@
 import { type Address, type Hex, toHex } from 'viem'
 import { Refusal } from '../base/errors.ts'
-import { min } from '../base/math.ts'
+import { max, min } from '../base/math.ts'
 import { wireQuantity } from '../base/wire.ts'
 import type { Call, Terms } from '../intent/call.ts'
 import type { Head } from './head.ts'
@@ -26,9 +26,11 @@ export function readTip(rpc: Rpc): Promise<bigint> {
   return rpc.request('eth_maxPriorityFeePerGas', [], wireQuantity)
 }
 
-/** Fee fields that still hold if the base fee doubles. */
-export function feesAt(head: Head, tip: bigint): Fees {
-  return { maxFeePerGas: head.baseFeePerGas * 2n + tip, maxPriorityFeePerGas: tip }
+/** Fee fields that still hold if the base fee doubles, and are no lower than `least`. */
+export function feesAt(head: Head, tip: bigint, least?: Fees): Fees {
+  const maxPriorityFeePerGas = max(tip, least?.maxPriorityFeePerGas ?? 0n)
+  const maxFeePerGas = max(head.baseFeePerGas * 2n + maxPriorityFeePerGas, least?.maxFeePerGas ?? 0n)
+  return { maxFeePerGas, maxPriorityFeePerGas }
 }
 
 /** A gas limit with room for state to change before the transaction lands. */

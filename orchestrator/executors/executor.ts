@@ -13,6 +13,8 @@ export type Order = {
   terms: Terms
   /** The block it was checked at. It cannot have landed at or before this block. */
   block: bigint
+  /** With it, the transaction also points the wallet at this EIP-7702 delegate. */
+  delegate?: Address
 }
 
 /** What is stored before anything is sent, so that a retry sends the same thing and nothing new. */

@@ -1,0 +1,31 @@
+import { NATIVE } from '../intent/assets.ts'
+import type { Bound } from '../intent/declaration.ts'
+import { decodeDeclaration } from '../intent/decoders.ts'
+import type { Names } from '../intent/names.ts'
+import type { Match } from '../policy/match.ts'
+import type { Declaration } from './compare.ts'
+
+/**
+ * What binds one call besides its caller's `expect`. Each rule's bounds always do, and are closed if
+ * they name a loss or an approval. With no `expect`, a trusted decoder stands in for the caller; failing
+ * that a rule's closed bounds do; failing those, only the call's value may leave.
+ */
+export function declarationsFor(names: Names, { call, rules }: Match, isDeclared: boolean): Declaration[] {
+  const withValue = (bounds: readonly Bound[]): Bound[] => {
+    const namesEther = bounds.some((bound) => bound.kind === 'send' && bound.token === NATIVE)
+    const isPaid = call.value > 0n && call.to !== names.wallet
+    return isPaid && !namesEther
+      ? [...bounds, { kind: 'send', token: NATIVE, least: 0n, most: call.value }]
+      : [...bounds]
+  }
+  const fromRules = rules.flatMap(({ name, expect }): Declaration[] => {
+    if (!expect) return []
+    const closed = expect.length === 0 || expect.some(({ kind }) => kind !== 'receive')
+    return [{ bounds: closed ? withValue(expect) : expect, closed, author: `rule "${name}"` }]
+  })
+  if (isDeclared) return fromRules
+  const decoded = decodeDeclaration(names, call)
+  if (decoded) return [...fromRules, { bounds: withValue(decoded), closed: true, author: 'its calldata' }]
+  if (fromRules.some(({ closed }) => closed)) return fromRules
+  return [...fromRules, { bounds: withValue([]), closed: true, author: 'an action with no "expect"' }]
+}

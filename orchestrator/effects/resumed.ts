@@ -1,0 +1,49 @@
+import type { Address } from 'viem'
+import { addTo, sum } from '../base/math.ts'
+import { type Asset, assetKey, grantKey } from '../intent/assets.ts'
+import type { Effect, Outcome } from './effect.ts'
+
+/** What a declared recipient gained in a step. */
+export type Arrival = { token: Address; id?: bigint; to: Address; amount: bigint }
+
+/** The outcome of a whole bundle, from the steps that have landed and a fresh forecast of the rest. */
+export function joinOutcome(
+  done: readonly { effects: Effect[]; arrivals: Arrival[] }[],
+  rest: Outcome,
+): Outcome {
+  if (done.length === 0) return rest
+  const assets = new Map<string, Asset>()
+  const nets = new Map<string, bigint>()
+  const others = new Map<string, Effect>()
+  for (const effect of [...done.flatMap(({ effects }) => effects), ...rest.effects]) {
+    if (effect.kind === 'send' || effect.kind === 'receive') {
+      assets.set(assetKey(effect.asset), effect.asset)
+      addTo(nets, assetKey(effect.asset), effect.kind === 'send' ? -effect.amount : effect.amount)
+    } else if (effect.kind !== 'approve') {
+      others.set(effect.kind, effect)
+    } else {
+      const first = others.get(grantKey(effect.grant))
+      const before = first?.kind === 'approve' ? first.before : effect.before
+      const isNew = first ? effect.after > before : effect.isNew
+      others.set(grantKey(effect.grant), { ...effect, before, isNew })
+    }
+  }
+  const moves = [...assets].flatMap(([key, asset]): Effect[] => {
+    const net = nets.get(key) ?? 0n
+    return net === 0n
+      ? []
+      : [net < 0n ? { kind: 'send', asset, amount: -net } : { kind: 'receive', asset, amount: net }]
+  })
+  const arrivals = done.flatMap((step) => step.arrivals)
+  return {
+    ...rest,
+    effects: [...moves, ...others.values()],
+    arrived: (token, id, holder) =>
+      rest.arrived(token, id, holder) +
+      sum(
+        arrivals
+          .filter((one) => one.token === token && one.id === id && one.to === holder)
+          .map(({ amount }) => amount),
+      ),
+  }
+}

@@ -1,0 +1,132 @@
+import type { Hex } from 'viem'
+import { InputError, messageOf, Refusal, toRefusal } from '../base/errors.ts'
+import { readHead } from '../chain/head.ts'
+import type { Progress } from '../executors/executor.ts'
+import { attemptsOf, type StoredAttempt } from '../store/attempts.ts'
+import { isUndecided, type Step, stepsOf } from '../store/steps.ts'
+import { freezeWallet } from './freeze.ts'
+import type { Gate } from './gate.ts'
+import { journalFor } from './journal.ts'
+import { clearAgain, failureOf, isPassing, replaceStep } from './resume.ts'
+import { createRun, Frozen } from './run.ts'
+import { dropStep, settleLanded } from './settle.ts'
+import { checkFreeze } from './stages/freeze.ts'
+import { type Signed, signStep } from './stages/sign.ts'
+
+/** Where an action stands after one move: `moved` if a step ended, or else why it is still waiting. */
+export type Advance = { moved: true } | { moved: false; hash?: Hex; reason?: string; frozen?: boolean }
+
+const MOVED: Advance = { moved: true }
+
+/** Sends a signed step, and settles it if the answer already decides it. */
+export async function sendSigned(gate: Gate, { step, attempt }: Signed): Promise<Advance> {
+  return accept(
+    gate,
+    step,
+    await gate.executor.send(step.plan.order, attempt, journalFor(gate, step.actionId)),
+  )
+}
+
+/**
+ * Makes one move on an action whose lease the caller holds: the chain is asked first, and only
+ * then, if `maySend`, is anything sent again.
+ */
+export async function advance(gate: Gate, id: string, maySend: boolean): Promise<Advance> {
+  const { steps, step, attempts } = await gate.store.read(async (db) => {
+    const steps = await stepsOf(db, id)
+    const step = steps.find(isUndecided)
+    return { steps, step, attempts: step ? await attemptsOf(db, step) : [] }
+  })
+  if (!step) return MOVED
+  const last = attempts.at(-1)
+  if (!last) return startStep(gate, steps, step)
+  const progress = await gate.executor.status(step.plan.order, attempts, journalFor(gate, id))
+  if (progress.state !== 'pending' || !progress.resend || !maySend) return accept(gate, step, progress)
+  return sendAgain(gate, steps, step, last).catch((error) => ({ ...waitingOn(error), hash: progress.hash }))
+}
+
+/** An error proves nothing about a transaction, so the action goes on waiting. */
+export function waitingOn(error: unknown): Advance & { moved: false } {
+  return { moved: false, reason: messageOf(error), frozen: error instanceof Frozen }
+}
+
+async function startStep(gate: Gate, steps: Step[], step: Step): Promise<Advance> {
+  if (step.position === 0) {
+    const reason = 'its process ended after the budget was reserved and before anything was signed'
+    await dropStep(gate, step, {
+      code: 'NOT_SENT',
+      reason,
+      hint: 'Send it again.',
+      retryable: true,
+      stage: 'execute',
+    })
+    return MOVED
+  }
+  const run = createRun(step.actionId)
+  let signed: Signed
+  try {
+    await gate.executor.unlock?.()
+    const again = await clearAgain(gate, run, { steps, position: step.position })
+    signed = await signStep(again.clearance, again.step)
+  } catch (error) {
+    if (error instanceof InputError || isPassing(toRefusal(error))) throw error
+    await dropStep(gate, step, failureOf(toRefusal(error), run))
+    return MOVED
+  }
+  return sendSigned(gate, signed)
+}
+
+/** A frozen wallet sends nothing, and what was authorized before a change to the registries must pass anew. */
+async function sendAgain(gate: Gate, steps: Step[], step: Step, last: StoredAttempt): Promise<Advance> {
+  const standing = await checkFreeze(gate)
+  const { epoch, digest, nonce } = standing.snapshot
+  const isAuthorized =
+    last.cancels !== undefined || (step.plan.epoch === epoch && step.plan.digest === digest)
+  if (!gate.executor.ownsNonces) {
+    if (isAuthorized) return sendSigned(gate, { step, attempt: last })
+    const again = await clearAgain(gate, createRun(step.actionId), { steps, position: step.position })
+    return sendSigned(gate, { step: again.step, attempt: last })
+  }
+  const isNext = step.nonce === nonce
+  const isStuck = isNext && Date.now() - last.createdAt > gate.settings.repriceAfterMs
+  if (isAuthorized && !isStuck) return sendSigned(gate, { step, attempt: last })
+  // It can be traced only once those ahead of it have landed.
+  if (!isNext) return { moved: false, hash: last.id as Hex, reason: `it waits for nonce ${nonce}` }
+  try {
+    return await sendSigned(gate, await replaceStep(gate, standing, steps, step, last))
+  } catch (error) {
+    if (
+      !isAuthorized ||
+      error instanceof Frozen ||
+      !(error instanceof Refusal || error instanceof InputError)
+    )
+      throw error
+    const sent = await sendSigned(gate, { step, attempt: last })
+    return sent.moved ? sent : { ...sent, reason: `it could not be priced again: ${error.message}` }
+  }
+}
+
+async function accept(gate: Gate, step: Step, progress: Progress): Promise<Advance> {
+  switch (progress.state) {
+    case 'pending':
+      return { moved: false, hash: progress.hash, reason: progress.reason }
+    case 'landed': {
+      const { hash, blockNumber } = progress.receipt
+      const needed = gate.settings.confirmations
+      const depth = needed > 1 ? Number((await readHead(gate.rpc)).number - blockNumber) + 1 : 1
+      if (depth < needed)
+        return { moved: false, hash, reason: `it has ${Math.max(depth, 0)} of ${needed} confirmations` }
+      await settleLanded(gate, step, progress)
+      return MOVED
+    }
+    case 'dead':
+      await dropStep(gate, step, { code: progress.code, reason: progress.reason })
+      return MOVED
+    case 'violated': {
+      const { code, reason, hash } = progress
+      await freezeWallet(gate, { code, reason })
+      await dropStep(gate, step, { code, reason, frozen: true }, hash !== undefined)
+      return MOVED
+    }
+  }
+}

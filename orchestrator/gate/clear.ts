@@ -1,0 +1,44 @@
+import type { Gate } from './gate.ts'
+import { lookAhead } from './lookahead.ts'
+import { draftWarning, policyInForce } from './policies.ts'
+import type { Request } from './request.ts'
+import type { Run } from './run.ts'
+import { type Context, checkEffect, type Examined } from './stages/effect.ts'
+import { checkFreeze } from './stages/freeze.ts'
+import { checkInvariants } from './stages/invariants.ts'
+import { checkPolicy, readRequest } from './stages/policy.ts'
+import { checkSimulation, explainFailure } from './stages/simulate.ts'
+import { summarize } from './summary.ts'
+
+/** Proof that a request has passed stages 0 to 4. The last stage signs nothing without one. */
+export type Clearance = Context & { examined: Examined }
+
+/** Stages 0 to 4, in order. The first refusal is thrown, and `run` says where it came. */
+export async function clear(gate: Gate, request: Request, run: Run): Promise<Clearance> {
+  const { decision } = run
+  const lookahead = await lookAhead(gate, request)
+
+  const standing = await run.stage('freeze', () => checkFreeze(gate, lookahead.head))
+  decision.block = String(standing.snapshot.head.number)
+
+  const permit = await run.stage('policy', async () => {
+    const policy = await policyInForce(gate, standing.snapshot.digest)
+    decision.warnings.push(...[draftWarning(gate, policy) ?? [], gate.executor.caveats].flat())
+    const proposal = readRequest(gate, policy, request)
+    Object.assign(decision, { intentHash: proposal.intent.hash, summary: summarize(policy, proposal.intent) })
+    return checkPolicy(gate, policy, proposal, request)
+  })
+  decision.rules = [...new Set(permit.matches.flatMap(({ rules }) => rules.map(({ name }) => name)))]
+  const context: Context = { gate, run, request, lookahead, standing, permit }
+
+  const examined = await run.stage('effect', () => checkEffect(context))
+  if (!('plans' in examined)) {
+    run.mark('effect', 'skipped')
+    run.mark('invariants', 'skipped')
+    return run.stage('simulate', async () => Promise.reject(await explainFailure(context, examined)))
+  }
+
+  await run.stage('invariants', () => checkInvariants(context, examined))
+  await run.stage('simulate', () => checkSimulation(context, examined))
+  return { ...context, examined }
+}

@@ -1,0 +1,88 @@
+import { append } from '../audit/trail.ts'
+import { addTo, min, sum } from '../base/math.ts'
+import { ACTION_METER, type Charge, FEE_METER, meterCharges, risesOf } from '../invariants/claim.ts'
+import { readAction, saveAction } from '../store/actions.ts'
+import { type Decision, STAGES } from '../store/decision.ts'
+import { chargeMeters } from '../store/meters.ts'
+import { type Step, saveStep } from '../store/steps.ts'
+import type { Tx } from '../store/store.ts'
+import { withVerdict } from './run.ts'
+
+const TRANSACTION_STATUS = { landed: 'success', reverted: 'reverted', cancelled: 'cancelled' } as const
+
+/** The transactions of the steps that the chain has decided. */
+export function transactionsOf(steps: readonly Step[]): Decision['transactions'] {
+  return steps.flatMap(({ position, state, result, block }) => {
+    const status = TRANSACTION_STATUS[state as keyof typeof TRANSACTION_STATUS]
+    return status && result?.hash ? [{ step: position, hash: result.hash, status, block: String(block) }] : []
+  })
+}
+
+/** An action's outflow, less what the same action brought in of the same token. */
+function netCharges(steps: readonly Step[]): Charge[] {
+  const credit = new Map<string, bigint>()
+  for (const { token, amount } of steps.flatMap(({ result }) => result?.gains ?? []))
+    addTo(credit, token, amount)
+  return steps
+    .flatMap(({ result }) => result?.outflows ?? [])
+    .map((charge) => {
+      const offset = min(charge.amount, credit.get(charge.token) ?? 0n)
+      addTo(credit, charge.token, -offset)
+      return { ...charge, amount: charge.amount - offset }
+    })
+}
+
+/** Swaps an action's reservation for what it really spent, and gives its decision its final form. */
+export async function conclude(tx: Tx, steps: readonly Step[], now: number): Promise<void> {
+  const uncharged = steps.filter(({ charged }) => !charged)
+  const charges = netCharges(uncharged)
+  const meters = meterCharges(charges)
+  meters.set(FEE_METER, sum(uncharged.map(({ result }) => result?.fee ?? 0n)))
+  meters.set(
+    ACTION_METER,
+    BigInt(uncharged.filter(({ block, plan }) => block !== undefined && !plan.claim.isRevoke).length),
+  )
+  await chargeMeters(tx, meters, now)
+  for (const step of steps) await saveStep(tx, { ...step, open: false, charged: true })
+
+  const action = await readAction(tx, steps[0]?.actionId ?? '')
+  const decision = finalDecision(action.decision, steps)
+  const wasSigned = steps[0]?.result?.failure?.stage === undefined
+  const mustUnwind =
+    decision.status === 'partial' &&
+    steps.some(({ state, plan }) => state === 'landed' && risesOf(plan.claim).length > 0)
+  await saveAction(tx, {
+    ...action,
+    decision,
+    detail: { ...action.detail, mustUnwind },
+    open: mustUnwind,
+    // An action for which nothing was ever signed is like a refusal: a retry is a new action.
+    ...(!wasSigned && { idempotencyKey: undefined, answered: true }),
+  })
+  await append(tx, 'decision', { ...decision, charges })
+}
+
+function finalDecision(earlier: Decision, steps: readonly Step[]): Decision {
+  const { stage, code, reason, hint, details, ...rest } = earlier
+  const decision = { ...rest, retryable: false, frozen: false, transactions: transactionsOf(steps) }
+  const failed = steps.find(({ result }) => result?.failure)
+  const failure = failed?.result?.failure
+  if (!failure)
+    return { ...decision, status: 'executed', stages: withVerdict(rest.stages, 'execute', 'pass') }
+  const landed = steps.filter(({ state }) => state === 'landed').map(({ position }) => position)
+  const isRefusal = failure.stage !== undefined && failure.code !== 'NOT_SENT'
+  return {
+    ...decision,
+    status: landed.length > 0 ? 'partial' : isRefusal ? 'blocked' : 'failed',
+    stage: STAGES.find((name) => name === failure.stage) ?? 'execute',
+    code: failure.code,
+    reason:
+      landed.length > 0
+        ? `of ${steps.length} steps only ${landed.join(', ')} landed; step ${failed.position}: ${failure.reason}`
+        : failure.reason,
+    hint: failure.hint,
+    retryable: landed.length === 0 && failure.retryable === true,
+    frozen: failure.frozen === true,
+    stages: withVerdict(rest.stages, 'execute', 'refused'),
+  }
+}

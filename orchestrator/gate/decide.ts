@@ -1,0 +1,131 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import { zeroHash } from 'viem'
+import { append, startStore } from '../audit/trail.ts'
+import { InputError, Refusal, toRefusal } from '../base/errors.ts'
+import type { Proposal } from '../intent/intent.ts'
+import { createNames } from '../intent/names.ts'
+import type { Policy } from '../policy/policy.ts'
+import { findAction, readAction, saveAction } from '../store/actions.ts'
+import type { Decision } from '../store/decision.ts'
+import { clear } from './clear.ts'
+import { follow, recover } from './drive.ts'
+import { findEarlier } from './earlier.ts'
+import type { Gate } from './gate.ts'
+import { findPolicy, tryDraft } from './policies.ts'
+import type { Request } from './request.ts'
+import { createRun, NotYet, newDecisionId, type Run } from './run.ts'
+import { execute } from './stages/execute.ts'
+import { summarize } from './summary.ts'
+
+/** How long a node that is behind is given to catch up. */
+const STALE_PATIENCE_MS = 4_000
+
+/** How a request is decided. */
+export type DecideOptions = {
+  /** Stop after stage 4. */
+  dryRun?: boolean
+  /** Says that the caller has gone. What was signed stays in the ledger, and a retry finds it. */
+  signal?: AbortSignal
+}
+
+/** The whole gate. A refusal is returned as a decision; only bad input is thrown. */
+export async function decide(gate: Gate, request: Request, options: DecideOptions = {}): Promise<Decision> {
+  const { dryRun = false, signal } = options
+  const [id, startedAt] = [newDecisionId(), Date.now()]
+  if (!dryRun) await gate.executor.unlock?.()
+  for (let pause = 0; ; pause = Math.min(pause * 2 + 20, 500)) {
+    const run = createRun(id)
+    try {
+      await recover(gate, { reorgs: pause > 0 })
+      const earlier = await findRepeat(gate, request, dryRun)
+      if (earlier) return await repeat(gate, earlier, options)
+      const clearance = await clear(gate, request, run)
+      if (dryRun) return await record(gate, request, { ...run.decision, status: 'allowed' })
+      if (signal?.aborted)
+        throw new Refusal('CALLER_LEFT', 'the caller went away before anything was signed', {
+          retryable: true,
+        })
+      return await execute(clearance, signal)
+    } catch (error) {
+      if (error instanceof InputError) throw error
+      const refusal = toRefusal(error)
+      const patience = Math.min(
+        gate.settings.waitMs,
+        refusal.code === 'STALE_SNAPSHOT' ? STALE_PATIENCE_MS : Number.POSITIVE_INFINITY,
+      )
+      if (!(refusal instanceof NotYet) || Date.now() - startedAt > patience || signal?.aborted)
+        return refuse(gate, request, run, refusal)
+      await sleep(pause * (0.5 + Math.random()))
+    }
+  }
+}
+
+type Reading = { proposal: Proposal; policy: Pick<Policy, 'names' | 'rulesBySelector'> }
+
+/** Reads a request before the policy in force is known: by the last one seen, or else by the draft. */
+async function readEarly(gate: Gate, request: Request): Promise<Reading | InputError> {
+  const lastSeen = await startStore(gate.store, gate.chainId, gate.wallet)
+    .then(({ seen }) => seen && findPolicy(gate, seen.digest))
+    .catch(() => undefined)
+  let problem: InputError | undefined
+  const bare = { names: createNames(gate.wallet), rulesBySelector: new Map() }
+  for (const find of [() => lastSeen, () => tryDraft(gate), () => bare]) {
+    const policy = find()
+    if (!policy || policy instanceof InputError) continue
+    try {
+      return { proposal: request.propose(policy.names), policy }
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error
+      problem ??= error
+    }
+  }
+  return problem as InputError
+}
+
+async function findRepeat(gate: Gate, request: Request, dryRun: boolean): Promise<string | undefined> {
+  if (dryRun && request.idempotencyKey === undefined) return undefined
+  const reading = await readEarly(gate, request)
+  return gate.store.read((db) =>
+    findEarlier(db, request, reading instanceof InputError ? undefined : reading.proposal.intent.hash),
+  )
+}
+
+async function repeat(gate: Gate, id: string, { dryRun, signal }: DecideOptions): Promise<Decision> {
+  const { decision } = await gate.store.read((db) => readAction(db, id))
+  if (dryRun) return decision
+  // Whatever fails from here on, the action is in the ledger and must not read as refused.
+  return follow(gate, id, { deadline: Date.now() + gate.settings.waitMs, signal }).catch(() => decision)
+}
+
+async function refuse(gate: Gate, request: Request, run: Run, refusal: Refusal): Promise<Decision> {
+  const { decision } = run
+  if (!decision.stage) run.refuse(decision.block ? 'execute' : 'freeze', refusal)
+  if (decision.intentHash === zeroHash) {
+    const reading = await readEarly(gate, request)
+    if (reading instanceof InputError && refusal.code !== 'STORE_UNAVAILABLE') throw reading
+    if (!(reading instanceof InputError)) {
+      const { intent } = reading.proposal
+      Object.assign(decision, { intentHash: intent.hash, summary: summarize(reading.policy, intent) })
+    }
+  }
+  return record(gate, request, decision).catch((error) => ({
+    ...decision,
+    warnings: [...decision.warnings, `this refusal is not in the trail: ${toRefusal(error).message}`],
+  }))
+}
+
+/** Records a decision for which nothing was reserved. It does not use up an idempotency key. */
+async function record(gate: Gate, request: Request, decision: Decision): Promise<Decision> {
+  await startStore(gate.store, gate.chainId, gate.wallet)
+  const reading = await readEarly(gate, request)
+  await gate.store.write(async (tx) => {
+    if (await findAction(tx, decision.id)) return
+    const fields = { idempotencyKey: undefined, requestHash: request.hash, detail: {}, holder: undefined }
+    await saveAction(tx, { ...fields, decision, open: false, answered: true, createdAt: Date.now() })
+    await append(tx, 'decision', {
+      ...decision,
+      proposal: reading instanceof InputError ? undefined : reading.proposal,
+    })
+  })
+  return decision
+}

@@ -1,0 +1,182 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import type { Hex } from 'viem'
+import { append } from '../audit/trail.ts'
+import { within } from '../base/async.ts'
+import { stringify } from '../base/json.ts'
+import { openActions, readAction, saveAction } from '../store/actions.ts'
+import { attemptsOf } from '../store/attempts.ts'
+import type { Decision } from '../store/decision.ts'
+import { type Holder, isAlive, withHolder } from '../store/holder.ts'
+import { isUndecided, stepsOf } from '../store/steps.ts'
+import type { Db } from '../store/store.ts'
+import { type Advance, advance, waitingOn } from './advance.ts'
+import { transactionsOf } from './conclude.ts'
+import type { Gate } from './gate.ts'
+import { reopenReorged } from './reorg.ts'
+
+/** How long a sent transaction is left alone before it is sent again and those ahead of it are looked at. */
+const NUDGE_MS = 3_000
+/** A lease outlasts its holder's wait by this much, for the requests still in flight. */
+export const LEASE_GRACE_MS = 20_000
+/** How long recovery works on one action. */
+const RECOVERY_MS = 10_000
+/** How often recovery checks the newest settled step against a reorg, unless asked to. */
+const REORG_CHECK_MS = 60_000
+
+/** When to stop waiting. */
+export type Patience = { deadline: number; signal?: AbortSignal }
+
+const isOver = ({ deadline, signal }: Patience): boolean => Date.now() >= deadline || signal?.aborted === true
+
+const isUnsettled = async (db: Db, id: string): Promise<boolean> => (await stepsOf(db, id)).some(isUndecided)
+
+/** Works on an action, whose lease the caller holds, until the chain has decided it or time is up. */
+export async function drive(
+  gate: Gate,
+  id: string,
+  patience: Patience,
+  first: Promise<Advance>,
+): Promise<Advance> {
+  const bounded = (move: Promise<Advance>): Promise<Advance> =>
+    within(Math.max(patience.deadline - Date.now(), NUDGE_MS), move.catch(waitingOn), () => ({
+      moved: false,
+    }))
+  let latest = await bounded(first)
+  let nudgedAt = Date.now()
+  for (let pause = 0; ; pause = latest.moved ? 0 : Math.min(pause * 2 + 10, gate.executor.pollMs)) {
+    if (latest.moved && !(await gate.store.read((db) => isUnsettled(db, id)))) return latest
+    if (isOver(patience) || (!latest.moved && latest.frozen)) return latest
+    await sleep(pause)
+    const isDue = Date.now() - nudgedAt >= NUDGE_MS
+    if (isDue) {
+      nudgedAt = Date.now()
+      await recover(gate, { reorgs: true })
+    }
+    const earlier = latest
+    latest = await bounded(advance(gate, id, isDue || !gate.executor.ownsNonces))
+    if (!latest.moved && !earlier.moved && !isDue) latest.reason ??= earlier.reason
+  }
+}
+
+/** Takes an action's lease, unless someone alive holds it. */
+export function takeLease(gate: Gate, id: string, holder: Holder): Promise<boolean> {
+  return gate.store.write(async (tx) => {
+    const action = await readAction(tx, id)
+    if (!action.open || isAlive(action.holder)) return false
+    await saveAction(tx, { ...action, holder })
+    return true
+  })
+}
+
+/** Gives a lease back, and records why the action is still waiting if it is. `answers` if a caller gets the result. */
+export function releaseLease(
+  gate: Gate,
+  id: string,
+  holder: Holder,
+  latest: Advance,
+  answers: boolean,
+): Promise<Decision> {
+  return gate.store.write(async (tx) => {
+    const action = await readAction(tx, id)
+    const isOpen = action.decision.status === 'unknown'
+    const decision = isOpen ? await waitingDecision(tx, gate, action.decision, latest) : action.decision
+    if (
+      isOpen &&
+      stringify([decision.code, decision.transactions]) !==
+        stringify([action.decision.code, action.decision.transactions])
+    )
+      await append(tx, 'decision', decision)
+    const answered = action.answered || (answers && !isOpen)
+    await saveAction(tx, {
+      ...action,
+      decision,
+      answered,
+      holder: action.holder?.token === holder.token ? undefined : action.holder,
+    })
+    return decision
+  })
+}
+
+async function waitingDecision(db: Db, gate: Gate, decision: Decision, latest: Advance): Promise<Decision> {
+  const { hash: reported, reason, frozen = false } = latest.moved ? {} : latest
+  const steps = await stepsOf(db, decision.id)
+  const step = steps.find(isUndecided)
+  const signed =
+    step && gate.executor.ownsNonces
+      ? ((await attemptsOf(db, step)).at(-1)?.id as Hex | undefined)
+      : undefined
+  const hash = signed ?? reported
+  return {
+    ...decision,
+    stage: 'execute',
+    code: 'PENDING',
+    reason: `the outcome is not known yet${reason ? `: ${reason}` : ''}`,
+    hint: `Do not send it as a new action. \`interlock show ${decision.id}\`, or the same action again, gives the outcome once there is one.`,
+    retryable: true,
+    frozen,
+    transactions: [
+      ...transactionsOf(steps),
+      ...(step && hash ? [{ step: step.position, hash, status: 'pending' as const }] : []),
+    ],
+  }
+}
+
+/**
+ * Settles against the chain every open action that nobody is working on, and sends again what may be.
+ * A failure leaves the action open with its reservation, so this never throws.
+ */
+export function recover(gate: Gate, options: { reorgs?: boolean } = {}): Promise<void> {
+  gate.recovery ??= recoverAll(gate, options.reorgs ?? false)
+    .catch(() => {})
+    .finally(() => {
+      gate.recovery = undefined
+    })
+  return gate.recovery
+}
+
+async function recoverAll(gate: Gate, reorgs: boolean): Promise<void> {
+  const sinceCheck = Date.now() - gate.reorgCheckedAt
+  if (reorgs || sinceCheck > REORG_CHECK_MS) await reopenReorged(gate).catch(() => {})
+  for (const { id, holder: earlier } of await gate.store.read(openActions)) {
+    if (isAlive(earlier)) continue
+    await withHolder(RECOVERY_MS + LEASE_GRACE_MS, false, async (holder) => {
+      if (!(await takeLease(gate, id, holder))) return
+      const work = async (): Promise<Advance> => {
+        for (let maySend = true; ; ) {
+          const latest = await advance(gate, id, maySend)
+          if (
+            latest.moved
+              ? !(await gate.store.read((db) => isUnsettled(db, id)))
+              : !maySend || latest.frozen || latest.reason
+          )
+            return latest
+          maySend = latest.moved
+        }
+      }
+      await releaseLease(
+        gate,
+        id,
+        holder,
+        await within(RECOVERY_MS, work().catch(waitingOn), () => ({ moved: false })),
+        false,
+      )
+    })
+  }
+}
+
+/** Waits for an action that an earlier call made, working on it whenever nobody else is. */
+export function follow(gate: Gate, id: string, patience: Patience): Promise<Decision> {
+  return withHolder(patience.deadline - Date.now() + LEASE_GRACE_MS, false, async (holder) => {
+    for (; ; await sleep(25)) {
+      const action = await gate.store.read((db) => readAction(db, id))
+      const isEnded = action.decision.status !== 'unknown'
+      if (isEnded && action.answered) return action.decision
+      const takes = !isEnded && !isAlive(action.holder) && (await takeLease(gate, id, holder))
+      if (!takes && !isEnded && !isOver(patience)) continue
+      const latest = takes
+        ? await drive(gate, id, patience, advance(gate, id, true))
+        : { moved: false as const }
+      return releaseLease(gate, id, holder, latest, !patience.signal?.aborted)
+    }
+  })
+}

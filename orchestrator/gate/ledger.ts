@@ -1,0 +1,71 @@
+import type { Snapshot } from '../chain/registries.ts'
+import { type Grant, grantKey } from '../intent/assets.ts'
+import type { Budget, BudgetUse } from '../invariants/budgets.ts'
+import { type Claim, meterClaims } from '../invariants/claim.ts'
+import { liveAllowances } from '../store/allowances.ts'
+import { meterSince } from '../store/meters.ts'
+import { isUndecided, openSteps, type Step, stepsSettledAfter } from '../store/steps.ts'
+import type { Db } from '../store/store.ts'
+import type { Request } from './request.ts'
+
+/** What the ledger adds to a snapshot. */
+export type Outstanding = {
+  /** Claims that the meters do not count yet. */
+  reserved: Claim[]
+  /** Steps whose effect the snapshot's block does not include. */
+  unseen: Step[]
+}
+
+/** Reads what is outstanding. A resumed action's own remaining steps are left out, since they are being replaced. */
+export async function readOutstanding(
+  db: Db,
+  snapshot: Snapshot,
+  resumes?: Request['resumes'],
+): Promise<Outstanding> {
+  const resumed = resumes?.steps[resumes.position]
+  const isReplaced = (step: Step): boolean =>
+    step.actionId === resumed?.actionId && step.position >= resumed.position
+  // Whatever comes after a signed step's nonce cannot affect it.
+  const comesLater = (step: Step): boolean =>
+    resumed?.nonce !== undefined && (step.nonce ?? Number.POSITIVE_INFINITY) > resumed.nonce
+  const open = (await openSteps(db)).filter((step) => !isReplaced(step))
+  const inFlight = open.filter(
+    (step) => isUndecided(step) && !(step.nonce !== undefined && step.nonce < snapshot.nonce),
+  )
+  return {
+    reserved: open
+      .filter(({ charged, state }) => !charged && state !== 'dropped')
+      .map(({ plan }) => plan.claim),
+    unseen: [
+      ...inFlight.filter((step) => !comesLater(step)),
+      ...(await stepsSettledAfter(db, snapshot.head.number)),
+    ],
+  }
+}
+
+/** What is spent and reserved under each budget at a time in seconds. */
+export async function readUses(
+  db: Db,
+  budgets: readonly Budget[],
+  reserved: readonly Claim[],
+  now: number,
+): Promise<BudgetUse[]> {
+  const held = meterClaims(reserved)
+  const uses: BudgetUse[] = []
+  for (const budget of budgets) {
+    const spent = await meterSince(db, budget.meter, budget.window && now - budget.window.seconds)
+    uses.push({ ...budget, used: spent + (held.get(budget.meter) ?? 0n) })
+  }
+  return uses
+}
+
+/** The grants that open steps change. Their figures are in motion until those steps settle. */
+export async function grantsInMotion(db: Db): Promise<Map<string, Grant>> {
+  const changes = (await openSteps(db)).filter(isUndecided).flatMap(({ plan }) => plan.claim.approvals)
+  return new Map(changes.map(({ grant }) => [grantKey(grant), grant]))
+}
+
+/** Every grant that the ledger knows may stand. */
+export async function knownGrants(db: Db): Promise<Grant[]> {
+  return [...(await liveAllowances(db)).map(({ grant }) => grant), ...(await grantsInMotion(db)).values()]
+}

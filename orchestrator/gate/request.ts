@@ -1,0 +1,38 @@
+import { digestOf } from '../base/json.ts'
+import type { Fees } from '../chain/fees.ts'
+import { parseAction } from '../intent/action.ts'
+import type { Call } from '../intent/call.ts'
+import type { Bound } from '../intent/declaration.ts'
+import { callsIntent, type Proposal, propose } from '../intent/intent.ts'
+import type { Names } from '../intent/names.ts'
+import type { Step } from '../store/steps.ts'
+import type { Gate } from './gate.ts'
+
+/** Something to put through the gate. */
+export type Request = {
+  /** Resolves it in a policy's vocabulary. Throws an `InputError` if it cannot be read in it. */
+  propose(names: Names): Proposal
+  /** The hash of the action as written. */
+  hash: string
+  idempotencyKey?: string
+  /** It may use the rules that only Interlock itself can invoke. No caller's action sets this. */
+  builtIn?: boolean
+  /** It is the rest of an action in the ledger, checked again before more of it is signed. */
+  resumes?: { steps: Step[]; position: number; leastFees?: Fees }
+}
+
+/** A caller's action as a request. Throws an `InputError` if its shape is wrong. */
+export function actionRequest(gate: Gate, input: unknown, source: string): Request {
+  const action = parseAction(input, source)
+  return {
+    propose: (names) => propose(names, gate.chainId, action, source),
+    hash: digestOf(action),
+    idempotencyKey: action.idempotencyKey,
+  }
+}
+
+/** Calls that Interlock itself has made up, as a request. They pass every stage like any other. */
+export function callsRequest(gate: Gate, calls: readonly Call[], declared?: Bound[]): Request {
+  const intent = callsIntent(gate.chainId, gate.wallet, calls)
+  return { propose: () => ({ intent, declared }), hash: intent.hash }
+}

@@ -1,0 +1,120 @@
+import { Refusal } from '../base/errors.ts'
+import { type Fees, feesAt, PLAIN_GAS, readRollupFee, readTip } from '../chain/fees.ts'
+import { RpcError } from '../chain/rpc-error.ts'
+import { checkFees } from '../invariants/balances.ts'
+import { readAction } from '../store/actions.ts'
+import type { StoredAttempt } from '../store/attempts.ts'
+import type { Step } from '../store/steps.ts'
+import { type Clearance, clear } from './clear.ts'
+import type { Gate } from './gate.ts'
+import type { Standing } from './observe.ts'
+import { policyInForce } from './policies.ts'
+import { callsRequest } from './request.ts'
+import { createRun, Frozen, NotYet, type Run } from './run.ts'
+import type { Failure } from './settle.ts'
+import { reserveSteps } from './stages/reserve.ts'
+import { type Signed, signCancellation, signStep } from './stages/sign.ts'
+
+/** Room for a delegate's receive function. */
+const DELEGATED_GAS = 60_000n
+
+const PASSING = [
+  'CHECK_FAILED',
+  'CHECK_TIMEOUT',
+  'STORE_UNAVAILABLE',
+  'SIMULATOR_UNAVAILABLE',
+  'FEE_UNKNOWN',
+  'SUPERSEDED',
+]
+
+/** Whether a refusal says nothing against the action itself, so that it is kept and tried again later. */
+export function isPassing(refusal: Refusal): boolean {
+  return refusal instanceof NotYet || refusal instanceof RpcError || PASSING.includes(refusal.code)
+}
+
+/** A refusal as the reason why a step was never signed. */
+export function failureOf(refusal: Refusal, run?: Run): Failure {
+  const { code, message: reason, hint, retryable } = refusal
+  return {
+    code,
+    reason,
+    hint,
+    retryable,
+    frozen: refusal instanceof Frozen,
+    stage: run?.decision.stage ?? 'execute',
+  }
+}
+
+/** Puts an action's remaining steps through stages 0 to 4 again, and reserves them anew. */
+export async function clearAgain(
+  gate: Gate,
+  run: Run,
+  resumes: { steps: Step[]; position: number; leastFees?: Fees },
+): Promise<{ clearance: Clearance; step: Step }> {
+  const { detail } = await gate.store.read((db) => readAction(db, run.decision.id))
+  const calls = resumes.steps.slice(resumes.position).flatMap(({ plan }) => plan.calls)
+  const clearance = await clear(
+    gate,
+    { ...callsRequest(gate, calls, detail.declared), builtIn: detail.builtIn, resumes },
+    run,
+  )
+  const [step] = await gate.store.write((tx) => reserveSteps(tx, clearance))
+  return { clearance, step: step as Step }
+}
+
+/** The least fees at which nodes take a replacement for an attempt. */
+export async function replacementFees(gate: Gate, attempt: StoredAttempt): Promise<Fees> {
+  const { maxFeePerGas = 0n, maxPriorityFeePerGas = 0n } =
+    (await gate.executor.unwrap(attempt)).signed?.terms ?? {}
+  const raise = (fee: bigint): bigint => fee + fee / 8n + 1n
+  return { maxFeePerGas: raise(maxFeePerGas), maxPriorityFeePerGas: raise(maxPriorityFeePerGas) }
+}
+
+/** Signs a waiting step again at its nonce with higher fees, if it passes the gate anew; if it does not, cancels it. */
+export async function replaceStep(
+  gate: Gate,
+  standing: Standing,
+  steps: Step[],
+  step: Step,
+  last: StoredAttempt,
+): Promise<Signed> {
+  const leastFees = await replacementFees(gate, last)
+  if (last.cancels) return cancelStep(gate, standing, step, leastFees, last.cancels)
+  try {
+    const again = await clearAgain(gate, createRun(step.actionId), {
+      steps,
+      position: step.position,
+      leastFees,
+    })
+    return await signStep(again.clearance, again.step)
+  } catch (error) {
+    if (!(error instanceof Refusal) || isPassing(error) || error instanceof Frozen) throw error
+    // Too dear to speed up is no reason to give up a step that is still authorized.
+    const isStillAuthorized =
+      step.plan.epoch === standing.snapshot.epoch && step.plan.digest === standing.snapshot.digest
+    if (isStillAuthorized && error.code.startsWith('FEE_')) throw error
+    const reason = `it was cancelled at its nonce, since it no longer passes the gate: ${error.message}`
+    return cancelStep(gate, standing, step, leastFees, { code: 'CANCELLED', reason })
+  }
+}
+
+async function cancelStep(
+  gate: Gate,
+  standing: Standing,
+  step: Step,
+  least: Fees,
+  cancels: NonNullable<StoredAttempt['cancels']>,
+): Promise<Signed> {
+  const { head, authority, digest } = standing.snapshot
+  const { names, limits } = await policyInForce(gate, digest)
+  const gas = authority && BigInt(authority) === 0n ? PLAIN_GAS : DELEGATED_GAS
+  const terms = { ...feesAt(head, await readTip(gate.rpc), least), gas }
+  const rollupFee = await readRollupFee(
+    gate.rpc,
+    head.number,
+    { to: gate.wallet, value: 0n, data: '0x' },
+    gas,
+  )
+  checkFees(names, limits, [{ ...step.plan.claim, fee: gas * terms.maxFeePerGas + rollupFee }])
+  return signCancellation(gate, standing, step, { terms, cancels })
+}

@@ -1,0 +1,104 @@
+import { append } from '../audit/trail.ts'
+import { max, sum } from '../base/math.ts'
+import { timeAt } from '../chain/head.ts'
+import { sentOf } from '../effects/claim.ts'
+import type { Progress } from '../executors/executor.ts'
+import { grantKey } from '../intent/assets.ts'
+import { readAllowance, saveAllowance } from '../store/allowances.ts'
+import type { StoredAttempt } from '../store/attempts.ts'
+import type { StepResult } from '../store/records.ts'
+import { isUndecided, type Step, saveStep, stepsOf } from '../store/steps.ts'
+import type { Tx } from '../store/store.ts'
+import { readWalletState, saveWalletState } from '../store/wallet-state.ts'
+import { type Actuals, isConsumed, readActuals } from './actuals.ts'
+import { conclude } from './conclude.ts'
+import { bookFalls } from './draws.ts'
+import type { Gate } from './gate.ts'
+
+type Landed = Extract<Progress, { state: 'landed' }>
+
+/** Why a step did not succeed. */
+export type Failure = NonNullable<StepResult['failure']>
+
+const NOTHING = { outflows: [], gains: [], fee: 0n }
+
+/** Records what the chain did with a step, and concludes its action if that was the last. */
+export async function settleLanded(gate: Gate, step: Step, landed: Landed): Promise<void> {
+  const { receipt, sponsored } = landed
+  const { cancels } = landed.attempt as StoredAttempt
+  const state = cancels ? 'cancelled' : receipt.status === 'success' ? 'landed' : 'reverted'
+  const actuals = state === 'landed' ? await readActuals(gate, step.plan, receipt) : undefined
+  const reverted = { code: 'REVERTED', reason: `transaction ${receipt.hash} reverted on chain` }
+  const result: StepResult = {
+    hash: receipt.hash,
+    blockHash: receipt.blockHash,
+    outflows: actuals?.outflows ?? [],
+    gains: actuals?.gains ?? [],
+    fee: sponsored ? 0n : receipt.fee,
+    failure: actuals ? undefined : (cancels ?? reverted),
+  }
+  const block = receipt.blockNumber
+  await endStep(gate, { ...step, state, block, result }, async (tx) => {
+    if (actuals && !step.charged) await moveAllowances(tx, gate, step, block, actuals)
+    const wallet = await readWalletState(tx)
+    // The local executor's nonces were counted when they were signed, and an affirmation counts all before it.
+    const isUncounted =
+      !gate.executor.ownsNonces && !step.charged && block > (wallet.seen?.affirmedBlock ?? 0n)
+    const nextNonce = wallet.nextNonce + (isUncounted ? landed.noncesUsed : 0)
+    await saveWalletState(tx, { ...wallet, nextNonce, settledBlock: max(wallet.settledBlock, block) })
+  })
+}
+
+/** Ends a step that can never land. With `keepsClaim`, its outflow is charged all the same. */
+export function dropStep(gate: Gate, step: Step, failure: Failure, keepsClaim = false): Promise<void> {
+  const result = { ...NOTHING, outflows: keepsClaim ? step.plan.claim.outflows : [], failure }
+  return endStep(gate, { ...step, state: 'dropped', result }, async () => {}, step.state)
+}
+
+async function endStep(
+  gate: Gate,
+  ended: Step,
+  also: (tx: Tx) => Promise<void>,
+  from: Step['state'] = 'sent',
+): Promise<void> {
+  await gate.store.write(async (tx) => {
+    const steps = await stepsOf(tx, ended.actionId)
+    if (steps[ended.position]?.state !== from) return
+    await also(tx)
+    const { actionId: id, position, state, block, result } = ended
+    await append(tx, 'settlement', { id, position, state, block, ...result })
+    const next = steps.map((step): Step => {
+      if (step.position === position) return ended
+      return state !== 'landed' && step.state === 'reserved'
+        ? { ...step, state: 'dropped', result: NOTHING }
+        : step
+    })
+    if (next.some(isUndecided)) await saveStep(tx, ended)
+    else await conclude(tx, next, timeAt(gate.chainTime))
+  })
+}
+
+async function moveAllowances(
+  tx: Tx,
+  gate: Gate,
+  { plan }: Step,
+  block: bigint,
+  actuals: Actuals,
+): Promise<void> {
+  const now = timeAt(gate.chainTime)
+  for (const change of plan.claim.approvals) {
+    const { grant, before, after } = change
+    const tracked = await readAllowance(tx, grant)
+    if (isConsumed(plan, change)) {
+      const sent = sum(sentOf(actuals.transfers, grant.token, gate.wallet).map(({ amount }) => amount))
+      const amount = max(0n, tracked.amount - max(before - after, sent))
+      await saveAllowance(tx, { ...tracked, amount, block: max(tracked.block, block) })
+    } else if (tracked.block <= block) {
+      const left =
+        actuals.overwritten.find((one) => grantKey(one.grant) === grantKey(grant))?.amount ?? tracked.amount
+      await bookFalls(tx, [{ grant, amount: tracked.amount - left, rules: tracked.rules }], block, now)
+      const renewed = after >= before && { rules: plan.claim.rules, since: now, sinceBlock: block }
+      await saveAllowance(tx, { ...tracked, ...renewed, amount: after, block, loggedAt: undefined })
+    }
+  }
+}

@@ -1,0 +1,84 @@
+import { findSeq } from '../../audit/trail.ts'
+import { InputError } from '../../base/errors.ts'
+import type { Head } from '../../chain/head.ts'
+import type { Snapshot } from '../../chain/registries.ts'
+import { openSteps, stepsAtNonce } from '../../store/steps.ts'
+import type { Db } from '../../store/store.ts'
+import { findWalletState, readWalletState, type WalletState } from '../../store/wallet-state.ts'
+import { freezeWallet } from '../freeze.ts'
+import type { Gate } from '../gate.ts'
+import { observe, type Standing } from '../observe.ts'
+import { Frozen, NotYet } from '../run.ts'
+
+const UNFREEZE = 'Once it is safe, the owner runs `interlock unfreeze`.'
+const NEW_STORE =
+  'Restore the store from a backup, or have the owner accept this one with `interlock unfreeze --new-store`.'
+
+/** Stage 0: nothing on chain or in the store says stop, and this store is the wallet's whole ledger. */
+export async function checkFreeze(gate: Gate, head?: Promise<Head>): Promise<Standing> {
+  const standing = await observe(gate, head).catch(async (error) => {
+    if (!(error instanceof InputError)) assertNotFrozen(await gate.store.read(findWalletState))
+    throw error
+  })
+  await assertMaySign(gate, standing)
+  return standing
+}
+
+/** Refuses if the store holds a freeze. */
+export function assertNotFrozen(state: WalletState | undefined): void {
+  if (!state?.freeze) return
+  const { code, reason } = state.freeze
+  const hint =
+    code === 'DELEGATION_CHANGED' ? `${UNFREEZE} \`--delegate ADDRESS\` accepts a delegate.` : UNFREEZE
+  throw new Frozen(code, `the wallet is frozen: ${reason || 'no reason was given'}`, { hint })
+}
+
+/** Why this store cannot be trusted with the budgets, if it cannot. */
+export async function findStoreFault(db: Db, { snapshot, state }: Standing): Promise<Frozen | undefined> {
+  if (snapshot.epoch > 0 && snapshot.storeId !== state.storeId)
+    return new Frozen(
+      'WRONG_STORE',
+      'this is not the store that the owner affirmed, so what was spent is unknown',
+      { hint: NEW_STORE },
+    )
+  for (const { digest, block } of snapshot.anchors) {
+    if (block <= snapshot.affirmedBlock || (await findSeq(db, digest)) !== undefined) continue
+    return new Frozen(
+      'STORE_ROLLED_BACK',
+      `the trail lacks the head ${digest} that was anchored in block ${block}`,
+      { hint: NEW_STORE },
+    )
+  }
+  return undefined
+}
+
+/** Refuses unless the wallet may sign. A nonce that the ledger cannot explain freezes it. */
+export async function assertMaySign(gate: Gate, standing: Standing): Promise<void> {
+  const { snapshot } = standing
+  assertNotFrozen(standing.state)
+  if (snapshot.isFrozen || snapshot.epoch === 0)
+    throw new Frozen('NOT_AFFIRMED', 'the owner has not affirmed this wallet', {
+      hint: 'The owner runs `interlock unfreeze`.',
+    })
+  const explained = await gate.store.read(async (db) => {
+    const fault = await findStoreFault(db, standing)
+    if (fault) throw fault
+    return explainedNonces(db, gate, snapshot)
+  })
+  if (snapshot.nonce <= explained) return
+  const reason = `its nonce is ${snapshot.nonce}, but the ledger explains only ${explained}: the key was used outside this gate, or the store is a copy`
+  await freezeWallet(gate, { code: 'NONCE_UNEXPLAINED', reason, epoch: snapshot.epoch })
+  throw new Frozen('NONCE_UNEXPLAINED', `the wallet is frozen: ${reason}`, { hint: UNFREEZE })
+}
+
+async function explainedNonces(db: Db, gate: Gate, { nonce, head }: Snapshot): Promise<number> {
+  const { nextNonce } = await readWalletState(db)
+  // A remote executor picks its own nonces, and each step in flight may have used one.
+  if (!gate.executor.ownsNonces)
+    return nextNonce + (await openSteps(db)).filter(({ state }) => state === 'sent').length
+  const undone =
+    nonce < nextNonce &&
+    (await stepsAtNonce(db, nonce)).find(({ block }) => block !== undefined && block <= head.number)
+  if (undone) throw new NotYet('REORG', `a reorg undid the transaction of decision ${undone.actionId}`)
+  return nextNonce
+}

@@ -1,0 +1,83 @@
+import { InputError, Refusal } from '../../base/errors.ts'
+import type { Call } from '../../intent/call.ts'
+import { parseFunction } from '../../intent/functions.ts'
+import type { Proposal } from '../../intent/intent.ts'
+import { type Match, matchCall } from '../../policy/match.ts'
+import type { Policy } from '../../policy/policy.ts'
+import type { Gate } from '../gate.ts'
+import { tryDraft } from '../policies.ts'
+import type { Request } from '../request.ts'
+
+/** An intent that the policy in force allows, with the rules that allow each call. */
+export type Permit = Proposal & { policy: Policy; matches: Match[] }
+
+/** Reads a request in a policy's vocabulary. A name that only the draft knows is a refusal, not bad input. */
+export function readRequest(gate: Gate, policy: Policy, request: Request): Proposal {
+  try {
+    return request.propose(policy.names)
+  } catch (error) {
+    const draft = tryDraft(gate)
+    if (!(error instanceof InputError) || draft instanceof InputError || draft.digest === policy.digest)
+      throw error
+    request.propose(draft.names)
+    throw new Refusal(
+      'NOT_ANCHORED',
+      `the action can be read only with the draft policy, which is not in force (${error.message})`,
+      {
+        hint: 'The owner runs `interlock policy anchor`.',
+      },
+    )
+  }
+}
+
+/** Stage 1: a rule allows every call. It needs no network, and denies by default. */
+export function checkPolicy(gate: Gate, policy: Policy, proposal: Proposal, request: Request): Permit {
+  const { intent } = proposal
+  if (intent.chainId !== policy.chainId || intent.chainId !== gate.chainId) {
+    const allowed =
+      policy.chainId === gate.chainId
+        ? `this wallet's policy is for chain ${policy.chainId}`
+        : `the policy is for chain ${policy.chainId} and the workspace for ${gate.chainId}`
+    throw new Refusal('WRONG_CHAIN', `the action is for chain ${intent.chainId}, but ${allowed}`, {
+      hint: 'A workspace serves one wallet on one chain.',
+    })
+  }
+  const matches = intent.calls.map((call, index) => {
+    try {
+      return (request.builtIn && matchBuiltIn(gate, call)) || matchCall(policy, unreserved(gate, call))
+    } catch (error) {
+      if (error instanceof Refusal && intent.calls.length > 1)
+        error.message = `call ${index}: ${error.message}`
+      throw error
+    }
+  })
+  return { ...proposal, policy, matches }
+}
+
+function unreserved(gate: Gate, call: Call): Call {
+  if (Object.values(gate.registries).includes(call.to))
+    throw new Refusal(
+      'RESERVED_TARGET',
+      "no action may call Interlock's registries, whatever the policy says",
+    )
+  if (call.to === gate.wallet && call.data !== '0x')
+    throw new Refusal(
+      'RESERVED_TARGET',
+      'no action may call the wallet itself with calldata, whatever the policy says',
+    )
+  return call
+}
+
+function matchBuiltIn(gate: Gate, call: Call): Match | undefined {
+  const { abi, selector } = parseFunction('anchor(bytes32 digest)', 'anchor')
+  const isAnchor =
+    call.to === gate.registries.auditAnchor && call.value === 0n && call.data.startsWith(selector)
+  if (!isAnchor) return undefined
+  return {
+    call,
+    abi,
+    rules: [
+      { name: 'interlock:anchor', conditions: [], maxValue: 0n, attributionTag: false, revokes: false },
+    ],
+  }
+}

@@ -1,0 +1,124 @@
+import type { Address } from 'viem'
+import { Refusal } from '../../base/errors.ts'
+import { max, sum } from '../../base/math.ts'
+import { balanceFrom, balanceQuery } from '../../chain/holdings.ts'
+import { readAll } from '../../chain/reader.ts'
+import { describeRevert } from '../../chain/revert.ts'
+import { lossesOf } from '../../effects/claim.ts'
+import { outcomeOf } from '../../effects/effect.ts'
+import type { Forecast } from '../../effects/forecast.ts'
+import type { Trace } from '../../effects/trace.ts'
+import { describeAmount } from '../../intent/amounts.ts'
+import { NATIVE } from '../../intent/assets.ts'
+import { decodeDeclaration } from '../../intent/decoders.ts'
+import type { Names } from '../../intent/names.ts'
+import { takenBy } from '../../invariants/balances.ts'
+import type { Plan } from '../../store/records.ts'
+import type { Step } from '../../store/steps.ts'
+import { journalFor } from '../journal.ts'
+import { readOutstanding } from '../ledger.ts'
+import type { Context, Examined } from './effect.ts'
+import { walletBalances } from './invariants.ts'
+
+/** Stage 4: the wallet can pay, and the executor's own pre-flight succeeds. */
+export async function checkSimulation(context: Context, examined: Examined): Promise<void> {
+  const { gate, run, standing, request, lookahead } = context
+  const { unseen } = await gate.store.read((db) => readOutstanding(db, standing.snapshot, request.resumes))
+  assertSolvent(context, examined, unseen)
+  const { order } = examined.plans[0] as Plan
+  await (lookahead.preflight(order) ?? gate.executor.simulate(order, journalFor(gate, run.decision.id)))
+}
+
+/** Refuses steps that the balance cannot cover once the actions ahead of them have landed. */
+export function assertSolvent(
+  { gate, permit }: Context,
+  { plans, measured }: Examined,
+  unseen: readonly Step[],
+): void {
+  const { names } = permit.policy
+  const paysGas = gate.executor.ownsNonces
+  const ahead = unseen.map(({ plan }) => (paysGas ? plan.claim : { ...plan.claim, fee: 0n }))
+  for (const [index, { calls, claim }] of plans.entries()) {
+    const needs = lossesOf(outcomeOf(measured, index, index + calls.length))
+    needs.set(NATIVE, max(needs.get(NATIVE) ?? 0n, calls[0]?.value ?? 0n))
+    for (const [token, balance] of walletBalances(
+      names,
+      measured.readings[index] ?? { balances: new Map(), allowances: new Map() },
+    )) {
+      const [needed = 0n, fee] = [needs.get(token), token === NATIVE && paysGas ? claim.fee : 0n]
+      const committed = takenBy(ahead, token)
+      const isCounted = names.tokens.get(token)?.standard !== 'erc1155'
+      if (isCounted && needed + fee > 0n && needed + fee + committed > balance)
+        throw shortfall(names, { token, balance, needed, fee, committed })
+    }
+  }
+}
+
+/** The refusal of calls that cannot run, whatever an executor might say of them. */
+export async function explainFailure(
+  { gate, permit, standing, request }: Context,
+  { steps, trace }: Forecast,
+): Promise<Refusal> {
+  const { names } = permit.policy
+  if (trace) return explainRevert(names, steps, trace)
+  const { unseen } = await gate.store.read((db) => readOutstanding(db, standing.snapshot, request.resumes))
+  return shortfall(names, {
+    token: NATIVE,
+    balance: standing.snapshot.balance,
+    needed: sum(steps.map(({ call }) => call.value)),
+    fee: gate.executor.ownsNonces ? sum(steps.map(({ fee }) => fee)) : 0n,
+    committed: takenBy(
+      unseen.map(({ plan }) => plan.claim),
+      NATIVE,
+    ),
+  })
+}
+
+async function explainRevert(names: Names, steps: Forecast['steps'], trace: Trace): Promise<Refusal> {
+  const index = trace.steps.length - 1
+  const [view, step, revert] = [trace.views[index], steps[index], trace.steps[index]?.revert]
+  const why = describeRevert(revert?.data, revert?.error ?? 'no reason given')
+  const sent = step && decodeDeclaration(names, step.call)?.find((bound) => bound.kind === 'send')
+  if (view && sent && sent.id === undefined && sent.token !== NATIVE) {
+    const asset = { standard: 'erc20', address: sent.token } as const
+    const balance = balanceFrom(
+      asset,
+      names.wallet,
+      (await readAll(view, [balanceQuery(asset, names.wallet)]))[0],
+    )
+    if (balance !== undefined && balance < sent.least)
+      return shortfall(names, { token: sent.token, balance, needed: sent.least, fee: 0n, committed: 0n }, why)
+  }
+  return new Refusal(
+    'WOULD_REVERT',
+    `${steps.length > 1 ? `call ${index}` : 'the call'} would revert: ${why}`,
+    {
+      hint: "The reason is the contract's own. Change the call or the state that it depends on.",
+    },
+  )
+}
+
+type Funds = { token: Address; balance: bigint; needed: bigint; fee: bigint; committed: bigint }
+
+function shortfall(
+  names: Names,
+  { token, balance, needed, fee, committed }: Funds,
+  revert?: string,
+): Refusal {
+  const show = (amount: bigint): string => describeAmount(names, token, amount)
+  const short = max(0n, needed + fee + committed - balance)
+  const available = max(0n, balance - fee - committed)
+  const fees = fee > 0n ? ` and up to ${show(fee)} in fees` : ''
+  const promised = committed > 0n ? `, ${show(committed)} of it reserved by earlier actions` : ''
+  const reason = `the action needs ${show(needed)}${fees}, but the wallet holds ${show(balance)}${promised}: ${show(short)} short`
+  return new Refusal('INSUFFICIENT_BALANCE', revert ? `${reason} (${revert})` : reason, {
+    hint: available > 0n ? `Send at most ${show(available)}, or fund the wallet.` : 'Fund the wallet.',
+    details: {
+      token,
+      balance: String(balance),
+      needed: String(needed),
+      shortfall: String(short),
+      available: String(available),
+    },
+  })
+}
