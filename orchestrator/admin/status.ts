@@ -1,0 +1,260 @@
+import { type Address, getAddress, type Hex, zeroAddress, zeroHash } from 'viem'
+import { findSeq, startStore, trailHead } from '../audit/trail.ts'
+import { InputError, Refusal } from '../base/errors.ts'
+import { max } from '../base/math.ts'
+import { timeAt } from '../chain/head.ts'
+import { balanceFrom, balanceQuery } from '../chain/holdings.ts'
+import { readAll, viewAt } from '../chain/reader.ts'
+import type { Snapshot } from '../chain/registries.ts'
+import { describeGrant } from '../effects/compare.ts'
+import type { Gate } from '../gate/gate.ts'
+import { readOutstanding, readUses } from '../gate/ledger.ts'
+import { observe, type Standing } from '../gate/observe.ts'
+import { draftWarning, policyInForce, tryDraft } from '../gate/policies.ts'
+import { Frozen } from '../gate/run.ts'
+import { catchUp } from '../gate/send.ts'
+import { assertMaySign, assertNotFrozen } from '../gate/stages/freeze.ts'
+import { surveyAllowances } from '../gate/survey.ts'
+import { formatAmount } from '../intent/amounts.ts'
+import { type Grant, UNLIMITED } from '../intent/assets.ts'
+import { nameOf } from '../intent/names.ts'
+import { budgetAmount, budgetScope, standingBudgets } from '../invariants/budgets.ts'
+import { capInForce, totalExposure } from '../invariants/exposure.ts'
+import type { Policy } from '../policy/policy.ts'
+import { openActions, readAction } from '../store/actions.ts'
+import type { Decision } from '../store/decision.ts'
+import { affirmCall, standingAuthorities } from './affirm.ts'
+import { overCap } from './revoke.ts'
+import { type PrintedCall, printCall } from './submit.ts'
+
+/** A figure against its cap: in words, and in base units for programs. */
+export type Gauge = {
+  name: string
+  used: string
+  max: string
+  left: string
+  baseUnits: { used: string; max: string }
+}
+
+/** The wallet as the gate sees it. What could not be read is left out, and `problem` says why. */
+export type Status = {
+  wallet: Address
+  chainId: number
+  executor: string
+  /** Also true when the chain cannot be read, since nothing would be signed. */
+  frozen: boolean
+  /** Its cause, and the owner's call that ends it. */
+  freeze?: { code: string; reason: string; hint?: string; call?: PrintedCall }
+  problem?: { code: string; reason: string; hint?: string }
+  block?: string
+  epoch?: number
+  owner?: Address
+  guardian?: Address
+  delegate?: Address
+  policy?: { digest?: Hex; version: number; draftDigest?: Hex; isDraftInForce: boolean }
+  balances: { asset: string; amount: string; baseUnits: string }[]
+  budgets: (Gauge & { kind: string; asset: string; window?: string })[]
+  /** Each token's allowances together, against the aggregate cap in force. */
+  caps: (Gauge & { token: string; perSpender: string })[]
+  allowances: {
+    token: string
+    spender: string
+    via: Grant['via']
+    id?: string
+    amount: string
+    baseUnits: string
+    expiresAt?: string
+    isOverCap: boolean
+  }[]
+  /** The blocks that were searched for approvals, and what that leaves out. */
+  scan?: { fromBlock?: string; toBlock?: string; notScanned: string }
+  /** Actions whose outcome is not known yet. */
+  open: Pick<Decision, 'id' | 'status' | 'summary' | 'reason'>[]
+  audit: { storeId: Hex; entries: number; head: Hex; anchoredEntries?: number }
+  warnings: string[]
+}
+
+/** Settles what is open, then reports. A dead node is reported too, with all that the store alone can say. */
+export async function readStatus(gate: Gate): Promise<Status> {
+  const state = await startStore(gate.store, gate.chainId, gate.wallet)
+  await catchUp(gate)
+  const status: Status = {
+    wallet: getAddress(gate.wallet),
+    chainId: gate.chainId,
+    executor: gate.executor.kind,
+    frozen: true,
+    balances: [],
+    budgets: [],
+    caps: [],
+    allowances: [],
+    open: [],
+    audit: { storeId: state.storeId, entries: 0, head: zeroHash },
+    warnings: [],
+  }
+  try {
+    const standing = await observe(gate).catch((error) => {
+      status.freeze = freezeOf(() => assertNotFrozen(state))
+      throw error
+    })
+    Object.assign(status, await readRegistryFacts(gate, standing))
+    status.audit.anchoredEntries = await countAnchored(gate, standing.snapshot)
+    const policy = await policyInForce(gate, standing.snapshot.digest)
+    status.warnings.push(...[draftWarning(gate, policy) ?? []].flat())
+    await addAllowances(status, gate, policy, standing.snapshot)
+    await addFunds(status, gate, policy, standing.snapshot)
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error
+    status.problem = { code: error.code, reason: error.message, hint: error.hint }
+  }
+  return gate.store.read(async (db) => {
+    for (const { id } of await openActions(db)) {
+      const { status: current, summary, reason } = (await readAction(db, id)).decision
+      status.open.push({ id, status: current, summary, reason })
+    }
+    const { seq = -1, hash = zeroHash } = (await trailHead(db)) ?? {}
+    return { ...status, audit: { ...status.audit, entries: seq + 1, head: hash } }
+  })
+}
+
+function freezeOf(check: () => void): Status['freeze'] {
+  try {
+    check()
+    return undefined
+  } catch (error) {
+    if (!(error instanceof Frozen)) throw error
+    return { code: error.code, reason: error.message, hint: error.hint }
+  }
+}
+
+async function readRegistryFacts(gate: Gate, standing: Standing): Promise<Partial<Status>> {
+  const { snapshot, state } = standing
+  const failure = await assertMaySign(gate, standing).catch((error: unknown) => error)
+  const freeze = freezeOf(() => {
+    if (failure) throw failure
+  })
+  // The plain call would accept this store with no word on budgets, or leave an unknown delegate frozen.
+  const isPlain =
+    !freeze?.code.includes('STORE') &&
+    snapshot.authority &&
+    standingAuthorities(snapshot).includes(snapshot.authority)
+  const call = isPlain
+    ? printCall(gate, affirmCall(gate, snapshot, standingAuthorities(snapshot), state.storeId))
+    : undefined
+  const draft = tryDraft(gate)
+  const draftDigest = draft instanceof InputError ? undefined : draft.digest
+  const unlessZero = (address?: Address): Address | undefined =>
+    address && address !== zeroAddress ? getAddress(address) : undefined
+  return {
+    frozen: freeze !== undefined,
+    freeze: freeze && { ...freeze, call },
+    block: String(snapshot.head.number),
+    epoch: snapshot.epoch,
+    owner: getAddress(snapshot.owner),
+    guardian: unlessZero(snapshot.guardian),
+    delegate: unlessZero(snapshot.authority),
+    policy: {
+      digest: snapshot.digest === zeroHash ? undefined : snapshot.digest,
+      version: snapshot.policyVersion,
+      draftDigest,
+      isDraftInForce: draftDigest === snapshot.digest,
+    },
+  }
+}
+
+function countAnchored(gate: Gate, { anchors }: Snapshot): Promise<number> {
+  return gate.store.read(async (db) => {
+    let anchored = 0
+    for (const { digest } of anchors) anchored = Math.max(anchored, ((await findSeq(db, digest)) ?? -1) + 1)
+    return anchored
+  })
+}
+
+function gauge(name: string, used: bigint, cap: bigint, show: (amount: bigint) => string): Gauge {
+  const left = cap === UNLIMITED ? cap : max(0n, cap - used)
+  return {
+    name,
+    used: show(used),
+    max: show(cap),
+    left: show(left),
+    baseUnits: { used: String(used), max: String(cap) },
+  }
+}
+
+async function addAllowances(status: Status, gate: Gate, policy: Policy, snapshot: Snapshot): Promise<void> {
+  const { names, limits } = policy
+  const { allowances, unreadable, coverage } = await surveyAllowances(gate, names, snapshot.head)
+  const excessive = overCap(policy, snapshot, allowances)
+  status.allowances = allowances.map((allowance) => {
+    const { grant, amount, expiresAt } = allowance
+    return {
+      token: nameOf(names, grant.token),
+      spender: nameOf(names, grant.spender),
+      via: grant.via,
+      id: grant.id?.toString(),
+      amount: formatAmount(names, grant.token, amount),
+      baseUnits: String(amount),
+      expiresAt: expiresAt?.toString(),
+      isOverCap: excessive.includes(allowance),
+    }
+  })
+  status.caps = [...limits.allowances.keys()].map((token) => {
+    const { perSpender = 0n, aggregate = 0n } = capInForce(limits, snapshot.caps, token) ?? {}
+    const show = (amount: bigint): string => formatAmount(names, token, amount)
+    const total = max(...totalExposure(allowances, token).totals)
+    return {
+      ...gauge(`${nameOf(names, token)} allowances`, total, aggregate, show),
+      token: nameOf(names, token),
+      perSpender: show(perSpender),
+    }
+  })
+  status.warnings.push(...unreadable.map((grant) => `${describeGrant(names, grant)} cannot be read`))
+  if (coverage instanceof Refusal) {
+    status.scan = {
+      notScanned: `the search for approvals failed, so this list may be short: ${coverage.message}`,
+    }
+    return
+  }
+  const earlier = coverage.from > 0n ? `blocks before ${coverage.from} (see "scanFromBlock"), and ` : ''
+  status.scan = {
+    fromBlock: String(coverage.from),
+    toBlock: String(coverage.to),
+    notScanned: `${earlier}tokens outside the policy`,
+  }
+}
+
+async function addFunds(
+  status: Status,
+  gate: Gate,
+  { names, limits }: Policy,
+  snapshot: Snapshot,
+): Promise<void> {
+  const tokens = [...names.tokens.values()].filter(({ standard }) => standard !== 'erc1155')
+  const answers = await readAll(
+    viewAt(gate.rpc, snapshot.head.number),
+    tokens.map((token) => balanceQuery(token, gate.wallet)),
+  )
+  for (const [index, token] of tokens.entries()) {
+    const balance = balanceFrom(token, gate.wallet, answers[index])
+    if (balance === undefined) status.warnings.push(`the balance of ${token.name} cannot be read`)
+    else
+      status.balances.push({
+        asset: token.name,
+        amount: formatAmount(names, token.address, balance),
+        baseUnits: String(balance),
+      })
+  }
+  const uses = await gate.store.read(async (db) => {
+    const { reserved } = await readOutstanding(db, snapshot)
+    return readUses(db, standingBudgets(limits), reserved, timeAt(snapshot.head.timestamp))
+  })
+  status.budgets = uses.map((use) => {
+    const asset = nameOf(names, use.token)
+    const name = `${use.kind === 'outflow' ? `${asset} outflow` : use.kind}${budgetScope(names, use)}`
+    return {
+      ...gauge(name, use.used, use.max, (amount) => budgetAmount(names, use, amount)),
+      kind: use.kind,
+      asset,
+      window: use.window?.text,
+    }
+  })
+}

@@ -1,0 +1,55 @@
+import {
+  type AbiFunction,
+  type Address,
+  getAbiItem,
+  getAddress,
+  type Hex,
+  type LocalAccount,
+  toFunctionSignature,
+} from 'viem'
+import * as contracts from '../../generated/contracts.ts'
+import { append } from '../audit/trail.ts'
+import { type Json, toJson } from '../base/json.ts'
+import { type AdminCall, type AdminResult, encodeAdmin, sendAdmin } from '../gate/admin-call.ts'
+import type { Gate } from '../gate/gate.ts'
+import { observe } from '../gate/observe.ts'
+
+/** A call for a Safe or a hardware wallet to make. */
+export type PrintedCall = { to: Address; value: '0'; data: Hex; function: string; args: Json }
+
+/** What became of some owner's calls: they were sent, or are left for the owner to make. */
+export type Submission = { sent: AdminResult[]; calls: PrintedCall[] }
+
+/** An admin call in the form that other wallets take. */
+export function printCall(gate: Gate, call: AdminCall): PrintedCall {
+  const { to, data } = encodeAdmin(gate, call)
+  const item = getAbiItem({
+    abi: contracts[`${call.contract}Abi`] as readonly AbiFunction[],
+    name: call.functionName,
+  })
+  return {
+    to: getAddress(to as Address),
+    value: '0',
+    data,
+    function: toFunctionSignature(item as AbiFunction),
+    args: toJson(call.args),
+  }
+}
+
+/** Sends calls with a key or, with `'print'`, gives them back. Either way the trail records them. */
+export async function submit(
+  gate: Gate,
+  calls: readonly AdminCall[],
+  signer: LocalAccount | 'print',
+): Promise<Submission> {
+  if (signer === 'print') {
+    const printed = calls.map((call) => printCall(gate, call))
+    await gate.store.write((tx) => append(tx, 'admin', { event: 'printed', calls: printed }))
+    return { sent: [], calls: printed }
+  }
+  const sent: AdminResult[] = []
+  for (const call of calls) sent.push(await sendAdmin(gate, signer, call))
+  // They have landed whether or not the node can show it yet, and the next action will see them.
+  await observe(gate).catch(() => {})
+  return { sent, calls: [] }
+}

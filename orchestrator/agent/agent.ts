@@ -1,0 +1,60 @@
+import { append } from '../audit/trail.ts'
+import type { DecideOptions } from '../gate/decide.ts'
+import type { Gate } from '../gate/gate.ts'
+import { findPolicy } from '../gate/policies.ts'
+import type { Request } from '../gate/request.ts'
+import { send } from '../gate/send.ts'
+import type { Decision } from '../store/decision.ts'
+import { readWalletState } from '../store/wallet-state.ts'
+import { withAmount } from './adapt.ts'
+
+const MAX_ATTEMPTS = 3
+
+/** The last attempt's decision, with every attempt in order. */
+export type AgentRun = Decision & {
+  attempts: Pick<Decision, 'id' | 'status' | 'stage' | 'code' | 'reason' | 'summary'>[]
+}
+
+/**
+ * The self-gating agent. It has no way to the chain but the gate. If a transfer is above the balance, it
+ * tries again with what is really there; at any other answer it stops.
+ */
+export async function runAgent(
+  gate: Gate,
+  original: Request,
+  options: DecideOptions = {},
+): Promise<AgentRun> {
+  const attempts: AgentRun['attempts'] = []
+  for (let request = original; ; ) {
+    const decision = await send(gate, request, options)
+    const { id, status, stage, code, reason, summary } = decision
+    attempts.push({ id, status, stage, code, reason, summary })
+    const next = attempts.length < MAX_ATTEMPTS ? await adapt(gate, request, decision) : undefined
+    if (next) {
+      request = next
+      continue
+    }
+    const entry = { requestHash: original.hash, status, attempts }
+    const warnings = await gate.store
+      .write((tx) => append(tx, 'agent', entry))
+      .then(
+        () => decision.warnings,
+        () => [...decision.warnings, "the agent's run could not be written to the trail"],
+      )
+    return { ...decision, warnings, attempts }
+  }
+}
+
+async function adapt(
+  gate: Gate,
+  request: Request,
+  { status, code, details }: Decision,
+): Promise<Request | undefined> {
+  const { token, available = '0' } = details ?? {}
+  if (status !== 'blocked' || code !== 'INSUFFICIENT_BALANCE' || !token || available === '0') return undefined
+  const { seen } = await gate.store.read(readWalletState)
+  const policy = seen && (await findPolicy(gate, seen.digest))
+  const proposal = policy && withAmount(request.propose(policy.names), token, BigInt(available))
+  // It keeps the original's hash and key, so a retry of the whole run finds the attempt that landed.
+  return proposal && { ...request, propose: () => proposal }
+}

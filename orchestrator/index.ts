@@ -1,0 +1,8 @@
+export type { Status } from './admin/status.ts'
+export type { AgentRun } from './agent/agent.ts'
+export { InputError, InterlockError } from './base/errors.ts'
+export type { Action } from './intent/action.ts'
+export type { Expect } from './intent/declaration.ts'
+export type { Decision, Stage } from './store/decision.ts'
+export { createInterlock, type Interlock, type SendOptions } from './workspace/interlock.ts'
+export type { WorkspaceOptions as InterlockOptions } from './workspace/workspace.ts'

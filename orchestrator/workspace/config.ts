@@ -1,0 +1,69 @@
+import { join } from 'node:path'
+import { applyEdits, modify } from 'jsonc-parser'
+import { z } from 'zod'
+import { parseInput } from '../base/parse.ts'
+import { addressField, chainIdField } from '../intent/fields.ts'
+import { readJsonFile, readTextFile, writeTextFile } from './files.ts'
+
+/** The workspace's configuration file. */
+export const CONFIG_FILE = 'interlock.json'
+
+const seconds = z.number().positive().max(86_400)
+
+const executorSchema = z.discriminatedUnion('kind', [
+  z.strictObject({ kind: z.literal('local') }),
+  z.strictObject({
+    kind: z.literal('keeperhub'),
+    url: z.string().optional().describe("KeeperHub's MCP endpoint."),
+    station: addressField.optional().describe("The sponsor's gas station."),
+    delegate: addressField.optional().describe("The sponsor's EIP-7702 delegate."),
+    pollSeconds: seconds.optional().describe('The pause between two status requests.'),
+    quietSeconds: seconds
+      .optional()
+      .describe('How long a lost reply is waited out before the chain is searched.'),
+    requestsPerMinute: z
+      .int()
+      .positive()
+      .optional()
+      .describe("This process's share of the key's rate limit."),
+  }),
+])
+
+/** `interlock.json`: where the wallet is, and how the operator runs its gate. It holds no rule. */
+export const configSchema = z.strictObject({
+  $schema: z.string().optional(),
+  chainId: chainIdField,
+  rpcUrl: z.string().optional().describe('INTERLOCK_RPC_URL overrides it.'),
+  fallbackRpcUrls: z.array(z.string()).max(10).optional(),
+  wallet: addressField,
+  executor: executorSchema.default({ kind: 'local' }),
+  registries: z
+    .strictObject({ freezeSwitch: addressField, policyRegistry: addressField, auditAnchor: addressField })
+    .optional(),
+  waitSeconds: seconds
+    .default(30)
+    .describe('How long a call waits for the chain before it answers "unknown".'),
+  confirmations: z.int().min(1).max(10_000).default(1),
+  repriceAfterSeconds: seconds
+    .default(12)
+    .describe('How long a transaction may wait before its fees are raised.'),
+  maxHeadAgeSeconds: seconds.default(120).describe('A node whose newest block is older has fallen behind.'),
+  scanFromBlock: z.int().min(0).optional().describe('Where the search for old approvals starts.'),
+})
+
+/** `interlock.json`, with its defaults. */
+export type Config = z.output<typeof configSchema>
+
+/** Reads a workspace's configuration. */
+export function readConfig(dir: string): Config {
+  const mend = 'Run `interlock init --rpc URL` here, or point --dir at a workspace.'
+  return parseInput(configSchema, readJsonFile(join(dir, CONFIG_FILE), CONFIG_FILE, mend), CONFIG_FILE)
+}
+
+/** Sets one key of `interlock.json`, or removes it, leaving the rest of the file as its author wrote it. */
+export function setConfig(dir: string, key: keyof Config, value: unknown): void {
+  const path = join(dir, CONFIG_FILE)
+  const text = readTextFile(path, CONFIG_FILE) ?? '{}\n'
+  const edits = modify(text, [key], value, { formattingOptions: { insertSpaces: true, tabSize: 2 } })
+  writeTextFile(path, applyEdits(text, edits))
+}

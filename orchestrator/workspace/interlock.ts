@@ -1,0 +1,65 @@
+import { readStatus, type Status } from '../admin/status.ts'
+import { type AgentRun, runAgent } from '../agent/agent.ts'
+import { actionRequest } from '../gate/request.ts'
+import { lookUp, send } from '../gate/send.ts'
+import type { Action } from '../intent/action.ts'
+import type { Decision } from '../store/decision.ts'
+import { openWorkspace, type Workspace, type WorkspaceOptions } from './workspace.ts'
+
+/** How an action is sent. */
+export type SendOptions = {
+  /** If a transfer is above the balance, try again with what is there, up to 3 attempts in all. */
+  adapt?: boolean
+  /** Stops the wait. What was already signed goes on, and the same action again gives its outcome. */
+  signal?: AbortSignal
+  /** What errors call the action, such as its file's name. */
+  source?: string
+}
+
+/** A wallet's gate. A refusal is returned as a decision; only bad input is thrown, as an `InputError`. */
+export type Interlock = {
+  /** A dry run: stages 0 to 4. Nothing is reserved or signed. */
+  check(action: Action, options?: Pick<SendOptions, 'source'>): Promise<Decision>
+  /** The whole gate. With `adapt`, the decision also lists its `attempts`. */
+  send(action: Action, options?: SendOptions): Promise<Decision & Partial<Pick<AgentRun, 'attempts'>>>
+  /** A decision as it now stands. */
+  decision(id: string): Promise<Decision>
+  /** The freeze, the policy in force, budgets and allowances. */
+  status(): Promise<Status>
+  /** Waits for calls in progress, then releases the store and the connections. */
+  close(): Promise<void>
+}
+
+/** The library's face of an open workspace. */
+export function interlockOf({ gate, close }: Workspace): Interlock {
+  const running = new Set<Promise<unknown>>()
+  function track<T>(work: () => Promise<T>): Promise<T> {
+    const call = (async () => work())().finally(() => running.delete(call))
+    running.add(call)
+    return call
+  }
+  return {
+    check: (action, { source = 'action' } = {}) =>
+      track(() => send(gate, actionRequest(gate, action, source), { dryRun: true })),
+    send: (action, { adapt, signal, source = 'action' } = {}) =>
+      track(() => (adapt ? runAgent : send)(gate, actionRequest(gate, action, source), { signal })),
+    decision: (id) => track(() => lookUp(gate, id)),
+    status: () => track(() => readStatus(gate)),
+    async close() {
+      await Promise.allSettled(running)
+      await close()
+    },
+  }
+}
+
+/**
+ * Opens a workspace's gate.
+ *
+ * @example
+ * const interlock = await createInterlock({ dir: '.' })
+ * const decision = await interlock.send({ to: 'treasury', value: '0.001 ETH' })
+ * await interlock.close()
+ */
+export async function createInterlock(options: WorkspaceOptions = {}): Promise<Interlock> {
+  return interlockOf(await openWorkspace(options))
+}

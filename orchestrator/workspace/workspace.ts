@@ -1,0 +1,103 @@
+import { join, resolve } from 'node:path'
+import { type LocalAccount, zeroAddress } from 'viem'
+import { InputError } from '../base/errors.ts'
+import { parseNodeUrl } from '../chain/node-url.ts'
+import { createRpc } from '../chain/rpc.ts'
+import { createGate, type Gate, type GateParts } from '../gate/gate.ts'
+import { createStore, type Database } from '../store/store.ts'
+import { CONFIG_FILE, type Config, readConfig } from './config.ts'
+import { watchDraft } from './draft.ts'
+import { type Env, readEnv } from './env.ts'
+import { openExecutor } from './executor.ts'
+import { createKeys, type Keys } from './keys.ts'
+
+/** Where a workspace keeps its SQLite store. */
+export const STORE_FILE = '.interlock/store.db'
+
+/** How a workspace is opened. */
+export type WorkspaceOptions = {
+  /** The workspace's folder; the current one by default. */
+  dir?: string
+  /** Used in place of `process.env`. The workspace's `.env` still fills in what it lacks. */
+  env?: Env
+  /** Any viem account to sign with, in place of `INTERLOCK_WALLET_KEY`. */
+  account?: LocalAccount
+  /** Hears how far a long search has come. */
+  onProgress?: GateParts['onProgress']
+}
+
+/** One wallet on one chain, with its parts wired together. */
+export type Workspace = {
+  dir: string
+  config: Config
+  env: Env
+  keys: Keys
+  gate: Gate
+  close(): Promise<void>
+}
+
+/** The node URLs, in order of preference. */
+export function nodeUrls(config: Config, env: Env): string[] {
+  const first = env.INTERLOCK_RPC_URL ?? config.rpcUrl
+  if (first === undefined)
+    throw new InputError(`${CONFIG_FILE}: rpcUrl`, 'is missing', 'Add it, or set INTERLOCK_RPC_URL.')
+  parseNodeUrl(first, env.INTERLOCK_RPC_URL ? 'INTERLOCK_RPC_URL' : `${CONFIG_FILE}: rpcUrl`)
+  return [first, ...(config.fallbackRpcUrls ?? [])]
+}
+
+/** Connects to a workspace's database. */
+export async function openDatabase(dir: string): Promise<Database> {
+  return (await import('../store/sqlite.ts')).openSqlite(join(dir, STORE_FILE))
+}
+
+/** Opens a workspace whose registries may not be deployed yet. Nothing is contacted until it is used. */
+export async function openUndeployed(options: WorkspaceOptions = {}): Promise<Workspace> {
+  const dir = resolve(options.dir ?? '.')
+  const config = readConfig(dir)
+  const env = readEnv(dir, options.env ?? process.env)
+  const keys = createKeys(dir, env)
+  const { chainId, wallet, scanFromBlock } = config
+  const rpc = createRpc({ urls: nodeUrls(config, env), chainId })
+  const executor = await openExecutor(config, env, rpc, async () => options.account ?? keys.need('wallet'))
+  const store = createStore(() => openDatabase(dir), chainId, wallet)
+  const gate = createGate({
+    chainId,
+    wallet,
+    registries: config.registries ?? {
+      freezeSwitch: zeroAddress,
+      policyRegistry: zeroAddress,
+      auditAnchor: zeroAddress,
+    },
+    rpc,
+    store,
+    executor,
+    settings: {
+      waitMs: config.waitSeconds * 1000,
+      confirmations: config.confirmations,
+      repriceAfterMs: config.repriceAfterSeconds * 1000,
+      maxHeadAge: config.maxHeadAgeSeconds,
+      scanFromBlock: scanFromBlock === undefined ? undefined : BigInt(scanFromBlock),
+    },
+    draft: watchDraft(dir, wallet),
+    guardian: () => keys.find('guardian'),
+    onProgress: options.onProgress,
+  })
+  async function close(): Promise<void> {
+    await executor.close()
+    rpc.close()
+    await store.close()
+  }
+  return { dir, config, env, keys, gate, close }
+}
+
+/** Opens a workspace that is ready to gate actions. */
+export async function openWorkspace(options: WorkspaceOptions = {}): Promise<Workspace> {
+  const workspace = await openUndeployed(options)
+  if (workspace.config.registries) return workspace
+  await workspace.close()
+  throw new InputError(
+    `${CONFIG_FILE}: registries`,
+    'is missing',
+    'Run `interlock deploy`, or add the addresses of a deployed set.',
+  )
+}
