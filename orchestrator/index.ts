@@ -1,6 +1,7 @@
 export type { Status } from './admin/status.ts'
 export type { AgentRun } from './agent/agent.ts'
 export { InputError, InterlockError } from './base/errors.ts'
+export type { CanonicalWriteIntent, WritePolicy, WriteVerdict } from './evidence/write-policy.ts'
 export type { Action } from './intent/action.ts'
 export type { Expect } from './intent/declaration.ts'
 export type { Decision, Stage } from './store/decision.ts'

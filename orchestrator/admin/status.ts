@@ -8,21 +8,27 @@ import { readAll, viewAt } from '../chain/reader.ts'
 import type { Snapshot } from '../chain/registries.ts'
 import { describeGrant } from '../effects/compare.ts'
 import type { Gate } from '../gate/gate.ts'
+import { isGuard } from '../gate/guarded.ts'
+import { MAX_HELD } from '../gate/hold.ts'
 import { readOutstanding, readUses } from '../gate/ledger.ts'
 import { observe, type Standing } from '../gate/observe.ts'
-import { draftWarning, policyInForce, tryDraft } from '../gate/policies.ts'
+import { draftWarning, findPolicy, policyInForce, tryDraft } from '../gate/policies.ts'
 import { Frozen } from '../gate/run.ts'
 import { catchUp } from '../gate/send.ts'
 import { assertMaySign, assertNotFrozen } from '../gate/stages/freeze.ts'
+import { summarizeUse } from '../gate/summary.ts'
 import { surveyAllowances } from '../gate/survey.ts'
 import { formatAmount } from '../intent/amounts.ts'
 import { type Grant, UNLIMITED } from '../intent/assets.ts'
-import { nameOf } from '../intent/names.ts'
+import { createNames, nameOf } from '../intent/names.ts'
 import { budgetAmount, budgetScope, standingBudgets } from '../invariants/budgets.ts'
 import { capInForce, totalExposure } from '../invariants/exposure.ts'
 import type { Policy } from '../policy/policy.ts'
-import { openActions, readAction } from '../store/actions.ts'
+import { actionsWithStatus, openActions, readAction } from '../store/actions.ts'
 import type { Decision } from '../store/decision.ts'
+import { readFlags } from '../store/flags.ts'
+import { liveSignatures } from '../store/signatures.ts'
+import { readWalletState } from '../store/wallet-state.ts'
 import { affirmCall, standingAuthorities } from './affirm.ts'
 import { overCap } from './revoke.ts'
 import { type PrintedCall, printCall } from './submit.ts'
@@ -35,6 +41,9 @@ export type Gauge = {
   left: string
   baseUnits: { used: string; max: string }
 }
+
+/** A signature that can still be submitted. `deadline` is in Unix seconds. */
+export type LiveSignature = { id: string; summary: string; deadline: string }
 
 /** The wallet as the gate sees it. What could not be read is left out, and `problem` says why. */
 export type Status = {
@@ -51,6 +60,8 @@ export type Status = {
   owner?: Address
   guardian?: Address
   delegate?: Address
+  /** The delegate is GuardedAccount. */
+  guarded?: boolean
   policy?: { digest?: Hex; version: number; draftDigest?: Hex; isDraftInForce: boolean }
   balances: { asset: string; amount: string; baseUnits: string }[]
   budgets: (Gauge & { kind: string; asset: string; window?: string })[]
@@ -68,7 +79,11 @@ export type Status = {
   }[]
   /** The blocks that were searched for approvals, and what that leaves out. */
   scan?: { fromBlock?: string; toBlock?: string; notScanned: string }
-  /** Actions whose outcome is not known yet. */
+  /** Signatures that can still be submitted. A freeze does not stop them. */
+  signatures: LiveSignature[]
+  /** Spenders that get no new approval until the owner clears them. */
+  flagged: { spender: string; reason: string }[]
+  /** Actions that wait for the chain or for a person. */
   open: Pick<Decision, 'id' | 'status' | 'summary' | 'reason'>[]
   audit: { storeId: Hex; entries: number; head: Hex; anchoredEntries?: number }
   warnings: string[]
@@ -87,6 +102,8 @@ export async function readStatus(gate: Gate): Promise<Status> {
     budgets: [],
     caps: [],
     allowances: [],
+    signatures: [],
+    flagged: [],
     open: [],
     audit: { storeId: state.storeId, entries: 0, head: zeroHash },
     warnings: [],
@@ -106,14 +123,29 @@ export async function readStatus(gate: Gate): Promise<Status> {
     if (!(error instanceof Refusal)) throw error
     status.problem = { code: error.code, reason: error.message, hint: error.hint }
   }
+  status.signatures = await readLiveSignatures(gate)
   return gate.store.read(async (db) => {
-    for (const { id } of await openActions(db)) {
+    status.flagged = Object.entries(await readFlags(db)).map(([spender, { reason }]) => ({
+      spender: getAddress(spender),
+      reason,
+    }))
+    const held = (await actionsWithStatus(db, 'held', MAX_HELD)).map(({ decision }) => decision)
+    for (const { id } of [...(await openActions(db)), ...held]) {
       const { status: current, summary, reason } = (await readAction(db, id)).decision
       status.open.push({ id, status: current, summary, reason })
     }
     const { seq = -1, hash = zeroHash } = (await trailHead(db)) ?? {}
     return { ...status, audit: { ...status.audit, entries: seq + 1, head: hash } }
   })
+}
+
+/** The signatures that the ledger last knew to be live. It needs no node. */
+export async function readLiveSignatures(gate: Gate): Promise<LiveSignature[]> {
+  const { seen } = await gate.store.read(readWalletState)
+  const names = (seen && (await findPolicy(gate, seen.digest)))?.names ?? createNames(gate.wallet)
+  return (await gate.store.read(liveSignatures)).flatMap(({ actionId: id, uses }) =>
+    uses.map((use) => ({ id, summary: summarizeUse(names, use), deadline: String(use.deadline) })),
+  )
 }
 
 function freezeOf(check: () => void): Status['freeze'] {
@@ -152,6 +184,7 @@ async function readRegistryFacts(gate: Gate, standing: Standing): Promise<Partia
     owner: getAddress(snapshot.owner),
     guardian: unlessZero(snapshot.guardian),
     delegate: unlessZero(snapshot.authority),
+    guarded: await isGuard(gate, snapshot.authority, snapshot.head.number),
     policy: {
       digest: snapshot.digest === zeroHash ? undefined : snapshot.digest,
       version: snapshot.policyVersion,
@@ -197,10 +230,13 @@ async function addAllowances(status: Status, gate: Gate, policy: Policy, snapsho
       isOverCap: excessive.includes(allowance),
     }
   })
+  const signed = (await gate.store.read(liveSignatures))
+    .flatMap(({ claim }) => claim.approvals)
+    .map(({ grant, after }) => ({ grant, amount: after }))
   status.caps = [...limits.allowances.keys()].map((token) => {
     const { perSpender = 0n, aggregate = 0n } = capInForce(limits, snapshot.caps, token) ?? {}
     const show = (amount: bigint): string => formatAmount(names, token, amount)
-    const total = max(...totalExposure(allowances, token).totals)
+    const total = max(...totalExposure([...allowances, ...signed], token).totals)
     return {
       ...gauge(`${nameOf(names, token)} allowances`, total, aggregate, show),
       token: nameOf(names, token),

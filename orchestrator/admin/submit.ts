@@ -7,10 +7,9 @@ import {
   type LocalAccount,
   toFunctionSignature,
 } from 'viem'
-import * as contracts from '../../generated/contracts.ts'
 import { append } from '../audit/trail.ts'
 import { type Json, toJson } from '../base/json.ts'
-import { type AdminCall, type AdminResult, encodeAdmin, sendAdmin } from '../gate/admin-call.ts'
+import { type AdminCall, type AdminResult, CONTRACTS, encodeAdmin, sendAdmin } from '../gate/admin-call.ts'
 import type { Gate } from '../gate/gate.ts'
 import { observe } from '../gate/observe.ts'
 
@@ -24,7 +23,7 @@ export type Submission = { sent: AdminResult[]; calls: PrintedCall[] }
 export function printCall(gate: Gate, call: AdminCall): PrintedCall {
   const { to, data } = encodeAdmin(gate, call)
   const item = getAbiItem({
-    abi: contracts[`${call.contract}Abi`] as readonly AbiFunction[],
+    abi: CONTRACTS[call.contract].abi as readonly AbiFunction[],
     name: call.functionName,
   })
   return {

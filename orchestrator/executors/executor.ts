@@ -2,6 +2,7 @@ import type { AbiFunction, Address, Hex } from 'viem'
 import type { Json } from '../base/json.ts'
 import type { Receipt } from '../chain/receipts.ts'
 import type { Call, Terms } from '../intent/call.ts'
+import type { Intent } from '../intent/intent.ts'
 
 /** One call that the gate has checked, as an executor receives it. */
 export type Order = {
@@ -55,6 +56,7 @@ export type Unwrapped = {
   chainId: number
   from: Address
   call: Call
+  delegate?: Address
   signed?: { nonce: number; terms: Terms }
 }
 
@@ -79,5 +81,7 @@ export type Executor = {
   send(order: Order, attempt: Attempt, journal: Journal): Promise<Progress>
   /** Looks for the outcome of a step's attempts, oldest first. Never sends. */
   status(order: Order, attempts: readonly Attempt[], journal: Journal): Promise<Progress>
+  /** Signs typed data or a message. An executor that cannot has none. */
+  sign?(intent: Intent): Promise<Hex>
   close(): Promise<void>
 }

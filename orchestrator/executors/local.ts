@@ -1,5 +1,14 @@
-import { type Address, type Hex, keccak256, type LocalAccount, parseTransaction, toHex } from 'viem'
+import {
+  type Address,
+  type Hex,
+  keccak256,
+  type LocalAccount,
+  parseTransaction,
+  type TypedDataDefinition,
+  toHex,
+} from 'viem'
 import { z } from 'zod'
+import { guardedAccountAbi } from '../../generated/contracts.ts'
 import { Refusal } from '../base/errors.ts'
 import { lowerAddress, wireBytes, wireQuantity } from '../base/wire.ts'
 import { toRpcCall } from '../chain/fees.ts'
@@ -22,6 +31,19 @@ export function signCall(
 ): Promise<Hex> {
   const { chainId, nonce, call, terms } = fields
   return account.signTransaction({ type: 'eip1559', chainId, nonce, ...call, ...terms })
+}
+
+/** The sender's nonce rises before its own authorization is applied, so that takes the next one. */
+async function signDelegation(
+  account: LocalAccount,
+  fields: Parameters<typeof signCall>[1],
+  address: Address,
+): Promise<Hex> {
+  const { chainId, nonce, call, terms } = fields
+  if (!account.signAuthorization)
+    throw new Refusal('CANNOT_SIGN', 'this account cannot sign an EIP-7702 authorization')
+  const authorizationList = [await account.signAuthorization({ address, chainId, nonce: nonce + 1 })]
+  return account.signTransaction({ type: 'eip7702', chainId, nonce, ...call, ...terms, authorizationList })
 }
 
 const landed = (attempt: Attempt, receipt: Receipt): Progress => ({
@@ -70,35 +92,49 @@ export function createLocalExecutor(rpc: Rpc, loadAccount: () => Promise<LocalAc
         if (!(error instanceof RpcError) || error.kind !== 'rejected') throw error
         throw new Refusal(
           'WOULD_REVERT',
-          `the call would revert: ${describeRevert(error.data, error.nodeMessage)}`,
+          `the call would revert: ${describeRevert(error.data, error.nodeMessage, guardedAccountAbi)}`,
         )
       }
     },
 
-    async prepare({ chainId, call, terms }, nonce = 0) {
-      const payload = await signCall(await loadAccount(), { chainId, nonce, call, terms })
+    async prepare({ chainId, call, terms, delegate }, nonce = 0) {
+      const account = await loadAccount()
+      const fields = { chainId, nonce, call, terms }
+      const payload = await (delegate ? signDelegation(account, fields, delegate) : signCall(account, fields))
       return { id: keccak256(payload), payload, createdAt: Date.now() }
     },
 
     async unwrap({ payload }) {
+      const signed = parseTransaction(payload as Hex)
       const {
         chainId = 0,
         to,
         value = 0n,
         data = '0x',
-        type,
         nonce = 0,
-        ...rest
-      } = parseTransaction(payload as Hex)
-      if (type !== 'eip1559' || !to)
+        gas = 0n,
+        maxFeePerGas = 0n,
+        maxPriorityFeePerGas = 0n,
+      } = signed
+      const [authorization, ...more] = signed.type === 'eip7702' ? signed.authorizationList : []
+      const isOwn =
+        authorization?.chainId === chainId && authorization.nonce === nonce + 1 && more.length === 0
+      if (!to || !(signed.type === 'eip1559' || isOwn))
         throw new Refusal('INTENT_CHANGED', 'the account signed another kind of transaction')
-      const { gas = 0n, maxFeePerGas = 0n, maxPriorityFeePerGas = 0n } = rest
       return {
         chainId,
         from: lowerAddress((await loadAccount()).address),
         call: { to: lowerAddress(to), value, data },
+        delegate: authorization && lowerAddress(authorization.address),
         signed: { nonce, terms: { gas, maxFeePerGas, maxPriorityFeePerGas } },
       }
+    },
+
+    async sign(intent) {
+      const account = await loadAccount()
+      if (intent.kind === 'message') return account.signMessage({ message: { raw: intent.message } })
+      if (intent.kind !== 'typedData') throw new Refusal('INTENT_CHANGED', 'a transaction is no message')
+      return account.signTypedData(intent.typedData as unknown as TypedDataDefinition)
     },
 
     async send(_order, attempt) {

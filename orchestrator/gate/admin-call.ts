@@ -10,7 +10,16 @@ import {
   type LocalAccount,
 } from 'viem'
 import { z } from 'zod'
-import * as contracts from '../../generated/contracts.ts'
+import {
+  auditAnchorAbi,
+  auditAnchorBytecode,
+  freezeSwitchAbi,
+  freezeSwitchBytecode,
+  guardedAccountAbi,
+  guardedAccountBytecode,
+  policyRegistryAbi,
+  policyRegistryBytecode,
+} from '../../generated/contracts.ts'
 import { append } from '../audit/trail.ts'
 import { InputError, InterlockError, Refusal } from '../base/errors.ts'
 import { lowerAddress } from '../base/wire.ts'
@@ -21,6 +30,14 @@ import { describeRevert } from '../chain/revert.ts'
 import { RpcError } from '../chain/rpc-error.ts'
 import { signCall } from '../executors/local.ts'
 import type { Gate } from './gate.ts'
+
+/** Interlock's own contracts. */
+export const CONTRACTS = {
+  freezeSwitch: { abi: freezeSwitchAbi, bytecode: freezeSwitchBytecode },
+  policyRegistry: { abi: policyRegistryAbi, bytecode: policyRegistryBytecode },
+  auditAnchor: { abi: auditAnchorAbi, bytecode: auditAnchorBytecode },
+  guardedAccount: { abi: guardedAccountAbi, bytecode: guardedAccountBytecode },
+} satisfies Record<string, { abi: Abi; bytecode: Hex }>
 
 /** All that an owner's or guardian's key is ever asked to sign. It stands in for stages 0 to 3. */
 const ADMIN_FUNCTIONS = {
@@ -42,7 +59,7 @@ export type AdminCall = {
 
 /** A registry call, or the deployment of one of Interlock's own contracts. */
 export type AdminIntent =
-  AdminCall | { contract: Registry; functionName: 'constructor'; args: readonly unknown[] }
+  AdminCall | { contract: keyof typeof CONTRACTS; functionName: 'constructor'; args: readonly unknown[] }
 
 /** An admin intent that has landed. `created` is a deployment's address. */
 export type AdminResult = {
@@ -58,9 +75,9 @@ export function encodeAdmin(
   gate: Gate,
   { contract, functionName, args }: AdminIntent,
 ): { to?: Address; data: Hex } {
-  const abi: Abi = contracts[`${contract}Abi`]
+  const abi: Abi = CONTRACTS[contract].abi
   if (functionName === 'constructor')
-    return { data: encodeDeployData({ abi, args, bytecode: contracts[`${contract}Bytecode`] }) }
+    return { data: encodeDeployData({ abi, args, bytecode: CONTRACTS[contract].bytecode }) }
   if (!(ADMIN_FUNCTIONS[contract] as readonly string[]).includes(functionName))
     throw new Refusal('FUNCTION_NOT_ALLOWED', `${functionName} is not an admin function of ${contract}`)
   return { to: gate.registries[contract], data: encodeFunctionData({ abi, functionName, args }) }
@@ -90,7 +107,7 @@ export async function sendAdmin(
         `${from} cannot pay the gas for ${contract}.${functionName}`,
         { hint: 'Send it some ETH.' },
       )
-    const why = describeRevert(error.data, error.nodeMessage, contracts[`${contract}Abi`])
+    const why = describeRevert(error.data, error.nodeMessage, CONTRACTS[contract].abi)
     throw new Refusal('WOULD_REVERT', `${contract}.${functionName} from ${from} would fail: ${why}`)
   }
 

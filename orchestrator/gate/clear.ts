@@ -1,3 +1,5 @@
+import type { WriteReview } from '../evidence/review.ts'
+import type { Need } from './approval-needs.ts'
 import type { Gate } from './gate.ts'
 import { lookAhead } from './lookahead.ts'
 import { draftWarning, policyInForce } from './policies.ts'
@@ -7,11 +9,16 @@ import { type Context, checkEffect, type Examined } from './stages/effect.ts'
 import { checkFreeze } from './stages/freeze.ts'
 import { checkInvariants } from './stages/invariants.ts'
 import { checkPolicy, readRequest } from './stages/policy.ts'
+import { checkSignatureEffect } from './stages/signature-effect.ts'
 import { checkSimulation, explainFailure } from './stages/simulate.ts'
 import { summarize } from './summary.ts'
+import { reviewWrites } from './write-policies.ts'
 
-/** Proof that a request has passed stages 0 to 4. The last stage signs nothing without one. */
-export type Clearance = Context & { examined: Examined }
+/**
+ * Proof that a request has passed stages 0 to 4. The last stage signs nothing without one, or while
+ * `needs` holds a demand for approval that has not been met.
+ */
+export type Clearance = Context & { examined: Examined; review: WriteReview; needs: Need[] }
 
 /** Stages 0 to 4, in order. The first refusal is thrown, and `run` says where it came. */
 export async function clear(gate: Gate, request: Request, run: Run): Promise<Clearance> {
@@ -28,17 +35,24 @@ export async function clear(gate: Gate, request: Request, run: Run): Promise<Cle
     Object.assign(decision, { intentHash: proposal.intent.hash, summary: summarize(policy, proposal.intent) })
     return checkPolicy(gate, policy, proposal, request)
   })
-  decision.rules = [...new Set(permit.matches.flatMap(({ rules }) => rules.map(({ name }) => name)))]
+  decision.rules = permit.rules.map(({ name }) => name)
   const context: Context = { gate, run, request, lookahead, standing, permit }
 
-  const examined = await run.stage('effect', () => checkEffect(context))
+  const isTransaction = permit.intent.calls.length > 0
+  const examined = await run.stage('effect', () =>
+    isTransaction ? checkEffect(context) : checkSignatureEffect(context),
+  )
   if (!('plans' in examined)) {
     run.mark('effect', 'skipped')
     run.mark('invariants', 'skipped')
     return run.stage('simulate', async () => Promise.reject(await explainFailure(context, examined)))
   }
 
-  await run.stage('invariants', () => checkInvariants(context, examined))
+  const verdict = await run.stage('invariants', async () => ({
+    needs: await checkInvariants(context, examined),
+    review: await reviewWrites(context),
+  }))
+
   await run.stage('simulate', () => checkSimulation(context, examined))
-  return { ...context, examined }
+  return { ...context, examined, ...verdict }
 }

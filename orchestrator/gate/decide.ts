@@ -7,14 +7,17 @@ import { createNames } from '../intent/names.ts'
 import type { Policy } from '../policy/policy.ts'
 import { findAction, readAction, saveAction } from '../store/actions.ts'
 import type { Decision } from '../store/decision.ts'
+import type { Clearance } from './clear.ts'
 import { clear } from './clear.ts'
 import { follow, recover } from './drive.ts'
 import { findEarlier } from './earlier.ts'
 import type { Gate } from './gate.ts'
+import { endHeld, expireHeld, hold } from './hold.ts'
 import { findPolicy, tryDraft } from './policies.ts'
 import type { Request } from './request.ts'
 import { createRun, NotYet, newDecisionId, type Run } from './run.ts'
 import { execute } from './stages/execute.ts'
+import { issue, withSignature } from './stages/issue.ts'
 import { summarize } from './summary.ts'
 
 /** How long a node that is behind is given to catch up. */
@@ -31,21 +34,23 @@ export type DecideOptions = {
 /** The whole gate. A refusal is returned as a decision; only bad input is thrown. */
 export async function decide(gate: Gate, request: Request, options: DecideOptions = {}): Promise<Decision> {
   const { dryRun = false, signal } = options
-  const [id, startedAt] = [newDecisionId(), Date.now()]
+  const [id, startedAt] = [request.approved?.id ?? newDecisionId(), Date.now()]
   if (!dryRun) await gate.executor.unlock?.()
   for (let pause = 0; ; pause = Math.min(pause * 2 + 20, 500)) {
     const run = createRun(id)
+    run.decision.approval = request.approved?.approval
     try {
       await recover(gate, { reorgs: pause > 0 })
       const earlier = await findRepeat(gate, request, dryRun)
       if (earlier) return await repeat(gate, earlier, options)
       const clearance = await clear(gate, request, run)
-      if (dryRun) return await record(gate, request, { ...run.decision, status: 'allowed' })
+      if (dryRun) return await record(gate, request, passedDryRun(clearance))
       if (signal?.aborted)
         throw new Refusal('CALLER_LEFT', 'the caller went away before anything was signed', {
           retryable: true,
         })
-      return await execute(clearance, signal)
+      const result = await lastStage(clearance, signal)
+      return typeof result === 'string' ? await repeat(gate, result, options) : result
     } catch (error) {
       if (error instanceof InputError) throw error
       const refusal = toRefusal(error)
@@ -58,6 +63,16 @@ export async function decide(gate: Gate, request: Request, options: DecideOption
       await sleep(pause * (0.5 + Math.random()))
     }
   }
+}
+
+function lastStage(clearance: Clearance, signal?: AbortSignal): Promise<Decision | string> {
+  if (clearance.needs.length > 0) return hold(clearance, clearance.needs)
+  return clearance.examined.plans.length > 0 ? execute(clearance, signal) : issue(clearance)
+}
+
+function passedDryRun({ run, needs }: Clearance): Decision {
+  const warnings = [...run.decision.warnings, ...needs.map(({ why }) => `it would be held: ${why}`)]
+  return { ...run.decision, status: 'allowed', warnings }
 }
 
 type Reading = { proposal: Proposal; policy: Pick<Policy, 'names' | 'rulesBySelector'> }
@@ -83,7 +98,8 @@ async function readEarly(gate: Gate, request: Request): Promise<Reading | InputE
 }
 
 async function findRepeat(gate: Gate, request: Request, dryRun: boolean): Promise<string | undefined> {
-  if (dryRun && request.idempotencyKey === undefined) return undefined
+  if (request.approved || (dryRun && request.idempotencyKey === undefined)) return undefined
+  await expireHeld(gate)
   const reading = await readEarly(gate, request)
   return gate.store.read((db) =>
     findEarlier(db, request, reading instanceof InputError ? undefined : reading.proposal.intent.hash),
@@ -94,7 +110,10 @@ async function repeat(gate: Gate, id: string, { dryRun, signal }: DecideOptions)
   const { decision } = await gate.store.read((db) => readAction(db, id))
   if (dryRun) return decision
   // Whatever fails from here on, the action is in the ledger and must not read as refused.
-  return follow(gate, id, { deadline: Date.now() + gate.settings.waitMs, signal }).catch(() => decision)
+  const current = await follow(gate, id, { deadline: Date.now() + gate.settings.waitMs, signal }).catch(
+    () => decision,
+  )
+  return withSignature(gate, current)
 }
 
 async function refuse(gate: Gate, request: Request, run: Run, refusal: Refusal): Promise<Decision> {
@@ -108,10 +127,29 @@ async function refuse(gate: Gate, request: Request, run: Run, refusal: Refusal):
       Object.assign(decision, { intentHash: intent.hash, summary: summarize(reading.policy, intent) })
     }
   }
+  if (request.approved) return refuseApproved(gate, decision, refusal)
   return record(gate, request, decision).catch((error) => ({
     ...decision,
     warnings: [...decision.warnings, `this refusal is not in the trail: ${toRefusal(error).message}`],
   }))
+}
+
+/** An approved action that is refused for the moment keeps its approvals until they expire. */
+function refuseApproved(
+  gate: Gate,
+  refused: Decision,
+  { code, message: reason, retryable }: Refusal,
+): Promise<Decision> {
+  return gate.store.write(async (tx) => {
+    const action = await readAction(tx, refused.id)
+    const { decision } = action
+    if (decision.status !== 'held') return decision
+    if (!retryable) return endHeld(tx, action, { ...refused, code, reason })
+    return {
+      ...decision,
+      warnings: [...decision.warnings, `it is approved, but cannot pass the gate for now: ${reason}`],
+    }
+  })
 }
 
 /** Records a decision for which nothing was reserved. It does not use up an idempotency key. */

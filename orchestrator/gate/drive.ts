@@ -170,7 +170,7 @@ export function follow(gate: Gate, id: string, patience: Patience): Promise<Deci
     for (; ; await sleep(25)) {
       const action = await gate.store.read((db) => readAction(db, id))
       const isEnded = action.decision.status !== 'unknown'
-      if (isEnded && action.answered) return action.decision
+      if (action.decision.status === 'held' || (isEnded && action.answered)) return action.decision
       const takes = !isEnded && !isAlive(action.holder) && (await takeLease(gate, id, holder))
       if (!takes && !isEnded && !isOver(patience)) continue
       const latest = takes

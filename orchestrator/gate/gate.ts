@@ -3,6 +3,7 @@ import { createQueue, type Queue } from '../base/async.ts'
 import type { Registries } from '../chain/registries.ts'
 import type { Rpc } from '../chain/rpc.ts'
 import { createTracer, type Tracer } from '../effects/tracer.ts'
+import type { Hooks } from '../evidence/hooks.ts'
 import type { Executor } from '../executors/executor.ts'
 import type { Policy } from '../policy/policy.ts'
 import type { Store } from '../store/store.ts'
@@ -32,6 +33,7 @@ export type GateParts = {
   rpc: Rpc
   store: Store
   executor: Executor
+  hooks: Hooks
   settings: Settings
   /** The policy files as they are on disk now. Throws an `InputError` if they do not compile. */
   draft(): Policy
@@ -45,6 +47,8 @@ export type Gate = GateParts & {
   tracer: Tracer
   /** Compiled policies, by digest. */
   policies: Map<Hex, Policy>
+  /** Which delegates have been found to be GuardedAccount, and which not. */
+  guards: Map<Address, boolean>
   /** Signs one at a time, so that this process's actions do not race each other for a nonce. */
   signing: Queue
   /** The newest block that this process has seen. */
@@ -63,6 +67,7 @@ export function createGate(parts: GateParts): Gate {
     ...parts,
     tracer: createTracer(parts.rpc),
     policies: new Map(),
+    guards: new Map(),
     signing: createQueue(),
     newestBlock: 0n,
     chainTime: 0n,

@@ -4,6 +4,7 @@ import type { Budget, BudgetUse } from '../invariants/budgets.ts'
 import { type Claim, meterClaims } from '../invariants/claim.ts'
 import { liveAllowances } from '../store/allowances.ts'
 import { meterSince } from '../store/meters.ts'
+import { liveSignatures, signaturesEndedAfter } from '../store/signatures.ts'
 import { isUndecided, openSteps, type Step, stepsSettledAfter } from '../store/steps.ts'
 import type { Db } from '../store/store.ts'
 import type { Request } from './request.ts'
@@ -14,6 +15,8 @@ export type Outstanding = {
   reserved: Claim[]
   /** Steps whose effect the snapshot's block does not include. */
   unseen: Step[]
+  /** Their claims, and those of the signatures that could still be submitted at that block. */
+  pending: Claim[]
 }
 
 /** Reads what is outstanding. A resumed action's own remaining steps are left out, since they are being replaced. */
@@ -32,14 +35,16 @@ export async function readOutstanding(
   const inFlight = open.filter(
     (step) => isUndecided(step) && !(step.nonce !== undefined && step.nonce < snapshot.nonce),
   )
+  const unseen = [
+    ...inFlight.filter((step) => !comesLater(step)),
+    ...(await stepsSettledAfter(db, snapshot.head.number)),
+  ]
+  const [live, ended] = [await liveSignatures(db), await signaturesEndedAfter(db, snapshot.head.number)]
+  const uncharged = open.filter(({ charged, state }) => !charged && state !== 'dropped')
   return {
-    reserved: open
-      .filter(({ charged, state }) => !charged && state !== 'dropped')
-      .map(({ plan }) => plan.claim),
-    unseen: [
-      ...inFlight.filter((step) => !comesLater(step)),
-      ...(await stepsSettledAfter(db, snapshot.head.number)),
-    ],
+    reserved: [...uncharged.map(({ plan }) => plan), ...live].map(({ claim }) => claim),
+    unseen,
+    pending: [...unseen.map(({ plan }) => plan), ...live, ...ended].map(({ claim }) => claim),
   }
 }
 
@@ -67,5 +72,10 @@ export async function grantsInMotion(db: Db): Promise<Map<string, Grant>> {
 
 /** Every grant that the ledger knows may stand. */
 export async function knownGrants(db: Db): Promise<Grant[]> {
-  return [...(await liveAllowances(db)).map(({ grant }) => grant), ...(await grantsInMotion(db)).values()]
+  const signed = (await liveSignatures(db)).flatMap(({ claim }) => claim.approvals)
+  return [
+    ...(await liveAllowances(db)).map(({ grant }) => grant),
+    ...(await grantsInMotion(db)).values(),
+    ...signed.map(({ grant }) => ({ ...grant, signature: undefined })),
+  ]
 }

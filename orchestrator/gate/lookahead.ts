@@ -63,7 +63,8 @@ export async function lookAhead(gate: Gate, request: Request): Promise<Lookahead
       return preflight
     },
   }
-  if (likely) void Promise.allSettled([lookahead.forecast(likely), lookahead.scan(likely.policy)])
+  if (likely?.intent.calls.length) void lookahead.forecast(likely)
+  if (likely) void lookahead.scan(likely.policy)
   return lookahead
 }
 

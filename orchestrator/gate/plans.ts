@@ -1,5 +1,5 @@
 import type { Address } from 'viem'
-import { max, min, sum } from '../base/math.ts'
+import { addTo, max, min, sum } from '../base/math.ts'
 import { claimOf, unloggedLosses, worstCase } from '../effects/claim.ts'
 import type { Declaration } from '../effects/compare.ts'
 import { type Measured, type Outcome, outcomeOf } from '../effects/effect.ts'
@@ -10,8 +10,14 @@ import type { Bound } from '../intent/declaration.ts'
 import { takenBy } from '../invariants/balances.ts'
 import type { Claim } from '../invariants/claim.ts'
 import type { Plan } from '../store/records.ts'
+import type { Gate } from './gate.ts'
+import { guardBounds } from './guard-bounds.ts'
+import { wrapSteps } from './guarded.ts'
 import type { Standing } from './observe.ts'
 import type { Permit } from './stages/policy.ts'
+
+/** What an authorization costs, and running the new delegate's receive function. */
+const DELEGATION_GAS = 60_000n
 
 /** A verified forecast, and all that it was verified against. `done` are the action's steps that have landed. */
 export type Verified = {
@@ -20,9 +26,61 @@ export type Verified = {
   measured: Measured
   declarations: Declaration[][]
   done: Plan[]
+  absent: readonly Address[]
 }
 
-/** The tightest worst case of a step's closed declarations, each of which has held. */
+/** The calls from `start` up to `end`, as one transaction. `worst` is what their declarations let leave. */
+type Part = { start: number; end: number; step: PricedCall; outcome: Outcome; worst: Map<Address, bigint> }
+
+/** One plan for each call, sent one after another. */
+export function planSteps(verified: Verified): Plan[] {
+  const { measured, permit } = verified
+  const extra = permit.intent.kind === 'delegation' ? DELEGATION_GAS : 0n
+  const parts = measured.steps.map(({ terms, fee, ...rest }, index) => {
+    const step = {
+      ...rest,
+      terms: { ...terms, gas: terms.gas + extra },
+      fee: fee + extra * terms.maxFeePerGas,
+    }
+    return partOf(verified, index, index + 1, step)
+  })
+  return toPlans(verified, parts)
+}
+
+/** One plan for all the calls, in an envelope whose bounds the chain enforces. */
+export async function planGuarded(gate: Gate, verified: Verified): Promise<Plan[]> {
+  const { measured, permit, declarations, absent } = verified
+  const { policy, intent, declared } = permit
+  const count = intent.calls.length
+  const steps = intent.calls.map((_, index) => outcomeOf(measured, index, index + 1))
+  const whole = outcomeOf(measured, 0, count)
+  const bounds = guardBounds({
+    names: policy.names,
+    calls: intent.calls,
+    declared,
+    declarations,
+    whole,
+    steps,
+    absent,
+  })
+  const wrapped = await wrapSteps(gate, measured.head, measured.steps, { digest: policy.digest, bounds })
+  return toPlans(verified, [partOf(verified, 0, count, wrapped)])
+}
+
+function partOf(
+  { measured, declarations, permit }: Verified,
+  start: number,
+  end: number,
+  step: PricedCall,
+): Part {
+  const worst = new Map<Address, bigint>()
+  for (const own of permit.declared ? [] : declarations.slice(start, end)) {
+    for (const [token, most] of tightest(own)) addTo(worst, token, most)
+  }
+  return { start, end, step, outcome: outcomeOf(measured, start, end), worst }
+}
+
+/** The tightest worst case of a call's closed declarations, each of which has held. */
 function tightest(declarations: readonly Declaration[]): Map<Address, bigint> {
   const [first = new Map<Address, bigint>(), ...rest] = declarations
     .filter(({ closed }) => closed)
@@ -30,6 +88,55 @@ function tightest(declarations: readonly Declaration[]): Map<Address, bigint> {
   return new Map(
     [...first].map(([token, most]) => [token, min(most, ...rest.map((other) => other.get(token) ?? 0n))]),
   )
+}
+
+function toPlans(
+  { standing, permit, measured, declarations, done }: Verified,
+  parts: readonly Part[],
+): Plan[] {
+  const { policy, intent, matches, declared } = permit
+  const { names } = policy
+  const claimFor = ({ start, end, step, outcome, worst }: Part): Claim => {
+    const rules = new Set(matches.slice(start, end).flatMap((match) => match.rules.map(({ name }) => name)))
+    return claimOf(names, { ...step, call: intent.calls[end - 1] ?? step.call }, outcome, worst, [...rules])
+  }
+  // What the caller's worst case adds to the trace goes to the last step that spends the token.
+  const spentBy = (claim: Claim, token: Address): bigint => takenBy([{ ...claim, fee: 0n }], token)
+  for (const [token, most] of worstCase(declared ?? [])) {
+    const spent = parts.map((part) => spentBy(claimFor(part), token))
+    const slack = most - sum(spent) - sum(done.map(({ claim }) => spentBy(claim, token)))
+    const index = Math.max(
+      0,
+      spent.findLastIndex((amount) => amount > 0n),
+    )
+    parts[index]?.worst.set(token, (spent[index] ?? 0n) + max(0n, slack))
+  }
+  return parts.map((part): Plan => {
+    const { start, end, step, outcome } = part
+    const [claim, calls] = [claimFor(part), intent.calls.slice(start, end)]
+    const abi = step.call.data === calls[0]?.data ? matches[start]?.abi : undefined
+    const delegate = intent.kind === 'delegation' ? intent.delegate : undefined
+    return {
+      calls,
+      order: {
+        chainId: intent.chainId,
+        from: intent.from,
+        call: step.call,
+        abi,
+        terms: step.terms,
+        block: measured.head.number,
+        delegate,
+      },
+      claim,
+      effects: outcome.effects,
+      arrivals: arrivalsOf(outcome, declared),
+      bounds: declarations.slice(start, end).flatMap((own) => own.flatMap(({ bounds }) => bounds)),
+      unlogged: unloggedLosses(names.wallet, outcome, claim),
+      getsEther: outcome.transfers.some(({ asset, to }) => asset.address === NATIVE && to === names.wallet),
+      epoch: standing.snapshot.epoch,
+      digest: policy.digest,
+    }
+  })
 }
 
 function arrivalsOf(outcome: Outcome, declared: readonly Bound[] = []): Arrival[] {
@@ -40,61 +147,4 @@ function arrivalsOf(outcome: Outcome, declared: readonly Bound[] = []): Arrival[
     arrivals.set(`${token}#${id}@${to}`, { token, id, to, amount: outcome.arrived(token, id, to) })
   }
   return [...arrivals.values()]
-}
-
-/** Turns a verified forecast into one plan for each transaction, reserving the declared worst case among them. */
-export function planSteps({ standing, permit, measured, declarations, done }: Verified): Plan[] {
-  const { policy, intent, matches, declared } = permit
-  const { names } = policy
-  const outcomes = measured.steps.map((_, index) => outcomeOf(measured, index, index + 1))
-  const worst = declarations.map((own) => (declared ? new Map<Address, bigint>() : tightest(own)))
-  const claimAt = (index: number): Claim => {
-    const rules = [...new Set(matches[index]?.rules.map(({ name }) => name))]
-    return claimOf(
-      names,
-      measured.steps[index] as PricedCall,
-      outcomes[index] as Outcome,
-      worst[index] ?? new Map(),
-      rules,
-    )
-  }
-  // What the caller's worst case adds to the trace goes to the last step that spends the token.
-  const traced = outcomes.map((_, index) => ({ ...claimAt(index), fee: 0n }))
-  for (const [token, most] of worstCase(declared ?? [])) {
-    const spent = traced.map((claim) => takenBy([claim], token))
-    const slack =
-      most -
-      sum(spent) -
-      takenBy(
-        done.map(({ claim }) => ({ ...claim, fee: 0n })),
-        token,
-      )
-    const index = Math.max(
-      0,
-      spent.findLastIndex((amount) => amount > 0n),
-    )
-    worst[index]?.set(token, (spent[index] ?? 0n) + max(0n, slack))
-  }
-  return measured.steps.map(({ call, terms }, index): Plan => {
-    const [outcome, claim] = [outcomes[index] as Outcome, claimAt(index)]
-    return {
-      calls: [call],
-      order: {
-        chainId: intent.chainId,
-        from: intent.from,
-        call,
-        abi: matches[index]?.abi,
-        terms,
-        block: measured.head.number,
-      },
-      claim,
-      effects: outcome.effects,
-      arrivals: arrivalsOf(outcome, declared),
-      bounds: declarations[index]?.flatMap(({ bounds }) => bounds) ?? [],
-      unlogged: unloggedLosses(names.wallet, outcome, claim),
-      getsEther: outcome.transfers.some(({ asset, to }) => asset.address === NATIVE && to === names.wallet),
-      epoch: standing.snapshot.epoch,
-      digest: policy.digest,
-    }
-  })
 }

@@ -1,3 +1,4 @@
+import type { Address, Hex } from 'viem'
 import { digestOf } from '../base/json.ts'
 import type { Fees } from '../chain/fees.ts'
 import { parseAction } from '../intent/action.ts'
@@ -5,6 +6,7 @@ import type { Call } from '../intent/call.ts'
 import type { Bound } from '../intent/declaration.ts'
 import { callsIntent, type Proposal, propose } from '../intent/intent.ts'
 import type { Names } from '../intent/names.ts'
+import type { Decision } from '../store/decision.ts'
 import type { Step } from '../store/steps.ts'
 import type { Gate } from './gate.ts'
 
@@ -17,6 +19,15 @@ export type Request = {
   idempotencyKey?: string
   /** It may use the rules that only Interlock itself can invoke. No caller's action sets this. */
   builtIn?: boolean
+  /** It is a held action that these people have agreed to, in this epoch and under this policy. */
+  approved?: {
+    id: string
+    epoch: number
+    digest: Hex
+    expiresAt: number
+    approvedBy: Address[]
+    approval: Decision['approval']
+  }
   /** It is the rest of an action in the ledger, checked again before more of it is signed. */
   resumes?: { steps: Step[]; position: number; leastFees?: Fees }
 }
@@ -32,7 +43,12 @@ export function actionRequest(gate: Gate, input: unknown, source: string): Reque
 }
 
 /** Calls that Interlock itself has made up, as a request. They pass every stage like any other. */
-export function callsRequest(gate: Gate, calls: readonly Call[], declared?: Bound[]): Request {
-  const intent = callsIntent(gate.chainId, gate.wallet, calls)
+export function callsRequest(
+  gate: Gate,
+  calls: readonly Call[],
+  declared?: Bound[],
+  delegate?: Address,
+): Request {
+  const intent = callsIntent(gate.chainId, gate.wallet, calls, delegate)
   return { propose: () => ({ intent, declared }), hash: intent.hash }
 }

@@ -55,7 +55,11 @@ export async function clearAgain(
   const calls = resumes.steps.slice(resumes.position).flatMap(({ plan }) => plan.calls)
   const clearance = await clear(
     gate,
-    { ...callsRequest(gate, calls, detail.declared), builtIn: detail.builtIn, resumes },
+    {
+      ...callsRequest(gate, calls, detail.declared, resumes.steps[0]?.plan.order.delegate),
+      builtIn: detail.builtIn,
+      resumes,
+    },
     run,
   )
   const [step] = await gate.store.write((tx) => reserveSteps(tx, clearance))

@@ -11,12 +11,19 @@ import { stepsOf } from '../store/steps.ts'
 import { type DecideOptions, decide } from './decide.ts'
 import { recover } from './drive.ts'
 import type { Gate } from './gate.ts'
+import { release, releaseApproved } from './release.ts'
 import { callsRequest, type Request } from './request.ts'
+import { withSignature } from './stages/issue.ts'
 
 /** Puts a request through the gate, and takes back the approvals of any bundle that stopped part way. */
 export async function send(gate: Gate, request: Request, options: DecideOptions = {}): Promise<Decision> {
-  const decision = await decide(gate, request, options)
+  let decision = await decide(gate, request, options)
   if (options.dryRun) return decision
+  const { id: held, status, approval } = decision
+  if (status === 'held' && approval?.approvedBy.length) {
+    const released = await release(gate, await gate.store.read((db) => readAction(db, held)))
+    decision = ['held', 'blocked'].includes(released.status) ? released : await lookUp(gate, held)
+  }
   const unwound = await unwindAll(gate).catch(() => [])
   return unwound.find(({ id }) => id === decision.id) ?? decision
 }
@@ -26,16 +33,17 @@ export function sendRevoke(gate: Gate, grant: Grant, idempotencyKey?: string): P
   return decide(gate, { ...callsRequest(gate, [revokeCall(grant)], []), idempotencyKey })
 }
 
-/** Settles all that is open, and finishes what stopped bundles left. It never throws. */
+/** Settles all that is open, sends what has been approved, and finishes what stopped bundles left. It never throws. */
 export async function catchUp(gate: Gate): Promise<void> {
   await recover(gate, { reorgs: true })
+  await releaseApproved(gate).catch(() => {})
   await unwindAll(gate).catch(() => [])
 }
 
 /** A decision as it now stands, after the chain has been asked. */
 export async function lookUp(gate: Gate, id: string): Promise<Decision> {
   await catchUp(gate)
-  return gate.store.write(async (tx) => {
+  const decision = await gate.store.write(async (tx) => {
     const action = await findAction(tx, id)
     if (!action)
       throw new InputError(
@@ -47,6 +55,7 @@ export async function lookUp(gate: Gate, id: string): Promise<Decision> {
     if (hasEnded && !action.answered) await saveAction(tx, { ...action, answered: true })
     return action.decision
   })
+  return withSignature(gate, decision)
 }
 
 async function unwindAll(gate: Gate): Promise<Decision[]> {

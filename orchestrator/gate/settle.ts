@@ -14,6 +14,7 @@ import { type Actuals, isConsumed, readActuals } from './actuals.ts'
 import { conclude } from './conclude.ts'
 import { bookFalls } from './draws.ts'
 import type { Gate } from './gate.ts'
+import { reportWrites } from './write-policies.ts'
 
 type Landed = Extract<Progress, { state: 'landed' }>
 
@@ -38,7 +39,7 @@ export async function settleLanded(gate: Gate, step: Step, landed: Landed): Prom
     failure: actuals ? undefined : (cancels ?? reverted),
   }
   const block = receipt.blockNumber
-  await endStep(gate, { ...step, state, block, result }, async (tx) => {
+  const isSettled = await endStep(gate, { ...step, state, block, result }, async (tx) => {
     if (actuals && !step.charged) await moveAllowances(tx, gate, step, block, actuals)
     const wallet = await readWalletState(tx)
     // The local executor's nonces were counted when they were signed, and an affirmation counts all before it.
@@ -47,24 +48,27 @@ export async function settleLanded(gate: Gate, step: Step, landed: Landed): Prom
     const nextNonce = wallet.nextNonce + (isUncounted ? landed.noncesUsed : 0)
     await saveWalletState(tx, { ...wallet, nextNonce, settledBlock: max(wallet.settledBlock, block) })
   })
+  if (isSettled && !cancels) await reportWrites(gate, step, receipt.hash).catch(() => {})
 }
 
 /** Ends a step that can never land. With `keepsClaim`, its outflow is charged all the same. */
-export function dropStep(gate: Gate, step: Step, failure: Failure, keepsClaim = false): Promise<void> {
+export async function dropStep(gate: Gate, step: Step, failure: Failure, keepsClaim = false): Promise<void> {
   const result = { ...NOTHING, outflows: keepsClaim ? step.plan.claim.outflows : [], failure }
-  return endStep(gate, { ...step, state: 'dropped', result }, async () => {}, step.state)
+  await endStep(gate, { ...step, state: 'dropped', result }, async () => {}, step.state)
 }
 
-async function endStep(
+/** Says whether it was this call that ended the step. */
+function endStep(
   gate: Gate,
   ended: Step,
   also: (tx: Tx) => Promise<void>,
   from: Step['state'] = 'sent',
-): Promise<void> {
-  await gate.store.write(async (tx) => {
+): Promise<boolean> {
+  return gate.store.write(async (tx) => {
     const steps = await stepsOf(tx, ended.actionId)
-    if (steps[ended.position]?.state !== from) return
+    if (steps[ended.position]?.state !== from) return false
     await also(tx)
+    await returnUnusedNonce(tx, ended)
     const { actionId: id, position, state, block, result } = ended
     await append(tx, 'settlement', { id, position, state, block, ...result })
     const next = steps.map((step): Step => {
@@ -75,7 +79,15 @@ async function endStep(
     })
     if (next.some(isUndecided)) await saveStep(tx, ended)
     else await conclude(tx, next, timeAt(gate.chainTime))
+    return true
   })
+}
+
+/** A delegation takes two nonces. If another transaction took its place, the second is still free. */
+async function returnUnusedNonce(tx: Tx, { plan, state, nonce }: Step): Promise<void> {
+  if (!plan.order.delegate || nonce === undefined || state === 'landed' || state === 'reverted') return
+  const wallet = await readWalletState(tx)
+  if (wallet.nextNonce === nonce + 2) await saveWalletState(tx, { ...wallet, nextNonce: nonce + 1 })
 }
 
 async function moveAllowances(

@@ -9,6 +9,7 @@ import { type Coverage, scanApprovals } from './approval-scan.ts'
 import { absorbAllowances } from './draws.ts'
 import type { Gate } from './gate.ts'
 import { knownGrants } from './ledger.ts'
+import { settleSignatures } from './signatures.ts'
 
 /** The wallet's allowances at a block. `coverage` is what was searched, or why the search failed. */
 export type Survey = { allowances: Allowance[]; unreadable: Grant[]; coverage: Coverage | Refusal }
@@ -31,6 +32,7 @@ export async function surveyAllowances(gate: Gate, names: Names, head: Head): Pr
   )
   const read = grants.map((grant, index) => allowanceFrom(grant, answers[index]))
   const found = read.filter((allowance) => allowance !== undefined)
+  await settleSignatures(gate, head)
   await absorbAllowances(gate, head, found)
   const now = BigInt(timeAt(head.timestamp))
   const knownKeys = new Set(known.map(grantKey))

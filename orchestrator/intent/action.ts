@@ -4,9 +4,14 @@ import { assertBounded } from '../base/json-text.ts'
 import { parseInput } from '../base/parse.ts'
 import { expectListSchema } from './declaration.ts'
 import { amountField, bytesField, chainIdField, nameField } from './fields.ts'
+import { typedDataSchema } from './typed-data.ts'
 
 /** The largest action, in bytes of JSON. Nodes refuse transactions over 128 KB, which is 256 KB of hex. */
 export const MAX_ACTION_BYTES = 300_000
+
+/** The most calls in a bundle. */
+export const MAX_CALLS = 16
+const MAX_MESSAGE_BYTES = 10_000
 
 const call = {
   to: nameField,
@@ -38,10 +43,29 @@ const common = {
 
 const callSchema = z.strictObject(call)
 const singleSchema = z.strictObject({ ...call, ...common })
-const bundleSchema = z.strictObject({ calls: z.array(callSchema).length(1), ...common })
+const bundleSchema = z.strictObject({
+  calls: z
+    .array(callSchema)
+    .min(1, 'is empty')
+    .max(MAX_CALLS, `has more than the limit of ${MAX_CALLS} calls`),
+  ...common,
+})
+const typedSchema = z.strictObject({ typedData: typedDataSchema, ...common })
+const messageSchema = z.strictObject({
+  message: z.union(
+    [
+      z.string().max(MAX_MESSAGE_BYTES),
+      z.strictObject({
+        raw: bytesField.refine((raw) => raw.length <= 2 + 2 * MAX_MESSAGE_BYTES, 'is too long'),
+      }),
+    ],
+    { error: 'expected text, or { "raw": "0x…" }' },
+  ),
+  ...common,
+})
 
 /** Every form an action can take. */
-export const actionSchema = z.union([singleSchema, bundleSchema])
+export const actionSchema = z.union([singleSchema, bundleSchema, typedSchema, messageSchema])
 
 /** What a caller asks for. Addresses may be names from the policy, and amounts may carry units. */
 export type Action = z.input<typeof actionSchema>
@@ -60,7 +84,8 @@ export function parseAction(input: unknown, source: string): ParsedAction {
   const has = (key: string): boolean => typeof input === 'object' && input !== null && key in input
   const taken = GATE_FIELDS.find(has)
   if (taken) throw new InputError(`${source}: ${taken}`, 'is set by the gate, not by a caller', 'Remove it.')
-  const schema: z.ZodType<ParsedAction> = has('calls') ? bundleSchema : singleSchema
+  const forms = { calls: bundleSchema, typedData: typedSchema, message: messageSchema }
+  const schema: z.ZodType<ParsedAction> = Object.entries(forms).find(([key]) => has(key))?.[1] ?? singleSchema
   const action = parseInput(schema, input, source)
   try {
     return structuredClone(action)

@@ -22,7 +22,14 @@ export const ETHER: Asset = { standard: 'native', address: NATIVE }
  * One spender's right over one of the wallet's tokens: the token's own allowance (with `id`, the
  * approval of one NFT), an operator approval, or Permit2's second layer.
  */
-export type Grant = { via: 'token' | 'operator' | 'permit2'; token: Address; spender: Address; id?: bigint }
+export type Grant = {
+  via: 'token' | 'operator' | 'permit2'
+  token: Address
+  spender: Address
+  id?: bigint
+  /** Set while it is only a signature, which has not been submitted. */
+  signature?: string
+}
 
 /** A grant's size as read from the chain. An operator's is `UNLIMITED`, and one NFT's is 1. */
 export type Allowance = { grant: Grant; amount: bigint; expiresAt?: bigint }
@@ -33,8 +40,8 @@ export function assetKey({ address, id }: Asset): string {
 }
 
 /** Identifies a grant in a map or a table. */
-export function grantKey({ via, token, spender, id }: Grant): string {
-  return `${via}:${token}:${spender}${id === undefined ? '' : `#${id}`}`
+export function grantKey({ via, token, spender, id, signature }: Grant): string {
+  return `${via}:${token}:${spender}${id === undefined ? '' : `#${id}`}${signature ? `~${signature}` : ''}`
 }
 
 /** What the spender could draw at `time`, in seconds. */

@@ -1,7 +1,7 @@
-import type { Address, Hex } from 'viem'
+import { type Address, type Hex, toHex } from 'viem'
 import { InputError } from '../base/errors.ts'
 import { digestOf } from '../base/json.ts'
-import type { CallInput, ParsedAction } from './action.ts'
+import type { CallInput, ParsedAction, SafetyContext } from './action.ts'
 import { parseAmount } from './amounts.ts'
 import { encodeCall } from './arguments.ts'
 import { NATIVE } from './assets.ts'
@@ -9,36 +9,85 @@ import type { Call } from './call.ts'
 import { type Bound, resolveBounds } from './declaration.ts'
 import { parseFunction } from './functions.ts'
 import { type Names, resolveAddress } from './names.ts'
+import { chainOf, readTypedData, type TypedData, type Use } from './typed-data.ts'
+
+/** What an intent is, besides its chain and its wallet. Only transactions have calls. */
+export type IntentBody =
+  | { kind: 'calls'; calls: readonly Call[] }
+  /** Points the wallet at an EIP-7702 delegate, in an empty transaction to itself. */
+  | { kind: 'delegation'; calls: readonly Call[]; delegate: Address }
+  /** `uses` is unset if the types are unknown. `owner` is the account that the message names as the payer. */
+  | { kind: 'typedData'; calls: readonly []; typedData: TypedData; uses?: Use[]; owner?: Address }
+  | { kind: 'message'; calls: readonly []; message: Hex }
 
 /** Exactly what would be signed, apart from gas, fees and nonce. It never changes once made. */
-export type Intent = {
-  readonly kind: 'calls'
-  readonly chainId: number
-  readonly from: Address
-  readonly calls: readonly Call[]
-  readonly hash: Hex
+export type Intent = Readonly<IntentBody & { chainId: number; from: Address; hash: Hex }>
+
+/** An intent, with what its caller says of it. */
+export type Proposal = { intent: Intent; declared?: Bound[]; safetyContext?: SafetyContext }
+
+function freezeDeep<T>(value: T): T {
+  if (typeof value === 'object' && value !== null) Object.values(Object.freeze(value)).forEach(freezeDeep)
+  return value
 }
 
-/** An intent, with what its caller says it does. */
-export type Proposal = { intent: Intent; declared?: Bound[] }
+/** Makes an intent. Its hash is the SHA-256 of the other fields in RFC 8785 form. */
+export function createIntent(chainId: number, from: Address, body: IntentBody): Intent {
+  const fields = { ...structuredClone(body), chainId, from }
+  return freezeDeep({ ...fields, hash: digestOf(fields) })
+}
 
-/** Makes an intent of calls. Its hash is the SHA-256 of the other fields in RFC 8785 form. */
-export function callsIntent(chainId: number, from: Address, calls: readonly Call[]): Intent {
-  const frozen = Object.freeze(calls.map(({ to, value, data }) => Object.freeze({ to, value, data })))
-  const body = { kind: 'calls', chainId, from, calls: frozen } as const
-  return Object.freeze({ ...body, hash: digestOf(body) })
+/** An intent's hash, worked out again from what it holds. */
+export function hashOf({ hash: _, ...fields }: Intent): Hex {
+  return digestOf(fields)
+}
+
+/** Makes an intent of calls or, with `delegate`, of a delegation. */
+export function callsIntent(
+  chainId: number,
+  from: Address,
+  given: readonly Call[],
+  delegate?: Address,
+): Intent {
+  const calls = given.map(({ to, value, data }) => ({ to, value, data }))
+  return createIntent(
+    chainId,
+    from,
+    delegate ? { kind: 'delegation', calls, delegate } : { kind: 'calls', calls },
+  )
 }
 
 /** Resolves an action's names, units and arguments. `chainId` is used if the action gives none. */
 export function propose(names: Names, chainId: number, action: ParsedAction, source: string): Proposal {
+  return {
+    intent: resolveIntent(names, action.chainId ?? chainId, action, source),
+    declared: action.expect && resolveBounds(names, action.expect, `${source}: expect`),
+    safetyContext: action.safetyContext,
+  }
+}
+
+function resolveIntent(names: Names, chainId: number, action: ParsedAction, source: string): Intent {
+  const { wallet } = names
+  if ('typedData' in action) {
+    const where = `${source}: typedData`
+    const domainChain = chainOf(names, action.typedData, where)
+    if (action.chainId !== undefined && action.chainId !== domainChain)
+      throw new InputError(
+        `${source}: chainId`,
+        `is ${action.chainId}, but the typed data's domain is for chain ${domainChain}`,
+      )
+    const known = readTypedData(names, action.typedData, where) ?? { typedData: action.typedData }
+    return createIntent(domainChain, wallet, { kind: 'typedData', calls: [], ...known })
+  }
+  if ('message' in action) {
+    const message = typeof action.message === 'string' ? toHex(action.message) : action.message.raw
+    return createIntent(chainId, wallet, { kind: 'message', calls: [], message })
+  }
   const calls =
     'calls' in action
       ? action.calls.map((call, index) => resolveCall(names, call, `${source}: calls[${index}].`))
       : [resolveCall(names, action, `${source}: `)]
-  return {
-    intent: callsIntent(action.chainId ?? chainId, names.wallet, calls),
-    declared: action.expect && resolveBounds(names, action.expect, `${source}: expect`),
-  }
+  return callsIntent(chainId, wallet, calls)
 }
 
 function resolveCall(names: Names, call: CallInput, at: string): Call {

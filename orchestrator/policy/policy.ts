@@ -46,7 +46,7 @@ export function compilePolicy(documents: PolicyDocuments, wallet: Address): Poli
     ruleNames.add(input.name)
     return compileRule(names, input, where, functions)
   })
-  for (const rule of rules.filter(({ revokes }) => !revokes)) {
+  for (const rule of rules.filter(({ revokes, sign }) => !revokes && !sign)) {
     const selector = rule.fn?.selector ?? '0x'
     rulesBySelector.get(selector)?.push(rule) ?? rulesBySelector.set(selector, [rule])
   }

@@ -5,8 +5,10 @@ import { NATIVE } from '../intent/assets.ts'
 import { type Bound, resolveBounds } from '../intent/declaration.ts'
 import { type Fn, parseFunction } from '../intent/functions.ts'
 import { type Names, resolveAddress } from '../intent/names.ts'
+import { type ApprovalTerms, compileApproval } from './approval.ts'
 import { type Condition, compileConditions } from './conditions.ts'
 import type { RuleInput } from './schema.ts'
+import { compileSignTerms, type SignTerms } from './sign-rules.ts'
 
 /** A rule, ready to match calls. */
 export type Rule = {
@@ -20,10 +22,25 @@ export type Rule = {
   attributionTag: boolean
   expect?: Bound[]
   revokes: boolean
+  /** If set, it allows signatures and no call. */
+  sign?: SignTerms
+  approval?: ApprovalTerms
 }
 
 /** Resolves one rule. `functions` shares a parsed signature between rules, so that a call is decoded once. */
 export function compileRule(names: Names, input: RuleInput, where: string, functions: Map<string, Fn>): Rule {
+  const sign = compileSignTerms(names, input, where)
+  const approval = input.approval && compileApproval(names, input.approval, `${where}.approval`)
+  if (sign)
+    return {
+      name: input.name,
+      conditions: [],
+      maxValue: 0n,
+      attributionTag: false,
+      revokes: false,
+      sign,
+      approval,
+    }
   if (input.revokes) {
     const extra = (['function', 'args', 'maxValue', 'attributionTag', 'expect'] as const).find(
       (key) => key in input,
@@ -58,5 +75,6 @@ export function compileRule(names: Names, input: RuleInput, where: string, funct
     attributionTag: input.attributionTag ?? false,
     expect: input.expect && resolveBounds(names, input.expect, `${where}.expect`),
     revokes: input.revokes ?? false,
+    approval,
   }
 }

@@ -2,6 +2,7 @@ import { z } from 'zod'
 import { RESERVED_UNITS } from '../intent/amounts.ts'
 import { expectListSchema } from '../intent/declaration.ts'
 import { addressField, amountField, chainIdField, durationField, nameField } from '../intent/fields.ts'
+import { USE_KINDS } from '../intent/typed-data.ts'
 import { writePolicySchema } from './write-policy-schema.ts'
 
 const RESERVED = ['self', 'any', 'unlimited', ...RESERVED_UNITS]
@@ -58,6 +59,41 @@ const ruleSchema = z.strictObject({
   attributionTag: z.boolean().optional().describe('Allow up to 256 bytes after the arguments.'),
   expect: expectListSchema.optional().describe('Bounds on the effect, whatever the caller declares.'),
   revokes: z.literal(true).optional().describe('Allow calls that only lower an approval.'),
+  sign: z
+    .enum([...USE_KINDS, 'siwe', 'message'])
+    .optional()
+    .describe('Allow a signature of this kind, in place of a call.'),
+  token: nameField
+    .optional()
+    .describe('With "sign": the token that it spends. "to" lists the spenders or recipients.'),
+  max: amountField.optional().describe('With "sign": the most that one signature may spend.'),
+  maxLifetime: durationField.optional().describe('With "sign": how long it may stay valid.'),
+  domains: z
+    .array(z.string().min(1).max(255))
+    .min(1)
+    .optional()
+    .describe('With "sign": "siwe", the sites to sign in to.'),
+  startsWith: z
+    .string()
+    .min(1)
+    .max(1000)
+    .optional()
+    .describe('With "sign": "message", how the text must begin.'),
+  approval: z
+    .strictObject({
+      approvers: z.array(nameField).min(1).max(50),
+      required: z.int().min(1).optional().describe('How many must agree; 1 unless given.'),
+      above: z
+        .union([z.string(), z.array(z.string()).min(1)], {
+          error: 'expected an amount such as "100 USDC", or a list of them',
+        })
+        .optional()
+        .describe('Without it, always.'),
+      window: durationField.optional().describe('Count all that the rule has let go in this time.'),
+      expiresAfter: durationField.optional().describe('1h unless given.'),
+    })
+    .optional()
+    .describe('Hold the action until people agree.'),
 })
 
 /** `policy/policy.json`: which actions may be considered at all. */

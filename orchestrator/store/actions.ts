@@ -2,11 +2,14 @@ import type { Selectable } from 'kysely'
 import type { Hex } from 'viem'
 import { z } from 'zod'
 import { stringify } from '../base/json.ts'
+import { wireAddress, wireWord } from '../base/wire.ts'
 import { type Decision, decisionSchema } from './decision.ts'
 import { type Holder, holderRecord } from './holder.ts'
-import { boundRecord } from './records.ts'
+import { boundRecord, intentRecord } from './records.ts'
 import type { Db, Tx } from './store.ts'
 import type { Tables } from './tables.ts'
+
+const clearedRecord = z.object({ intent: intentRecord, epoch: z.int(), digest: wireWord })
 
 const detailRecord = z.object({
   /** The caller's `expect`, resolved. */
@@ -15,6 +18,17 @@ const detailRecord = z.object({
   builtIn: z.boolean().optional(),
   /** It stopped part way, and the approvals that it made have yet to be taken back. */
   mustUnwind: z.boolean().optional(),
+  safetyContext: z.record(z.string(), z.union([z.string(), z.number(), z.boolean()])).optional(),
+  /** What was signed, for a signature. */
+  issued: clearedRecord.optional(),
+  /** What waits for approval, and who has agreed. */
+  held: clearedRecord
+    .extend({
+      expiresAt: z.number(),
+      demands: z.array(z.object({ rule: z.string(), approvers: z.array(wireAddress), required: z.int() })),
+      approvedBy: z.array(wireAddress),
+    })
+    .optional(),
 })
 
 /** What it takes to check an action again. */

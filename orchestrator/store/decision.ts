@@ -1,5 +1,6 @@
 import { z } from 'zod'
-import { wireWord } from '../base/wire.ts'
+import { wireBytes, wireWord } from '../base/wire.ts'
+import { policyResultSchema } from '../evidence/review.ts'
 import { expectSchema } from '../intent/declaration.ts'
 
 /** The gate's stages, in order. */
@@ -36,6 +37,16 @@ export const decisionSchema = z.object({
   declared: z.array(expectSchema).optional(),
   effect: z.array(expectSchema).describe('As observed, in the form of "expect".'),
   warnings: z.array(z.string()),
+  writePolicy: z.array(policyResultSchema).optional().describe('What each write policy said of each call.'),
+  approval: z
+    .object({
+      demands: z.array(z.object({ rule: z.string(), approvers: z.array(z.string()), required: z.int() })),
+      approvedBy: z.array(z.string()),
+      expiresAt: z.number().describe('Unix seconds.'),
+    })
+    .optional()
+    .describe('Who must agree to a held action, and who has.'),
+  signature: wireBytes.optional().describe('Given to the caller, and never stored.'),
   transactions: z.array(
     z.object({
       step: z.int(),

@@ -1,6 +1,9 @@
 import type { AbiFunction } from 'viem'
 import { z } from 'zod'
 import { storedBigint, wireAddress, wireBytes, wireWord } from '../base/wire.ts'
+import { writeReviewSchema } from '../evidence/review.ts'
+import type { Intent } from '../intent/intent.ts'
+import { typedDataSchema, USE_KINDS } from '../intent/typed-data.ts'
 
 // Schemas of what the ledger and the trail both keep as JSON.
 
@@ -17,6 +20,7 @@ export const grantRecord = z.object({
   token: wireAddress,
   spender: wireAddress,
   id: storedBigint.optional(),
+  signature: z.string().optional(),
 })
 
 /** A call. */
@@ -97,6 +101,8 @@ export const planRecord = z.object({
   getsEther: z.boolean(),
   epoch: z.int(),
   digest: wireWord,
+  /** What the write policies said of its calls. */
+  review: writeReviewSchema.optional(),
 })
 
 /** All that was checked and authorized for one transaction. */
@@ -125,3 +131,32 @@ export const resultRecord = z.object({
 
 /** How a step ended. */
 export type StepResult = z.output<typeof resultRecord>
+
+/** What a signature allows of one token. */
+export const useRecord = z.object({
+  kind: z.enum(USE_KINDS),
+  token: wireAddress,
+  party: wireAddress,
+  amount: storedBigint,
+  nonce: storedBigint,
+  deadline: storedBigint,
+  expiresAt: storedBigint.optional(),
+})
+
+const signer = { chainId: z.int(), from: wireAddress, hash: wireWord }
+const noCalls = z.tuple([])
+
+/** An intent. */
+export const intentRecord: z.ZodType<Intent> = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('calls'), ...signer, calls: z.array(callRecord) }),
+  z.object({ kind: z.literal('delegation'), ...signer, calls: z.array(callRecord), delegate: wireAddress }),
+  z.object({
+    kind: z.literal('typedData'),
+    ...signer,
+    calls: noCalls,
+    typedData: typedDataSchema,
+    uses: z.array(useRecord).optional(),
+    owner: wireAddress.optional(),
+  }),
+  z.object({ kind: z.literal('message'), ...signer, calls: noCalls, message: wireBytes }),
+])

@@ -2,6 +2,7 @@ import type { Selectable } from 'kysely'
 import type { Hex } from 'viem'
 import { z } from 'zod'
 import { stringify } from '../base/json.ts'
+import { memoized } from './memoized.ts'
 import { type Plan, planRecord, resultRecord, type StepResult } from './records.ts'
 import type { Db, Tx } from './store.ts'
 import type { Tables } from './tables.ts'
@@ -27,15 +28,7 @@ export type Step = {
 }
 
 // Every decision reads all open plans, and parsing is most of that cost.
-const parsedPlans = new Map<string, Plan>()
-const MAX_PARSED_PLANS = 1_000
-
-function parsePlan(text: string): Plan {
-  const plan = parsedPlans.get(text) ?? planRecord.parse(JSON.parse(text))
-  if (parsedPlans.size >= MAX_PARSED_PLANS) parsedPlans.clear()
-  parsedPlans.set(text, plan)
-  return plan
-}
+const parsePlan = memoized((text): Plan => planRecord.parse(JSON.parse(text)))
 
 function fromRow(row: Selectable<Tables['steps']>): Step {
   return {

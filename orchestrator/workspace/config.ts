@@ -49,6 +49,25 @@ export const configSchema = z.strictObject({
     .describe('How long a transaction may wait before its fees are raised.'),
   maxHeadAgeSeconds: seconds.default(120).describe('A node whose newest block is older has fallen behind.'),
   scanFromBlock: z.int().min(0).optional().describe('Where the search for old approvals starts.'),
+  watch: z
+    .strictObject({
+      pollSeconds: seconds.optional().describe('The pause between two looks at the chain.'),
+      anchorEverySeconds: z
+        .number()
+        .min(0)
+        .optional()
+        .describe('How often the trail is anchored; 0 for never.'),
+      webhookUrl: z.string().optional().describe('Gets alerts, signed with INTERLOCK_WEBHOOK_SECRET.'),
+    })
+    .optional(),
+  reconcile: z
+    .strictObject({
+      freeze: z
+        .boolean()
+        .optional()
+        .describe('Freeze on a duplicate or unauthorized act; true unless given.'),
+    })
+    .optional(),
 })
 
 /** `interlock.json`, with its defaults. */

@@ -3,6 +3,8 @@ import { type LocalAccount, zeroAddress } from 'viem'
 import { InputError } from '../base/errors.ts'
 import { parseNodeUrl } from '../chain/node-url.ts'
 import { createRpc } from '../chain/rpc.ts'
+import { createHooks } from '../evidence/hooks.ts'
+import type { WritePolicy } from '../evidence/write-policy.ts'
 import { createGate, type Gate, type GateParts } from '../gate/gate.ts'
 import { createStore, type Database } from '../store/store.ts'
 import { CONFIG_FILE, type Config, readConfig } from './config.ts'
@@ -22,6 +24,8 @@ export type WorkspaceOptions = {
   env?: Env
   /** Any viem account to sign with, in place of `INTERLOCK_WALLET_KEY`. */
   account?: LocalAccount
+  /** Hooks by name, for the policy's write policies of kind `registered`. */
+  writePolicies?: Record<string, WritePolicy>
   /** Hears how far a long search has come. */
   onProgress?: GateParts['onProgress']
 }
@@ -71,6 +75,7 @@ export async function openUndeployed(options: WorkspaceOptions = {}): Promise<Wo
     rpc,
     store,
     executor,
+    hooks: createHooks({ rpc, dir, registered: options.writePolicies, insightApiKey: env.INSIGHT_API_KEY }),
     settings: {
       waitMs: config.waitSeconds * 1000,
       confirmations: config.confirmations,

@@ -2,28 +2,32 @@ import { type Address, type Hex, zeroAddress, zeroHash } from 'viem'
 import { ahead } from '../../base/async.ts'
 import { Refusal } from '../../base/errors.ts'
 import { PLAIN_GAS } from '../../chain/fees.ts'
+import type { StateView } from '../../chain/reader.ts'
 import { readSlot } from '../../chain/reader.ts'
 import { type Declaration, findMismatches } from '../../effects/compare.ts'
 import { declarationsFor } from '../../effects/declarations.ts'
 import { describeBounds, describeEffects } from '../../effects/describe.ts'
 import { isRevoke, type Measured, type Outcome, outcomeOf } from '../../effects/effect.ts'
 import { type Forecast, hasReverted } from '../../effects/forecast.ts'
+import type { Reading } from '../../effects/measure.ts'
 import { measure } from '../../effects/measure.ts'
 import { chooseProbes } from '../../effects/probes.ts'
 import { joinOutcome } from '../../effects/resumed.ts'
 import type { Trace } from '../../effects/trace.ts'
 import { selectorOf } from '../../intent/functions.ts'
 import { type Names, nameOf } from '../../intent/names.ts'
+import type { Claim } from '../../invariants/claim.ts'
 import { risesOf } from '../../invariants/claim.ts'
 import type { SlotReading } from '../../invariants/storage.ts'
 import type { Plan } from '../../store/records.ts'
 import type { Step } from '../../store/steps.ts'
 import type { Coverage } from '../approval-scan.ts'
 import type { Gate } from '../gate.ts'
+import { isGuard } from '../guarded.ts'
 import { knownGrants, readOutstanding } from '../ledger.ts'
 import type { Lookahead } from '../lookahead.ts'
 import type { Standing } from '../observe.ts'
-import { planSteps } from '../plans.ts'
+import { planGuarded, planSteps } from '../plans.ts'
 import type { Request } from '../request.ts'
 import { NotYet, type Run } from '../run.ts'
 import type { Permit } from './policy.ts'
@@ -38,10 +42,15 @@ export type Context = {
   permit: Permit
 }
 
-/** Calls whose effect is as declared, with the readings that the invariants need. */
+/** An intent whose effect is as declared, with the readings that the invariants need. */
 export type Examined = {
+  /** One for each transaction; none for a signature. */
   plans: Plan[]
-  measured: Measured
+  claims: Claim[]
+  /** The getters at the snapshot, and after each call. */
+  readings: Reading[]
+  measured?: Measured
+  runsCode: boolean
   slots: Promise<SlotReading[]>
   coverage: Coverage | undefined
 }
@@ -56,13 +65,18 @@ const RETURNS_BOOL: readonly Hex[] = ['0xa9059cbb', '0x23b872dd', '0x095ea7b3']
 export async function checkEffect(context: Context): Promise<Examined | Forecast> {
   const { gate, run, lookahead, permit, standing, request } = context
   const { names } = permit.policy
-  const [forecast, coverage] = await Promise.all([lookahead.forecast(permit), lookahead.scan(permit.policy)])
+  const [forecast, coverage, isGuarded] = await Promise.all([
+    lookahead.forecast(permit),
+    lookahead.scan(permit.policy),
+    mustWrap(context),
+  ])
+  const runsCode = forecast.steps.some(({ call, terms }) => call.data !== '0x' || terms.gas > PLAIN_GAS)
   const { trace } = forecast
   const known = await gate.store.read(async (db) => {
     assertTraceCurrent(
-      forecast,
+      context,
+      runsCode,
       (await readOutstanding(db, standing.snapshot, request.resumes)).unseen,
-      request,
     )
     return knownGrants(db)
   })
@@ -75,7 +89,7 @@ export async function checkEffect(context: Context): Promise<Examined | Forecast
   if (!trace || hasReverted(trace)) return forecast
 
   const probes = chooseProbes(names, trace.steps, [...(permit.declared ?? []), ...bounds], known)
-  for (const { call, terms } of forecast.steps.slice(0, 1))
+  for (const { call, terms } of isGuarded ? [] : forecast.steps.slice(0, 1))
     void lookahead.preflight({
       chainId: gate.chainId,
       from: gate.wallet,
@@ -83,7 +97,7 @@ export async function checkEffect(context: Context): Promise<Examined | Forecast
       terms,
       block: forecast.head.number,
     })
-  const slots = ahead(readSlots(permit, trace))
+  const slots = readSlots(permit, trace.views)
   const { readings, absent } = await measure(names, trace.views, probes)
   const measured: Measured = { ...forecast, wallet: gate.wallet, trace, probes, readings }
   const done = request.resumes?.steps.slice(0, request.resumes.position).map(({ plan }) => plan) ?? []
@@ -99,15 +113,42 @@ export async function checkEffect(context: Context): Promise<Examined | Forecast
     for (const declaration of own) assertHolds(names, declaration, outcome, which)
     assertDidSomething(context, trace, index, outcome, which)
   }
-  return { plans: planSteps({ standing, permit, measured, declarations, done }), measured, slots, coverage }
+  const verified = { standing, permit, measured, declarations, done, absent }
+  const plans = isGuarded ? await planGuarded(gate, verified) : planSteps(verified)
+  return { plans, claims: plans.map(({ claim }) => claim), readings, measured, runsCode, slots, coverage }
+}
+
+/** Whether the calls go in the guard's envelope. A change of delegate never does, and may only be to the guard or to none. */
+async function mustWrap({ gate, permit, standing, request }: Context): Promise<boolean> {
+  const { authority, authorities, head } = standing.snapshot
+  const { intent } = permit
+  // A bundle that began step by step ends that way.
+  if (intent.kind !== 'delegation')
+    return (request.resumes?.steps.length ?? 1) === 1 && isGuard(gate, authority, head.number)
+  const isKnown = intent.delegate === zeroAddress || (await isGuard(gate, intent.delegate, head.number))
+  if (isKnown && authorities.includes(intent.delegate)) return false
+  throw new Refusal(
+    'DELEGATE_NOT_ALLOWED',
+    `${intent.delegate} is not a GuardedAccount that the owner has affirmed`,
+  )
 }
 
 /** A contract could draw on an approval that is still on its way, which the trace would not show. */
-export function assertTraceCurrent(forecast: Forecast, unseen: readonly Step[], request: Request): void {
+export function assertTraceCurrent(
+  { request, permit }: Context,
+  runsCode: boolean,
+  unseen: readonly Step[],
+): void {
   const own = request.resumes?.steps[0]?.actionId
   if (unseen.some(({ actionId }) => actionId === own))
     throw new NotYet('STALE_SNAPSHOT', "the node does not show this action's last step yet")
-  const runsCode = forecast.steps.some(({ call, terms }) => call.data !== '0x' || terms.gas > PLAIN_GAS)
+  const inTheWay =
+    permit.intent.kind === 'delegation' ? unseen[0] : unseen.find(({ plan }) => plan.order.delegate)
+  if (inTheWay)
+    throw new NotYet(
+      'DELEGATION_PENDING',
+      `a change of delegate goes alone, and decision ${inTheWay.actionId} has not landed`,
+    )
   const approving = runsCode && unseen.find(({ plan }) => risesOf(plan.claim).length > 0)
   if (!approving) return
   throw new NotYet(
@@ -117,7 +158,8 @@ export function assertTraceCurrent(forecast: Forecast, unseen: readonly Step[], 
   )
 }
 
-function assertHolds(names: Names, declaration: Declaration, outcome: Outcome, which: string): void {
+/** Refuses an outcome that breaks a declaration. `which` names the call, in a bundle. */
+export function assertHolds(names: Names, declaration: Declaration, outcome: Outcome, which: string): void {
   const mismatches = findMismatches(names, declaration, outcome)
   if (mismatches.length === 0) return
   const more = mismatches.length > 3 ? `; and ${mismatches.length - 3} more` : ''
@@ -153,13 +195,13 @@ function assertDidSomething(
     })
 }
 
-function readSlots({ policy }: Permit, { views }: Trace): Promise<SlotReading[]> {
-  return Promise.all(
-    policy.limits.storage.map(async (watched) => ({
-      ...watched,
-      values: await Promise.all(views.map((view) => readSlot(view, watched.address, watched.slot))),
-    })),
-  )
+/** Starts reading the watched slots in each state. */
+export function readSlots({ policy }: Permit, views: readonly StateView[]): Promise<SlotReading[]> {
+  const readings = policy.limits.storage.map(async (watched) => ({
+    ...watched,
+    values: await Promise.all(views.map((view) => readSlot(view, watched.address, watched.slot))),
+  }))
+  return ahead(Promise.all(readings))
 }
 
 function blindSpots({ permit, standing }: Context, trace: Trace, absent: readonly Address[]): string[] {

@@ -4,21 +4,24 @@ import { withHolder } from '../../store/holder.ts'
 import type { Step } from '../../store/steps.ts'
 import { sendSigned } from '../advance.ts'
 import type { Clearance } from '../clear.ts'
-import { drive, follow, LEASE_GRACE_MS, releaseLease } from '../drive.ts'
+import { drive, LEASE_GRACE_MS, releaseLease } from '../drive.ts'
 import { failureOf } from '../resume.ts'
 import { withVerdict } from '../run.ts'
 import { dropStep } from '../settle.ts'
 import { reserve } from './reserve.ts'
 import { type Signed, signStep } from './sign.ts'
 
-/** Stage 5: reserve, sign, store, send, and let the chain say what happened. It throws only if nothing was signed. */
-export function execute(clearance: Clearance, signal?: AbortSignal): Promise<Decision> {
+/**
+ * Stage 5: reserve, sign, store, send, and let the chain say what happened. It throws only if nothing was signed,
+ * and gives a twin's id if one got there first.
+ */
+export function execute(clearance: Clearance, signal?: AbortSignal): Promise<Decision | string> {
   const { gate, run } = clearance
   const { id } = run.decision
   const patience = { deadline: Date.now() + gate.settings.waitMs, signal }
-  return withHolder(gate.settings.waitMs + LEASE_GRACE_MS, true, async (holder) => {
+  return withHolder(gate.settings.waitMs + LEASE_GRACE_MS, !clearance.request.approved, async (holder) => {
     const reserved = await reserve(clearance, holder)
-    if (typeof reserved === 'string') return follow(gate, reserved, patience)
+    if (typeof reserved === 'string') return reserved
 
     const step = reserved[0] as Step
     let signed: Signed
@@ -32,7 +35,7 @@ export function execute(clearance: Clearance, signal?: AbortSignal): Promise<Dec
     }
     try {
       const latest = await drive(gate, id, patience, sendSigned(gate, signed))
-      return await releaseLease(gate, id, holder, latest, !signal?.aborted)
+      return await releaseLease(gate, id, holder, latest, !signal?.aborted && !clearance.request.approved)
     } catch (error) {
       return lostTrackOf(run.decision, signed, toRefusal(error).message)
     }

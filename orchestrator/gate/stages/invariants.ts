@@ -1,30 +1,36 @@
 import type { Address } from 'viem'
+import { Refusal } from '../../base/errors.ts'
 import { timeAt } from '../../chain/head.ts'
 import type { Reading } from '../../effects/measure.ts'
 import { balanceKey } from '../../effects/probes.ts'
 import { usableAmount } from '../../intent/assets.ts'
 import type { Names } from '../../intent/names.ts'
+import { nameOf } from '../../intent/names.ts'
 import { checkFees, checkMinBalances } from '../../invariants/balances.ts'
 import { budgetsFor, checkBudgets } from '../../invariants/budgets.ts'
+import type { Claim } from '../../invariants/claim.ts'
 import { risesOf } from '../../invariants/claim.ts'
 import { checkExposure } from '../../invariants/exposure.ts'
 import { checkSlots } from '../../invariants/storage.ts'
+import { readFlags } from '../../store/flags.ts'
 import type { Db } from '../../store/store.ts'
+import { findNeeds, isMet, type Need } from '../approval-needs.ts'
 import { scanApprovals } from '../approval-scan.ts'
 import { absorbAllowances } from '../draws.ts'
-import { type Outstanding, readOutstanding, readUses } from '../ledger.ts'
+import { readOutstanding, readUses } from '../ledger.ts'
 import { NotYet } from '../run.ts'
+import { settleSignatures } from '../signatures.ts'
 import { assertTraceCurrent, type Context, type Examined } from './effect.ts'
 
 /** How long one pass spends catching up on approval events. */
 const SCAN_BUDGET_MS = 15_000
 
-/** Stage 3: the standing rules hold on the state after the calls, whatever was declared. */
-export async function checkInvariants(context: Context, examined: Examined): Promise<void> {
+/** Stage 3: the standing rules hold on the state after the calls, whatever was declared. Gives the approvals that are still needed. */
+export async function checkInvariants(context: Context, examined: Examined): Promise<Need[]> {
   const { gate, permit, standing } = context
   const { names } = permit.policy
   const { head } = standing.snapshot
-  const claims = examined.plans.map(({ claim }) => claim)
+  const { claims } = examined
   if (claims.some((claim) => risesOf(claim).length > 0) && (examined.coverage?.to ?? -1n) < head.number) {
     const { to } = await scanApprovals(gate, names, head.number, SCAN_BUDGET_MS)
     throw new NotYet(
@@ -33,26 +39,30 @@ export async function checkInvariants(context: Context, examined: Examined): Pro
       'Run `interlock status`, which finishes the search, and try again.',
     )
   }
-  await absorbAllowances(gate, head, [...(examined.measured.readings[0]?.allowances.values() ?? [])])
+  await settleSignatures(gate, head)
+  await absorbAllowances(gate, head, [...(examined.readings[0]?.allowances.values() ?? [])])
   checkSlots(
     names,
     await examined.slots,
     claims.every(({ isRevoke }) => isRevoke),
   )
-  await gate.store.read((db) => judge(db, context, examined))
+  return (await gate.store.read((db) => judge(db, context, examined))).needs
 }
 
 /** The invariants that depend on the ledger. They run again inside the transaction that reserves. */
-export async function judge(db: Db, context: Context, { plans, measured }: Examined): Promise<Outstanding> {
+export async function judge(
+  db: Db,
+  context: Context,
+  { claims, readings, runsCode }: Examined,
+): Promise<{ pending: Claim[]; needs: Need[] }> {
   const { permit, standing, request } = context
   const { names, limits } = permit.policy
   const { snapshot } = standing
   const now = timeAt(snapshot.head.timestamp)
-  const outstanding = await readOutstanding(db, snapshot, request.resumes)
-  assertTraceCurrent(measured, outstanding.unseen, request)
-  const claims = plans.map(({ claim }) => claim)
-  const pending = outstanding.unseen.map(({ plan }) => plan.claim)
-  const exposures = [...(measured.readings[0]?.allowances.values() ?? [])].map((allowance) => ({
+  const { unseen, pending, reserved } = await readOutstanding(db, snapshot, request.resumes)
+  assertTraceCurrent(context, runsCode, unseen)
+  await assertNotFlagged(db, names, claims)
+  const exposures = [...(readings[0]?.allowances.values() ?? [])].map((allowance) => ({
     grant: allowance.grant,
     amount: usableAmount(allowance, BigInt(now)),
   }))
@@ -60,18 +70,46 @@ export async function judge(db: Db, context: Context, { plans, measured }: Exami
   checkFees(names, limits, claims)
   // A step that a reorg reopened has been charged already.
   const uncharged = request.resumes?.steps[request.resumes.position]?.charged ? [] : claims
-  checkBudgets(
-    names,
-    limits,
-    uncharged,
-    await readUses(db, budgetsFor(limits, uncharged), outstanding.reserved, now),
-  )
+  checkBudgets(names, limits, uncharged, await readUses(db, budgetsFor(limits, uncharged), reserved, now))
   checkMinBalances(names, limits, {
     claims,
     pending,
-    balances: measured.readings.map((reading) => walletBalances(names, reading)),
+    balances: readings.map((reading) => walletBalances(names, reading)),
   })
-  return outstanding
+  const signed = pending.flatMap(risesOf).map(({ grant, after }) => ({ grant, amount: after }))
+  const needs = await findNeeds(db, names, permit.rules, {
+    claims,
+    reserved,
+    exposures: [...exposures, ...signed],
+    now,
+  })
+  return { pending, needs: needs.filter((need) => !isAgreed(context, need, now)) }
+}
+
+/** An approval holds only in the epoch and under the policy that it was given for. */
+function isAgreed({ request, standing }: Context, need: Need, now: number): boolean {
+  const { approved, resumes } = request
+  const given = approved ?? resumes?.steps[resumes.position]?.plan
+  if (given?.epoch !== standing.snapshot.epoch || given.digest !== standing.snapshot.digest) return false
+  return !approved || (now <= approved.expiresAt && isMet(need, approved.approvedBy))
+}
+
+async function assertNotFlagged(db: Db, names: Names, claims: readonly Claim[]): Promise<void> {
+  const spenders = claims
+    .flatMap(({ approvals }) => approvals)
+    .filter(({ before, after }) => after > 0n && after >= before)
+  const flags = spenders.length > 0 ? await readFlags(db) : {}
+  for (const { grant } of spenders) {
+    const flag = flags[grant.spender]
+    if (!flag) continue
+    throw new Refusal(
+      'SPENDER_FLAGGED',
+      `${nameOf(names, grant.spender)} gets no new approval: ${flag.reason}`,
+      {
+        hint: `Once it is trusted again, the owner runs \`interlock watch clear ${nameOf(names, grant.spender)}\`.`,
+      },
+    )
+  }
 }
 
 /** The wallet's balance of each of the policy's tokens in one state. */

@@ -1,15 +1,18 @@
 import { InputError, Refusal } from '../../base/errors.ts'
+import { timeAt } from '../../chain/head.ts'
 import type { Call } from '../../intent/call.ts'
 import { parseFunction } from '../../intent/functions.ts'
 import type { Proposal } from '../../intent/intent.ts'
 import { type Match, matchCall } from '../../policy/match.ts'
 import type { Policy } from '../../policy/policy.ts'
+import type { Rule } from '../../policy/rules.ts'
+import { matchSignature } from '../../policy/sign-rules.ts'
 import type { Gate } from '../gate.ts'
 import { tryDraft } from '../policies.ts'
 import type { Request } from '../request.ts'
 
-/** An intent that the policy in force allows, with the rules that allow each call. */
-export type Permit = Proposal & { policy: Policy; matches: Match[] }
+/** An intent that the policy in force allows, with all the rules that allow it and those of each call. */
+export type Permit = Proposal & { policy: Policy; rules: Rule[]; matches: Match[] }
 
 /** Reads a request in a policy's vocabulary. A name that only the draft knows is a refusal, not bad input. */
 export function readRequest(gate: Gate, policy: Policy, request: Request): Proposal {
@@ -42,8 +45,13 @@ export function checkPolicy(gate: Gate, policy: Policy, proposal: Proposal, requ
       hint: 'A workspace serves one wallet on one chain.',
     })
   }
+  if (intent.kind === 'typedData' || intent.kind === 'message') {
+    const rules = matchSignature(policy.names, policy.rules, intent, BigInt(timeAt(gate.chainTime)))
+    return { ...proposal, policy, rules: [...new Set(rules)], matches: [] }
+  }
   const matches = intent.calls.map((call, index) => {
     try {
+      if (intent.kind === 'delegation') return matchDelegation(request, call)
       return (request.builtIn && matchBuiltIn(gate, call)) || matchCall(policy, unreserved(gate, call))
     } catch (error) {
       if (error instanceof Refusal && intent.calls.length > 1)
@@ -51,7 +59,7 @@ export function checkPolicy(gate: Gate, policy: Policy, proposal: Proposal, requ
       throw error
     }
   })
-  return { ...proposal, policy, matches }
+  return { ...proposal, policy, rules: [...new Set(matches.flatMap(({ rules }) => rules))], matches }
 }
 
 function unreserved(gate: Gate, call: Call): Call {
@@ -72,12 +80,16 @@ function matchBuiltIn(gate: Gate, call: Call): Match | undefined {
   const { abi, selector } = parseFunction('anchor(bytes32 digest)', 'anchor')
   const isAnchor =
     call.to === gate.registries.auditAnchor && call.value === 0n && call.data.startsWith(selector)
-  if (!isAnchor) return undefined
-  return {
-    call,
-    abi,
-    rules: [
-      { name: 'interlock:anchor', conditions: [], maxValue: 0n, attributionTag: false, revokes: false },
-    ],
-  }
+  return isAnchor ? { call, abi, rules: [builtInRule('anchor')] } : undefined
+}
+
+/** Which delegate is a matter for the effect stage, which reads its code. */
+function matchDelegation(request: Request, call: Call): Match {
+  if (!request.builtIn)
+    throw new Refusal('RESERVED_TARGET', 'no action may change the delegate of the wallet')
+  return { call, rules: [builtInRule('guard')] }
+}
+
+function builtInRule(name: string): Rule {
+  return { name: `interlock:${name}`, conditions: [], maxValue: 0n, attributionTag: false, revokes: false }
 }

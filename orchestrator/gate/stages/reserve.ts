@@ -1,6 +1,7 @@
 import { append } from '../../audit/trail.ts'
+import { Refusal } from '../../base/errors.ts'
 import { stringify } from '../../base/json.ts'
-import { saveAction } from '../../store/actions.ts'
+import { type ActionRow, readAction, saveAction } from '../../store/actions.ts'
 import type { Decision } from '../../store/decision.ts'
 import type { Holder } from '../../store/holder.ts'
 import { type Step, saveStep } from '../../store/steps.ts'
@@ -9,7 +10,7 @@ import { readWalletState, type WalletState } from '../../store/wallet-state.ts'
 import type { Clearance } from '../clear.ts'
 import { findEarlier } from '../earlier.ts'
 import { type Standing, staleSnapshot } from '../observe.ts'
-import { withVerdict } from '../run.ts'
+import { NotYet, withVerdict } from '../run.ts'
 import { assertNotFrozen } from './freeze.ts'
 import { judge } from './invariants.ts'
 import { assertSolvent } from './simulate.ts'
@@ -26,12 +27,45 @@ export function assertStillStands(state: WalletState, standing: Standing): void 
     throw staleSnapshot('the checks took too long for their result to be acted on')
 }
 
-/** Checks the freeze and the invariants again under the wallet's lock, then reserves the steps and records their authorization. */
-export async function reserveSteps(tx: Tx, clearance: Clearance): Promise<Step[]> {
-  const { run, request, permit, standing, examined } = clearance
+/** Checks the freeze and the invariants again, under the wallet's lock. */
+export async function checkAgain(tx: Tx, clearance: Clearance): Promise<void> {
+  const { run, standing, examined, request } = clearance
   await run.stage('freeze', async () => assertStillStands(await readWalletState(tx), standing))
-  const { unseen } = await run.stage('invariants', () => judge(tx, clearance, examined))
-  await run.stage('simulate', () => assertSolvent(clearance, examined, unseen))
+  const { pending, needs } = await run.stage('invariants', () => judge(tx, clearance, examined))
+  await run.stage('simulate', () => assertSolvent(clearance, examined, pending))
+  const [need] = needs
+  if (need && request.resumes)
+    throw new Refusal('APPROVAL_VOID', `a freeze or a new policy came after it was approved, and ${need.why}`)
+  // Other actions took the rule past its threshold meanwhile. The next pass holds this one.
+  if (need) throw new NotYet('APPROVAL_REQUIRED', need.why)
+}
+
+/** The id of a decision that already stands for this request. For an approved action, its own once someone else has sent it. */
+export async function findTwin(tx: Tx, { request, permit }: Clearance): Promise<string | undefined> {
+  if (!request.approved) return findEarlier(tx, request, permit.intent.hash)
+  const { decision } = await readAction(tx, request.approved.id)
+  return decision.status === 'held' ? undefined : decision.id
+}
+
+/** A cleared action's row in the ledger. */
+export function newAction({ request, permit }: Clearance, decision: Decision): ActionRow {
+  const { declared, safetyContext } = permit
+  return {
+    decision,
+    idempotencyKey: request.idempotencyKey,
+    requestHash: request.hash,
+    detail: { declared, safetyContext, builtIn: request.builtIn },
+    holder: undefined,
+    open: false,
+    answered: false,
+    createdAt: Date.now(),
+  }
+}
+
+/** Checks again, then reserves the steps and records their authorization. */
+export async function reserveSteps(tx: Tx, clearance: Clearance): Promise<Step[]> {
+  const { run, request, permit, examined, review } = clearance
+  await checkAgain(tx, clearance)
   const first = request.resumes?.position ?? 0
   const steps = examined.plans.map((plan, index): Step => {
     const position = first + index
@@ -42,40 +76,38 @@ export async function reserveSteps(tx: Tx, clearance: Clearance): Promise<Step[]
       open: true,
       charged: false,
     } as const
-    return { ...fresh, ...request.resumes?.steps[position], plan }
+    const results = review.results.filter(
+      ({ callIndex }) => callIndex >= index && callIndex < index + plan.calls.length,
+    )
+    return {
+      ...fresh,
+      ...request.resumes?.steps[position],
+      plan: results.length > 0 ? { ...plan, review: { ...review, results } } : plan,
+    }
   })
   for (const step of steps) await saveStep(tx, step)
   await append(tx, 'authorization', {
     id: run.decision.id,
     intentHash: permit.intent.hash,
     declared: permit.declared,
-    steps: steps.map(({ position, plan }) => ({ position, ...plan })),
+    steps: examined.plans.map((plan, index) => ({ position: first + index, ...plan })),
   })
   return steps
 }
 
 /** Enters a cleared action in the ledger, unless a twin got there first: then it gives that decision's id. */
 export function reserve(clearance: Clearance, holder: Holder): Promise<Step[] | string> {
-  const { gate, run, request, permit } = clearance
+  const { gate, run } = clearance
   return gate.store.write(async (tx) => {
-    const earlier = await findEarlier(tx, request, permit.intent.hash)
-    if (earlier) return earlier
+    const twin = await findTwin(tx, clearance)
+    if (twin) return twin
     const steps = await reserveSteps(tx, clearance)
     const decision: Decision = {
       ...run.decision,
       status: 'unknown',
       stages: withVerdict(run.decision.stages, 'execute', 'pending'),
     }
-    await saveAction(tx, {
-      decision,
-      idempotencyKey: request.idempotencyKey,
-      requestHash: request.hash,
-      detail: { declared: permit.declared, builtIn: request.builtIn },
-      holder,
-      open: true,
-      answered: false,
-      createdAt: Date.now(),
-    })
+    await saveAction(tx, { ...newAction(clearance, decision), holder, open: true })
     return steps
   })
 }

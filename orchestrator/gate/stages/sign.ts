@@ -1,7 +1,10 @@
 import { append } from '../../audit/trail.ts'
 import { Refusal } from '../../base/errors.ts'
 import { stringify } from '../../base/json.ts'
+import { timeAt } from '../../chain/head.ts'
+import { assertReviewHolds } from '../../evidence/review.ts'
 import type { Order, Unwrapped } from '../../executors/executor.ts'
+import { unwrapGuarded } from '../../executors/guard.ts'
 import type { Call } from '../../intent/call.ts'
 import { callsIntent } from '../../intent/intent.ts'
 import { addAttempt, attemptsOf, type StoredAttempt } from '../../store/attempts.ts'
@@ -18,15 +21,31 @@ export type Signed = { step: Step; attempt: StoredAttempt }
 type Job = {
   step: Step
   order: Order
-  calls: readonly Call[]
   standing: Standing
+  /** Throws unless a transaction is the one that was cleared. It is asked before signing, and of the signed bytes. */
+  assertCleared(transaction: Unwrapped): void
   cancels?: StoredAttempt['cancels']
 }
 
+const changed = (): Refusal =>
+  new Refusal('INTENT_CHANGED', 'what was about to be sent is not what the gate checked')
+
 /** Signs a cleared and reserved step, and stores the result before anything can be sent. */
-export function signStep({ gate, standing, permit }: Clearance, step: Step): Promise<Signed> {
-  const calls = permit.intent.calls.slice(0, step.plan.calls.length)
-  return sign(gate, { step, order: step.plan.order, calls, standing })
+export function signStep({ gate, standing, permit, review }: Clearance, step: Step): Promise<Signed> {
+  const { order } = step.plan
+  const assertCleared = ({ chainId, from, call, delegate }: Unwrapped): void => {
+    const calls = unwrapGuarded(from, call)?.calls ?? [call]
+    // The later steps of a bundle complete the intent that this one begins.
+    const { hash } = callsIntent(
+      chainId,
+      from,
+      [...calls, ...permit.intent.calls.slice(step.plan.calls.length)],
+      delegate,
+    )
+    if (hash !== permit.intent.hash || call.data !== order.call.data) throw changed()
+    assertReviewHolds(review, hash, timeAt(standing.snapshot.head.timestamp))
+  }
+  return sign(gate, { step, order, standing, assertCleared })
 }
 
 /** Signs an empty transfer to the wallet itself at a step's nonce, so that the step can never land. */
@@ -44,7 +63,12 @@ export function signCancellation(
     terms: options.terms,
     block: step.plan.order.block,
   }
-  return sign(gate, { step, order, calls: [call], standing, cancels: options.cancels })
+  const { hash } = callsIntent(gate.chainId, gate.wallet, [call])
+  const assertCleared = (signed: Unwrapped): void => {
+    if (callsIntent(signed.chainId, signed.from, [signed.call], signed.delegate).hash !== hash)
+      throw changed()
+  }
+  return sign(gate, { step, order, standing, assertCleared, cancels: options.cancels })
 }
 
 /**
@@ -58,28 +82,21 @@ function sign(gate: Gate, job: Job): Promise<Signed> {
       const state = await store.read(readWalletState)
       assertStillStands(state, job.standing)
       const nonce = executor.ownsNonces ? (job.step.nonce ?? state.nextNonce) : undefined
+      job.assertCleared(job.order)
       const attempt = { ...(await executor.prepare(job.order, nonce)), cancels: job.cancels }
-      assertCarries(gate, await executor.unwrap(attempt), job, nonce)
+      const unwrapped = await executor.unwrap(attempt)
+      job.assertCleared(unwrapped)
+      assertTerms(unwrapped, job.order, nonce)
       const step = await commit(gate, job, attempt, nonce)
       if (step) return { step, attempt }
     }
   })
 }
 
-function assertCarries(
-  gate: Gate,
-  unwrapped: Unwrapped,
-  { order, calls }: Job,
-  nonce: number | undefined,
-): void {
-  const { chainId, from, call, signed } = unwrapped
-  const isSameIntent =
-    callsIntent(chainId, from, [call]).hash === callsIntent(gate.chainId, gate.wallet, calls).hash
+function assertTerms({ signed }: Unwrapped, order: Order, nonce: number | undefined): void {
   const { gas, maxFeePerGas, maxPriorityFeePerGas } = order.terms
-  const expected =
-    nonce === undefined ? undefined : { nonce, terms: { gas, maxFeePerGas, maxPriorityFeePerGas } }
-  if (isSameIntent && stringify(signed ?? null) === stringify(expected ?? null)) return
-  throw new Refusal('INTENT_CHANGED', 'what the executor was about to send is not what the gate checked')
+  const expected = nonce === undefined ? null : { nonce, terms: { gas, maxFeePerGas, maxPriorityFeePerGas } }
+  if (stringify(signed ?? null) !== stringify(expected)) throw changed()
 }
 
 function commit(
@@ -97,7 +114,7 @@ function commit(
       throw new Refusal('SUPERSEDED', 'another process took this action over', { retryable: true })
     if (nonce !== undefined && current.nonce === undefined) {
       if (nonce !== state.nextNonce) return undefined
-      await saveWalletState(tx, { ...state, nextNonce: nonce + 1 })
+      await saveWalletState(tx, { ...state, nextNonce: nonce + (job.order.delegate ? 2 : 1) })
     }
     const step: Step = { ...current, state: 'sent', nonce }
     await saveStep(tx, step)

@@ -13,8 +13,8 @@ import { NATIVE } from '../../intent/assets.ts'
 import { decodeDeclaration } from '../../intent/decoders.ts'
 import type { Names } from '../../intent/names.ts'
 import { takenBy } from '../../invariants/balances.ts'
-import type { Plan } from '../../store/records.ts'
-import type { Step } from '../../store/steps.ts'
+import type { Claim } from '../../invariants/claim.ts'
+
 import { journalFor } from '../journal.ts'
 import { readOutstanding } from '../ledger.ts'
 import type { Context, Examined } from './effect.ts'
@@ -23,29 +23,39 @@ import { walletBalances } from './invariants.ts'
 /** Stage 4: the wallet can pay, and the executor's own pre-flight succeeds. */
 export async function checkSimulation(context: Context, examined: Examined): Promise<void> {
   const { gate, run, standing, request, lookahead } = context
-  const { unseen } = await gate.store.read((db) => readOutstanding(db, standing.snapshot, request.resumes))
-  assertSolvent(context, examined, unseen)
-  const { order } = examined.plans[0] as Plan
-  await (lookahead.preflight(order) ?? gate.executor.simulate(order, journalFor(gate, run.decision.id)))
+  const { pending } = await gate.store.read((db) => readOutstanding(db, standing.snapshot, request.resumes))
+  const [first] = examined.plans
+  if (!first && !gate.executor.sign)
+    throw new Refusal(
+      'CANNOT_SIGN',
+      `the ${gate.executor.kind} executor sends transactions only, and cannot sign typed data or messages`,
+      {
+        hint: 'Use a workspace with the local executor for signatures.',
+      },
+    )
+  assertSolvent(context, examined, pending)
+  if (first)
+    await (lookahead.preflight(first.order) ??
+      gate.executor.simulate(first.order, journalFor(gate, run.decision.id)))
 }
 
-/** Refuses steps that the balance cannot cover once the actions ahead of them have landed. */
+/** Refuses what the balance cannot cover once the actions and payments ahead of it have landed. */
 export function assertSolvent(
   { gate, permit }: Context,
-  { plans, measured }: Examined,
-  unseen: readonly Step[],
+  { plans, claims, readings, measured }: Examined,
+  pending: readonly Claim[],
 ): void {
   const { names } = permit.policy
   const paysGas = gate.executor.ownsNonces
-  const ahead = unseen.map(({ plan }) => (paysGas ? plan.claim : { ...plan.claim, fee: 0n }))
-  for (const [index, { calls, claim }] of plans.entries()) {
-    const needs = lossesOf(outcomeOf(measured, index, index + calls.length))
-    needs.set(NATIVE, max(needs.get(NATIVE) ?? 0n, calls[0]?.value ?? 0n))
-    for (const [token, balance] of walletBalances(
-      names,
-      measured.readings[index] ?? { balances: new Map(), allowances: new Map() },
-    )) {
-      const [needed = 0n, fee] = [needs.get(token), token === NATIVE && paysGas ? claim.fee : 0n]
+  const ahead = pending.map((claim) => (paysGas ? claim : { ...claim, fee: 0n }))
+  for (const [index, claim] of claims.entries()) {
+    const calls = plans[index]?.calls ?? []
+    const losses = measured && lossesOf(outcomeOf(measured, index, index + calls.length))
+    const reading = readings[index]
+    for (const [token, balance] of reading ? walletBalances(names, reading) : []) {
+      const lost = losses ? (losses.get(token) ?? 0n) : takenBy([claim], token)
+      const needed = token === NATIVE ? max(lost, calls[0]?.value ?? 0n) : lost
+      const fee = token === NATIVE && paysGas ? claim.fee : 0n
       const committed = takenBy(ahead, token)
       const isCounted = names.tokens.get(token)?.standard !== 'erc1155'
       if (isCounted && needed + fee > 0n && needed + fee + committed > balance)
@@ -61,16 +71,13 @@ export async function explainFailure(
 ): Promise<Refusal> {
   const { names } = permit.policy
   if (trace) return explainRevert(names, steps, trace)
-  const { unseen } = await gate.store.read((db) => readOutstanding(db, standing.snapshot, request.resumes))
+  const { pending } = await gate.store.read((db) => readOutstanding(db, standing.snapshot, request.resumes))
   return shortfall(names, {
     token: NATIVE,
     balance: standing.snapshot.balance,
     needed: sum(steps.map(({ call }) => call.value)),
     fee: gate.executor.ownsNonces ? sum(steps.map(({ fee }) => fee)) : 0n,
-    committed: takenBy(
-      unseen.map(({ plan }) => plan.claim),
-      NATIVE,
-    ),
+    committed: takenBy(pending, NATIVE),
   })
 }
 

@@ -1,0 +1,198 @@
+import {
+  type Address,
+  encodeFunctionData,
+  getAddress,
+  type Hex,
+  hashTypedData,
+  type LocalAccount,
+  parseAbi,
+  recoverAddress,
+} from 'viem'
+import { z } from 'zod'
+import { append } from '../audit/trail.ts'
+import { InputError, Refusal } from '../base/errors.ts'
+import { canonicalJson, toJson } from '../base/json.ts'
+import { printable, quote } from '../base/text.ts'
+import { lowerAddress, wireWord } from '../base/wire.ts'
+import { readAll, viewAt } from '../chain/reader.ts'
+import type { Gate } from '../gate/gate.ts'
+import { endHeld, expireHeld } from '../gate/hold.ts'
+import { observe } from '../gate/observe.ts'
+import { release } from '../gate/release.ts'
+import { addressField, bytesField } from '../intent/fields.ts'
+import { type ActionRow, findAction, saveAction } from '../store/actions.ts'
+import type { Decision } from '../store/decision.ts'
+import type { Db } from '../store/store.ts'
+
+const TYPES = {
+  Approval: [
+    { name: 'decision', type: 'string' },
+    { name: 'wallet', type: 'address' },
+    { name: 'action', type: 'string' },
+    { name: 'effect', type: 'string' },
+    { name: 'intentHash', type: 'bytes32' },
+    { name: 'policyDigest', type: 'bytes32' },
+    { name: 'epoch', type: 'uint32' },
+    { name: 'expiresAt', type: 'uint48' },
+  ],
+} as const
+
+const ERC1271 = parseAbi(['function isValidSignature(bytes32 hash, bytes signature) view returns (bytes4)'])
+const ERC1271_ACCEPTED = `0x1626ba7e${'0'.repeat(56)}`
+
+/** The EIP-712 typed data that an approver signs. It says in words what is approved, so it can be read on any machine. */
+export const approvalRequestSchema = z.object({
+  domain: z.strictObject({
+    name: z.literal('Interlock'),
+    version: z.literal('1'),
+    chainId: z.int(),
+    verifyingContract: addressField,
+  }),
+  primaryType: z.literal('Approval'),
+  message: z.strictObject({
+    decision: z.string(),
+    wallet: addressField,
+    action: z.string(),
+    effect: z.string(),
+    intentHash: wireWord,
+    policyDigest: wireWord,
+    epoch: z.int(),
+    expiresAt: z.int(),
+  }),
+})
+
+/** The typed data that an approver signs. */
+export type ApprovalRequest = z.output<typeof approvalRequestSchema>
+
+/** An approver's signature. `approver` may be left out for an account with a key. */
+export const approvalSchema = z.strictObject({ approver: addressField.optional(), signature: bytesField })
+
+/** An approver's signature. */
+export type Approval = z.output<typeof approvalSchema>
+
+type Held = ActionRow & { held: NonNullable<ActionRow['detail']['held']> }
+
+async function readHeld(db: Db, id: string): Promise<Held> {
+  const action = await findAction(db, id)
+  if (!action)
+    throw new InputError('id', `there is no decision ${quote(id)}`, '`interlock status` lists the held ones.')
+  const { status, reason } = action.decision
+  if (status !== 'held' || !action.detail.held)
+    throw new Refusal(
+      'NOT_HELD',
+      `decision ${id} is not waiting for approval: it is ${status}${reason ? ` (${reason})` : ''}`,
+    )
+  return { ...action, held: action.detail.held }
+}
+
+function requestOf(gate: Gate, { decision, held }: Held): ApprovalRequest {
+  const { intent, digest: policyDigest, epoch, expiresAt } = held
+  const words = { action: decision.summary, effect: canonicalJson(toJson(decision.effect)) }
+  return {
+    domain: {
+      name: 'Interlock',
+      version: '1',
+      chainId: gate.chainId,
+      verifyingContract: gate.registries.policyRegistry,
+    },
+    primaryType: 'Approval',
+    message: {
+      decision: decision.id,
+      wallet: gate.wallet,
+      ...words,
+      intentHash: intent.hash,
+      policyDigest,
+      epoch,
+      expiresAt,
+    },
+  }
+}
+
+/** A request with its types, as wallets take it. */
+export function toTypedData(request: ApprovalRequest): ApprovalRequest & { types: typeof TYPES } {
+  return { ...request, types: TYPES }
+}
+
+/** A held decision, and what its approvers sign. Throws a `Refusal` if it is no longer waiting. */
+export async function approvalRequest(
+  gate: Gate,
+  id: string,
+): Promise<{ decision: Decision; request: ApprovalRequest }> {
+  await observe(gate)
+  await expireHeld(gate)
+  const action = await gate.store.read((db) => readHeld(db, id))
+  return { decision: action.decision, request: requestOf(gate, action) }
+}
+
+/** Signs a request with an approver's key. It needs no workspace and no node. */
+export async function signApproval(account: LocalAccount, request: ApprovalRequest): Promise<Approval> {
+  return {
+    approver: lowerAddress(account.address),
+    signature: await account.signTypedData(toTypedData(request)),
+  }
+}
+
+/** The approver behind a signature: a key that made it, or a contract that accepts it. */
+async function findSigner(
+  gate: Gate,
+  request: ApprovalRequest,
+  { approver, signature }: Approval,
+): Promise<Address | undefined> {
+  const hash = hashTypedData(toTypedData(request))
+  const recovered = await recoverAddress({ hash, signature }).then(lowerAddress, () => undefined)
+  if (!approver || recovered === approver) return recovered
+  // Whatever contract stands in between, the wallet's own key approves nothing.
+  if (recovered === gate.wallet) return recovered
+  const data: Hex = encodeFunctionData({ abi: ERC1271, args: [hash, signature] })
+  const [answer] = await readAll(viewAt(gate.rpc, gate.newestBlock), [{ target: approver, data }])
+  return answer?.ok && answer.data === ERC1271_ACCEPTED ? approver : undefined
+}
+
+/** Records an approval. With the last one needed, the whole gate runs again, if the wallet's key is at hand. */
+export async function approve(gate: Gate, id: string, approval: Approval): Promise<Decision> {
+  const { request } = await approvalRequest(gate, id)
+  const signer = await findSigner(gate, request, approval)
+  const action = await gate.store.write(async (tx) => {
+    const { held, ...current } = await readHeld(tx, id)
+    if (
+      !signer ||
+      signer === gate.wallet ||
+      !held.demands.some(({ approvers }) => approvers.includes(signer))
+    )
+      throw new Refusal('NOT_AN_APPROVER', `the signature is not an approver's over decision ${id}`, {
+        hint: `Its approvers are ${[...new Set(held.demands.flatMap(({ approvers }) => approvers))].map((address) => getAddress(address)).join(', ')}.`,
+      })
+    if (held.approvedBy.includes(signer)) return current
+    const approvedBy = [...held.approvedBy, signer]
+    const { approval: progress } = current.decision
+    const decision = {
+      ...current.decision,
+      approval: progress && { ...progress, approvedBy: approvedBy.map((address) => getAddress(address)) },
+    }
+    const updated = { ...current, decision, detail: { ...current.detail, held: { ...held, approvedBy } } }
+    await saveAction(tx, updated)
+    await append(tx, 'approval', {
+      event: 'approved',
+      id,
+      approver: signer,
+      request,
+      approvalSignature: approval.signature,
+    })
+    return updated
+  })
+  return release(gate, action).catch((error) => {
+    if (!(error instanceof InputError)) throw error
+    const note = `it is approved, and is sent when a process with the wallet's key next looks at it (${error.message})`
+    return { ...action.decision, warnings: [...action.decision.warnings, note] }
+  })
+}
+
+/** Turns a held action down. It only stops something, so it needs no key. */
+export function reject(gate: Gate, id: string, why?: string): Promise<Decision> {
+  return gate.store.write(async (tx) => {
+    const action = await readHeld(tx, id)
+    const reason = `a person rejected it${why ? `: ${printable(why)}` : ''}`
+    await append(tx, 'approval', { event: 'rejected', id, reason })
+    return endHeld(tx, action, { code: 'REJECTED', reason })
+  })
+}

@@ -1,0 +1,98 @@
+import type { Hex } from 'viem'
+import { append } from '../../audit/trail.ts'
+import { Refusal, toRefusal } from '../../base/errors.ts'
+import { timeAt } from '../../chain/head.ts'
+import { hashOf, type Intent } from '../../intent/intent.ts'
+import { ACTION_METER } from '../../invariants/claim.ts'
+import { readAction, saveAction } from '../../store/actions.ts'
+import type { Decision } from '../../store/decision.ts'
+import { chargeMeters } from '../../store/meters.ts'
+import { addSignature } from '../../store/signatures.ts'
+import type { Clearance } from '../clear.ts'
+import type { Gate } from '../gate.ts'
+import { withVerdict } from '../run.ts'
+import { checkFreeze } from './freeze.ts'
+import { checkAgain, findTwin, newAction } from './reserve.ts'
+
+/** Stage 5 for a signature: what it allows is reserved and recorded first. Gives a twin's id if one got there before. */
+export async function issue(clearance: Clearance): Promise<Decision | string> {
+  const { gate, run, permit, examined, standing } = clearance
+  const { intent } = permit
+  const { epoch, digest, head } = standing.snapshot
+  const decision: Decision = {
+    ...run.decision,
+    status: 'signed',
+    stages: withVerdict(run.decision.stages, 'execute', 'pass'),
+  }
+  const twin = await gate.store.write(async (tx) => {
+    const earlier = await findTwin(tx, clearance)
+    if (earlier) return earlier
+    await checkAgain(tx, clearance)
+    const [uses, [claim]] = [intent.kind === 'typedData' ? intent.uses : undefined, examined.claims]
+    if (uses && claim) await addSignature(tx, { actionId: decision.id, uses, claim })
+    else await chargeMeters(tx, new Map([[ACTION_METER, 1n]]), timeAt(head.timestamp))
+    const action = newAction(clearance, decision)
+    await saveAction(tx, {
+      ...action,
+      detail: { ...action.detail, issued: { intent, epoch, digest } },
+      answered: !clearance.request.approved,
+    })
+    await append(tx, 'signature', {
+      event: 'issued',
+      id: decision.id,
+      intentHash: intent.hash,
+      block: head.number,
+      uses: uses ?? [],
+      claim,
+      intent,
+    })
+    await append(tx, 'decision', decision)
+    return undefined
+  })
+  return twin ?? attach(decision, () => signIntent(gate, intent))
+}
+
+async function signIntent({ executor }: Gate, intent: Intent): Promise<Hex> {
+  if (hashOf(intent) !== intent.hash || !executor.sign)
+    throw new Refusal('INTENT_CHANGED', 'what would be signed is not what the gate checked')
+  return executor.sign(intent)
+}
+
+/** What was authorized stays reserved, since an account that failed may yet have signed. */
+async function attach(decision: Decision, sign: () => Promise<Hex>): Promise<Decision> {
+  try {
+    return { ...decision, signature: await sign() }
+  } catch (error) {
+    const { code, message, retryable } = toRefusal(error)
+    const reason = `it was authorized, but the signature cannot be given now: ${message}`
+    return {
+      ...decision,
+      status: 'failed',
+      stage: 'execute',
+      code,
+      reason,
+      retryable,
+      stages: withVerdict(decision.stages, 'execute', 'refused'),
+    }
+  }
+}
+
+/**
+ * Gives a signed decision its signature again. None is stored, so the same message is signed anew,
+ * and only while the epoch and the policy that allowed it stand.
+ */
+export async function withSignature(gate: Gate, decision: Decision): Promise<Decision> {
+  if (decision.status !== 'signed' || decision.signature) return decision
+  try {
+    const { issued } = (await gate.store.read((db) => readAction(db, decision.id))).detail
+    const { epoch, digest } = (await checkFreeze(gate)).snapshot
+    if (issued?.epoch !== epoch || issued.digest !== digest)
+      throw new Refusal('SUPERSEDED', 'there has been a freeze or a new policy since')
+    return { ...decision, signature: await signIntent(gate, issued.intent) }
+  } catch (error) {
+    return {
+      ...decision,
+      warnings: [...decision.warnings, `its signature is not given again: ${toRefusal(error).message}`],
+    }
+  }
+}

@@ -1,0 +1,99 @@
+import { Refusal } from '../../base/errors.ts'
+import { sum } from '../../base/math.ts'
+import { viewAt } from '../../chain/reader.ts'
+import { readNoncesSpent } from '../../chain/signature-nonces.ts'
+import { describeBounds, describeEffects } from '../../effects/describe.ts'
+import type { Effect, Outcome } from '../../effects/effect.ts'
+import { measure } from '../../effects/measure.ts'
+import { chooseProbes } from '../../effects/probes.ts'
+import { grantKey } from '../../intent/assets.ts'
+import type { Bound } from '../../intent/declaration.ts'
+import { nameOf } from '../../intent/names.ts'
+import { isGrant, type Use } from '../../intent/typed-data.ts'
+import type { Claim } from '../../invariants/claim.ts'
+import { knownGrants } from '../ledger.ts'
+import { grantOf } from '../signatures.ts'
+import { assertHolds, type Context, type Examined, readSlots } from './effect.ts'
+
+/** Stage 2 for a signature. Its effect is what its holder could do with it, which the message says in full. */
+export async function checkSignatureEffect({
+  gate,
+  run,
+  permit,
+  standing,
+  lookahead,
+}: Context): Promise<Examined> {
+  const { policy, intent, declared } = permit
+  const { names } = policy
+  const { head } = standing.snapshot
+  const uses = (intent.kind === 'typedData' && intent.uses) || []
+  const outcome = outcomeOfUses(uses)
+  run.decision.effect = describeEffects(names, outcome.effects)
+  run.decision.declared = declared && describeBounds(names, declared)
+  if (declared) assertHolds(names, { bounds: declared, closed: true, author: 'its "expect"' }, outcome, '')
+
+  const coverage = await lookahead.scan(policy)
+  const view = viewAt(gate.rpc, head.number)
+  const granted = uses
+    .filter(isGrant)
+    .map((use): Bound => ({ kind: 'approve', grant: grantOf(use), least: 0n, most: use.amount }))
+  const probes = chooseProbes(names, [], granted, await gate.store.read(knownGrants))
+  const [{ readings }, spent] = await Promise.all([
+    measure(names, [view], probes),
+    readNoncesSpent(view, gate.wallet, uses),
+  ])
+  for (const [index, { kind, token, nonce, deadline }] of uses.entries()) {
+    const what = `the ${kind} of ${nameOf(names, token)}`
+    if (spent[index] === undefined)
+      throw new Refusal(
+        'TOKEN_UNREADABLE',
+        `the contract does not show whether ${what} is used, so it could not be followed`,
+      )
+    if (spent[index])
+      throw new Refusal('SIGNATURE_SPENT', `nonce ${nonce} of ${what} has been used`, {
+        hint: 'Read the next nonce from the chain.',
+      })
+    if (deadline < head.timestamp)
+      throw new Refusal('SIGNATURE_SPENT', `the deadline of ${what} has passed`, {
+        hint: 'Deadlines are Unix seconds.',
+      })
+  }
+  const rules = permit.rules.map(({ name }) => name)
+  const claim: Claim = {
+    outflows: uses
+      .filter((use) => !isGrant(use))
+      .map(({ token, amount, party }) => ({ token, amount, to: party, rules })),
+    // It stands beside the allowance on chain, which can be drawn first and which a revoke does not take with it.
+    approvals: uses.filter(isGrant).map((use, index) => ({
+      grant: { ...grantOf(use), signature: `${run.decision.id}.${index}` },
+      before: 0n,
+      after: use.amount,
+    })),
+    fee: 0n,
+    rules,
+    isRevoke: false,
+  }
+  return { plans: [], claims: [claim], readings, runsCode: false, slots: readSlots(permit, [view]), coverage }
+}
+
+function outcomeOfUses(uses: readonly Use[]): Outcome {
+  const total = (some: readonly Use[]): bigint => sum(some.map(({ amount }) => amount))
+  return {
+    effects: uses.map(
+      (use): Effect =>
+        isGrant(use)
+          ? { kind: 'approve', grant: grantOf(use), before: 0n, after: use.amount, isNew: true }
+          : {
+              kind: 'send',
+              asset: { standard: 'erc20', address: use.token },
+              amount: use.amount,
+              to: use.kind === 'payment' ? use.party : undefined,
+            },
+    ),
+    transfers: [],
+    arrived: (token, _id, holder) =>
+      total(uses.filter((use) => use.kind === 'payment' && use.token === token && use.party === holder)),
+    allowanceAfter: (grant) =>
+      total(uses.filter((use) => isGrant(use) && grantKey(grantOf(use)) === grantKey(grant))),
+  }
+}

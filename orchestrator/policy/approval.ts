@@ -1,0 +1,58 @@
+import type { Address } from 'viem'
+import { InputError } from '../base/errors.ts'
+import { parseAmount, unitOf } from '../intent/amounts.ts'
+import type { Duration } from '../intent/fields.ts'
+import { type Names, resolveAddress } from '../intent/names.ts'
+import type { RuleInput } from './schema.ts'
+
+/** A rule's demand for people to agree. */
+export type ApprovalTerms = {
+  approvers: Address[]
+  required: number
+  /** What may go without approval, by token. If unset nothing may, and neither may a token that is left out. */
+  above?: ReadonlyMap<Address, bigint>
+  /** With it, `above` bounds the rule's total over the window rather than one action. */
+  window?: Duration
+  expiresAfter: Duration
+}
+
+const DEFAULT_EXPIRY: Duration = { text: '1h', seconds: 3600 }
+
+/** Resolves a rule's `approval`. */
+export function compileApproval(
+  names: Names,
+  input: NonNullable<RuleInput['approval']>,
+  where: string,
+): ApprovalTerms {
+  const { required = 1, window, expiresAfter = DEFAULT_EXPIRY } = input
+  const approvers = [
+    ...new Set(
+      input.approvers.map((text, index) => resolveAddress(names, text, `${where}.approvers[${index}]`)),
+    ),
+  ]
+  if (approvers.includes(names.wallet))
+    throw new InputError(`${where}.approvers`, 'names the wallet, which cannot approve its own actions')
+  if (required > approvers.length)
+    throw new InputError(
+      `${where}.required`,
+      `is ${required}, but there are ${approvers.length} different approvers`,
+    )
+  if (window && input.above === undefined) throw new InputError(`${where}.window`, 'needs "above"')
+  const thresholds = [input.above ?? []].flat().map((amount): [Address, bigint] => {
+    const token = unitOf(names, amount)
+    if (!token)
+      throw new InputError(
+        `${where}.above`,
+        'needs a unit, which says what is counted',
+        'Write it like "100 USDC".',
+      )
+    return [token, parseAmount(names, amount, `${where}.above`)]
+  })
+  return {
+    approvers,
+    required,
+    above: input.above === undefined ? undefined : new Map(thresholds),
+    window,
+    expiresAfter,
+  }
+}

@@ -1,0 +1,12 @@
+const MAX_ENTRIES = 1_000
+
+/** Remembers what some stored texts parse to. Callers must not change the results. */
+export function memoized<T>(parse: (text: string) => T): (text: string) => T {
+  const parsed = new Map<string, T>()
+  return (text) => {
+    const value = parsed.get(text) ?? parse(text)
+    if (parsed.size >= MAX_ENTRIES) parsed.clear()
+    parsed.set(text, value)
+    return value
+  }
+}
