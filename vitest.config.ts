@@ -3,6 +3,8 @@ import { defineConfig } from 'vitest/config'
 export default defineConfig({
   test: {
     include: ['test/**/*.test.ts'],
+    exclude: ['test/fork/**'],
+    globalSetup: 'test/support/build-cli.ts',
     testTimeout: 120_000,
     hookTimeout: 120_000,
     // Loading viem afresh for every file would double the run.

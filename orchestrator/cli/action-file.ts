@@ -1,0 +1,27 @@
+import { InputError } from '../base/errors.ts'
+import { decodeText, parseJsonText } from '../base/json-text.ts'
+import { printable } from '../base/text.ts'
+import { type Action, MAX_ACTION_BYTES } from '../intent/action.ts'
+import { readJsonFile } from '../workspace/files.ts'
+
+const STDIN = 'standard input'
+
+/** Reads an action from a file, or from standard input for `-`. The gate checks its shape, and calls it `source`. */
+export async function readActionFile(path: string): Promise<{ action: Action; source: string }> {
+  if (path === '-') return { action: parseJsonText(await readStdin(), STDIN) as Action, source: STDIN }
+  const source = printable(path)
+  const mend = 'Give the path of a JSON action from the current folder, or "-" for standard input.'
+  return { action: readJsonFile(path, source, mend, MAX_ACTION_BYTES) as Action, source }
+}
+
+async function readStdin(): Promise<string> {
+  const chunks: Buffer[] = []
+  let length = 0
+  for await (const chunk of process.stdin) {
+    length += chunk.length
+    if (length > MAX_ACTION_BYTES)
+      throw new InputError(STDIN, `is larger than the limit of ${MAX_ACTION_BYTES} bytes`)
+    chunks.push(chunk)
+  }
+  return decodeText(Buffer.concat(chunks), STDIN)
+}

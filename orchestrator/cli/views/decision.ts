@@ -1,0 +1,96 @@
+import type { AgentRun } from '../../agent/agent.ts'
+import type { Expect } from '../../intent/declaration.ts'
+import type { Decision } from '../../store/decision.ts'
+import { EXIT, type Report } from '../command.ts'
+import { type Colour, field, paint, safe, warningLines } from '../style.ts'
+import type { Link } from './explorer.ts'
+
+type Shown = Decision & Partial<Pick<AgentRun, 'attempts'>> & { signature?: string }
+
+const STATUSES: Record<Decision['status'], { exit: number; colour: Colour; next?: string }> = {
+  executed: { exit: EXIT.ok, colour: 'green' },
+  signed: { exit: EXIT.ok, colour: 'green' },
+  allowed: { exit: EXIT.ok, colour: 'green', next: 'This was a dry run: nothing was reserved or signed.' },
+  blocked: { exit: EXIT.blocked, colour: 'red' },
+  held: { exit: EXIT.held, colour: 'yellow' },
+  unknown: {
+    exit: EXIT.unknown,
+    colour: 'yellow',
+    next: 'It may still land: follow it with `interlock show`.',
+  },
+  failed: { exit: EXIT.failed, colour: 'red' },
+  partial: { exit: EXIT.partial, colour: 'red' },
+}
+
+const MARKS: Record<Decision['stages'][number]['verdict'], [string, Colour]> = {
+  pass: ['✓', 'green'],
+  refused: ['✗', 'red'],
+  pending: ['…', 'yellow'],
+  skipped: ['–', 'dim'],
+  'not-reached': ['·', 'dim'],
+}
+
+/** The exit code of a decision. */
+export function exitOf({ status }: Decision): number {
+  return STATUSES[status].exit
+}
+
+/** A decision as a command's whole answer. */
+export function decisionReport(decision: Shown, link: Link): Report {
+  return { json: decision, text: decisionLines(decision, link), exit: exitOf(decision) }
+}
+
+/** The verdict, the six stages, and why it stopped if it did. */
+export function verdictLines({ status, summary, stages, reason, code }: Decision): string[] {
+  const marks = stages.map(({ stage, verdict }) => paint(MARKS[verdict][1], `${MARKS[verdict][0]} ${stage}`))
+  return [
+    `${paint('bold', paint(STATUSES[status].colour, status.toUpperCase()))}  ${safe(summary)}`,
+    `  ${marks.join('  ')}`,
+    ...field('Reason', reason && `${reason}${code ? ` (${code})` : ''}`),
+  ]
+}
+
+/** A decision in full. */
+export function decisionLines(decision: Shown, link: Link): string[] {
+  const { id, status, hint, retryable, rules, effect, transactions, attempts = [] } = decision
+  const isDryRun = status === 'allowed'
+  const earlier = attempts.slice(0, -1).map(({ summary, reason }) => `${summary}: ${reason}`)
+  const retry = retryable && status === 'blocked' ? 'The same action may pass later.' : undefined
+  return [
+    ...verdictLines(decision),
+    ...field('Next', hint ?? STATUSES[status].next ?? retry),
+    ...field('Tried first', earlier),
+    ...field(rules.length > 1 ? 'Rules' : 'Rule', rules.join(', ') || undefined),
+    ...field(transactions.length > 0 ? 'Effect' : 'Would', effect.map(effectInWords)),
+    ...field('Signature', decision.signature),
+    ...transactions.flatMap(({ hash, status: state, block }) =>
+      field('Transaction', `${link(hash)} (${state}${block ? `, block ${block}` : ''})`),
+    ),
+    ...warningLines(decision.warnings),
+    ...field('Decision', id),
+    ...(effect.length > 0 && (isDryRun || decision.stage === 'effect') ? expectLines(effect) : []),
+  ]
+}
+
+function effectInWords(line: Expect): string {
+  if (line.kind === 'walletStorage') return "change the wallet's own storage"
+  if (line.kind === 'operator')
+    return `${line.approved ? 'let' : 'no longer let'} ${line.spender} move every ${line.asset}`
+  const amount = String(line.amount)
+  const what = line.id === undefined ? line.asset : `${line.asset} #${line.id}`
+  const size = amount.endsWith(` ${what}`) ? amount : `${amount} of ${what}`
+  if (line.kind === 'receive') return `receive ${size}`
+  if (line.kind === 'send') return `send ${size}${line.to ? ` to ${line.to}` : ''}`
+  return `leave ${line.spender} an allowance of ${size}${line.via ? ' in Permit2' : ''}`
+}
+
+function expectLines(effect: readonly Expect[]): string[] {
+  const items = effect.map((line) => `    ${safe(JSON.stringify(line, null, 1).replace(/\n ?/g, ' '))}`)
+  return [
+    '',
+    'If this effect is what you mean, declare it in the action:',
+    '  "expect": [',
+    items.join(',\n'),
+    '  ]',
+  ]
+}

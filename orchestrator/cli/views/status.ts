@@ -1,0 +1,59 @@
+import type { Gauge, Status } from '../../admin/status.ts'
+import { count } from '../../base/text.ts'
+import { columns, field, paint, warningLines } from '../style.ts'
+import { callLines } from './calls.ts'
+
+const GAUGE_WIDTH = 10n
+
+/** The wallet's state for a person. */
+export function statusLines(status: Status): string[] {
+  const { wallet, chainId, executor, freeze, problem, audit, scan } = status
+  const anchored = audit.anchoredEntries === undefined ? '' : `, ${audit.anchoredEntries} anchored`
+  const allowances = status.allowances.map(({ token, id, spender, amount, via, isOverCap }) => [
+    id === undefined ? token : `${token} #${id}`,
+    spender,
+    amount,
+    [via === 'token' ? '' : `via ${via}`, isOverCap ? 'OVER THE CAP' : ''].join(' ').trim(),
+  ])
+  const budgets = status.budgets.map((budget) =>
+    gaugeRow(budget, budget.window ? `per ${budget.window}` : 'for all time'),
+  )
+  const caps = status.caps.map((cap) => gaugeRow(cap, `${cap.perSpender} per spender`))
+  const searched = scan?.fromBlock === undefined ? [] : [`blocks ${scan.fromBlock} to ${scan.toBlock}`]
+  return [
+    `${paint('bold', headline(status))}  ${wallet} on chain ${chainId}, ${executor} executor`,
+    ...[freeze, problem].flatMap((cause) =>
+      cause
+        ? [...field('Reason', `${cause.reason} (${cause.code})`, 'red'), ...field('Next', cause.hint)]
+        : [],
+    ),
+    ...field('Block', status.block && `${status.block}, epoch ${status.epoch}`),
+    ...field('Owner', status.owner),
+    ...field('Guardian', status.owner && (status.guardian ?? 'none')),
+    ...field('Delegate', status.delegate),
+    ...field('Policy', policyInWords(status)),
+    ...field('Balances', status.balances.map(({ amount }) => amount).join(', ') || undefined),
+    ...field('Budgets', columns([...budgets, ...caps])),
+    ...field('Allowances', scan && (allowances.length > 0 ? columns(allowances) : 'none found')),
+    ...field('Scanned', scan && [...searched, `not scanned: ${scan.notScanned}`]),
+    ...field('Open', columns(status.open.map(({ id, status: state, summary }) => [id, state, summary]))),
+    ...field('Trail', `${count(audit.entries, 'entry', 'entries')}${anchored}`),
+    ...warningLines(status.warnings),
+    ...(freeze?.call ? ['', "The owner's call that ends the freeze:", ...callLines(freeze.call)] : []),
+  ]
+}
+
+function headline({ freeze, problem }: Status): string {
+  if (freeze) return paint('red', 'FROZEN')
+  return problem ? paint('red', 'STOPPED') : paint('green', 'ACTIVE')
+}
+
+function policyInWords({ policy }: Status): string | undefined {
+  return policy && (policy.digest ? `${policy.digest}, version ${policy.version}` : 'none is anchored')
+}
+
+function gaugeRow({ name, used, max, baseUnits }: Gauge, remark: string): string[] {
+  const [spent, cap] = [BigInt(baseUnits.used), BigInt(baseUnits.max)]
+  const filled = spent >= cap ? GAUGE_WIDTH : (spent * GAUGE_WIDTH) / cap
+  return ['█'.repeat(Number(filled)).padEnd(Number(GAUGE_WIDTH), '░'), name, `${used} of ${max}, ${remark}`]
+}

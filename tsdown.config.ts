@@ -1,0 +1,29 @@
+import { defineConfig, type UserConfig } from 'tsdown'
+
+const shared: UserConfig = {
+  platform: 'node',
+  target: 'node20',
+  fixedExtension: false,
+  checks: { pluginTimings: false },
+}
+
+/** The bin. Its dependencies are bundled, because loading them file by file takes half a second. */
+export const cli: UserConfig = {
+  ...shared,
+  entry: { cli: 'orchestrator/cli/main.ts' },
+  dts: false,
+  minify: true,
+  // jsonc-parser's `main` is a UMD file whose own imports no bundler can follow.
+  alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
+  deps: { alwaysBundle: (id) => !/^(libsql|pg)$/.test(id), neverBundle: ['libsql', 'pg'], onlyBundle: false },
+  outputOptions: { chunkFileNames: 'cli/[name]-[hash].js' },
+}
+
+const library: UserConfig = {
+  ...shared,
+  entry: { index: 'orchestrator/index.ts' },
+  dts: true,
+  outputOptions: { chunkFileNames: 'library/[name]-[hash].js' },
+}
+
+export default defineConfig([cli, library])
