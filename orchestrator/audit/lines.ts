@@ -1,0 +1,99 @@
+import { isUtf8 } from 'node:buffer'
+import { createReadStream } from 'node:fs'
+import { InputError, messageOf } from '../base/errors.ts'
+import { printable } from '../base/text.ts'
+import type { Store } from '../store/store.ts'
+import { trailHead } from './trail.ts'
+
+/** The longest line of a trail: room for the text of a policy with tens of thousands of addresses. */
+export const MAX_LINE_BYTES: number = 16 * 1024 * 1024
+
+const NEWLINE = 0x0a
+const ROWS_PER_PAGE = 1_000
+
+/** Why a line is no entry. After a fault that `isFatal`, the rest cannot be read either. */
+export type LineFault = { code: string; reason: string; isFatal?: boolean }
+
+/** A line with the columns that the store looks it up by. */
+export type StoredLine = { seq: number; hash: string; type: string; line: string }
+
+/** One line of a trail, or why it could not be read. */
+export type TrailLine = string | StoredLine | LineFault
+
+/** A trail's lines, in pages. */
+export type TrailLines = AsyncIterable<readonly TrailLine[]> | Iterable<readonly TrailLine[]>
+
+/** The fault of a line above the limit. */
+export const TOO_LONG: LineFault = {
+  code: 'LINE_TOO_LONG',
+  reason: `the line is longer than the limit of ${MAX_LINE_BYTES} bytes`,
+  isFatal: true,
+}
+
+/** A store's lines, up to its head as it stands when the first page is asked for. */
+export async function* storeLines(store: Store): AsyncGenerator<StoredLine[]> {
+  const last = (await store.read(trailHead))?.seq ?? -1
+  for (let after = -1; after < last; ) {
+    const rows = await store.read(({ sql, scope }) =>
+      sql
+        .selectFrom('trail')
+        .select(['seq', 'hash', 'type', 'line'])
+        .where('scope', '=', scope)
+        .where('seq', '>', after)
+        .where('seq', '<=', last)
+        .orderBy('seq')
+        .limit(ROWS_PER_PAGE)
+        .execute(),
+    )
+    after = rows.at(-1)?.seq ?? last
+    yield rows
+  }
+}
+
+/** An exported file's lines. Throws an `InputError` if it cannot be opened. */
+export async function* fileLines(path: string): AsyncGenerator<TrailLine[]> {
+  try {
+    yield* streamLines(createReadStream(path))
+  } catch (error) {
+    throw new InputError(
+      printable(path),
+      `cannot be read (${messageOf(error)})`,
+      'Name a file that `interlock audit export` wrote.',
+    )
+  }
+}
+
+/** The lines of a stream of bytes, such as standard input. It never holds more than one line's worth. */
+export async function* streamLines(stream: AsyncIterable<Uint8Array>): AsyncGenerator<TrailLine[]> {
+  let open: Uint8Array[] = []
+  let openBytes = 0
+  for await (const chunk of stream) {
+    const page: TrailLine[] = []
+    let start = 0
+    for (let end = chunk.indexOf(NEWLINE); end >= 0; end = chunk.indexOf(NEWLINE, start)) {
+      const rest = Buffer.from(chunk.buffer, chunk.byteOffset + start, end - start)
+      page.push(decode(openBytes > 0 ? Buffer.concat([...open, rest]) : rest))
+      open = []
+      openBytes = 0
+      start = end + 1
+    }
+    open.push(chunk.subarray(start))
+    openBytes += chunk.length - start
+    if (openBytes > MAX_LINE_BYTES) return yield [...page, TOO_LONG]
+    yield page
+  }
+  if (openBytes > 0) yield [decode(Buffer.concat(open))]
+}
+
+function decode(bytes: Buffer): TrailLine {
+  // Every line of a trail starts with ASCII, which UTF-16 pairs with a NUL, behind a mark or not.
+  if (bytes.subarray(0, 4).includes(0))
+    return {
+      code: 'NOT_UTF8',
+      reason:
+        "the file holds NUL bytes, so it is probably UTF-16, as PowerShell's > writes; save it as UTF-8",
+      isFatal: true,
+    }
+  if (isUtf8(bytes)) return bytes.toString()
+  return { code: 'NOT_UTF8', reason: 'the line is not UTF-8 (perhaps a Windows code page); save it as UTF-8' }
+}
