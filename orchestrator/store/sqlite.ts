@@ -52,6 +52,11 @@ export async function openSqlite(path: string): Promise<Database> {
           if (file.inTransaction) file.exec('rollback')
         }
       }),
-    close: () => inTurn(async () => void file.close()),
+    close: () =>
+      inTurn(async () => {
+        // Folds the log into the file where no one else is using it, so that the file alone is the store.
+        file.exec('pragma wal_checkpoint(truncate)')
+        file.close()
+      }),
   }
 }

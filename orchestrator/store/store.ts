@@ -17,6 +17,16 @@ export type Database = {
   close(): Promise<void>
 }
 
+/** The connection was lost while a write was being committed, so the store may or may not hold it. */
+export class UncertainWrite extends Refusal {
+  constructor(cause: unknown) {
+    super('STORE_UNAVAILABLE', `the store failed while it committed: ${messageOf(cause)}`, {
+      retryable: true,
+      cause,
+    })
+  }
+}
+
 /** One wallet's ledger and trail. */
 export type Store = {
   /** Reads from one consistent state. */

@@ -50,7 +50,8 @@ export function nodeUrls(config: Config, env: Env): string[] {
 }
 
 /** Connects to a workspace's database. */
-export async function openDatabase(dir: string): Promise<Database> {
+async function openDatabase(dir: string, { INTERLOCK_DATABASE_URL: url }: Env): Promise<Database> {
+  if (url) return (await import('../store/postgres.ts')).openPostgres(url.trim(), 'INTERLOCK_DATABASE_URL')
   return (await import('../store/sqlite.ts')).openSqlite(join(dir, STORE_FILE))
 }
 
@@ -63,7 +64,7 @@ export async function openUndeployed(options: WorkspaceOptions = {}): Promise<Wo
   const { chainId, wallet, scanFromBlock } = config
   const rpc = createRpc({ urls: nodeUrls(config, env), chainId })
   const executor = await openExecutor(config, env, rpc, async () => options.account ?? keys.need('wallet'))
-  const store = createStore(() => openDatabase(dir), chainId, wallet)
+  const store = createStore(() => openDatabase(dir, env), chainId, wallet)
   const gate = createGate({
     chainId,
     wallet,
