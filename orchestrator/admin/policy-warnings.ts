@@ -1,0 +1,147 @@
+import { type Address, parseUnits } from 'viem'
+import { DEFAULT_DAILY_CAP_WEI, STABLECOIN_LIMIT_USD } from '../executors/keeperhub/constants.ts'
+import { describeAmount } from '../intent/amounts.ts'
+import { NATIVE } from '../intent/assets.ts'
+import { nameOf } from '../intent/names.ts'
+import type { OutflowCap } from '../policy/limits.ts'
+import type { Policy } from '../policy/policy.ts'
+import { canRevoke, openRecipients, type Reach, reachOf } from '../policy/reach.ts'
+import { nameAndAddress } from '../policy/rule-terms.ts'
+import type { Rule } from '../policy/rules.ts'
+import { swapWarnings } from '../policy/swap-warnings.ts'
+
+const MULTICALL3: Address = '0xca11bde05977b3631167028862be2a173976ca11'
+/** KeeperHub's own list cannot be read offline, so a dollar token is known by its name. */
+const STABLECOIN = /^(USD[\w.]{1,3}|[A-Z]{1,2}USD|DAI)$/i
+/** The hex digits that a wallet shows at each end of an address, and that a poisoner therefore copies. */
+const SHOWN_DIGITS = 4
+
+/** Something that a valid policy probably does not mean. */
+export type PolicyWarning = { code: string; message: string }
+
+/** Finds where a policy gives too much away, or allows what could never pass. A sound policy gives none. */
+export function policyWarnings(
+  policy: Policy,
+  { executor }: { executor: 'local' | 'keeperhub' },
+): PolicyWarning[] {
+  const warnings = [
+    ...policy.rules.flatMap((rule) =>
+      [
+        ...openings(rule),
+        ...reachOf(rule).flatMap((reach) => gaps(policy, rule, reach)),
+        ...(executor === 'keeperhub' ? beyondKeeperHub(policy, rule) : []),
+      ].map(({ code, message }) => ({ code, message: `rule "${rule.name}" ${message}` })),
+    ),
+    ...lookAlikes(policy),
+    ...swapWarnings(policy).map((message) => ({ code: 'SWAP_UNCHECKED', message })),
+  ]
+  return [...new Map(warnings.map((warning) => [warning.message, warning])).values()]
+}
+
+function openings(rule: Rule): PolicyWarning[] {
+  const found: PolicyWarning[] = []
+  if (rule.fn && !rule.targets)
+    found.push({
+      code: 'OPEN_TARGET',
+      message: `may call ${rule.fn.abi.name} on any contract; list them under "to"`,
+    })
+  for (const { kind, parties } of reachOf(rule)) {
+    const isSpender = kind === 'approve' || rule.sign?.kind === 'permit2-transfer'
+    // A person sees every payment of a rule that always needs approval.
+    const isWatched = rule.approval && !rule.approval.above
+    if (!parties && !isWatched)
+      found.push(
+        isSpender
+          ? { code: 'OPEN_SPENDER', message: 'lets anyone be the spender; list those you trust' }
+          : {
+              code: 'OPEN_RECIPIENT',
+              message: 'may pay anyone, up to the outflow caps; list the recipients',
+            },
+      )
+    if (isSpender && parties?.includes(MULTICALL3))
+      found.push({
+        code: 'MULTICALL3_SPENDER',
+        message: 'lets Multicall3 spend, and anyone can make Multicall3 call transferFrom; remove it',
+      })
+  }
+  for (const name of openRecipients(rule))
+    found.push({ code: 'OPEN_RECIPIENT', message: `lets "${name}" be anyone; give it an "in" list` })
+  return found
+}
+
+function covers(cap: OutflowCap, token: Address, party: Address | undefined, rule: Rule): boolean {
+  return cap.token === token && (!cap.to || cap.to === party) && (!cap.rule || cap.rule === rule.name)
+}
+
+function gaps(policy: Policy, rule: Rule, { kind, tokens, parties }: Reach): PolicyWarning[] {
+  const { names, limits } = policy
+  const others = parties?.filter((party) => party !== names.wallet) ?? [undefined]
+  const found: PolicyWarning[] = []
+  for (const token of tokens ?? []) {
+    const name = nameOf(names, token)
+    const uncapped = others.filter((party) => !limits.outflows.some((cap) => covers(cap, token, party, rule)))
+    const [first] = uncapped
+    if (uncapped.length > 0)
+      found.push({
+        code: 'NO_OUTFLOW_CAP',
+        message: `${kind}s ${name}, but no outflow cap covers it${first ? ` going to ${nameOf(names, first)}` : ''}, so that will be refused; add one to "outflows"`,
+      })
+    if (kind === 'approve' && !limits.allowances.has(token))
+      found.push({
+        code: 'NO_ALLOWANCE_CAP',
+        message: `approves ${name}, which has no allowance cap, so that will be refused; add one to "allowances"`,
+      })
+  }
+  if (kind === 'approve' && !(tokens ?? [undefined]).every((token) => canRevoke(policy, rule, token)))
+    found.push({
+      code: 'NO_REVOKE',
+      message:
+        'grants approvals that no rule lets the wallet take back; add { "name": "revoke", "revokes": true }',
+    })
+  return found
+}
+
+function beyondKeeperHub({ names, limits }: Policy, rule: Rule): PolicyWarning[] {
+  if (rule.sign)
+    return [
+      {
+        code: 'KEEPERHUB_CANNOT_SIGN',
+        message: 'allows signatures, which KeeperHub cannot give; use the local executor for them',
+      },
+    ]
+  return reachOf(rule).flatMap(({ kind, tokens = [], most }) =>
+    tokens.flatMap((address) => {
+      const token = names.tokens.get(address)
+      const isEther = address === NATIVE
+      if (!token || !(isEther || STABLECOIN.test(token.name))) return []
+      const limit = isEther ? DEFAULT_DAILY_CAP_WEI : parseUnits(String(STABLECOIN_LIMIT_USD), token.decimals)
+      const caps = limits.outflows
+        .filter((cap) => covers(cap, address, undefined, rule))
+        .map(({ max }) => max)
+      if (kind === 'approve') caps.push(limits.allowances.get(address)?.perSpender ?? 0n)
+      if ([most, ...caps].some((bound) => bound <= limit)) return []
+      return {
+        code: isEther ? 'KEEPERHUB_DAILY_CAP' : 'KEEPERHUB_STABLECOIN_LIMIT',
+        message: `allows ${describeAmount(names, address, most)}, above KeeperHub's default limit of ${describeAmount(names, address, limit)} ${isEther ? 'a day' : 'a transaction'}`,
+      }
+    }),
+  )
+}
+
+function lookAlikes({ names, rules }: Policy): PolicyWarning[] {
+  const used = rules.flatMap(({ targets = [], conditions, sign, approval }) => [
+    ...targets,
+    ...conditions.flatMap(({ type, oneOf = [] }) => (type === 'address' ? ([...oneOf] as Address[]) : [])),
+    ...(sign && 'parties' in sign ? (sign.parties ?? []) : []),
+    ...(approval?.approvers ?? []),
+  ])
+  const byEnds = new Map<string, Address>()
+  return [...new Set([...names.addresses.values(), ...used])].flatMap((address) => {
+    const ends = `${address.slice(0, 2 + SHOWN_DIGITS)}…${address.slice(-SHOWN_DIGITS)}`
+    const twin = byEnds.get(ends)
+    if (!twin) byEnds.set(ends, address)
+    if (!twin) return []
+    const message = `${nameAndAddress(names, address)} and ${nameAndAddress(names, twin)} both shorten to ${ends}; check that neither was copied from a poisoned history`
+    return { code: 'LOOK_ALIKE_ADDRESS', message }
+  })
+}

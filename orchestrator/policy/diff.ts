@@ -1,0 +1,185 @@
+import { type Address, getAddress } from 'viem'
+import { NATIVE } from '../intent/assets.ts'
+import { type Names, nameOf } from '../intent/names.ts'
+import type { OutflowCap, WindowCap } from './limits.ts'
+import type { Policy } from './policy.ts'
+import { amountTerm, durationTerm, nameAndAddress, ruleTerm } from './rule-terms.ts'
+import {
+  compareTerms,
+  type Direction,
+  figureTerm,
+  groupTerm,
+  leafTerms,
+  type PolicyChange,
+  plainTerm,
+  setTerm,
+  type Term,
+} from './terms.ts'
+import type { WriteSettings } from './write-policy.ts'
+
+const ORDER: Direction[] = ['loosens', 'changes', 'tightens']
+const MODES = ['off', 'warn', 'enforce']
+
+/** What a greater figure in a write policy's settings does, by its path. */
+const HOOK_FIGURES: [RegExp, Direction][] = [
+  [/(^toleranceBps|\.max[A-Z]\w+)$/, 'loosens'],
+  [/\.(min[A-Z]\w+|gracePeriod|floor)$/, 'tightens'],
+]
+
+/** What `after` changes about `before`, by resolved values and with what loosens first. */
+export function diffPolicies(before: Policy, after: Policy): PolicyChange[] {
+  if (before.digest === after.digest) return []
+  const changes = compareTerms(termsOf(before, after), termsOf(after, before))
+  if (changes.length > 0)
+    return changes.sort((a, b) => ORDER.indexOf(a.direction) - ORDER.indexOf(b.direction))
+  const text =
+    'the files differ only in how they are written (order, units, descriptions or defaults), which still changes the digest'
+  return [{ direction: 'changes', text }]
+}
+
+function termsOf(policy: Policy, other: Policy): Term[] {
+  const { digest, text, rulesBySelector, revokeRules, names, rules, limits, writePolicy, ...rest } = policy
+  return [
+    ...leafTerms(rest),
+    ...nameTerms(names),
+    ...rules.map((rule) => ruleTerm(policy, rule)),
+    ...limitTerms(policy, other),
+    ...writePolicyTerms(names, writePolicy),
+  ]
+}
+
+function nameTerms(names: Names): Term[] {
+  return [...names.addresses].map(([name, address]) => {
+    const token = names.tokens.get(address)
+    if (token?.name !== name) return plainTerm(`the name "${name}"`, getAddress(address))
+    const { name: _, tolerance, ...rest } = token
+    return groupTerm(`token ${name}`, `the token "${name}"`, 'changes', [
+      ...leafTerms({ ...rest, address: getAddress(address) }),
+      amountTerm(names, 'tolerance', address, tolerance, 'loosens'),
+    ])
+  })
+}
+
+function limitTerms({ names, limits }: Policy, { limits: others }: Policy): Term[] {
+  const { allowances, outflows, minBalances, feePerAction, feeWindows, actionWindows, storage, ...rest } =
+    limits
+  return [
+    // A token with no allowance cap cannot be approved at all.
+    ...[...allowances].map(([token, { perSpender, aggregate, maxAge, ...more }]) =>
+      groupTerm(`allowance ${token}`, `the allowance cap on ${nameOf(names, token)}`, 'loosens', [
+        amountTerm(names, 'perSpender', token, perSpender, 'loosens'),
+        amountTerm(names, 'aggregate', token, aggregate, 'loosens'),
+        durationTerm('maxAge', maxAge, 'loosens'),
+        ...leafTerms(more),
+      ]),
+    ),
+    ...outflows.map((cap) => outflowTerm(names, cap, outflows, others.outflows)),
+    ...minBalances.map(
+      ({ token, min }): Term => ({
+        ...amountTerm(names, `the minimum balance of ${nameOf(names, token)}`, token, min, 'tightens'),
+        key: `balance ${token}`,
+        added: 'tightens',
+      }),
+    ),
+    amountTerm(names, 'the fee cap per action', NATIVE, feePerAction, 'loosens'),
+    ...feeWindows.map((cap) =>
+      groupTerm(
+        `fees ${windowKey(cap, feeWindows, others.feeWindows)}`,
+        `the fee cap ${during(cap)}`,
+        'tightens',
+        [
+          amountTerm(names, 'max', NATIVE, cap.max, 'loosens'),
+          durationTerm('window', cap.window, 'tightens'),
+        ],
+      ),
+    ),
+    ...actionWindows.map((cap) =>
+      groupTerm(
+        `actions ${windowKey(cap, actionWindows, others.actionWindows)}`,
+        `the cap on actions ${during(cap)}`,
+        'tightens',
+        [
+          figureTerm('max', cap.max, String(cap.max), 'loosens'),
+          durationTerm('window', cap.window, 'tightens'),
+        ],
+      ),
+    ),
+    ...storage.map(({ address, slot, equals }) =>
+      groupTerm(
+        `slot ${address} ${slot}`,
+        `the watch on slot ${slot} of ${nameAndAddress(names, address)}`,
+        'tightens',
+        equals ? [plainTerm('equals', equals, 'tightens')] : [],
+      ),
+    ),
+    ...leafTerms(rest, 'invariants'),
+  ]
+}
+
+function during({ window }: WindowCap): string {
+  return window ? `in ${window.text}` : 'for all time'
+}
+
+/** A lone cap is paired with its counterpart whatever its window; several are paired by their windows. */
+function windowKey(cap: WindowCap, own: readonly WindowCap[], others: readonly WindowCap[]): string {
+  return own.length === 1 && others.length === 1 ? '' : String(cap.window?.seconds)
+}
+
+function outflowTerm(names: Names, cap: OutflowCap, own: OutflowCap[], others: OutflowCap[]): Term {
+  const scopeOf = ({ token, to, perRecipient, rule }: OutflowCap): string =>
+    [token, to, perRecipient, rule].join()
+  const alike = (caps: OutflowCap[]): OutflowCap[] => caps.filter((one) => scopeOf(one) === scopeOf(cap))
+  const { token, to, perRecipient, rule } = cap
+  const scope = to
+    ? ` to ${nameAndAddress(names, to)}`
+    : perRecipient
+      ? ' per recipient'
+      : rule
+        ? ` under rule "${rule}"`
+        : ''
+  // What no cap covers cannot leave, so the first cap on something lets it out.
+  const onToken = others.filter((one) => one.token === token)
+  const isCovered = onToken.some((one) => (!one.to || one.to === to) && (!one.rule || one.rule === rule))
+  const overlaps = onToken.some((one) => !to || !one.to)
+  return groupTerm(
+    `outflow ${scopeOf(cap)} ${windowKey(cap, alike(own), alike(others))}`,
+    `the outflow cap on ${nameOf(names, token)}${scope}`,
+    isCovered ? 'tightens' : overlaps ? 'changes' : 'loosens',
+    [amountTerm(names, 'max', token, cap.max, 'loosens'), durationTerm('window', cap.window, 'tightens')],
+  )
+}
+
+function writePolicyTerms(names: Names, { mode, targets, hooks, ...rest }: WriteSettings): Term[] {
+  const checked = new Map<string, { chainId: number; contract: Address; hook: string; selectors: string[] }>()
+  for (const { chainId, contract, hook, selectors } of targets) {
+    const key = `target ${chainId} ${contract} ${hook.name}`
+    checked.set(key, {
+      chainId,
+      contract,
+      hook: hook.name,
+      selectors: [...(checked.get(key)?.selectors ?? []), ...selectors],
+    })
+  }
+  return [
+    figureTerm('the mode of write policies', MODES.indexOf(mode), mode, 'tightens'),
+    ...[...checked].map(([key, { chainId, contract, hook, selectors }]) =>
+      groupTerm(
+        key,
+        `the check by "${hook}" of ${nameAndAddress(names, contract)} on chain ${chainId}`,
+        'tightens',
+        [setTerm('selectors', selectors, String, 'tightens')],
+      ),
+    ),
+    ...[...hooks.values()].map(({ name, ...settings }) =>
+      groupTerm(`hook ${name}`, `write policy "${name}"`, 'changes', leafTerms(settings).map(withDirection)),
+    ),
+    ...leafTerms(rest, 'writePolicy'),
+  ]
+}
+
+function withDirection(term: Term): Term {
+  const more = HOOK_FIGURES.find(([path]) => path.test(term.key))?.[1]
+  if (more && /^\d+$/.test(term.shown)) return figureTerm(term.label, BigInt(term.shown), term.shown, more)
+  // Each trusted key and each exit is one more way to pass.
+  return /^(insight\.keys|exits)\.\d+\.(address|sell)$/.test(term.key) ? { ...term, added: 'loosens' } : term
+}
