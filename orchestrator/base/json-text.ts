@@ -57,10 +57,7 @@ export function parseJsonText(text: string, source: string): unknown {
       },
       onLiteralValue(value, offset, length, line, column) {
         const written = text.slice(offset, offset + length)
-        if (
-          typeof value === 'number' &&
-          (Math.abs(value) > Number.MAX_SAFE_INTEGER || /\d{17}|\.\d{15}/.test(written))
-        )
+        if (typeof value === 'number' && losesDigits(value, written))
           fail(line, column, `the number ${written.slice(0, 80)} would lose digits`, 'Put it in quotes.')
         add(value)
       },
@@ -74,6 +71,13 @@ export function parseJsonText(text: string, source: string): unknown {
     { allowTrailingComma: true },
   )
   return root[0]
+}
+
+/** A double holds any safe integer exactly, and 15 digits of anything else that is not too small. */
+function losesDigits(value: number, written: string): boolean {
+  if (Math.abs(value) > Number.MAX_SAFE_INTEGER) return true
+  const digits = written.replace(/e.*|\D/gi, '').replace(/^0+/, '')
+  return !/^-?\d+$/.test(written) && (digits.length > 15 || (value === 0 && digits !== ''))
 }
 
 function mendFor(char: string): string {

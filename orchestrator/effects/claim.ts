@@ -66,6 +66,8 @@ export function claimOf(
   const approvals = outcome.effects.flatMap((effect) =>
     effect.kind === 'approve' ? [{ grant: effect.grant, before: effect.before, after: effect.after }] : [],
   )
+  for (const { grant, amount } of outcome.restated ?? [])
+    approvals.push({ grant, before: amount, after: amount })
   return { outflows, approvals, fee: step.fee, rules, isRevoke: isRevoke(outcome.effects) }
 }
 

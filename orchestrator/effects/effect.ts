@@ -1,8 +1,16 @@
 import type { Address } from 'viem'
 import { min, sum } from '../base/math.ts'
 import { timeAt } from '../chain/head.ts'
-import type { Transfer } from '../chain/token-events.ts'
-import { type Asset, ETHER, type Grant, grantKey, NATIVE, usableAmount } from '../intent/assets.ts'
+import { grantIn, type Transfer } from '../chain/token-events.ts'
+import {
+  type Allowance,
+  type Asset,
+  ETHER,
+  type Grant,
+  grantKey,
+  NATIVE,
+  usableAmount,
+} from '../intent/assets.ts'
 import type { Forecast, PricedCall } from './forecast.ts'
 import type { Reading } from './measure.ts'
 import { balanceKey, type Probes, walletTransfers } from './probes.ts'
@@ -26,6 +34,8 @@ export type Outcome = {
   /** What a holder gained of a token; of all its ids, if none is given. */
   arrived(token: Address, id: bigint | undefined, holder: Address): bigint
   allowanceAfter(grant: Grant): bigint
+  /** Allowances set to what they already are. That is no effect, yet it restores what is drawn or revoked meanwhile. */
+  restated?: Allowance[]
 }
 
 /** A forecast, with the getters read in each of its states. */
@@ -62,7 +72,8 @@ export function outcomeOf(measured: Measured, start: number, end: number): Outco
     const value = sum(paid.map(({ call }) => call.value))
     const asset: Asset = { standard: 'erc20', address: token, id }
     if (value > 0n) return value
-    return after.balances.has(balanceKey(asset, holder)) ? change(asset, holder) : changeOfIds(token, holder)
+    const isRead = id !== undefined || after.balances.has(balanceKey(asset, holder))
+    return isRead ? change(asset, holder) : changeOfIds(token, holder)
   }
 
   const effects: Effect[] = []
@@ -76,7 +87,10 @@ export function outcomeOf(measured: Measured, start: number, end: number): Outco
         : change(asset, wallet) - byId
     if (net > 0n) effects.push({ kind: 'receive', asset, amount: net })
     if (net >= 0n) continue
-    const others = probed.filter((probe) => probe.holder !== wallet && probe.asset.address === asset.address)
+    const others = probed.filter(
+      (probe) =>
+        probe.holder !== wallet && probe.asset.address === asset.address && probe.asset.id === asset.id,
+    )
     const to = others.find((probe) => arrived(asset.address, asset.id, probe.holder) === -net)?.holder
     effects.push({ kind: 'send', asset, amount: -net, to })
   }
@@ -87,21 +101,41 @@ export function outcomeOf(measured: Measured, start: number, end: number): Outco
     effects,
     transfers,
     arrived,
+    restated: allowancesSet(measured, start, end).filter(
+      ({ grant }) =>
+        !effects.some((one) => one.kind === 'approve' && grantKey(one.grant) === grantKey(grant)),
+    ),
     allowanceAfter: (grant) => after.allowances.get(grantKey(grant))?.amount ?? 0n,
   }
+}
+
+/** The standing allowances that the steps' own targets say they set. */
+function allowancesSet(
+  { wallet, trace, steps, readings }: Measured,
+  start: number,
+  end: number,
+): Allowance[] {
+  const logs = trace.steps
+    .slice(start, end)
+    .flatMap((step, index) => step.logs.filter(({ address }) => address === steps[start + index]?.call.to))
+  const keys = new Set(logs.flatMap((log) => grantIn(log, wallet) ?? []).map(({ grant }) => grantKey(grant)))
+  return [...keys]
+    .flatMap((key) => readings[end]?.allowances.get(key) ?? [])
+    .filter(({ amount }) => amount > 0n)
 }
 
 /** One step's change to the wallet's native balance, fees apart. */
 function nativeChange({ wallet, trace, steps, readings, head }: Measured, index: number): bigint {
   const { moves, gasUsed } = trace.steps[index] as CallTrace
   const claimed = netOf(moves, NATIVE, wallet)
-  if (trace.source === 'debug_traceCall') return claimed
-  // Some nodes keep the transfer logs of reverted inner calls, so the balance must bear them out.
-  const { terms, rollupFee, call } = steps[index] as PricedCall
+  const isPaid = moves.some(({ from, to }) => to === wallet && from !== wallet)
+  if (trace.source === 'debug_traceCall' || !isPaid) return claimed
+  // Some nodes keep the transfer logs of reverted inner calls, so the balance must bear a payment out.
+  const { terms, rollupFee } = steps[index] as PricedCall
   const balanceAt = (state: number): bigint => readings[state]?.balances.get(balanceKey(ETHER, wallet)) ?? 0n
   const gasCost = gasUsed * min(terms.maxFeePerGas, head.baseFeePerGas + terms.maxPriorityFeePerGas)
   const shown = balanceAt(index + 1) - balanceAt(index) + gasCost
-  return claimed === -call.value || shown + rollupFee >= claimed ? claimed : shown
+  return shown + rollupFee >= claimed ? claimed : shown
 }
 
 function approvalsBetween(before: Reading, after: Reading, time: bigint): Effect[] {

@@ -37,8 +37,9 @@ export async function measure(
     )
   }
 
-  for (const [index, [key, { asset, holder, vital }]] of balances.entries()) {
-    const hasNoCode = names.tokens.has(asset.address) && answers.every((state) => isSilent(state[index]))
+  for (const [index, [key, { asset, holder, vital, hasCode }]] of balances.entries()) {
+    const hasNoCode =
+      !hasCode && names.tokens.has(asset.address) && answers.every((state) => isSilent(state[index]))
     if (hasNoCode) absent.add(asset.address)
     const values = answers.map((state) => (hasNoCode ? 0n : balanceFrom(asset, holder, state[index])))
     assertReadable(values, vital, asset.address, 'balance')

@@ -6,8 +6,8 @@ import { selectorOf } from '../intent/functions.ts'
 import type { Names } from '../intent/names.ts'
 import { assertWithinLimit, type CallTrace } from './trace.ts'
 
-/** A balance to read before and after. If `vital`, a getter that fails is a refusal. */
-export type BalanceProbe = { asset: Asset; holder: Address; vital: boolean }
+/** A balance to read before and after. If `vital`, a getter that fails is a refusal. `hasCode` if its token logged. */
+export type BalanceProbe = { asset: Asset; holder: Address; vital: boolean; hasCode: boolean }
 
 /** An allowance to read before and after. */
 export type GrantProbe = { grant: Grant; vital: boolean }
@@ -55,6 +55,8 @@ export function chooseProbes(
 ): Probes {
   const { wallet } = names
   const probes: Probes = { balances: new Map(), grants: new Map() }
+  const logs = steps.flatMap((step) => step.logs)
+  const emitters = new Set(logs.map(({ address }) => address))
   const watch = (asset: Asset, holder: Address, vital: boolean): void => {
     const key = balanceKey(asset, holder)
     const earlier = probes.balances.get(key)
@@ -62,6 +64,7 @@ export function chooseProbes(
       asset: earlier?.asset ?? asset,
       holder,
       vital: vital || earlier?.vital === true,
+      hasCode: emitters.has(asset.address),
     })
   }
   const watchGrant = (grant: Grant, vital: boolean): void => {
@@ -84,10 +87,9 @@ export function chooseProbes(
   }
 
   const frames = steps.flatMap((step) => step.frames)
-  const logs = steps.flatMap((step) => step.logs)
   const contracts = new Set([
     ...frames.filter(({ input }) => input !== '0x').map(({ to }) => to),
-    ...logs.map(({ address }) => address),
+    ...emitters,
   ])
   assertWithinLimit('contracts', contracts.size)
   assertWithinLimit('balances and approvals', transfers.length)

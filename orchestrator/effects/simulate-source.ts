@@ -3,7 +3,7 @@ import { z } from 'zod'
 import { Refusal } from '../base/errors.ts'
 import { wireBytes, wireQuantity } from '../base/wire.ts'
 import { toRpcCall } from '../chain/fees.ts'
-import { READ_GAS, READER, type StateView, viewAt, withReader } from '../chain/reader.ts'
+import { READ_GAS, type StateView, viewAt, withReader } from '../chain/reader.ts'
 import type { Rpc } from '../chain/rpc.ts'
 import { transfersIn } from '../chain/token-events.ts'
 import { ETHER, NATIVE } from '../intent/assets.ts'
@@ -51,12 +51,20 @@ export function readSimulatedCall(from: Address, call: Call, result: Result): Ca
 /** Forecasts with `eth_simulateV1`. A later state is read by running the steps again with a read behind them. */
 export async function traceWithSimulate(rpc: Rpc, { from, head, steps }: TraceRequest): Promise<Trace> {
   const blockOverrides = nextBlock(head)
+  // Every state is read at this one time, so that interest on a balance is not taken for an effect.
+  const readingBlock = {
+    ...blockOverrides,
+    number: toHex(head.number + 2n),
+    time: toHex(Number(blockOverrides.time) + 1),
+  }
   const calls = steps.map(({ call, terms }) => toRpcCall(from, call, terms))
   const { maxFeePerGas = 0n, maxPriorityFeePerGas = 0n } = steps[0]?.terms ?? {}
   // Without validation a node zeroes the base fee, which a contract can see.
   const validation = maxFeePerGas > 0n
 
-  const simulate = async (blockStateCalls: { calls: unknown[] }[]): Promise<Result[]> => {
+  const simulate = async (
+    blockStateCalls: { calls: unknown[]; [overrides: string]: unknown }[],
+  ): Promise<Result[]> => {
     const params = [{ blockStateCalls, validation, traceTransfers: true }, toHex(head.number)]
     const results = await rpc.request('eth_simulateV1', params, simulationSchema, { alone: true })
     if (results.length === blockStateCalls.flatMap((block) => block.calls).length) return results
@@ -72,15 +80,11 @@ export async function traceWithSimulate(rpc: Rpc, { from, head, steps }: TraceRe
         { gas: READ_GAS, maxFeePerGas, maxPriorityFeePerGas },
       )
       const stateOverrides = withReader(at, { [OBSERVER]: { balance: toHex(maxUint128) } })
-      const done = { blockOverrides, calls: calls.slice(0, count) }
-      // Code that replaces a real contract's must wait for the next block, or the steps would run it.
-      const later = {
-        blockOverrides: { baseFeePerGas: blockOverrides.baseFeePerGas },
-        stateOverrides,
-        calls: [read],
-      }
-      const together = { ...done, stateOverrides, calls: [...done.calls, read] }
-      const results = await simulate(at === READER ? [together] : [done, later])
+      // Overrides wait for a block of their own, or the steps could see them and behave for the read alone.
+      const results = await simulate([
+        { blockOverrides, calls: calls.slice(0, count) },
+        { blockOverrides: readingBlock, stateOverrides, calls: [read] },
+      ])
       if (results.every(({ status }) => status === 1n)) return results.at(-1)?.returnData ?? '0x'
       throw new Refusal('CHECK_FAILED', 'the state after the call could not be read', { retryable: true })
     }
@@ -88,7 +92,7 @@ export async function traceWithSimulate(rpc: Rpc, { from, head, steps }: TraceRe
   const trace: Trace = {
     source: 'eth_simulateV1',
     steps: [],
-    views: [viewAt(rpc, head.number, {}, blockOverrides)],
+    views: [viewAt(rpc, head.number, {}, readingBlock)],
   }
   const all = { blockOverrides, calls }
   for (const [index, result] of (await simulate([all])).entries()) {

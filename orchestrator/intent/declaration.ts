@@ -97,6 +97,8 @@ function resolveBound(names: Names, line: Expect, where: string): Bound {
     return { kind: 'send', token, id, to, arrives: read('min', line.min), ...range }
   }
   if (token === NATIVE) throw new InputError(`${where}.asset`, 'ETH has no allowances; name a token')
+  if (line.via && id !== undefined)
+    throw new InputError(`${where}.id`, 'does not apply to Permit2', 'Remove it.')
   const spender = resolveAddress(names, line.spender, `${where}.spender`)
   return { kind: 'approve', grant: { via: line.via ?? 'token', token, spender, id }, ...range }
 }

@@ -57,7 +57,8 @@ export type ExposureFigures = {
 /** Refuses a step that raises a spender's allowance, or a token's total, above its cap. */
 export function checkExposure(names: Names, limits: Limits, figures: ExposureFigures): void {
   const state = new Map(figures.exposures.map((exposure) => [grantKey(exposure.grant), exposure]))
-  for (const { grant, after } of figures.pending.flatMap(risesOf)) {
+  // One that lowered an allowance when it was checked raises it if the spender has drawn since.
+  for (const { grant, after } of figures.pending.flatMap(({ approvals }) => approvals)) {
     state.set(grantKey(grant), { grant, amount: max(after, state.get(grantKey(grant))?.amount ?? 0n) })
   }
   for (const claim of figures.claims) {
