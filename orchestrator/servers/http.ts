@@ -1,0 +1,215 @@
+import { once } from 'node:events'
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http'
+import type { AddressInfo } from 'node:net'
+import { within } from '../base/async.ts'
+import { InputError, messageOf } from '../base/errors.ts'
+import { printable } from '../base/text.ts'
+import {
+  type Allowance,
+  createAllowance,
+  isSameToken,
+  originProblem,
+  parseToken,
+  presentedToken,
+} from './access.ts'
+import { HttpError, readJsonBody, sendError } from './exchange.ts'
+
+/** What a route gets besides the request and the response. */
+export type RouteContext = {
+  url: URL
+  /** Aborted if the caller goes away before it has its answer. */
+  signal: AbortSignal
+  /** Reads the body as JSON, within the limit on size. */
+  readJson(): Promise<unknown>
+  /** Counts further requests, such as a batch's members, against the rate limit. Throws a 429 past it. */
+  charge(requests: number): void
+}
+
+/** Something served. What `handle` throws is answered as `{error: {code, message, hint}}`. */
+export type Route = {
+  /** Exact, or a prefix if it ends in `/`. The longest match wins. */
+  path: string
+  /** Served without a token. */
+  isPublic?: boolean
+  /** In place of the server's token. Of routes with one path, a caller gets the one whose token it holds. */
+  token?: string
+  handle(request: IncomingMessage, response: ServerResponse, context: RouteContext): Promise<void>
+}
+
+/** Takes a short message with structured fields beside it. */
+export type Log = (level: 'info' | 'warn' | 'error', message: string, fields?: object) => void
+
+const DEFAULT_LIMITS = {
+  /** Room for the largest action, or a full batch of reads. */
+  bodyBytes: 1_000_000,
+  /** Requests at once, for each token: 200 sends from a library that makes 10 requests for each. */
+  burst: 2_000,
+  perSecond: 500,
+  /** Requests being worked on, for each token. */
+  inFlight: 2_000,
+  /** How long a client may take to send its request, or pause in reading the answer. */
+  slowClientMs: 10_000,
+  /** How long `close` lets requests in progress finish. */
+  drainMs: 35_000,
+}
+
+/** What one caller may ask of the server. */
+export type HttpLimits = typeof DEFAULT_LIMITS
+
+/** How a server is started. */
+export type HttpOptions = {
+  /** Loopback unless given. */
+  host?: string
+  /** 0 takes any free port. */
+  port: number
+  routes: readonly Route[]
+  /** Guards every route that is not public and has no token of its own. */
+  token?: string
+  /** Names that may stand in `Host`, besides `localhost` and IP addresses. */
+  allowedHosts?: readonly string[]
+  limits?: Partial<HttpLimits>
+  log?: Log
+}
+
+/** A running server. `close` stops taking requests, and lets those in progress finish. */
+export type HttpServer = { url: string; close(): Promise<void> }
+
+type Caller = { take: Allowance; inFlight: number }
+
+const HEADERS = { 'cache-control': 'no-store', 'x-content-type-options': 'nosniff' }
+
+/**
+ * Serves routes behind a token, with checks of Host and Origin and limits on size and rate.
+ *
+ * @example const { url, close } = await startHttpServer({ port: 0, token, routes })
+ */
+export async function startHttpServer(options: HttpOptions): Promise<HttpServer> {
+  const { host = '127.0.0.1', port, log = () => {} } = options
+  const limits = { ...DEFAULT_LIMITS, ...options.limits }
+  const dispatch = createDispatcher(
+    { ...options, allowedHosts: [host, ...(options.allowedHosts ?? [])] },
+    limits,
+  )
+  const running = new Map<ServerResponse, Promise<unknown>>()
+  const mayLogRefusal = createAllowance(100, 1)
+
+  async function serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const startedAt = performance.now()
+    const leaving = new AbortController()
+    const closed = new Promise((resolve) => response.once('close', resolve))
+    response.once('close', () => response.writableFinished || leaving.abort())
+    for (const [name, value] of Object.entries(HEADERS)) response.setHeader(name, value)
+    let problem: string | undefined
+    try {
+      if (!server.listening) throw new HttpError(503, 'DRAINING', 'the server is shutting down')
+      await dispatch(request, response, leaving.signal)
+    } catch (error) {
+      problem = messageOf(error)
+      if (response.headersSent) response.destroy()
+      else sendError(response, error)
+    }
+    response.setTimeout(limits.slowClientMs, () => response.destroy())
+    await closed
+    const { statusCode: status } = response
+    // A path can hold a token that was put in the wrong place, so only its first word is logged.
+    const path = /^\/[a-z]{0,16}(?=$|[/?])/.exec(request.url ?? '')?.[0]
+    const fields = {
+      method: request.method,
+      path,
+      status,
+      ms: Math.round(performance.now() - startedAt),
+      problem,
+    }
+    if (status < 400) log('info', leaving.signal.aborted ? 'caller left' : 'request', fields)
+    else if (mayLogRefusal(1)) log(status === 500 ? 'error' : 'warn', 'request', fields)
+  }
+
+  const timeouts = { requestTimeout: limits.slowClientMs, headersTimeout: limits.slowClientMs }
+  const server = createServer({ ...timeouts, connectionsCheckingInterval: 1_000 }, (request, response) => {
+    running.set(
+      response,
+      serve(request, response).finally(() => running.delete(response)),
+    )
+  })
+  // Longer than clients keep a connection, so that none sends on one that is just being closed.
+  server.keepAliveTimeout = 100_000
+  try {
+    await once(server.listen({ host, port, backlog: 2_048 }), 'listening')
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException
+    const where = `${printable(host)}:${port}`
+    throw new InputError(where, `cannot be listened on (${code})`, 'Choose another --port or --host.')
+  }
+
+  async function close(): Promise<void> {
+    server.close()
+    await within(limits.drainMs, Promise.allSettled(running.values()), () => [])
+    server.closeAllConnections()
+    // Their callers are gone now, which ends every wait.
+    await within(limits.slowClientMs, Promise.allSettled(running.values()), () => [])
+  }
+
+  const bound = server.address() as AddressInfo
+  return {
+    url: `http://${bound.family === 'IPv6' ? `[${bound.address}]` : bound.address}:${bound.port}`,
+    close,
+  }
+}
+
+function createDispatcher({ routes: given, token, allowedHosts = [] }: HttpOptions, limits: HttpLimits) {
+  const routes = given
+    .map((route) => ({
+      ...route,
+      token: route.isPublic ? '' : parseToken(route.token ?? token, 'the token'),
+    }))
+    .sort((a, b) => b.path.length - a.path.length)
+  // Public routes share the allowance of the empty token, so strangers use up nobody's but their own.
+  const callers = new Map<string, Caller>(
+    routes.map(({ token }) => [
+      token,
+      { take: createAllowance(limits.burst, limits.perSecond), inFlight: 0 },
+    ]),
+  )
+
+  function findRoute({ headers }: IncomingMessage, response: ServerResponse, { pathname }: URL) {
+    const problem = originProblem(headers, allowedHosts)
+    if (problem) throw new HttpError(403, 'FORBIDDEN', problem)
+    const best = routes.find(({ path }) =>
+      path.endsWith('/') ? pathname.startsWith(path) : pathname === path,
+    )
+    if (!best) throw new HttpError(404, 'NOT_FOUND', 'nothing is served at this path')
+    const presented = presentedToken(headers)
+    const [route] = routes.filter(
+      ({ path, isPublic, token }) => path === best.path && (isPublic || isSameToken(token, presented)),
+    )
+    if (route) return route
+    // Never `Basic`, or a browser would ask for the token and then send it for any page.
+    response.setHeader('www-authenticate', 'Bearer')
+    const hint = 'Send `Authorization: Bearer TOKEN`, or write the URL as http://agent:TOKEN@host:port/rpc.'
+    throw new HttpError(401, 'UNAUTHORIZED', 'the token is missing or wrong', hint)
+  }
+
+  return async (request: IncomingMessage, response: ServerResponse, signal: AbortSignal): Promise<void> => {
+    if (!request.url?.startsWith('/')) throw new HttpError(400, 'BAD_INPUT', 'the path must start with /')
+    const url = new URL(`http://localhost${request.url}`)
+    const route = findRoute(request, response, url)
+    const caller = callers.get(route.token) as Caller
+    const charge = (requests: number): void => {
+      if (caller.inFlight <= limits.inFlight && caller.take(requests)) return
+      response.setHeader('retry-after', '1')
+      throw new HttpError(429, 'RATE_LIMITED', 'too many requests; this one was not looked at')
+    }
+    caller.inFlight++
+    try {
+      charge(1)
+      await route.handle(request, response, {
+        url,
+        signal,
+        charge,
+        readJson: () => readJsonBody(request, limits.bodyBytes),
+      })
+    } finally {
+      caller.inFlight--
+    }
+  }
+}
