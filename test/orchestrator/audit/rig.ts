@@ -1,0 +1,30 @@
+import { Readable } from 'node:stream'
+import { type Entry, type EntryType, nextEntry } from '../../../orchestrator/audit/entry.ts'
+import { streamLines, type TrailLines } from '../../../orchestrator/audit/lines.ts'
+import type { TrailReport } from '../../../orchestrator/audit/report.ts'
+
+export type Draft = { type: string; payload: unknown }
+
+/** A sound hash chain of any entries, as a forger would make it. */
+export function chained(drafts: readonly Draft[], after?: Entry): string[] {
+  let last = after
+  return drafts.map(({ type, payload }) => {
+    const { entry, line } = nextEntry(last, type as EntryType, payload)
+    last = entry
+    return line
+  })
+}
+
+/** A file's lines, arriving in chunks that split lines and characters. */
+export function asFile(content: string | Buffer, chunkBytes = 97): TrailLines {
+  const bytes = Buffer.from(content)
+  const starts = Array.from(
+    { length: Math.ceil(bytes.length / chunkBytes) },
+    (_, index) => index * chunkBytes,
+  )
+  return streamLines(Readable.from(starts.map((start) => bytes.subarray(start, start + chunkBytes))))
+}
+
+export function codesOf({ problems }: TrailReport): string[] {
+  return problems.map(({ code }) => code)
+}
