@@ -36,7 +36,7 @@ export function walletTransfers(
 
 /** The grants of a token that any address in the policy, or Permit2, could hold. */
 export function policyGrants(names: Names, token: Address): Grant[] {
-  const spenders = [...new Set(names.addresses.values())].filter((address) => address !== names.wallet)
+  const spenders = [...names.mentioned].filter((address) => address !== names.wallet)
   const standard = names.tokens.get(token)?.standard
   if (standard === undefined || standard === 'native') return []
   if (standard !== 'erc20') return spenders.map((spender) => ({ via: 'operator', token, spender }))

@@ -24,6 +24,8 @@ export type Names = {
   tokens: ReadonlyMap<Address, Token>
   addresses: ReadonlyMap<string, Address>
   labels: ReadonlyMap<Address, string>
+  /** Every address that the policy holds, with a name or without. */
+  mentioned: ReadonlySet<Address>
 }
 
 /** Builds the vocabulary. `self` and `Permit2` are always in it. */
@@ -31,6 +33,7 @@ export function createNames(
   wallet: Address,
   tokens: Token[] = [],
   addresses: [string, Address][] = [],
+  unnamed: Address[] = [],
 ): Names {
   const ether: Token = { name: 'ETH', address: NATIVE, standard: 'native', decimals: 18, tolerance: 0n }
   const entries: [string, Address][] = [
@@ -44,6 +47,7 @@ export function createNames(
     tokens: new Map([ether, ...tokens].map((token) => [token.address, token])),
     addresses: new Map(entries),
     labels: new Map(entries.map(([name, address]) => [address, name])),
+    mentioned: new Set([...entries.map(([, address]) => address), ...unnamed]),
   }
 }
 

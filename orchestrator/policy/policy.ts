@@ -1,6 +1,7 @@
 import type { Address, Hex } from 'viem'
 import { InputError } from '../base/errors.ts'
 import { parseInput } from '../base/parse.ts'
+import { lowerAddress } from '../base/wire.ts'
 import { parseAmount } from '../intent/amounts.ts'
 import { NATIVE } from '../intent/assets.ts'
 import type { Fn } from '../intent/functions.ts'
@@ -94,5 +95,6 @@ function compileNames(file: PolicyFile, wallet: Address): Names {
       tolerance: parseAmount(plain, tolerance, `${where}.tolerance`, token.address),
     }
   })
-  return createNames(wallet, detailed, addresses)
+  const unnamed = JSON.stringify(file.rules).match(/(?<=")0x[0-9a-f]{40}(?=")/gi) ?? []
+  return createNames(wallet, detailed, addresses, unnamed.map(lowerAddress))
 }

@@ -17,10 +17,10 @@ import type { Trace } from '../../effects/trace.ts'
 import { selectorOf } from '../../intent/functions.ts'
 import { type Names, nameOf } from '../../intent/names.ts'
 import type { Claim } from '../../invariants/claim.ts'
-import { risesOf } from '../../invariants/claim.ts'
 import type { SlotReading } from '../../invariants/storage.ts'
 import type { Plan } from '../../store/records.ts'
 import type { Step } from '../../store/steps.ts'
+import { isConsumed } from '../actuals.ts'
 import type { Coverage } from '../approval-scan.ts'
 import type { Gate } from '../gate.ts'
 import { isGuard } from '../guarded.ts'
@@ -114,8 +114,8 @@ export async function checkEffect(context: Context): Promise<Examined | Forecast
     assertDidSomething(context, trace, index, outcome, which)
   }
   const verified = { standing, permit, measured, declarations, done, absent }
-  const plans = isGuarded ? await planGuarded(gate, verified) : planSteps(verified)
-  return { plans, claims: plans.map(({ claim }) => claim), readings, measured, runsCode, slots, coverage }
+  const planned = isGuarded ? await planGuarded(gate, verified) : planSteps(verified)
+  return { ...planned, readings, measured, runsCode, slots, coverage }
 }
 
 /** Whether the calls go in the guard's envelope. A change of delegate never does, and may only be to the guard or to none. */
@@ -149,7 +149,10 @@ export function assertTraceCurrent(
       'DELEGATION_PENDING',
       `a change of delegate goes alone, and decision ${inTheWay.actionId} has not landed`,
     )
-  const approving = runsCode && unseen.find(({ plan }) => risesOf(plan.claim).length > 0)
+  // Even one that lowers an allowance raises it again, if the spender draws first.
+  const grants = ({ plan }: Step): boolean =>
+    plan.claim.approvals.some((change) => change.after > 0n && !isConsumed(plan, change))
+  const approving = runsCode && unseen.find(grants)
   if (!approving) return
   throw new NotYet(
     'APPROVAL_PENDING',

@@ -94,7 +94,7 @@ it('an old unlimited approval blocks new approvals, but neither a payment nor it
 })
 
 it.each([30n, 25n])(
-  'an approval of %d that is on its way counts, though it raised nothing when it was checked',
+  'an approval of %d that is on its way holds contract calls back, though it raised nothing when it was checked',
   async (amount) => {
     const { chain } = rig
     const { wallet } = await withPast()
@@ -105,7 +105,7 @@ it.each([30n, 25n])(
     proxy.faults.intercept = ({ method }) => (method.startsWith('eth_sendRaw') ? 'drop' : undefined)
     expect((await w.send(approve('USDC', shop, amount))).status).toBe('unknown')
     await chain.write(shop, 'draw(address,address,uint256)', [usdc, wallet.address, 30n])
-    expect((await w.check(approve('USDC', anyone(), 30n))).code).toBe('AGGREGATE_ALLOWANCE_CAP')
+    expect((await w.check(approve('USDC', anyone(), 30n))).code).toBe('APPROVAL_PENDING')
   },
 )
 
