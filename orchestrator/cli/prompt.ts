@@ -1,0 +1,24 @@
+import { createInterface } from 'node:readline/promises'
+import { Refusal } from '../base/errors.ts'
+
+/** Asks a person at the terminal. With no terminal nobody is asked, and there is no answer. */
+export async function ask(question: string): Promise<string | undefined> {
+  if (!process.stdin.isTTY) return undefined
+  const terminal = createInterface({ input: process.stdin, output: process.stderr })
+  try {
+    return (await terminal.question(`${question} `)).trim()
+  } catch {
+    throw cancelled()
+  } finally {
+    terminal.close()
+  }
+}
+
+/** Goes on only if the person at the terminal says yes. A script has said so by running the command. */
+export async function confirm(question: string): Promise<void> {
+  if (!/^y(es)?$/i.test((await ask(`${question} [y/N]`)) ?? 'yes')) throw cancelled()
+}
+
+function cancelled(): Refusal {
+  return new Refusal('CANCELLED', 'cancelled; nothing was changed')
+}

@@ -1,0 +1,164 @@
+import { type Address, formatEther, getAddress, zeroAddress } from 'viem'
+import { draftForChain } from '../../admin/anchor-policy.ts'
+import { storeLines } from '../../audit/lines.ts'
+import { startStore } from '../../audit/trail.ts'
+import { verifyTrail } from '../../audit/verify.ts'
+import { count } from '../../base/text.ts'
+import { wireQuantity } from '../../base/wire.ts'
+import { feesAt, readTip } from '../../chain/fees.ts'
+import { isSilent, readAll, viewAt, wordOf, wordQuery } from '../../chain/reader.ts'
+import type { Snapshot } from '../../chain/registries.ts'
+import { KEEPERHUB_URL } from '../../executors/keeperhub/constants.ts'
+import { observe, type Standing } from '../../gate/observe.ts'
+import { policyInForce } from '../../gate/policies.ts'
+import { assertMaySign } from '../../gate/stages/freeze.ts'
+import { keeperHubKey } from '../executor.ts'
+import type { Workspace } from '../workspace.ts'
+import { examine, type Finding, fail, ok, type Result, warn } from './finding.ts'
+import { examineNodes } from './node.ts'
+import { checkBytecode, checkDelegation, checkRoles } from './registries.ts'
+
+const DECIMALS = '0x313ce567'
+/** The gas of a token transfer, with room to spare. */
+const TRANSFER_GAS = 100_000n
+
+const failed = (findings: readonly Finding[]): boolean => findings.some(({ verdict }) => verdict === 'fail')
+
+/** Looks for all that is wrong with a workspace. A check that depends on one that failed is left out. */
+export async function diagnose(workspace: Workspace): Promise<Finding[]> {
+  const { gate } = workspace
+  const [nodes, store, executor, draft] = await Promise.all([
+    examineNodes(workspace),
+    examine('store', 'Restore it with `interlock store restore FILE`.', () => checkStore(workspace)),
+    examine('executor', 'Check "executor" in interlock.json.', () => checkExecutor(workspace)),
+    examine('policy files', 'Mend the file, then run `interlock policy check`.', async () =>
+      ok(`they are valid, with ${count(draftForChain(gate).rules.length, 'rule')}`),
+    ),
+  ])
+  const findings = [...nodes, ...store, ...executor, ...draft]
+  if (failed(nodes.filter(({ check }) => check === 'node'))) return findings
+  const registries = await examine('registries', 'Check "registries" in interlock.json.', () =>
+    checkBytecode(workspace),
+  )
+  findings.push(...registries)
+  if (failed([...registries, ...store])) return findings
+
+  let standing: Standing | undefined
+  const freeze = await examine('freeze', 'See `interlock status`.', async () => {
+    standing = await observe(gate)
+    await assertMaySign(gate, standing)
+    return ok(`the wallet and this store are affirmed, in epoch ${standing.snapshot.epoch}`)
+  })
+  const snapshot = standing?.snapshot
+  if (!snapshot) return [...findings, ...freeze]
+  const rest = await Promise.all([
+    examine('roles', 'Check the keys in the environment.', () => checkRoles(workspace, snapshot)),
+    examine('delegation', 'See `interlock status`.', () => checkDelegation(workspace, snapshot)),
+    examine('digest', 'The owner runs `interlock policy anchor`.', () =>
+      checkDigest(workspace, snapshot, failed(draft)),
+    ),
+    failed(draft)
+      ? []
+      : examine('tokens', 'Check "tokens" in policy/policy.json.', () => checkTokens(workspace, snapshot)),
+    examine('gas', 'Try again.', () => checkGas(workspace, snapshot)),
+  ])
+  return [...findings, ...freeze, ...rest.flat()]
+}
+
+async function checkStore({ gate, env }: Workspace): Promise<Result> {
+  await startStore(gate.store, gate.chainId, gate.wallet)
+  await gate.store.write((tx) =>
+    tx.sql
+      .updateTable('wallets')
+      .set((row) => ({ state: row.ref('state') }))
+      .where('scope', '=', tx.scope)
+      .execute(),
+  )
+  const { entries, problems } = await verifyTrail({ lines: storeLines(gate.store) })
+  const [problem] = problems
+  if (problem)
+    return fail(
+      `its trail is broken: ${problem.reason}`,
+      'See `interlock audit verify`, and restore a backup with `interlock store restore FILE`.',
+    )
+  return ok(
+    `${env.INTERLOCK_DATABASE_URL ? 'PostgreSQL' : 'SQLite'} can be written, and its trail of ${count(entries, 'entry', 'entries')} is whole`,
+  )
+}
+
+async function checkExecutor({ gate, config, env }: Workspace): Promise<Result> {
+  await gate.executor.unlock?.()
+  if (config.executor.kind === 'local') return ok(`the key of ${getAddress(gate.wallet)} is here`)
+  const { discoverKeeperHub } = await import('../../executors/keeperhub/discover.ts')
+  const { wallet } = await discoverKeeperHub({
+    url: config.executor.url ?? KEEPERHUB_URL,
+    apiKey: keeperHubKey(env),
+    chainId: gate.chainId,
+  })
+  if (wallet === gate.wallet) return ok(`KeeperHub takes the API key, and holds ${getAddress(wallet)}`)
+  return fail(
+    `the API key is for the wallet ${getAddress(wallet)}, not ${getAddress(gate.wallet)}`,
+    "Set KEEPERHUB_API_KEY to that wallet's organisation's key.",
+  )
+}
+
+async function checkDigest(
+  { gate }: Workspace,
+  { digest, policyVersion }: Snapshot,
+  isDraftBroken: boolean,
+): Promise<Result> {
+  await policyInForce(gate, digest)
+  if (!isDraftBroken && gate.draft().digest === digest)
+    return ok(`the files are the policy in force, version ${policyVersion}`)
+  return warn(
+    'the files differ from the policy in force',
+    'See `interlock policy diff`; the owner then runs `interlock policy anchor`.',
+  )
+}
+
+async function checkTokens({ gate }: Workspace, { head }: Snapshot): Promise<Result[]> {
+  const tokens = [...gate.draft().names.tokens.values()].filter(({ standard }) => standard === 'erc20')
+  const answers = await readAll(
+    viewAt(gate.rpc, head.number),
+    tokens.map(({ address }) => wordQuery(address, DECIMALS)),
+  )
+  const problems = tokens.flatMap(({ name, decimals }, index) => {
+    const onChain = wordOf(answers[index])
+    const mend = (field: string): string =>
+      `Correct tokens.${name}.${field} in policy/policy.json; the owner then runs \`interlock policy anchor\`.`
+    if (isSilent(answers[index])) return [fail(`${name} has no code on this chain`, mend('address'))]
+    if (onChain === undefined)
+      return [warn(`${name} does not say its decimals`, `Check by hand that ${decimals} is right.`)]
+    return onChain === BigInt(decimals)
+      ? []
+      : [fail(`${name} has ${onChain} decimals on chain, but ${decimals} in the policy`, mend('decimals'))]
+  })
+  return problems.length > 0
+    ? problems
+    : [ok(`the decimals of ${count(tokens.length, 'token')} match the chain`)]
+}
+
+async function checkGas({ gate }: Workspace, { head, balance, guardian }: Snapshot): Promise<Result[]> {
+  const needed = TRANSFER_GAS * feesAt(head, await readTip(gate.rpc)).maxFeePerGas
+  const judge = (who: string, address: Address, held: bigint, short: typeof fail): Result =>
+    held >= needed
+      ? ok(`the ${who} holds ${formatEther(held)} ETH`)
+      : short(
+          `the ${who} holds ${formatEther(held)} ETH, and a transaction may need ${formatEther(needed)}`,
+          `Send ETH to ${getAddress(address)}.`,
+        )
+  // A sponsor may pay, and signatures need no gas.
+  const needsGas =
+    gate.executor.ownsNonces && gate.draft().rules.some(({ sign, revokes }) => !sign && !revokes)
+  const results = [judge('wallet', gate.wallet, balance, needsGas ? fail : warn)]
+  if (guardian === zeroAddress) return results
+  return [
+    ...results,
+    judge(
+      'guardian',
+      guardian,
+      await gate.rpc.request('eth_getBalance', [guardian, 'latest'], wireQuantity),
+      warn,
+    ),
+  ]
+}

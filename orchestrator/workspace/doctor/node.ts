@@ -1,0 +1,100 @@
+import { pad, zeroAddress } from 'viem'
+import { max } from '../../base/math.ts'
+import { count } from '../../base/text.ts'
+import { PLAIN_GAS } from '../../chain/fees.ts'
+import { type Head, isDevNode, readHead, readNonce } from '../../chain/head.ts'
+import { scanLogs } from '../../chain/logs.ts'
+import { READER, readSlot, viewAt } from '../../chain/reader.ts'
+import { createRpc, type Rpc } from '../../chain/rpc.ts'
+import { createTracer } from '../../effects/tracer.ts'
+import { PERMIT2 } from '../../intent/assets.ts'
+import { nodeUrls, type Workspace } from '../workspace.ts'
+import { examine, type Finding, fail, ok, type Result, warn } from './finding.ts'
+
+const OTHER_NODE =
+  'Set rpcUrl in interlock.json, or INTERLOCK_RPC_URL, to a node that offers it: see docs/nodes.md.'
+/** About five hours of Base: what a day-old cursor or a first search needs to cover in few requests. */
+const PROBED_BLOCKS = 10_000n
+const COMFORTABLE_RANGE = 500n
+
+/** Checks every configured node by itself, since a fallback is otherwise first tried on the worst day. */
+export async function examineNodes(workspace: Workspace): Promise<Finding[]> {
+  const findings = nodeUrls(workspace.config, workspace.env).map(async (url, index) => {
+    const rpc = createRpc({ urls: [url], chainId: workspace.config.chainId })
+    const name = (check: string): string => (index === 0 ? check : `fallback ${index} ${check}`)
+    let head: Head | undefined
+    const reached = await examine(
+      name('node'),
+      'Check rpcUrl in interlock.json, and that the node is up.',
+      async () => {
+        head = await readHead(rpc)
+        return freshness(workspace, rpc, head)
+      },
+    )
+    const at = head
+    const abilities = at && [
+      examine(name('trace'), OTHER_NODE, () => traceSupport(workspace, rpc, at)),
+      examine(name('limits'), OTHER_NODE, () => limits(workspace, rpc, at)),
+    ]
+    return [...reached, ...(await Promise.all(abilities ?? []).finally(rpc.close)).flat()]
+  })
+  return (await Promise.all(findings)).flat()
+}
+
+async function freshness({ config }: Workspace, rpc: Rpc, head: Head): Promise<Result> {
+  const age = Math.floor(Date.now() / 1000) - Number(head.timestamp)
+  if (age > config.maxHeadAgeSeconds && !(await isDevNode(rpc)))
+    return fail(
+      `${rpc.origin} has no block newer than ${age} s`,
+      "Use a node that is in sync, and check this machine's clock.",
+    )
+  return ok(`${rpc.origin} serves chain ${config.chainId}, at block ${head.number}`)
+}
+
+async function traceSupport({ gate }: Workspace, rpc: Rpc, head: Head): Promise<Result> {
+  const terms = { gas: PLAIN_GAS, maxFeePerGas: 0n, maxPriorityFeePerGas: 0n }
+  const { source, views } = await createTracer(rpc)({
+    from: gate.wallet,
+    head,
+    steps: [{ call: { to: zeroAddress, value: 0n, data: '0x' }, terms }],
+  })
+  await Promise.all([viewAt(rpc, head.number), ...views].map((view) => readSlot(view, READER, pad('0x'))))
+  if (source === 'debug_traceCall') return ok('debug_traceCall and state overrides work')
+  return warn(
+    'there is no debug_traceCall, so eth_simulateV1 is used, which shows no inner calls',
+    OTHER_NODE,
+  )
+}
+
+async function limits({ gate }: Workspace, rpc: Rpc, head: Head): Promise<Result[]> {
+  const fromBlock = max(0n, head.number - PROBED_BLOCKS + 1n)
+  const pages = scanLogs(rpc, {
+    address: [PERMIT2],
+    topics: [null, pad(gate.wallet)],
+    fromBlock,
+    toBlock: head.number,
+  })
+  const { value: page } = await pages.next()
+  await pages.return(undefined)
+  const range = page.toBlock - page.fromBlock + 1n
+  const isNarrow = page.toBlock < head.number && range < COMFORTABLE_RANGE
+  const logs =
+    page.toBlock < head.number
+      ? `logs come ${count(range, 'block')} at a time`
+      : `logs for the last ${count(range, 'block')} come at once`
+  const keepsState = await readNonce(rpc, gate.wallet, fromBlock).then(
+    () => true,
+    () => false,
+  )
+  return [
+    isNarrow ? warn(`${logs}, so the search for approvals is slow`, OTHER_NODE) : ok(logs),
+    ...(keepsState
+      ? []
+      : [
+          warn(
+            'old state is not kept, so a watcher that falls behind must read every block',
+            'Keep `interlock watch` running, or use an archive node.',
+          ),
+        ]),
+  ]
+}
