@@ -25,7 +25,7 @@ export type PolicyReplay = { replayed: number; changes: ReplayChange[]; notes: s
 
 const TYPES = ['authorization', 'signature', 'settlement', 'decision', 'draw'] as const
 const LIMITS =
-  'The trail alone cannot say what a rule\'s "expect", minimum balances, watched storage, write policies or caps lowered on chain would do, nor what the agent would have done next. Allowances granted outside the gate are not counted, and what spenders drew is, whoever approved it.'
+  'The trail alone cannot say what a rule\'s "expect", minimum balances, watched storage, write policies or caps lowered on chain would do, nor what the agent would have done next. Allowances and spending outside the gate are not counted, but for what spenders drew.'
 
 const id = z.string()
 const authorizationSchema = z.object({
