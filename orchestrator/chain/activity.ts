@@ -1,0 +1,95 @@
+import { type Address, type Hex, keccak256, toHex, zeroHash } from 'viem'
+import { z } from 'zod'
+import { wireBytes, wireQuantity, wireWord } from '../base/wire.ts'
+import { readNonce } from './head.ts'
+import type { Rpc } from './rpc.ts'
+import { RpcError } from './rpc-error.ts'
+import { wireCount } from './wire-fields.ts'
+
+const PROBES_AT_ONCE = 40
+const NO_CODE: readonly Hex[] = [keccak256('0x'), zeroHash]
+
+/** An account at the end of a block. Two marks with one `print` have nothing that the account did between them. */
+export type Mark = { block: bigint; nonce: number; hasCode: boolean; print: string }
+
+/** A block in which an account changed. */
+export type Change = { before: Mark; after: Mark }
+
+/** Which blocks to search: those after `after`, up to and including `last`. `slot` counts a delegate's calls. */
+export type ActivityQuery = { account: Address; slot: Hex; after: bigint; last: bigint }
+
+/** The account as a search found it at first, and every block in which it changed. */
+export type Activity = { opening: Mark; changes: Change[] }
+
+/** A sealed block's identity. */
+export type Header = { number: bigint; hash: Hex; timestamp: bigint }
+
+const proofSchema = z.object({
+  nonce: wireCount,
+  balance: wireQuantity,
+  codeHash: wireWord,
+  storageHash: wireWord,
+})
+
+/** A block's header. A node that lacks it is lagging, and is asked again. */
+export function readHeader(rpc: Rpc, number: bigint): Promise<Header> {
+  const schema = z.object({
+    number: wireQuantity.refine((found) => found === number, 'is another block'),
+    hash: wireWord,
+    timestamp: wireQuantity,
+  })
+  return rpc.request('eth_getBlockByNumber', [toHex(number), false], schema)
+}
+
+/** Gives nothing where this node will never answer, as for pruned state. A passing failure is thrown. */
+export function ifServed<T>(request: Promise<T>): Promise<T | undefined> {
+  return request.catch((error) => {
+    if (error instanceof RpcError && !error.retryable) return undefined
+    throw error
+  })
+}
+
+/** Bisects for the blocks in which an account acted. Gives nothing if the node lacks their state. */
+export async function findActivity(rpc: Rpc, query: ActivityQuery): Promise<Activity | undefined> {
+  const { account, slot } = query
+  // With no code, nothing leaves without a nonce, so strangers' gifts need not be searched for.
+  const mark = (block: bigint, nonce: number, held: unknown[] | undefined): Mark => ({
+    block,
+    nonce,
+    hasCode: held !== undefined,
+    print: [nonce, held].join(),
+  })
+  async function byProof(block: bigint): Promise<Mark> {
+    const { nonce, ...held } = await rpc.request('eth_getProof', [account, [], toHex(block)], proofSchema)
+    return mark(block, nonce, NO_CODE.includes(held.codeHash) ? undefined : Object.values(held))
+  }
+  async function byGetters(block: bigint): Promise<Mark> {
+    const tag = toHex(block)
+    const [nonce, code] = await Promise.all([
+      readNonce(rpc, account, block),
+      rpc.request('eth_getCode', [account, tag], wireBytes),
+    ])
+    if (code === '0x') return mark(block, nonce, undefined)
+    const held = await Promise.all([
+      rpc.request('eth_getBalance', [account, tag], wireQuantity),
+      rpc.request('eth_getStorageAt', [account, slot, tag], wireQuantity),
+    ])
+    return mark(block, nonce, [code, ...held])
+  }
+  // Many providers keep old state and still refuse old proofs.
+  return (await ifServed(bisect(query, byProof))) ?? ifServed(bisect(query, byGetters))
+}
+
+async function bisect(query: ActivityQuery, probe: (block: bigint) => Promise<Mark>): Promise<Activity> {
+  const [opening, closing] = await Promise.all([probe(query.after), probe(query.last)])
+  const waiting: Change[] = [{ before: opening, after: closing }]
+  const changes: Change[] = []
+  async function split({ before, after }: Change): Promise<void> {
+    if (before.print === after.print) return
+    if (after.block - before.block === 1n) return void changes.push({ before, after })
+    const middle = await probe((before.block + after.block) / 2n)
+    waiting.push({ before, after: middle }, { before: middle, after })
+  }
+  while (waiting.length > 0) await Promise.all(waiting.splice(-PROBES_AT_ONCE).map(split))
+  return { opening, changes }
+}

@@ -1,0 +1,58 @@
+import type { Address } from 'viem'
+import { toJson } from '../base/json.ts'
+import { timeAt } from '../chain/head.ts'
+import { freezeWallet } from '../gate/freeze.ts'
+import type { Gate } from '../gate/gate.ts'
+import { grantsInMotion } from '../gate/ledger.ts'
+import { observe } from '../gate/observe.ts'
+import { type Charge, meterCharges } from '../invariants/claim.ts'
+import { liveAllowances } from '../store/allowances.ts'
+import { chargeMeters } from '../store/meters.ts'
+import type { Tx } from '../store/store.ts'
+import type { Books, Finding } from './books.ts'
+import type { Report } from './report.ts'
+
+/** The recipient that excess is metered under: it counts toward an asset's own cap, and no narrower one. */
+const NOBODY: Address = '0x0000000000000000000000000000000000000000'
+
+/**
+ * Charges the budget with what left unplanned and has not been booked. Both are running totals, and the
+ * caller appends these charges to the trail in this transaction, so nothing is ever charged twice.
+ * The books must hold the whole trail, and the gate must have read the allowances at their last block.
+ */
+export async function chargeExcess(tx: Tx, gate: Gate, books: Books): Promise<Report['charges']> {
+  // The gate has yet to book what was drawn on these.
+  const unread = (await liveAllowances(tx)).filter(({ loggedAt }) => loggedAt !== undefined)
+  const waiting = [...(await grantsInMotion(tx)).values(), ...unread.map(({ grant }) => grant)]
+  const charges = Object.entries(books.totals).flatMap(([token, { unplanned, booked }]): Charge[] =>
+    unplanned > booked && !waiting.some((grant) => grant.token === token)
+      ? [{ token: token as Address, amount: unplanned - booked, to: NOBODY, rules: [] }]
+      : [],
+  )
+  await chargeMeters(tx, meterCharges(charges), timeAt(gate.chainTime))
+  return toJson(charges) as Report['charges']
+}
+
+/**
+ * Freezes the wallet for a bypass since its last affirmation, so affirming again acknowledges it.
+ * A change of signing authority freezes even with `always` off.
+ */
+export async function freezeForBypass(
+  gate: Gate,
+  findings: readonly Finding[],
+  options: { affirmedBlock: bigint; always: boolean },
+): Promise<Report['froze']> {
+  const since = (block: bigint): Finding | undefined => {
+    const later = findings.filter((finding) => finding.block > block)
+    const isBypass = (finding: Finding): boolean => ['duplicate', 'unauthorized'].includes(finding.class)
+    return later.find(({ delegate }) => delegate) ?? (options.always ? later.find(isBypass) : undefined)
+  }
+  if (!since(options.affirmedBlock)) return undefined
+  // The owner may have affirmed while the blocks were read.
+  const { snapshot, state } = await observe(gate)
+  const cause = since(snapshot.affirmedBlock)
+  if (!cause || state.freeze) return undefined
+  const code = cause.delegate ? 'DELEGATION_CHANGED' : cause.class.toUpperCase()
+  const reason = `in block ${cause.block}, ${cause.reason}`
+  return { reason, ...(await freezeWallet(gate, { code, reason, epoch: snapshot.epoch })) }
+}

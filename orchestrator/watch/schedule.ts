@@ -1,0 +1,62 @@
+import { encodeFunctionData, type Hex } from 'viem'
+import { z } from 'zod'
+import { auditAnchorAbi } from '../../generated/contracts.ts'
+import { anchorTrail } from '../admin/anchor-trail.ts'
+import type { Entry, EntryType } from '../audit/entry.ts'
+import { trailPages } from '../audit/trail.ts'
+import { Refusal } from '../base/errors.ts'
+import { wireWord } from '../base/wire.ts'
+import type { Gate } from '../gate/gate.ts'
+import { callsIntent } from '../intent/intent.ts'
+import { defineNote } from '../store/notes.ts'
+import type { WatchEvent } from './events.ts'
+
+/** Entries worth an anchor. The other types only lead up to one of these. */
+const NEWS: readonly EntryType[] = [
+  'policy',
+  'registry',
+  'freeze',
+  'decision',
+  'draw',
+  'signature',
+  'approval',
+  'agent',
+  'watch',
+  'reconciliation',
+]
+
+const scheduleNote = defineNote(
+  'anchor-schedule',
+  z.object({ at: z.number(), last: z.object({ seq: z.int(), head: wireWord }).optional() }),
+)
+
+/** Whether the trail has gained anything since an anchor, besides that anchor's own decision. */
+async function hasNews(gate: Gate, last: { seq: number; head: Hex } | undefined): Promise<boolean> {
+  if (!last) return true
+  const data = encodeFunctionData({ abi: auditAnchorAbi, functionName: 'anchor', args: [last.head] })
+  const own = callsIntent(gate.chainId, gate.wallet, [{ to: gate.registries.auditAnchor, value: 0n, data }])
+  const ownSchema = z.object({ intentHash: z.literal(own.hash) })
+  for await (const lines of trailPages(gate.store, { after: last.seq, types: NEWS }))
+    if (lines.some((line) => !ownSchema.safeParse((JSON.parse(line) as Entry).payload).success)) return true
+  return false
+}
+
+/** Anchors the trail's head if the interval has passed and there is news. The first call starts the clock. */
+export async function anchorIfDue(gate: Gate, everySeconds: number): Promise<WatchEvent[]> {
+  const { store } = gate
+  const schedule = await store.read(scheduleNote.read)
+  const isDue = schedule && Date.now() - schedule.at >= everySeconds * 1000
+  if (schedule && !(isDue && (await hasNews(gate, schedule.last)))) return []
+  // The turn is taken first, so that two watchers anchor once and a failure waits out the interval.
+  const isMine = await store.write(async (tx) => {
+    if ((await scheduleNote.read(tx))?.at !== schedule?.at) return false
+    await scheduleNote.save(tx, { ...schedule, at: Date.now() })
+    return true
+  })
+  if (!schedule || !isMine) return []
+  const { seq, head, by, hash, decision } = await anchorTrail(gate)
+  if (!hash) throw new Refusal('NOT_ANCHORED', `the trail's head was not anchored: ${decision?.reason}`)
+  await store.write((tx) => scheduleNote.save(tx, { at: Date.now(), last: { seq, head } }))
+  const message = `the ${by} anchored the trail up to entry ${seq}`
+  return [{ event: 'anchored', level: 'info', message, details: { seq, head, hash } }]
+}

@@ -1,0 +1,139 @@
+import type { Address } from 'viem'
+import { afterAll, beforeAll, describe, expect, it } from 'vitest'
+import { freeze } from '../../../orchestrator/admin/freeze.ts'
+import { clearSpender } from '../../../orchestrator/watch/clear.ts'
+import { createWatcher, type Tick } from '../../../orchestrator/watch/watcher.ts'
+import { startChain, type TestChain } from '../../support/chain.ts'
+import { deploySpenderProxy, type ProxyKind } from '../../support/proxies.ts'
+import { approve, closeWorkspaces, openRule, setUpWorkspace } from '../../support/workspace.ts'
+
+let chain: TestChain
+let usdc: Address
+
+beforeAll(async () => {
+  chain = await startChain()
+  usdc = await chain.deployToken('USDC', 6)
+})
+afterAll(async () => {
+  await closeWorkspaces()
+  await chain.stop()
+})
+
+const eventsOf = ({ events }: Tick): string[] =>
+  events.filter(({ event }) => event !== 'registry').map(({ event }) => event)
+
+async function setUp(kind: ProxyKind, options: { maxAge?: string; mayRevoke?: boolean } = {}) {
+  const proxy = await deploySpenderProxy(chain, kind)
+  const args = { 0: 'any', 1: { min: 1 } }
+  const policyWith = (mayRevoke: boolean) => ({
+    tokens: { USDC: { address: usdc, decimals: 6 } },
+    addresses: { spender: proxy.address },
+    rules: [
+      openRule('approve', ['USDC'], 'approve(address,uint256)', { args }),
+      ...(mayRevoke ? [{ name: 'revoke', revokes: true }] : []),
+    ],
+  })
+  const w = await setUpWorkspace(chain, {
+    policy: policyWith(options.mayRevoke ?? true),
+    invariants: {
+      allowances: [{ token: 'USDC', perSpender: '3 USDC', aggregate: '5 USDC', maxAge: options.maxAge }],
+      outflows: [{ asset: 'USDC', max: '500 USDC' }],
+    },
+  })
+  await w.lands(approve('USDC', 'spender', '2 USDC'))
+  const allowance = () => chain.allowance(usdc, w.wallet.address, proxy.address)
+  return { ...w, proxy, allowance, policyWith, watcher: createWatcher(w.gate) }
+}
+
+describe('a spender that changes', () => {
+  it.each([
+    ['uups', 'implementation'],
+    ['beacon', 'implementation'],
+    ['zeppelinos', 'implementation'],
+    ['uups', 'control'],
+    ['transparent', 'control'],
+    ['beacon', 'control'],
+    ['zeppelinos', 'control'],
+  ] as const)('behind a %s proxy, in its %s, is revoked in the next block', async (kind, what) => {
+    const w = await setUp(kind)
+    expect(eventsOf(await w.watcher.tick())).toEqual([])
+    const change = await (what === 'control' ? w.proxy.handOver(chain.newAddress()) : w.proxy.upgrade())
+    expect(eventsOf(await w.watcher.tick())).toEqual([`${what}-changed`, 'revoked'])
+    expect(await chain.client.getBlockNumber()).toBe(change.blockNumber + 1n)
+    expect(await w.allowance()).toBe(0n)
+  })
+
+  it('before any watcher ran is caught, and gets nothing new until the owner clears it', async () => {
+    const w = await setUp('uups')
+    await w.proxy.upgrade()
+    await chain.client.mine({ blocks: 5 })
+    expect(eventsOf(await w.watcher.tick())).toEqual(['implementation-changed', 'revoked'])
+    await w.refuses(approve('USDC', 'spender', '1 USDC'), 'invariants')
+
+    await expect(clearSpender(w.gate, 'spender', w.guardian.account)).rejects.toThrow(
+      'not the key of the owner',
+    )
+    const [call] = (await clearSpender(w.gate, 'spender', 'print')).calls
+    const make = (account: typeof w.owner.account) =>
+      chain.client.sendTransactionSync({ account, to: call?.to, data: call?.data })
+    await make(w.guardian.account)
+    expect(eventsOf(await w.watcher.tick())).toEqual([])
+    await make(w.owner.account)
+    expect(eventsOf(await w.watcher.tick())).toEqual(['cleared'])
+    await w.lands(approve('USDC', 'spender', '1 USDC'))
+    expect(eventsOf(await w.watcher.tick())).toEqual([])
+
+    // The first clearing does not answer a second flag.
+    await w.proxy.upgrade(w.proxy.v1)
+    await w.watcher.tick()
+    await w.proxy.upgrade()
+    expect(eventsOf(await w.watcher.tick())).toEqual([])
+    expect(await clearSpender(w.gate, 'spender', w.owner.account)).toMatchObject({ cleared: true })
+    await expect(clearSpender(w.gate, 'spender', 'print')).rejects.toThrow('is not flagged')
+  })
+
+  it('and takes all before the watcher looks is flagged all the same', async () => {
+    const w = await setUp('uups')
+    await chain.write(usdc, 'mint(address,uint256)', [w.wallet.address, 2_000_000n])
+    await w.proxy.upgrade()
+    await chain.write(w.proxy.address, 'draw(address,address,uint256)', [usdc, w.wallet.address, 2_000_000n])
+    expect(eventsOf(await w.watcher.tick())).toEqual(['implementation-changed', 'draw'])
+  })
+
+  it('after its allowance was revoked raises nothing', async () => {
+    const w = await setUp('uups')
+    await w.watcher.tick()
+    await w.lands(approve('USDC', 'spender', 0n))
+    await w.proxy.upgrade()
+    expect(eventsOf(await w.watcher.tick())).toEqual([])
+  })
+})
+
+describe('a revoke that the gate refuses', () => {
+  it('is an alert, and is tried again once a rule or an affirmation allows it', async () => {
+    const w = await setUp('uups', { mayRevoke: false })
+    await w.proxy.upgrade()
+    expect((await w.watcher.tick()).events).toContainEqual(
+      expect.objectContaining({ event: 'revoke-failed', level: 'alert' }),
+    )
+    await freeze(w.gate, 'a drill', [w.gate.guardian])
+    await w.anchor({ policy: w.policyWith(true) })
+    const { events } = await w.watcher.tick()
+    expect(events.find(({ event }) => event === 'revoke-failed')?.message).toContain('frozen')
+    expect(await w.allowance()).toBe(2_000_000n)
+    await w.unfreeze()
+    expect(eventsOf(await w.watcher.tick())).toEqual(['revoked'])
+    expect(await w.allowance()).toBe(0n)
+  })
+})
+
+describe('an allowance past its age', () => {
+  it('is revoked, and its spender is not flagged', async () => {
+    const w = await setUp('uups', { maxAge: '1h' })
+    expect(eventsOf(await w.watcher.tick())).toEqual([])
+    await chain.client.increaseTime({ seconds: 3_700 })
+    await chain.client.mine({ blocks: 1 })
+    expect(eventsOf(await w.watcher.tick())).toEqual(['revoked'])
+    await w.lands(approve('USDC', 'spender', '1 USDC'))
+  })
+})
