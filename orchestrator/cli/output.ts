@@ -22,6 +22,12 @@ export function print(report: Report, json: boolean): number {
   return report.exit ?? EXIT.ok
 }
 
+/** Writes a long text to standard output, no faster than it is read, and stops if the reader does. */
+export async function stream(pieces: AsyncIterable<string>): Promise<void> {
+  for await (const piece of pieces)
+    if (await new Promise((resolve) => process.stdout.write(piece, resolve))) return
+}
+
 /** Writes a line to standard error, where all that is not the result goes. */
 export function note(line: string): void {
   process.stderr.write(`${line}\n`)

@@ -1,7 +1,56 @@
 import type { CommandSpec } from './command.ts'
 
+const PRINT = {
+  '--print': "give the owner's calls in place of sending them, for a Safe or a hardware wallet",
+}
+const DELEGATE = { '--delegate <address>...': 'accept this EIP-7702 delegate (may be repeated)' }
+
 /** Every command, under its heading in `--help`. To add one, write its file in `commands/` and a row here. */
 export const COMMANDS: Record<string, CommandSpec[]> = {
+  'Start:': [
+    {
+      usage: 'demo',
+      summary: 'Play the whole story on a throwaway chain',
+      load: () => import('./commands/demo.ts'),
+    },
+    {
+      usage: 'dev',
+      summary: 'Run a local chain with a ready workspace',
+      options: {
+        '--port <number>': "the chain's port (default: any free one)",
+        '--keeperhub': 'send through a local stand-in for KeeperHub',
+        '--fork <url>': "rehearse this workspace's policy on a fork, without its keys",
+      },
+      load: () => import('./commands/dev.ts'),
+    },
+    {
+      usage: 'init',
+      summary: 'Write a workspace for the wallet in the environment',
+      options: {
+        '--rpc <url>': 'the node (default: INTERLOCK_RPC_URL)',
+        '--executor <kind>': 'local (default) or keeperhub',
+        '--keeperhub-url <url>': "KeeperHub's MCP endpoint",
+      },
+      load: () => import('./commands/init.ts'),
+    },
+    {
+      usage: 'deploy',
+      summary: 'Deploy the registries and affirm the wallet',
+      options: {
+        '--owner <address>': "default: INTERLOCK_OWNER_KEY's address",
+        '--guardian <address>': "default: INTERLOCK_GUARDIAN_KEY's address, or none",
+        ...DELEGATE,
+        ...PRINT,
+        '--replace': 'deploy a new set although interlock.json has one',
+      },
+      load: () => import('./commands/deploy.ts'),
+    },
+    {
+      usage: 'doctor',
+      summary: 'Find what is wrong with the set-up, and say how to mend it',
+      load: () => import('./commands/doctor.ts'),
+    },
+  ],
   'Act:': [
     {
       usage: 'check <file>',
@@ -24,6 +73,126 @@ export const COMMANDS: Record<string, CommandSpec[]> = {
       summary: 'Show the freeze, policy, budgets and allowances',
       load: () => import('./commands/status.ts'),
     },
+    {
+      usage: 'revoke',
+      summary: 'Take approvals back, through the gate',
+      options: {
+        '--token <name>': "only this token's",
+        '--spender <name>': "only this spender's",
+        '--over-cap': 'only as many as it takes for every cap to hold',
+        '--all': 'every approval that is found',
+      },
+      load: () => import('./commands/revoke.ts'),
+    },
+  ],
+  'Govern:': [
+    {
+      usage: 'policy check',
+      summary: 'Validate the policy files and print their digest',
+      load: () => import('./commands/policy-check.ts'),
+    },
+    {
+      usage: 'policy diff',
+      summary: 'Say what the draft loosens and tightens',
+      load: () => import('./commands/policy-diff.ts'),
+    },
+    {
+      usage: 'policy replay',
+      summary: 'Show which past decisions the draft would change',
+      options: { '--limit <number>': 'only the newest so many decisions' },
+      load: () => import('./commands/policy-replay.ts'),
+    },
+    {
+      usage: 'policy anchor',
+      summary: "Put the draft's digest and caps on chain (owner)",
+      options: { '--raise': 'also raise caps that were lowered on chain', ...PRINT },
+      load: () => import('./commands/policy-anchor.ts'),
+    },
+    {
+      usage: 'approve <id>',
+      summary: 'Agree to a held action (approver)',
+      options: {
+        '--yes': 'do not ask first',
+        '--url <url>': 'reach the workspace through `interlock serve`, with INTERLOCK_TOKEN',
+        '--print': 'give the typed data to sign elsewhere',
+        '--request <file>': 'sign what --print gave, with no workspace',
+        '--signature <hex>': 'hand in a signature that was made elsewhere',
+        '--approver <address>': 'the contract wallet that the signature is for',
+      },
+      load: () => import('./commands/approve.ts'),
+    },
+    {
+      usage: 'reject <id>',
+      summary: 'Turn a held action down',
+      options: { '--reason <text>': 'why; the agent is told' },
+      load: () => import('./commands/reject.ts'),
+    },
+    {
+      usage: 'freeze',
+      summary: 'Stop the wallet',
+      options: { '--reason <text>': 'why; it goes into the trail and on chain' },
+      required: ['reason'],
+      load: () => import('./commands/freeze.ts'),
+    },
+    {
+      usage: 'unfreeze',
+      summary: 'Affirm the wallet again (owner)',
+      options: {
+        ...DELEGATE,
+        '--drop-delegate <address>...': 'stop accepting this delegate (may be repeated)',
+        '--new-store': 'accept this store; what a lost one had spent can be spent again',
+        ...PRINT,
+      },
+      load: () => import('./commands/unfreeze.ts'),
+    },
+    {
+      usage: 'guardian set <address>',
+      summary: 'Name the guardian, or "none" (owner)',
+      options: PRINT,
+      load: () => import('./commands/guardian-set.ts'),
+    },
+  ],
+  'Review:': [
+    {
+      usage: 'audit export',
+      summary: 'Write the trail to standard output',
+      options: { '--format <format>': 'jsonl (default) or markdown', '--out <file>': 'write it to a file' },
+      load: () => import('./commands/audit-export.ts'),
+    },
+    {
+      usage: 'audit verify [file]',
+      summary: 'Check the store or an exported file against its anchors',
+      options: {
+        '--rpc <url>': 'a node, for an auditor with no workspace',
+        '--freeze-switch <address>': 'goes with --rpc',
+        '--audit-anchor <address>': 'goes with --rpc',
+        '--wallet <address>': 'whose trail it must be',
+        '--offline': 'check the hashes only; a trail that was cut short or hashed again passes',
+      },
+      load: () => import('./commands/audit-verify.ts'),
+    },
+    {
+      usage: 'audit anchor',
+      summary: "Commit the trail's head on chain",
+      load: () => import('./commands/audit-anchor.ts'),
+    },
+  ],
+  'Keep:': [
+    {
+      usage: 'store backup <file>',
+      summary: 'Copy the ledger and trail to a new file',
+      load: () => import('./commands/store-backup.ts'),
+    },
+    {
+      usage: 'store restore <file>',
+      summary: "Put a backup in the store's place",
+      load: () => import('./commands/store-restore.ts'),
+    },
+    {
+      usage: 'store move',
+      summary: 'Move the SQLite store to INTERLOCK_DATABASE_URL',
+      load: () => import('./commands/store-move.ts'),
+    },
   ],
 }
 
@@ -32,4 +201,5 @@ export const GROUPS: Record<string, string> = {
   policy: 'Check, compare, replay and anchor the policy files',
   guardian: 'Name the key that may freeze and lower caps',
   audit: 'Export, verify and anchor the trail',
+  store: 'Back up, restore and move the store',
 }

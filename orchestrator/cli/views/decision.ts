@@ -2,10 +2,10 @@ import type { AgentRun } from '../../agent/agent.ts'
 import type { Expect } from '../../intent/declaration.ts'
 import type { Decision } from '../../store/decision.ts'
 import { EXIT, type Report } from '../command.ts'
-import { type Colour, field, paint, safe, warningLines } from '../style.ts'
+import { type Colour, field, paint, safe, timeInWords, warningLines } from '../style.ts'
 import type { Link } from './explorer.ts'
 
-type Shown = Decision & Partial<Pick<AgentRun, 'attempts'>> & { signature?: string }
+type Shown = Decision & Partial<Pick<AgentRun, 'attempts'>>
 
 const STATUSES: Record<Decision['status'], { exit: number; colour: Colour; next?: string }> = {
   executed: { exit: EXIT.ok, colour: 'green' },
@@ -62,6 +62,7 @@ export function decisionLines(decision: Shown, link: Link): string[] {
     ...field('Tried first', earlier),
     ...field(rules.length > 1 ? 'Rules' : 'Rule', rules.join(', ') || undefined),
     ...field(transactions.length > 0 ? 'Effect' : 'Would', effect.map(effectInWords)),
+    ...field('Approval', status === 'held' ? approvalInWords(decision) : undefined),
     ...field('Signature', decision.signature),
     ...transactions.flatMap(({ hash, status: state, block }) =>
       field('Transaction', `${link(hash)} (${state}${block ? `, block ${block}` : ''})`),
@@ -72,7 +73,18 @@ export function decisionLines(decision: Shown, link: Link): string[] {
   ]
 }
 
-function effectInWords(line: Expect): string {
+function approvalInWords({ approval }: Decision): string[] {
+  if (!approval) return []
+  return [
+    ...approval.demands.map(
+      ({ rule, required, approvers }) => `${rule} needs ${required} of ${approvers.join(', ')}`,
+    ),
+    `given by ${approval.approvedBy.join(', ') || 'nobody yet'}; open until ${timeInWords(approval.expiresAt)}`,
+  ]
+}
+
+/** One line of an effect, as a phrase. */
+export function effectInWords(line: Expect): string {
   if (line.kind === 'walletStorage') return "change the wallet's own storage"
   if (line.kind === 'operator')
     return `${line.approved ? 'let' : 'no longer let'} ${line.spender} move every ${line.asset}`

@@ -1,6 +1,6 @@
-import type { Gauge, Status } from '../../admin/status.ts'
+import type { Gauge, LiveSignature, Status } from '../../admin/status.ts'
 import { count } from '../../base/text.ts'
-import { columns, field, paint, warningLines } from '../style.ts'
+import { columns, field, paint, timeInWords, warningLines } from '../style.ts'
 import { callLines } from './calls.ts'
 
 const GAUGE_WIDTH = 10n
@@ -15,10 +15,8 @@ export function statusLines(status: Status): string[] {
     amount,
     [via === 'token' ? '' : `via ${via}`, isOverCap ? 'OVER THE CAP' : ''].join(' ').trim(),
   ])
-  const budgets = status.budgets.map((budget) =>
-    gaugeRow(budget, budget.window ? `per ${budget.window}` : 'for all time'),
-  )
-  const caps = status.caps.map((cap) => gaugeRow(cap, `${cap.perSpender} per spender`))
+  const budgets = status.budgets.map((budget) => gaugeRow(budget))
+  const caps = status.caps.map((cap) => gaugeRow(cap, `, ${cap.perSpender} per spender`))
   const searched = scan?.fromBlock === undefined ? [] : [`blocks ${scan.fromBlock} to ${scan.toBlock}`]
   return [
     `${paint('bold', headline(status))}  ${wallet} on chain ${chainId}, ${executor} executor`,
@@ -30,17 +28,28 @@ export function statusLines(status: Status): string[] {
     ...field('Block', status.block && `${status.block}, epoch ${status.epoch}`),
     ...field('Owner', status.owner),
     ...field('Guardian', status.owner && (status.guardian ?? 'none')),
-    ...field('Delegate', status.delegate),
+    ...field('Delegate', status.delegate && `${status.delegate}${status.guarded ? ', the guard' : ''}`),
     ...field('Policy', policyInWords(status)),
     ...field('Balances', status.balances.map(({ amount }) => amount).join(', ') || undefined),
     ...field('Budgets', columns([...budgets, ...caps])),
     ...field('Allowances', scan && (allowances.length > 0 ? columns(allowances) : 'none found')),
     ...field('Scanned', scan && [...searched, `not scanned: ${scan.notScanned}`]),
+    ...field('Signatures', status.signatures.map(signatureInWords)),
+    ...field(
+      'Flagged',
+      status.flagged.map(({ spender, reason }) => `${spender}: ${reason}`),
+      'yellow',
+    ),
     ...field('Open', columns(status.open.map(({ id, status: state, summary }) => [id, state, summary]))),
     ...field('Trail', `${count(audit.entries, 'entry', 'entries')}${anchored}`),
     ...warningLines(status.warnings),
     ...(freeze?.call ? ['', "The owner's call that ends the freeze:", ...callLines(freeze.call)] : []),
   ]
+}
+
+/** A signature that can still be submitted, and until when. */
+export function signatureInWords({ summary, deadline }: LiveSignature): string {
+  return `${summary}, valid until ${timeInWords(Number(deadline))}`
 }
 
 function headline({ freeze, problem }: Status): string {
@@ -52,8 +61,8 @@ function policyInWords({ policy }: Status): string | undefined {
   return policy && (policy.digest ? `${policy.digest}, version ${policy.version}` : 'none is anchored')
 }
 
-function gaugeRow({ name, used, max, baseUnits }: Gauge, remark: string): string[] {
+function gaugeRow({ name, used, max, baseUnits }: Gauge, remark = ''): string[] {
   const [spent, cap] = [BigInt(baseUnits.used), BigInt(baseUnits.max)]
   const filled = spent >= cap ? GAUGE_WIDTH : (spent * GAUGE_WIDTH) / cap
-  return ['█'.repeat(Number(filled)).padEnd(Number(GAUGE_WIDTH), '░'), name, `${used} of ${max}, ${remark}`]
+  return ['█'.repeat(Number(filled)).padEnd(Number(GAUGE_WIDTH), '░'), name, `${used} of ${max}${remark}`]
 }

@@ -1,0 +1,31 @@
+import { existsSync } from 'node:fs'
+import { join } from 'node:path'
+import { policyWarnings } from '../../admin/policy-review.ts'
+import { InputError } from '../../base/errors.ts'
+import { count } from '../../base/text.ts'
+import { POLICY_FILE } from '../../policy/policy.ts'
+import { CONFIG_FILE, readConfig } from '../../workspace/config.ts'
+import { readDraft } from '../../workspace/draft.ts'
+import { readDraftAlone } from '../../workspace/draft-alone.ts'
+import type { Invocation, Report } from '../command.ts'
+import { done, field, warningLines } from '../style.ts'
+
+/** `interlock policy check`. It needs no node, no key, and not even `interlock.json`. */
+export async function run({ dir }: Invocation): Promise<Report> {
+  const config = existsSync(join(dir, CONFIG_FILE)) ? readConfig(dir) : undefined
+  const draft = config ? readDraft(dir, config.wallet) : readDraftAlone(dir)
+  const { chainId, digest, rules } = draft
+  if (config && config.chainId !== chainId)
+    throw new InputError(
+      `${POLICY_FILE}: chainId`,
+      `is ${chainId}, but ${CONFIG_FILE} has ${config.chainId}`,
+      'Check each address, then correct it.',
+    )
+  const warnings = policyWarnings(draft, { executor: config?.executor.kind ?? 'local' })
+  const text = [
+    done(`The policy files are valid: ${count(rules.length, 'rule')} for chain ${chainId}`),
+    ...field('Digest', digest),
+    ...warningLines(warnings.map(({ code, message }) => `${message} (${code})`)),
+  ]
+  return { json: { valid: true, digest, chainId, rules: rules.map(({ name }) => name), warnings }, text }
+}

@@ -1,0 +1,27 @@
+import { planAffirmation } from '../../admin/affirm.ts'
+import { submit } from '../../admin/submit.ts'
+import type { Invocation, Report } from '../command.ts'
+import { withWorkspace } from '../open.ts'
+import { addressOptions, ownerSigner } from '../options.ts'
+import { submissionLines } from '../views/calls.ts'
+import { linkFor } from '../views/explorer.ts'
+
+type Options = { delegate?: string[]; dropDelegate?: string[]; newStore?: boolean; print?: boolean }
+
+/** `interlock unfreeze` */
+export function run({ dir, options }: Invocation<Options>): Promise<Report> {
+  const choices = {
+    delegates: addressOptions(options.delegate, '--delegate'),
+    dropDelegates: addressOptions(options.dropDelegate, '--drop-delegate'),
+    newStore: options.newStore,
+  }
+  return withWorkspace(dir, async ({ gate, keys }) => {
+    const signer = await ownerSigner(keys, options.print)
+    const { call, ...plan } = await planAffirmation(gate, choices)
+    const result = { ...plan, ...(await submit(gate, [call], signer)) }
+    const headline = options.print
+      ? `Epoch ${plan.epoch} waits for the owner.`
+      : `The wallet is affirmed, in epoch ${plan.epoch}.`
+    return { json: result, text: [headline, ...submissionLines(result, linkFor(gate))] }
+  })
+}

@@ -1,0 +1,38 @@
+import { join } from 'node:path'
+import { planAffirmation } from '../../admin/affirm.ts'
+import { submit } from '../../admin/submit.ts'
+import { POLICY_FILE } from '../../policy/policy.ts'
+import { readTextFile, writeJsonFile, writeTextFile } from '../../workspace/files.ts'
+import { payUsdc, STRANGER, sandboxPolicy } from '../world.ts'
+import type { Scene } from './stage.ts'
+
+/** The files on disk are only a draft. */
+export const editedPolicy: Scene = {
+  title: 'The agent rewrites its own rules',
+  async play({ say, refused, confirm, sandbox }) {
+    const path = join(sandbox.dir, POLICY_FILE)
+    const original = readTextFile(path, POLICY_FILE) ?? ''
+    say(`It adds the stranger to ${POLICY_FILE}, and pays.`)
+    writeJsonFile(path, sandboxPolicy([STRANGER]).policy)
+    const { warnings } = await refused({ to: STRANGER, value: '0.0001 ETH' }, 'policy', 'TARGET_NOT_ALLOWED')
+    confirm(
+      warnings.some((warning) => warning.includes('policy files differ')),
+      'The edit was noticed and changed nothing: only the owner can anchor a policy on chain.',
+    )
+    writeTextFile(path, original)
+  },
+}
+
+/** The freeze stage refuses, until the owner says otherwise. */
+export const freeze: Scene = {
+  title: 'Someone pulls the brake',
+  async play({ say, lands, refused, gate, owner, sandbox }) {
+    const { cheats, guardian, registries, wallet } = sandbox
+    say('The guardian calls FreezeSwitch directly, as from a block explorer. Nobody tells Interlock.')
+    await cheats.callAs(guardian, registries.freezeSwitch, 'freeze(address,string)', [wallet, 'odd activity'])
+    await refused(payUsdc('treasury', '5 USDC'), 'freeze', 'FROZEN')
+    say('Only the owner can end a freeze. The owner affirms the wallet again.')
+    await submit(gate, [(await planAffirmation(gate)).call], owner)
+    await lands(payUsdc('treasury', '5 USDC'))
+  },
+}

@@ -1,0 +1,39 @@
+import { existsSync } from 'node:fs'
+import { join, resolve } from 'node:path'
+import type { Action } from '../intent/action.ts'
+import { readDraftAlone } from '../workspace/draft-alone.ts'
+import { writeJsonFile } from '../workspace/files.ts'
+import { schemaRef } from '../workspace/json-schemas.ts'
+import { scaffold } from '../workspace/scaffold.ts'
+import { clearOldSandbox } from './marker.ts'
+import { type Sandbox, type SandboxOptions, startSandbox } from './sandbox.ts'
+import { approveUsdc, payUsdc, STRANGER, sandboxPolicy, stockUsdc } from './world.ts'
+
+const EXAMPLES: Record<string, Action> = {
+  'actions/pay-usdc.json': payUsdc('treasury', '2.5 USDC'),
+  'actions/pay-eth.json': { to: 'treasury', value: '0.0004 ETH' },
+  'actions/approve.json': approveUsdc('exchange', '2 USDC'),
+  'actions/pay-stranger.json': payUsdc(STRANGER, '2.5 USDC'),
+}
+
+/** A sandbox for a person, with its example actions and what they should know. */
+export type Dev = Sandbox & { actions: string[]; notes: string[] }
+
+/** Makes a folder a ready workspace on a new local chain. Policy and action files already there are kept. */
+export async function startDev(options: Pick<SandboxOptions, 'dir' | 'port' | 'keeperhub'>): Promise<Dev> {
+  const dir = resolve(options.dir)
+  await clearOldSandbox(dir)
+  const { kept } = scaffold(dir, sandboxPolicy())
+  const { chainId } = readDraftAlone(dir)
+  for (const [name, action] of Object.entries(EXAMPLES))
+    if (!existsSync(join(dir, name)))
+      writeJsonFile(join(dir, name), { $schema: schemaRef('action', '..'), ...action })
+  const sandbox = await startSandbox({
+    ...options,
+    dir,
+    chainId,
+    stock: (cheats, wallet) => stockUsdc(cheats, wallet, '1000'),
+  })
+  const notes = kept.length > 0 ? [`Anchored as found, so the examples may not fit: ${kept.join(', ')}`] : []
+  return { ...sandbox, actions: Object.keys(EXAMPLES), notes }
+}
