@@ -3,7 +3,7 @@ import { max } from '../../base/math.ts'
 import { count } from '../../base/text.ts'
 import { PLAIN_GAS } from '../../chain/fees.ts'
 import { type Head, isDevNode, readHead, readNonce } from '../../chain/head.ts'
-import { scanLogs } from '../../chain/logs.ts'
+import { type LogPage, scanLogs } from '../../chain/logs.ts'
 import { READER, readSlot, viewAt } from '../../chain/reader.ts'
 import { createRpc, type Rpc } from '../../chain/rpc.ts'
 import { createTracer } from '../../effects/tracer.ts'
@@ -74,8 +74,9 @@ async function limits({ gate }: Workspace, rpc: Rpc, head: Head): Promise<Result
     fromBlock,
     toBlock: head.number,
   })
-  const { value: page } = await pages.next()
+  const page: LogPage | undefined = (await pages.next()).value
   await pages.return(undefined)
+  if (!page) throw new Error('the node gave no logs')
   const range = page.toBlock - page.fromBlock + 1n
   const isNarrow = page.toBlock < head.number && range < COMFORTABLE_RANGE
   const logs =
