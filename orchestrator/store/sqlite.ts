@@ -1,20 +1,19 @@
-import { mkdirSync } from 'node:fs'
+import { mkdirSync, statSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { Kysely, type SqliteDatabase, SqliteDialect } from 'kysely'
 import Libsql from 'libsql'
-import { createQueue } from '../base/async.ts'
-import type { Database } from './store.ts'
+import { type Database, UncertainWrite } from './store.ts'
 import type { Tables } from './tables.ts'
+import { createTurns, LOCK_WAIT_MS } from './turns.ts'
 
-/** How long a write waits for another process's. */
-const LOCK_WAIT_MS = 10_000
+const BEGIN_READ = 'savepoint reading; select 1 from sqlite_schema limit 1'
 
 /** Opens or creates an SQLite store. Every commit is synced to disk. */
-export async function openSqlite(path: string): Promise<Database> {
+export async function openSqlite(path: string, lockWaitMs = LOCK_WAIT_MS): Promise<Database> {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 })
   const file = new Libsql(path)
-  const inTurn = createQueue()
+  const inTurn = createTurns()
   const statements = new Map<string, ReturnType<SqliteDatabase['prepare']>>()
   const database: SqliteDatabase = {
     close: () => void file.close(),
@@ -25,38 +24,64 @@ export async function openSqlite(path: string): Promise<Database> {
     },
   }
   const sql = new Kysely<Tables>({ dialect: new SqliteDialect({ database }) })
+  const inodeNow = (): number | undefined => statSync(path, { throwIfNoEntry: false })?.ino
+  const inode = inodeNow()
+
+  function rollBack(): void {
+    if (file.inTransaction) file.exec('rollback')
+  }
 
   // SQLite's own waiting blocks the thread, and with it any holder of the lock in this process.
   async function whenFree(statement: string): Promise<void> {
-    for (const deadline = Date.now() + LOCK_WAIT_MS; ; await sleep(1 + Math.random() * 5)) {
+    for (const deadline = Date.now() + lockWaitMs; ; await sleep(1 + Math.random() * 5)) {
       try {
         return void file.exec(statement)
       } catch (error) {
+        rollBack()
         if (!/locked|busy/i.test(String(error)) || Date.now() > deadline) throw error
       }
     }
   }
 
-  await whenFree('pragma busy_timeout = 0; pragma journal_mode = wal; pragma synchronous = full')
+  async function beginWrite(): Promise<void> {
+    // SQLite would go on writing to a deleted file, and all of that would be lost with the process.
+    if (inodeNow() !== inode) throw new Error('its file was deleted or replaced while in use')
+    await whenFree('begin immediate')
+  }
+
+  function commit(): void {
+    try {
+      file.exec('commit')
+    } catch (error) {
+      // The commit is in the log though it could not be synced, so it may count after a restart.
+      throw (error as { code?: string }).code === 'SQLITE_IOERR_FSYNC' ? new UncertainWrite(error) : error
+    }
+  }
+
+  await whenFree('pragma busy_timeout = 0; pragma journal_mode = wal; pragma synchronous = full').catch(
+    (error) => {
+      file.close()
+      throw error
+    },
+  )
   return {
     transact: (lock, work) =>
-      inTurn(async () => {
+      inTurn(lock === undefined ? () => whenFree(BEGIN_READ) : beginWrite, async () => {
         try {
-          await whenFree(
-            lock === undefined ? 'savepoint reading; select 1 from sqlite_schema limit 1' : 'begin immediate',
-          )
           const result = await work(sql)
-          file.exec('commit')
+          commit()
           return result
         } finally {
-          if (file.inTransaction) file.exec('rollback')
+          rollBack()
         }
       }),
-    close: () =>
-      inTurn(async () => {
+    async close() {
+      try {
         // Folds the log into the file where no one else is using it, so that the file alone is the store.
         file.exec('pragma wal_checkpoint(truncate)')
+      } finally {
         file.close()
-      }),
+      }
+    },
   }
 }

@@ -14,10 +14,11 @@ export type Tx = Db & { writable: true }
 export type Database = {
   /** Runs `work` in a transaction. With `lock`, it is the only writer under that name until it ends. */
   transact<T>(lock: string | undefined, work: (sql: Kysely<Tables>) => Promise<T>): Promise<T>
+  /** Called once, with no transaction running. */
   close(): Promise<void>
 }
 
-/** The connection was lost while a write was being committed, so the store may or may not hold it. */
+/** The connection or the disk failed while a write was being committed, so the store may or may not hold it. */
 export class UncertainWrite extends Refusal {
   constructor(cause: unknown) {
     super('STORE_UNAVAILABLE', `the store failed while it committed: ${messageOf(cause)}`, {
@@ -33,6 +34,7 @@ export type Store = {
   read<T>(work: (db: Db) => Promise<T>): Promise<T>
   /** The one write path. When it resolves, the write would survive a crash. */
   write<T>(work: (tx: Tx) => Promise<T>): Promise<T>
+  /** Waits for the transactions in progress, and refuses later ones. It may be called twice. */
   close(): Promise<void>
 }
 
@@ -40,6 +42,8 @@ export type Store = {
 export function createStore(connect: () => Promise<Database>, chainId: number, wallet: Address): Store {
   const scope = `${chainId}:${wallet}`
   let opening: Promise<Database> | undefined
+  let closing: Promise<void> | undefined
+  const running = new Set<Promise<unknown>>()
 
   async function open(): Promise<Database> {
     const database = await connect()
@@ -47,7 +51,7 @@ export function createStore(connect: () => Promise<Database>, chainId: number, w
       if (!(await database.transact(undefined, isCurrent))) await database.transact('migrations', migrate)
       return database
     } catch (error) {
-      await database.close()
+      await database.close().catch(() => {})
       throw error
     }
   }
@@ -57,14 +61,19 @@ export function createStore(connect: () => Promise<Database>, chainId: number, w
     work: (sql: Kysely<Tables>) => Promise<T>,
   ): Promise<T> {
     try {
+      if (closing) throw new Error('it has been closed')
       opening ??= open().catch((error) => {
         opening = undefined
         throw error
       })
-      return await (await opening).transact(lock, work)
+      const result = opening.then((database) => database.transact(lock, work))
+      running.add(result)
+      return await result.finally(() => running.delete(result))
     } catch (error) {
       if (error instanceof InterlockError) throw error
-      throw new Refusal('STORE_UNAVAILABLE', `the store failed: ${messageOf(error)}`, {
+      // A host with several addresses fails with one error for each, and no message of its own.
+      const why = messageOf(error instanceof AggregateError ? error.errors[0] : error)
+      throw new Refusal('STORE_UNAVAILABLE', `the store failed: ${why}`, {
         hint: 'Nothing is signed until it can be written. Check its disk space, permissions and connection.',
         retryable: true,
         cause: error,
@@ -72,9 +81,17 @@ export function createStore(connect: () => Promise<Database>, chainId: number, w
     }
   }
 
+  async function close(): Promise<void> {
+    await Promise.allSettled(running)
+    await (await opening?.catch(() => undefined))?.close()
+  }
+
   return {
     read: (work) => transact(undefined, (sql) => work({ sql, scope })),
     write: (work) => transact(scope, (sql) => work({ sql, scope, writable: true })),
-    close: async () => (await opening?.catch(() => undefined))?.close(),
+    close() {
+      closing ??= close()
+      return closing
+    },
   }
 }

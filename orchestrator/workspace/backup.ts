@@ -1,32 +1,48 @@
-import { existsSync, renameSync, rmSync } from 'node:fs'
-import { dirname, join } from 'node:path'
+import {
+  chmodSync,
+  copyFileSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  renameSync,
+  rmSync,
+  statSync,
+} from 'node:fs'
+import { open } from 'node:fs/promises'
+import { dirname, join, resolve } from 'node:path'
 import type { Hex } from 'viem'
 import { z } from 'zod'
+import { storeLines } from '../audit/lines.ts'
 import { findSeq, renameStore, trailHead } from '../audit/trail.ts'
-import { InputError } from '../base/errors.ts'
+import { verifyTrail } from '../audit/verify.ts'
+import { InputError, messageOf, Refusal } from '../base/errors.ts'
 import { freezeStore } from '../gate/freeze.ts'
 import { copyWallet } from '../store/copy.ts'
 import { defineNote } from '../store/notes.ts'
 import { openSqlite } from '../store/sqlite.ts'
-import { createStore, type Database, type Db, type Store } from '../store/store.ts'
+import { createStore, type Db, type Store } from '../store/store.ts'
 import { findWalletState } from '../store/wallet-state.ts'
 import { STORE_FILE, type Workspace } from './workspace.ts'
 
+type Head = { entries: number; head: Hex }
+
 /** What was copied. `keptAt` is a backup of what the copy replaced. */
-export type Copy = { rows: number; entries: number; head: Hex; keptAt?: string }
+export type Copy = Head & { rows: number; keptAt?: string }
 
 const movedNote = defineNote('moved', z.boolean())
 
-async function withStore<T>(
-  { gate }: Workspace,
-  connect: () => Promise<Database>,
-  work: (store: Store) => Promise<T>,
-): Promise<T> {
-  const store = createStore(connect, gate.chainId, gate.wallet)
-  return work(store).finally(store.close)
+function withFile<T>({ gate }: Workspace, path: string, work: (file: Store) => Promise<T>): Promise<T> {
+  const file = createStore(() => openSqlite(path), gate.chainId, gate.wallet)
+  return work(file).finally(file.close)
 }
 
-async function requireHead(db: Db, name: string): Promise<{ entries: number; head: Hex }> {
+/** Lends a path in a private folder inside `parent`, which is removed afterwards. */
+async function withScratch<T>(parent: string, work: (path: string) => Promise<T>): Promise<T> {
+  const dir = mkdtempSync(join(parent, '.interlock-copy-'))
+  return work(join(dir, 'store.db')).finally(() => rmSync(dir, { recursive: true, force: true }))
+}
+
+async function requireHead(db: Db, name: string): Promise<Head> {
   const head = await trailHead(db)
   if (!head) throw new InputError(name, 'holds nothing for this wallet on this chain')
   return { entries: head.seq + 1, head: head.hash }
@@ -34,63 +50,85 @@ async function requireHead(db: Db, name: string): Promise<{ entries: number; hea
 
 /** Writes the wallet's store, as it is at one instant, to a new SQLite file. Gates may keep running. */
 export async function backUp(workspace: Workspace, path: string): Promise<Copy> {
+  const parent = dirname(resolve(path))
   if (existsSync(path))
     throw new InputError(path, 'exists already', 'Choose another name: a backup is never overwritten.')
-  const partial = `${path}.${process.pid}.partial`
-  try {
-    const copy = await withStore(
-      workspace,
-      () => openSqlite(partial),
-      (file) =>
-        workspace.gate.store.read(async (db) => ({
-          ...(await requireHead(db, 'the store')),
-          rows: await file.write((tx) => copyWallet(db, tx)),
-        })),
+  if (!statSync(parent, { throwIfNoEntry: false })?.isDirectory())
+    throw new InputError(path, 'is in a folder that does not exist', 'Make the folder first.')
+  return withScratch(parent, async (partial) => {
+    const copy = await withFile(workspace, partial, (file) =>
+      workspace.gate.store.read(async (db) => ({
+        ...(await requireHead(db, 'the store')),
+        rows: await file.write((tx) => copyWallet(db, tx)),
+      })),
     )
+    // It holds signed transactions that may not have been sent.
+    chmodSync(partial, 0o600)
     renameSync(partial, path)
+    const folder = await open(parent)
+    await folder.sync().finally(() => folder.close())
     return copy
-  } finally {
-    for (const suffix of ['', '-wal', '-shm']) rmSync(partial + suffix, { force: true })
-  }
+  })
 }
 
 /** Puts a backup in the store's place. What the store held is backed up first, and a later state of it is never replaced. */
 export async function restore(workspace: Workspace, path: string): Promise<Copy> {
-  if (!existsSync(path)) throw new InputError(path, 'does not exist')
-  return withStore(
-    workspace,
-    () => openSqlite(path),
-    (file) => file.read(async (db) => replaceStore(workspace, db, await requireHead(db, path), path)),
-  )
+  if (!statSync(path, { throwIfNoEntry: false })?.isFile())
+    throw new InputError(path, 'is not a file', 'Give a file that `interlock store backup` wrote.')
+  // Opening a store may migrate it, and the backup must stay as it is.
+  return withScratch(workspace.dir, async (copy) => {
+    for (const suffix of ['', '-wal'].filter((one) => existsSync(path + one))) {
+      copyFileSync(path + suffix, copy + suffix)
+      chmodSync(copy + suffix, 0o600)
+    }
+    return withFile(workspace, copy, async (file) => {
+      const head = await requireSound(file, path)
+      return file.read((db) => replaceStore(workspace, db, head, path))
+    })
+  })
 }
 
-async function replaceStore(
-  workspace: Workspace,
-  source: Db,
-  facts: Omit<Copy, 'rows'>,
-  name: string,
-): Promise<Copy> {
+async function requireSound(file: Store, name: string): Promise<Head> {
+  const damaged = (why: string): InputError =>
+    new InputError(name, `is not a sound backup: ${why}`, 'Use another that `interlock store backup` wrote.')
+  try {
+    const head = await file.read((db) => requireHead(db, name))
+    const [problem] = (await verifyTrail({ lines: storeLines(file) })).problems
+    if (problem) throw damaged(problem.reason)
+    return head
+  } catch (error) {
+    throw error instanceof Refusal ? damaged(messageOf(error.cause)) : error
+  }
+}
+
+async function replaceStore(workspace: Workspace, source: Db, from: Head, name: string): Promise<Copy> {
   const { store } = workspace.gate
-  const assertNotAhead = async (db: Db): Promise<void> => {
-    const isAhead =
-      (await findSeq(db, facts.head)) !== undefined && (await trailHead(db))?.hash !== facts.head
-    if (isAhead)
+  const current = await store.read(async (db) => {
+    const head = (await trailHead(db))?.hash
+    if (head !== from.head && (await findSeq(db, from.head)) !== undefined)
       throw new InputError(
         name,
         'is an earlier state of the store in use, so copying it would lose entries',
         'The store needs no restore.',
       )
-  }
-  await store.read(assertNotAhead)
-  const keptAt =
-    (await store.read(findWalletState)) &&
-    join(workspace.dir, dirname(STORE_FILE), `replaced-${Date.now()}.db`)
-  if (keptAt) await backUp(workspace, keptAt)
-  const rows = await store.write(async (tx) => {
-    await assertNotAhead(tx)
-    return copyWallet(source, tx)
+    return head
   })
-  return { ...facts, rows, keptAt }
+  const keptAt = current && join(workspace.dir, dirname(STORE_FILE), `replaced-${Date.now()}.db`)
+  if (keptAt) {
+    mkdirSync(dirname(keptAt), { recursive: true, mode: 0o700 })
+    await backUp(workspace, keptAt)
+  }
+  const rows = await store.write(async (tx) => {
+    if ((await trailHead(tx))?.hash !== current)
+      throw new InputError('the store', 'is being written to', 'Stop the processes that use it first.')
+    const freeze = (await findWalletState(tx))?.freeze
+    const copied = await copyWallet(source, tx)
+    // Only the owner ends a freeze, and this one may never have reached the chain.
+    if (freeze && freeze.at !== (await findWalletState(tx))?.freeze?.at)
+      await freezeStore(tx, { code: freeze.code, reason: freeze.reason, epoch: freeze.epoch })
+    return copied
+  })
+  return { ...from, rows, keptAt }
 }
 
 /**
@@ -107,20 +145,17 @@ export async function moveToPostgres(workspace: Workspace): Promise<Copy> {
     )
   if (!existsSync(join(dir, STORE_FILE)))
     throw new InputError(STORE_FILE, 'does not exist, so there is nothing to move')
-  return withStore(
-    workspace,
-    () => openSqlite(join(dir, STORE_FILE)),
-    (file) =>
-      file.write(async (tx) => {
-        if (await movedNote.read(tx)) throw new InputError(STORE_FILE, 'has been moved already')
-        const copy = await replaceStore(workspace, tx, await requireHead(tx, STORE_FILE), STORE_FILE)
-        await renameStore(tx, gate.chainId, gate.wallet)
-        await movedNote.save(tx, true)
-        await freezeStore(tx, {
-          code: 'STORE_MOVED',
-          reason: 'its store was moved to PostgreSQL: set INTERLOCK_DATABASE_URL',
-        })
-        return copy
-      }),
+  return withFile(workspace, join(dir, STORE_FILE), (file) =>
+    file.write(async (tx) => {
+      if (await movedNote.read(tx)) throw new InputError(STORE_FILE, 'has been moved already')
+      const copy = await replaceStore(workspace, tx, await requireHead(tx, STORE_FILE), STORE_FILE)
+      await renameStore(tx, gate.chainId, gate.wallet)
+      await movedNote.save(tx, true)
+      await freezeStore(tx, {
+        code: 'STORE_MOVED',
+        reason: 'its store was moved to PostgreSQL: set INTERLOCK_DATABASE_URL',
+      })
+      return copy
+    }),
   )
 }

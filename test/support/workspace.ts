@@ -24,6 +24,7 @@ import {
   type WorkspaceOptions,
 } from '../../orchestrator/workspace/workspace.ts'
 import type { TestAccount, TestChain } from './chain.ts'
+import { newSchema, SUITE_POSTGRES } from './postgres.ts'
 
 /** The two policy files, less their `version` and `chainId`. */
 export type Rules = { policy?: object; invariants?: object }
@@ -81,6 +82,9 @@ export async function closeWorkspaces(): Promise<void> {
   }
 }
 
+/** Lays over a set-up's `env` to keep its store in SQLite under `npm run test:postgres` too. */
+export const ON_SQLITE = { INTERLOCK_DATABASE_URL: undefined }
+
 /** Sets up a new wallet. All wallets on one chain share its registries, owner and guardian. */
 export async function setUpWorkspace(chain: TestChain, setUp: SetUp = {}): Promise<TestWorkspace> {
   const roles = governance.get(chain) ?? {
@@ -92,7 +96,12 @@ export async function setUpWorkspace(chain: TestChain, setUp: SetUp = {}): Promi
   const wallet = setUp.wallet ?? (await chain.newAccount())
   const chainId = chain.client.chain.id
   const dir = tempDir()
-  const env = { INTERLOCK_WALLET_KEY: wallet.key, INTERLOCK_GUARDIAN_KEY: guardian.key, ...setUp.env }
+  const env = {
+    INTERLOCK_WALLET_KEY: wallet.key,
+    INTERLOCK_GUARDIAN_KEY: guardian.key,
+    ...(SUITE_POSTGRES && { INTERLOCK_DATABASE_URL: await newSchema(SUITE_POSTGRES) }),
+    ...setUp.env,
+  }
   const write = ({ policy, invariants }: Rules): void => {
     if (policy) writeJsonFile(join(dir, POLICY_FILE), { version: 1, chainId, ...policy })
     if (invariants) writeJsonFile(join(dir, INVARIANTS_FILE), { version: 1, ...invariants })
