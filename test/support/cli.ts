@@ -13,8 +13,8 @@ export type CliOptions = {
   input?: string | Uint8Array
 }
 
-/** How a command ended. Reading `json` throws unless standard output is exactly one JSON document. */
-export type CliResult<Json> = { code: number | null; stdout: string; stderr: string; readonly json: Json }
+/** How a command ended. `json` is set only with `--json`. */
+export type CliResult<Json> = { code: number | null; stdout: string; stderr: string; json: Json }
 
 const FOREIGN = /^(INTERLOCK_|KEEPERHUB_|INSIGHT_|NODE_OPTIONS$|NODE_EXTRA_CA_CERTS$)/
 
@@ -47,6 +47,6 @@ export async function runCli<Json = Record<string, unknown>>(
     text(child.stderr),
     once(child, 'close'),
   ])
-  const result = { code, stdout, stderr } as CliResult<Json>
-  return Object.defineProperty(result, 'json', { get: () => JSON.parse(stdout) })
+  // With --json, anything but exactly one document fails the test here.
+  return { code, stdout, stderr, json: args.includes('--json') ? JSON.parse(stdout) : undefined }
 }
