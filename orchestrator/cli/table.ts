@@ -60,7 +60,10 @@ export const COMMANDS: Record<string, CommandSpec[]> = {
     {
       usage: 'send <file>',
       summary: 'Put an action through the whole gate ("-" reads standard input)',
-      options: { '--adapt': 'if a transfer is above the balance, try again with what is there' },
+      options: {
+        '--adapt': 'if a transfer is above the balance, try again with what is there',
+        '--reconcile': 'then check the chain against what was authorized',
+      },
       load: () => import('./commands/send.ts'),
     },
     {
@@ -83,6 +86,25 @@ export const COMMANDS: Record<string, CommandSpec[]> = {
         '--all': 'every approval that is found',
       },
       load: () => import('./commands/revoke.ts'),
+    },
+  ],
+  'Serve an agent:': [
+    {
+      usage: 'mcp',
+      summary: 'Be an MCP server on standard input and output',
+      load: () => import('./commands/mcp.ts'),
+    },
+    {
+      usage: 'serve',
+      summary: 'Serve /mcp, /rpc and the console, behind INTERLOCK_TOKEN',
+      options: {
+        '--port <number>': 'default: 8787; 0 takes any free one',
+        '--host <address>': 'where to listen (default: 127.0.0.1)',
+        '--allow-host <name>...': 'accept this name in the Host header (may be repeated)',
+        '--workspace <folder>...': 'in place of --dir; each has its own token (may be repeated)',
+        '--watch': 'run the watcher in this process too',
+      },
+      load: () => import('./commands/serve.ts'),
     },
   ],
   'Govern:': [
@@ -146,17 +168,51 @@ export const COMMANDS: Record<string, CommandSpec[]> = {
       load: () => import('./commands/unfreeze.ts'),
     },
     {
+      usage: 'guard install',
+      summary: 'Have the chain enforce the verified bounds of every action (owner)',
+      options: PRINT,
+      load: async () => ({ run: (await import('./commands/guard.ts')).install }),
+    },
+    {
+      usage: 'guard remove',
+      summary: 'Make it a plain wallet again (owner)',
+      options: PRINT,
+      load: async () => ({ run: (await import('./commands/guard.ts')).remove }),
+    },
+    {
       usage: 'guardian set <address>',
       summary: 'Name the guardian, or "none" (owner)',
       options: PRINT,
       load: () => import('./commands/guardian-set.ts'),
     },
   ],
+  'Watch:': [
+    {
+      usage: 'watch',
+      summary: 'Follow the chain: revoke from changed spenders, and freeze on a bypass',
+      options: { '--once': 'catch up and exit' },
+      load: () => import('./commands/watch.ts'),
+    },
+    {
+      usage: 'watch clear <spender>',
+      summary: 'Accept a flagged spender as it now is (owner)',
+      options: PRINT,
+      load: () => import('./commands/watch-clear.ts'),
+    },
+    {
+      usage: 'reconcile',
+      summary: 'Compare all that the wallet did with all that was authorized',
+      load: () => import('./commands/reconcile.ts'),
+    },
+  ],
   'Review:': [
     {
       usage: 'audit export',
       summary: 'Write the trail to standard output',
-      options: { '--format <format>': 'jsonl (default) or markdown', '--out <file>': 'write it to a file' },
+      options: {
+        '--format <format>': 'jsonl (default), markdown or html',
+        '--out <file>': 'write it to a file',
+      },
       load: () => import('./commands/audit-export.ts'),
     },
     {
@@ -170,6 +226,12 @@ export const COMMANDS: Record<string, CommandSpec[]> = {
         '--offline': 'check the hashes only; a trail that was cut short or hashed again passes',
       },
       load: () => import('./commands/audit-verify.ts'),
+    },
+    {
+      usage: 'audit view [file]',
+      summary: 'Open the store or an exported file in the console, with no key',
+      options: { '--port <number>': 'the port on loopback (default: any free one)' },
+      load: () => import('./commands/audit-view.ts'),
     },
     {
       usage: 'audit anchor',
@@ -199,7 +261,9 @@ export const COMMANDS: Record<string, CommandSpec[]> = {
 /** The first words that several commands share. */
 export const GROUPS: Record<string, string> = {
   policy: 'Check, compare, replay and anchor the policy files',
+  guard: 'Install and remove the EIP-7702 guard',
   guardian: 'Name the key that may freeze and lower caps',
   audit: 'Export, verify and anchor the trail',
+  watch: 'Follow the chain',
   store: 'Back up, restore and move the store',
 }

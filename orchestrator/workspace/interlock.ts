@@ -1,5 +1,6 @@
 import { readStatus, type Status } from '../admin/status.ts'
 import { type AgentRun, runAgent } from '../agent/agent.ts'
+import type { Gate } from '../gate/gate.ts'
 import { actionRequest } from '../gate/request.ts'
 import { lookUp, send } from '../gate/send.ts'
 import type { Action } from '../intent/action.ts'
@@ -16,6 +17,9 @@ export type SendOptions = {
   source?: string
 }
 
+/** Where the servers and the viem transport find the gate. The library does not export it. */
+export const GATE: unique symbol = Symbol('gate')
+
 /** A wallet's gate. A refusal is returned as a decision; only bad input is thrown, as an `InputError`. */
 export type Interlock = {
   /** A dry run: stages 0 to 4. Nothing is reserved or signed. */
@@ -28,6 +32,7 @@ export type Interlock = {
   status(): Promise<Status>
   /** Waits for calls in progress, then releases the store and the connections. */
   close(): Promise<void>
+  readonly [GATE]: Gate
 }
 
 /** The library's face of an open workspace. */
@@ -39,6 +44,7 @@ export function interlockOf({ gate, close }: Workspace): Interlock {
     return call
   }
   return {
+    [GATE]: gate,
     check: (action, { source = 'action' } = {}) =>
       track(() => send(gate, actionRequest(gate, action, source), { dryRun: true })),
     send: (action, { adapt, signal, source = 'action' } = {}) =>

@@ -1,0 +1,29 @@
+import { Console } from 'node:console'
+import { finished } from 'node:stream/promises'
+import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js'
+import { createMcpServer } from '../../servers/mcp/server.ts'
+import { assertServable, startService } from '../../servers/service.ts'
+import { EXIT, type Invocation } from '../command.ts'
+import { log } from '../log.ts'
+import { withWorkspace } from '../open.ts'
+import { untilSignal } from '../signals.ts'
+
+/** `interlock mcp`. It ends when its host closes standard input. */
+export function run({ dir }: Invocation): Promise<number> {
+  // Standard output is the protocol's, whatever a write-policy hook prints.
+  globalThis.console = new Console(process.stderr)
+  return withWorkspace(dir, async (workspace) => {
+    await assertServable(workspace)
+    const service = startService(workspace, { log })
+    const server = createMcpServer(service.interlock)
+    const closed = new Promise<void>((resolve) => {
+      server.onclose = resolve
+    })
+    await server.connect(new StdioServerTransport())
+    await Promise.race([untilSignal(), closed, finished(process.stdin).catch(() => {})])
+    // This aborts the calls in progress, so that their retries find the same decisions.
+    await server.close()
+    await service.stop()
+    return EXIT.ok
+  })
+}

@@ -1,0 +1,46 @@
+import { getAddress } from 'viem'
+import { serve } from '../../servers/serve.ts'
+import { readEnv } from '../../workspace/env.ts'
+import { openWorkspace, type Workspace } from '../../workspace/workspace.ts'
+import { EXIT, type Invocation } from '../command.ts'
+import { log } from '../log.ts'
+import { integerOption } from '../options.ts'
+import { print } from '../output.ts'
+import { untilSignal } from '../signals.ts'
+import { done, field } from '../style.ts'
+
+const DEFAULT_PORT = 8787
+
+type Options = { port?: string; host?: string; allowHost?: string[]; workspace?: string[]; watch?: boolean }
+
+/** `interlock serve`. It reports once it listens, and drains at a signal. */
+export async function run({ dir, json, options }: Invocation<Options>): Promise<number> {
+  const { host, allowHost: allowedHosts, workspace: dirs = [dir], watch } = options
+  const port = integerOption(options.port, '--port') ?? DEFAULT_PORT
+  const workspaces: Workspace[] = []
+  try {
+    for (const dir of dirs) {
+      // Several wallets cannot share one key or token, so there each .env wins over the environment.
+      const env = dirs.length > 1 ? { ...process.env, ...readEnv(dir, {}) } : process.env
+      workspaces.push(await openWorkspace({ dir, env }))
+    }
+    const { url, close } = await serve(workspaces, { host, port, allowedHosts, watch, log })
+    const signal = untilSignal()
+    const wallets = workspaces.map(({ gate }) => ({ wallet: getAddress(gate.wallet), chainId: gate.chainId }))
+    const text = [
+      done(`Serving at ${url}, behind INTERLOCK_TOKEN. Ctrl-C stops it.`),
+      ...field('MCP', `${url}/mcp`),
+      ...field('JSON-RPC', `${url}/rpc`),
+      ...field('Console', `${url}/`),
+      ...wallets.flatMap(({ wallet, chainId }) => field('Wallet', `${wallet} on chain ${chainId}`)),
+    ]
+    print({ json: { url, wallets }, text }, json)
+    await signal
+    log('info', 'draining')
+    await close()
+    log('info', 'stopped')
+    return EXIT.ok
+  } finally {
+    await Promise.allSettled(workspaces.map(({ close }) => close()))
+  }
+}

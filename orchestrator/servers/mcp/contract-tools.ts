@@ -1,0 +1,184 @@
+import { type AbiParameter, decodeAbiParameters, formatUnits, getAddress } from 'viem'
+import { z } from 'zod'
+import { InputError, messageOf, Refusal } from '../../base/errors.ts'
+import { stringify } from '../../base/json.ts'
+import { printable } from '../../base/text.ts'
+import { wireBytes } from '../../base/wire.ts'
+import { describeRevert } from '../../chain/revert.ts'
+import { RpcError } from '../../chain/rpc-error.ts'
+import type { Gate } from '../../gate/gate.ts'
+import { encodeCall } from '../../intent/arguments.ts'
+import { nameField } from '../../intent/fields.ts'
+import { createNames, type Names, resolveAddress } from '../../intent/names.ts'
+import { currentPolicy } from '../known-policy.ts'
+import { type CallArguments, callShape, findFunction } from './functions.ts'
+import { defineTool, KINDS, readResult, type Tool, type ToolCall, UNTRUSTED } from './tool.ts'
+
+/** The longest text that a contract can put before a model in one value. */
+const MAX_TEXT = 1_000
+const MAX_RETURN_BYTES = 32_768
+const MAX_CALLS = 100
+
+/** The policy's names. Reads also work before any policy is anchored, by address. */
+export function readNames(gate: Gate): Promise<Names> {
+  return currentPolicy(gate).then(
+    ({ names }) => names,
+    () => createNames(gate.wallet),
+  )
+}
+
+/** Outputs as one string: a single value plainly, and anything else as JSON. */
+function spell(values: readonly unknown[]): string {
+  const value = values.length === 1 ? values[0] : values
+  const bound = (text: string): string => (/^0x[0-9a-f]*$/i.test(text) ? text : printable(text, MAX_TEXT))
+  if (typeof value !== 'object') return bound(String(value))
+  return stringify(JSON.parse(stringify(value), (_, item) => (typeof item === 'string' ? bound(item) : item)))
+}
+
+function decode(outputs: readonly AbiParameter[], data: `0x${string}`): string {
+  if (data.length > 2 + 2 * MAX_RETURN_BYTES)
+    throw new Refusal('RESULT_TOO_LARGE', `the contract returned more than ${MAX_RETURN_BYTES} bytes`)
+  try {
+    return spell(decodeAbiParameters(outputs, data))
+  } catch {
+    const why =
+      data === '0x' ? 'nothing: is there a contract at this address?' : 'data that does not fit the ABI'
+    throw new Refusal('BAD_RETURN', `the call returned ${why}`)
+  }
+}
+
+/** One `eth_call`. A contract's request for an off-chain lookup is a revert like any other. */
+async function read(gate: Gate, names: Names, input: CallArguments, at: string) {
+  const to = resolveAddress(names, input.contractAddress, `${at}contractAddress`)
+  const fn = findFunction(input, to, [], at)
+  if (fn.abi.outputs.length === 0)
+    throw new InputError(`${at}functionName`, 'has no outputs', 'End the signature like "returns (uint256)".')
+  const params = [{ to, data: encodeCall(names, to, fn, input.args ?? [], `${at}args`) }, 'latest']
+  const data = await gate.rpc.request('eth_call', params, wireBytes, { alone: true }).catch((error) => {
+    if (!(error instanceof RpcError && error.kind === 'rejected')) throw error
+    const reason = describeRevert(error.data, error.nodeMessage)
+    throw new Refusal('REVERTED', `the call reverted: ${reason}`, { hint: UNTRUSTED })
+  })
+  return { result: decode(fn.abi.outputs, data), abiSource: fn.abiSource }
+}
+
+/** Gives a way to ask one contract for single values. */
+async function open({ gate, name }: ToolCall, contractAddress: string) {
+  const names = await readNames(gate)
+  const ask = async (functionName: string, ...args: unknown[]): Promise<string> =>
+    (await read(gate, names, { contractAddress, functionName, args }, `${name}: `)).result
+  return { ask, token: names.tokens.get(resolveAddress(names, contractAddress, name)) }
+}
+
+const getTokenBalance = defineTool(
+  KINDS.read,
+  "An address's balance of an ERC-20 token.",
+  { address: nameField, tokenAddress: nameField },
+  async ({ address, tokenAddress }, call) => {
+    const { ask, token } = await open(call, tokenAddress)
+    const [raw, symbol, places] = await Promise.all([
+      ask('balanceOf', address),
+      token?.name ?? ask('symbol'),
+      token?.decimals ?? ask('decimals'),
+    ])
+    const decimals = Number(places)
+    if (decimals > 255) throw new Refusal('BAD_RETURN', "the token's decimals() is not a uint8")
+    const balance = {
+      raw,
+      formatted: formatUnits(BigInt(raw), decimals),
+      symbol: symbol.slice(0, 64),
+      decimals,
+    }
+    return readResult({
+      network: call.network,
+      tokenAddress,
+      address,
+      balance,
+      notice: token ? undefined : UNTRUSTED,
+    })
+  },
+)
+
+const getAllowance = defineTool(
+  KINDS.read,
+  'How much of an ERC-20 token a spender may take, in base units. The owner is the wallet unless given.',
+  { tokenAddress: nameField, spenderAddress: nameField, ownerAddress: nameField.optional() },
+  async ({ tokenAddress, spenderAddress, ownerAddress }, call) => {
+    const owner = ownerAddress ?? getAddress(call.gate.wallet)
+    const allowance = await (await open(call, tokenAddress)).ask('allowance', owner, spenderAddress)
+    const message = allowance === '0' ? 'The spender may take nothing.' : 'The allowance is in base units.'
+    return readResult({ network: call.network, tokenAddress, owner, spenderAddress, allowance, message })
+  },
+)
+
+const readContract = defineTool(
+  KINDS.read,
+  'Call a view function. Those of ERC-20 need no ABI. Several outputs, or a struct, come as JSON text.',
+  callShape,
+  async (input, { gate, name }) => {
+    const { contractAddress, functionName, args } = input
+    const answer = await read(gate, await readNames(gate), input, `${name}: `)
+    const echo = { contractAddress, function: functionName, args: args?.length ? args : undefined }
+    return readResult({ ...echo, ...answer, notice: UNTRUSTED })
+  },
+)
+
+const multicall = defineTool(
+  KINDS.read,
+  'Several read_contract calls at once.',
+  { calls: z.array(z.strictObject(callShape)).min(1).max(MAX_CALLS), allowFailure: z.boolean().optional() },
+  async ({ calls, allowFailure = true }, { gate, name, network }) => {
+    const names = await readNames(gate)
+    const results = await Promise.all(
+      calls.map(async (input, index) => {
+        const { abiJson: _, ...echo } = input
+        try {
+          const { result } = await read(gate, names, input, `${name}: calls[${index}].`)
+          return { ...echo, result, status: 'success' }
+        } catch (error) {
+          if (!allowFailure) throw error
+          return { ...echo, error: messageOf(error), status: 'failure' }
+        }
+      }),
+    )
+    const successfulCalls = results.filter(({ status }) => status === 'success').length
+    const counts = { totalCalls: calls.length, successfulCalls, failedCalls: calls.length - successfulCalls }
+    return readResult({ network, ...counts, results, notice: UNTRUSTED })
+  },
+)
+
+const getNftInfo = defineTool(
+  KINDS.read,
+  "An ERC-721 token's collection name, symbol and URI.",
+  { contractAddress: nameField, tokenId: z.string() },
+  async ({ contractAddress: contract, tokenId }, call) => {
+    const { ask } = await open(call, contract)
+    const [name, symbol, tokenURI] = await Promise.all([
+      ask('name'),
+      ask('symbol'),
+      ask('tokenURI(uint256) returns (string)', tokenId),
+    ])
+    return readResult({ network: call.network, contract, tokenId, name, symbol, tokenURI, notice: UNTRUSTED })
+  },
+)
+
+const getErc1155Balance = defineTool(
+  KINDS.read,
+  "An address's balance of an ERC-1155 token.",
+  { contractAddress: nameField, tokenId: z.string(), address: nameField },
+  async ({ contractAddress: contract, tokenId, address: owner }, call) => {
+    const { ask } = await open(call, contract)
+    const balance = await ask('balanceOf(address,uint256) returns (uint256)', owner, tokenId)
+    return readResult({ network: call.network, contract, tokenId, owner, balance })
+  },
+)
+
+/** evm-mcp-server's tools that read contracts. */
+export const CONTRACT_TOOLS: Record<string, Tool> = {
+  get_token_balance: getTokenBalance,
+  get_allowance: getAllowance,
+  read_contract: readContract,
+  multicall,
+  get_nft_info: getNftInfo,
+  get_erc1155_balance: getErc1155Balance,
+}

@@ -1,0 +1,107 @@
+import { type AbiFunction, type Address, erc20Abi, toFunctionSignature } from 'viem'
+import { z } from 'zod'
+import { InputError } from '../../base/errors.ts'
+import { parseJsonText } from '../../base/json-text.ts'
+import { parseInput } from '../../base/parse.ts'
+import { count, printable, quote } from '../../base/text.ts'
+import { nameField } from '../../intent/fields.ts'
+import { type Fn, parseFunction } from '../../intent/functions.ts'
+import type { Rule } from '../../policy/rules.ts'
+
+/** The arguments that name a contract call. */
+export const callShape = {
+  contractAddress: nameField.describe('An address, or a name from the policy.'),
+  functionName: z
+    .string()
+    .min(1)
+    .max(4000)
+    .describe('A bare name, or a signature such as "balanceOf(address) returns (uint256)".'),
+  args: z
+    .array(z.unknown())
+    .optional()
+    .describe('Integers in base units or like "2.5 USDC"; booleans; arrays; tuples as arrays or objects.'),
+  abiJson: z.string().optional().describe('A JSON ABI array, as a string.'),
+}
+
+/** A contract call as a caller wrote it. */
+export type CallArguments = z.output<z.ZodObject<typeof callShape>>
+
+/** A function, and where its ABI came from. */
+export type Found = Fn & { abiSource: 'provided' | 'policy' | 'built-in' }
+
+const parameterSchema = z.object({
+  name: z.string().max(100).optional(),
+  type: z.string().regex(/^[a-z]+\d*(\[\d*\])*$/, 'is not an ABI type'),
+  get components() {
+    return z.array(parameterSchema).optional()
+  },
+})
+
+const abiSchema = z.array(
+  z.object({
+    type: z.string().default('function'),
+    name: z.string().optional(),
+    inputs: z.array(parameterSchema).default([]),
+    outputs: z.array(parameterSchema).default([]),
+    stateMutability: z.string().optional(),
+  }),
+)
+
+function functionsIn(abi: readonly { type: string; name?: string }[], name: string, where: string): Fn[] {
+  return (abi.filter((item) => item.type === 'function' && item.name === name) as AbiFunction[]).map(
+    (item) => ({
+      abi: item,
+      selector: parseFunction(toFunctionSignature(item), where).selector,
+    }),
+  )
+}
+
+/** The functions of that name in the first source that has any. A rule for another contract leads to the gate's refusal. */
+function candidates(call: CallArguments, to: Address, rules: readonly Rule[], at: string): Found[] {
+  const { functionName, abiJson } = call
+  const from = (abiSource: Found['abiSource'], fns: Fn[]): Found[] => fns.map((fn) => ({ ...fn, abiSource }))
+  const written = functionName.includes('(') ? parseFunction(functionName, `${at}functionName`) : undefined
+  if (abiJson !== undefined) {
+    const where = `${at}abiJson`
+    const abi = parseInput(abiSchema, parseJsonText(abiJson, where), where)
+    const named = functionsIn(abi, written?.abi.name ?? functionName, where)
+    return from(
+      'provided',
+      named.filter(({ selector }) => !written || selector === written.selector),
+    )
+  }
+  if (written) return from('provided', [written])
+  const named = rules.filter(({ fn }) => fn?.abi.name === functionName)
+  const ofRules = (some: Rule[]): Found[] =>
+    from(
+      'policy',
+      some.flatMap(({ fn }) => fn ?? []),
+    )
+  const sources = [
+    ofRules(named.filter(({ targets }) => targets?.has(to) ?? true)),
+    from('built-in', functionsIn(erc20Abi, functionName, at)),
+    ofRules(named),
+  ]
+  return sources.find((fns) => fns.length > 0) ?? []
+}
+
+/** The one function that a call can mean. Overloads that take as many arguments are never told apart by guessing. */
+export function findFunction(call: CallArguments, to: Address, rules: readonly Rule[], at: string): Found {
+  const named = [...new Map(candidates(call, to, rules, at).map((fn) => [fn.selector, fn])).values()]
+  const given = call.args?.length ?? 0
+  const fitting = named.filter(({ abi }) => abi.inputs.length === given)
+  if (fitting.length === 1) return fitting[0] as Found
+  const [where, name] = [`${at}functionName`, quote(call.functionName)]
+  const list = (fns: Found[]): string =>
+    printable(fns.map(({ abi }) => toFunctionSignature(abi)).join(', '), 1000)
+  if (fitting.length > 1)
+    throw new InputError(where, `${name} is overloaded`, `Write the one you mean in full: ${list(fitting)}.`)
+  if (named.length > 0)
+    throw new InputError(
+      where,
+      `${name} does not take ${count(given, 'argument')}`,
+      `There is ${list(named)}.`,
+    )
+  if (call.abiJson !== undefined) throw new InputError(where, `${name} is not in abiJson`)
+  throw new InputError(where, `no ABI is known for ${name}`, 'Write its whole signature, or give abiJson.')
+}

@@ -1,0 +1,95 @@
+import { z } from 'zod'
+import { type Action, actionSchema } from '../../intent/action.ts'
+import type { PolicyFile } from '../../policy/schema.ts'
+import { currentPolicy } from '../known-policy.ts'
+import { explainDecision } from '../outcome.ts'
+import {
+  actionResult,
+  decisionResult,
+  defineTool,
+  KINDS,
+  readResult,
+  type Tool,
+  toJsonSchema,
+} from './tool.ts'
+
+/** How many rules, and how many names, `get_policy` lists at once. */
+const PAGE = 50
+
+// The gate checks the action itself, and knows better which of its forms was meant.
+const action = z
+  .custom<Action>((value) => value !== undefined, 'is missing')
+  .meta({
+    ...toJsonSchema(actionSchema),
+    type: 'object',
+    description:
+      'One call {to, function, args, value} or {to, data, value}; a bundle {calls: [...]}, judged as a whole; {typedData}; or {message}. Amounts are like "2.5 USDC", or integers in base units.',
+  })
+
+const checkAction = defineTool(
+  KINDS.read,
+  'Dry-run an action: whether it would pass now, and what it would do. Nothing is signed.',
+  { action },
+  async (args, { interlock }) => {
+    const decision = await interlock.check(args.action)
+    return actionResult(decision, { summary: decision.summary, effect: decision.effect })
+  },
+)
+
+const sendAction = defineTool(
+  KINDS.write,
+  'Send any action through the gate: a call, a bundle of calls, or a signature.',
+  { action },
+  async (args, { interlock, signal }) => {
+    const decision = await interlock.send(args.action, { signal })
+    const { summary, effect, transactions, signature } = decision
+    return actionResult(decision, { summary, effect, transactions, signature })
+  },
+)
+
+const getDecision = defineTool(
+  KINDS.read,
+  'Look up a decision as it now stands, such as one that was "held" or "unknown".',
+  { id: z.string().max(100) },
+  async ({ id }, { interlock }) => {
+    const decision = await interlock.decision(id)
+    return decisionResult(decision, { outcome: explainDecision(decision), ...decision })
+  },
+)
+
+const getPolicy = defineTool(
+  KINDS.read,
+  'What the policy in force allows: its tokens, named addresses, rules and limits. All else is refused.',
+  { offset: z.int().min(0).optional().describe('The nextOffset of the page before.') },
+  async ({ offset = 0 }, { gate }) => {
+    const { digest, text } = await currentPolicy(gate)
+    const { policy, invariants } = JSON.parse(text) as { policy: PolicyFile; invariants: object }
+    const addresses = Object.entries(policy.addresses ?? {})
+    const end = offset + PAGE
+    // The write policies stay out: their settings may hold the URLs of private services.
+    return readResult({
+      digest,
+      chainId: policy.chainId,
+      ...(offset === 0 && { tokens: policy.tokens, invariants }),
+      addresses: Object.fromEntries(addresses.slice(offset, end)),
+      rules: policy.rules.slice(offset, end),
+      nextOffset: end < Math.max(addresses.length, policy.rules.length) ? end : undefined,
+    })
+  },
+)
+
+const getStatus = defineTool(
+  KINDS.read,
+  'How much of each budget is left, with balances, allowances, live signatures, open actions and any freeze.',
+  {},
+  async (_, { interlock }) => readResult(await interlock.status()),
+)
+
+/** Interlock's own tools. None changes the policy, ends a freeze or approves anything. */
+export const GATE_TOOLS: Record<string, Tool> = {
+  check_action: checkAction,
+  send_action: sendAction,
+  get_decision: getDecision,
+  get_policy: getPolicy,
+  get_status: getStatus,
+}

@@ -1,0 +1,120 @@
+import { approvalRequest, approvalSchema, approve } from '../admin/approval.ts'
+import { within } from '../base/async.ts'
+import { InputError, messageOf } from '../base/errors.ts'
+import { parseInput } from '../base/parse.ts'
+import { printable } from '../base/text.ts'
+import type { Gate } from '../gate/gate.ts'
+import { observe } from '../gate/observe.ts'
+import type { Workspace } from '../workspace/workspace.ts'
+import { parseToken } from './access.ts'
+import { consoleRoutes } from './console/routes.ts'
+import { assertMethod, sendJson } from './exchange.ts'
+import { type HttpOptions, type HttpServer, type Log, type Route, startHttpServer } from './http.ts'
+import { mcpRoute } from './mcp/route.ts'
+import { rpcRoute } from './rpc/route.ts'
+import { assertServable, type Service, startService } from './service.ts'
+
+/** How long a readiness check may take, and how long its result stands. Anyone may ask, so it is shared. */
+const READY_MS = 2_000
+/** What a drain allows beyond the longest wait for the chain. */
+const DRAIN_GRACE_MS = 5_000
+
+/** How workspaces are served. With `watch`, each has its watcher in this process. */
+export type ServeOptions = Omit<HttpOptions, 'routes' | 'token'> & { watch?: boolean }
+
+function tokensOf(workspaces: readonly Workspace[]): string[] {
+  const whereIn = ({ dir }: Workspace): string =>
+    workspaces.length > 1 ? `${printable(dir)}: INTERLOCK_TOKEN` : 'INTERLOCK_TOKEN'
+  const tokens = workspaces.map((workspace) => parseToken(workspace.env.INTERLOCK_TOKEN, whereIn(workspace)))
+  const second = workspaces.find((_, index) => tokens.indexOf(tokens[index] as string) !== index)
+  if (!second) return tokens
+  throw new InputError(whereIn(second), "is another workspace's token too", 'Give each its own, in its .env.')
+}
+
+/** The approver's signature is the authority here, so the agent's token gains nothing by these. */
+function approvalsRoute(gate: Gate): Route {
+  const path = '/approvals/'
+  return {
+    path,
+    async handle(request, response, { url, readJson }) {
+      assertMethod(request, response, 'GET', 'POST')
+      const id = url.pathname.slice(path.length)
+      if (request.method === 'GET') return sendJson(response, 200, await approvalRequest(gate, id))
+      const approval = parseInput(approvalSchema, await readJson(), 'the approval')
+      sendJson(response, 200, await approve(gate, id, approval))
+    },
+  }
+}
+
+function walletRoutes(gate: Gate, { interlock, metrics }: Service): Route[] {
+  const metricsRoute: Route = {
+    path: '/metrics',
+    async handle(request, response) {
+      assertMethod(request, response, 'GET')
+      const text = await metrics.render()
+      response.writeHead(200, { 'content-type': 'text/plain; version=0.0.4' }).end(text)
+    },
+  }
+  return [
+    rpcRoute(interlock),
+    mcpRoute(interlock),
+    approvalsRoute(gate),
+    metricsRoute,
+    ...consoleRoutes(gate),
+  ]
+}
+
+/** Whether a gate's store and node answer. A frozen wallet is ready: it answers with refusals. */
+async function isReady(gate: Gate, log: Log): Promise<boolean> {
+  const check = observe(gate).then(() => undefined, messageOf)
+  const problem = await within(READY_MS, check, () => 'the node or the store is slow')
+  if (problem) log('warn', 'not ready', { chainId: gate.chainId, wallet: gate.wallet, problem })
+  return !problem
+}
+
+function healthRoutes(gates: Gate[], log: Log): Route[] {
+  let last = { at: 0, verdicts: Promise.resolve([false]) }
+  return [
+    {
+      path: '/healthz',
+      isPublic: true,
+      handle: async (_, response) => sendJson(response, 200, { alive: true }),
+    },
+    {
+      path: '/readyz',
+      isPublic: true,
+      async handle(_, response) {
+        if (Date.now() - last.at > READY_MS)
+          last = { at: Date.now(), verdicts: Promise.all(gates.map((gate) => isReady(gate, log))) }
+        const ready = (await last.verdicts).every(Boolean)
+        sendJson(response, ready ? 200 : 503, { ready })
+      },
+    },
+  ]
+}
+
+/**
+ * Serves workspaces on one port. They share every path, and a caller's token says which one it reaches.
+ * They stay their opener's to close.
+ */
+export async function serve(workspaces: readonly Workspace[], options: ServeOptions): Promise<HttpServer> {
+  const { watch, log = () => {} } = options
+  const tokens = tokensOf(workspaces)
+  for (const workspace of workspaces) await assertServable(workspace)
+  const gates = workspaces.map(({ gate }) => gate)
+  const services = workspaces.map((workspace) => startService(workspace, { watch, log }))
+  const stopServices = (): Promise<unknown> => Promise.all(services.map(({ stop }) => stop()))
+  const routes = services.flatMap((service, index) =>
+    walletRoutes(gates[index] as Gate, service).map((route) => ({ ...route, token: tokens[index] })),
+  )
+  const drainMs = Math.max(...gates.map(({ settings }) => settings.waitMs)) + DRAIN_GRACE_MS
+  const server = await startHttpServer({
+    ...options,
+    routes: [...healthRoutes(gates, log), ...routes],
+    limits: { drainMs, ...options.limits },
+  }).catch(async (error) => {
+    await stopServices()
+    throw error
+  })
+  return { url: server.url, close: async () => void (await server.close().finally(stopServices)) }
+}

@@ -1,0 +1,97 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import { InputError, messageOf } from '../base/errors.ts'
+import { isDevNode } from '../chain/head.ts'
+import { catchUp } from '../gate/send.ts'
+import { createWatcher } from '../watch/watcher.ts'
+import { deliverWebhooks, type Webhook } from '../watch/webhook.ts'
+import { type Interlock, interlockOf } from '../workspace/interlock.ts'
+import { watcherOptions } from '../workspace/watch-options.ts'
+import { nodeUrls, type Workspace } from '../workspace/workspace.ts'
+import type { Log } from './http.ts'
+import { createMetrics, type Metrics } from './metrics.ts'
+
+/** How often open and approved actions are moved on, unless `watch.pollSeconds` says. */
+const UPKEEP_SECONDS = 5
+const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/
+
+/** A workspace at work for an agent. `stop` ends its background work, and waits for calls in progress. */
+export type Service = { interlock: Interlock; metrics: Metrics; stop(): Promise<void> }
+
+/** A process that an agent talks to must not be able to loosen its own rules. */
+async function assertOwnerOutOfReach({ keys, gate, config, env }: Workspace): Promise<void> {
+  if (!keys.has('owner')) return
+  const isLoopback = nodeUrls(config, env).every((url) => LOOPBACK.test(new URL(url).hostname))
+  if (isLoopback && (await isDevNode(gate.rpc))) return
+  throw new InputError(
+    env.INTERLOCK_OWNER_KEY ? 'INTERLOCK_OWNER_KEY' : 'INTERLOCK_OWNER_KEYSTORE',
+    'is within reach of a process that serves an agent',
+    "Remove it from the environment and from .env. Only the owner's own commands need it.",
+  )
+}
+
+/** Repeats some work until the signal. A problem is logged when it starts or changes. */
+async function every(
+  seconds: number,
+  signal: AbortSignal,
+  log: Log,
+  work: () => Promise<string | undefined>,
+) {
+  for (let last: string | undefined; !signal.aborted; ) {
+    const problem = await work().catch(messageOf)
+    if (problem && problem !== last) log('warn', 'upkeep', { problem })
+    last = problem
+    await sleep(seconds * 1000, undefined, { signal }).catch(() => {})
+  }
+}
+
+/** What must go on even with no watcher: settling, sending what was approved, and announcing what is held. */
+function keepUp({ gate, config }: Workspace, webhook: Webhook | undefined, signal: AbortSignal, log: Log) {
+  const seconds = config.watch?.pollSeconds ?? UPKEEP_SECONDS
+  return Promise.all([
+    every(seconds, signal, log, () => catchUp(gate).then(() => undefined)),
+    webhook && every(seconds, signal, log, async () => (await deliverWebhooks(gate, webhook)).problem),
+  ])
+}
+
+/** Throws an `InputError` if a workspace must not, or cannot, serve an agent. */
+export async function assertServable(workspace: Workspace): Promise<void> {
+  await assertOwnerOutOfReach(workspace)
+  watcherOptions(workspace)
+  await workspace.gate.executor.unlock?.()
+}
+
+/** Starts a workspace's background work. The workspace stays its opener's to close. */
+export function startService(workspace: Workspace, options: { watch?: boolean; log: Log }): Service {
+  const { gate } = workspace
+  const log: Log = (level, message, fields) =>
+    options.log(level, message, { chainId: gate.chainId, wallet: gate.wallet, ...fields })
+  const stopping = new AbortController()
+  const settings = watcherOptions(workspace)
+  const background = options.watch
+    ? createWatcher(gate, {
+        ...settings,
+        onEvent: ({ level, event, message }) =>
+          log(level === 'alert' ? 'warn' : 'info', 'watch', { event, text: message }),
+      }).run(stopping.signal)
+    : keepUp(workspace, settings.webhook, stopping.signal, log)
+
+  const metrics = createMetrics(gate)
+  const plain = interlockOf({ ...workspace, close: async () => void (await background) })
+  const interlock: Interlock = {
+    ...plain,
+    async send(action, sendOptions) {
+      const startedAt = performance.now()
+      const decision = await plain.send(action, sendOptions)
+      const ms = Math.round(performance.now() - startedAt)
+      const { id, status, stage, code, summary } = decision
+      metrics.count(decision, ms / 1000)
+      log('info', 'decision', { id, status, stage, code, summary, ms })
+      return decision
+    },
+  }
+  function stop(): Promise<void> {
+    stopping.abort()
+    return plain.close()
+  }
+  return { interlock, metrics, stop }
+}
