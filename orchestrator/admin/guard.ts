@@ -1,80 +1,95 @@
 import { type Address, type LocalAccount, zeroAddress } from 'viem'
 import { InputError } from '../base/errors.ts'
+import { wireAddress } from '../base/wire.ts'
+import type { Snapshot } from '../chain/registries.ts'
 import { sendAdmin } from '../gate/admin-call.ts'
 import type { Gate } from '../gate/gate.ts'
 import { isGuard } from '../gate/guarded.ts'
-import { observe, type Standing } from '../gate/observe.ts'
-import { send } from '../gate/send.ts'
+import { callsRequest } from '../gate/request.ts'
+import { catchUp, send } from '../gate/send.ts'
 import { checkFreeze } from '../gate/stages/freeze.ts'
-import { callsIntent } from '../intent/intent.ts'
 import type { Decision } from '../store/decision.ts'
-import { planAffirmation } from './affirm.ts'
+import { defineNote } from '../store/notes.ts'
+import { type AffirmOptions, planAffirmation } from './affirm.ts'
 import { type Submission, submit } from './submit.ts'
 
-/** The keys for installing the guard. With `owner: 'print'`, `payer` deploys it and the affirmation is given back. */
-export type GuardKeys = { owner(): Promise<LocalAccount | 'print'>; payer(): Promise<LocalAccount> }
+/** `owner` affirms, or is `'print'` to have its calls given back. `payer` deploys the guard if none is known. */
+export type GuardKeys = { owner: LocalAccount | 'print'; payer(): Promise<LocalAccount> }
 
-/** How far a change of delegate came. `calls` are left for the owner; `decision` is unset if there was nothing to sign. */
-export type GuardChange = Submission & { delegate: Address; decision?: Decision }
+/** How far a change of delegate came. `calls` are left for the owner; `decision` is unset if the wallet signed nothing. */
+export type GuardChange = Submission & { delegate: Address; isInPlace: boolean; decision?: Decision }
 
-async function findAffirmedGuard(gate: Gate, { snapshot }: Standing): Promise<Address | undefined> {
-  for (const authority of snapshot.authorities)
-    if (await isGuard(gate, authority, snapshot.head.number)) return authority
-  return undefined
+/** The guard that this workspace deployed, which may still wait for its affirmation. */
+const deployed = defineNote('guard', wireAddress)
+
+/**
+ * Has the owner affirm GuardedAccount, points the wallet at it through the gate, and then has the owner withdraw
+ * "no code", so that only the owner can take the guard off. Run again, it does what is still undone.
+ */
+export async function installGuard(gate: Gate, { owner, payer }: GuardKeys): Promise<GuardChange> {
+  const delegate = (await findGuard(gate, await settled(gate))) ?? (await deployGuard(gate, await payer()))
+  const change = await delegateTo(gate, delegate, owner)
+  if (!change.isInPlace || !(await settled(gate)).authorities.includes(zeroAddress)) return change
+  const { sent, calls } = await affirm(gate, { dropDelegates: [zeroAddress] }, owner)
+  return { ...change, sent: [...change.sent, ...sent], calls }
 }
 
-/** Deploys GuardedAccount and has the owner affirm it, unless that is done, then points the wallet at it through the gate. */
-export async function installGuard(gate: Gate, keys: GuardKeys): Promise<GuardChange> {
+/** Has the owner affirm "no code", and clears the wallet's code through the gate. */
+export function removeGuard(gate: Gate, { owner }: Pick<GuardKeys, 'owner'>): Promise<GuardChange> {
+  return delegateTo(gate, zeroAddress, owner)
+}
+
+/** The wallet once earlier actions are settled. Affirming would end a freeze, so a frozen wallet is refused. */
+async function settled(gate: Gate): Promise<Snapshot> {
   if (!gate.executor.ownsNonces)
     throw new InputError(
       'interlock.json: executor',
       'is not "local"',
       "The guard needs the local executor: KeeperHub's sponsor installs a delegate of its own.",
     )
-  // Affirming would end a freeze, which installing the guard must not do in passing.
-  const standing = await checkFreeze(gate)
-  let delegate = await findAffirmedGuard(gate, standing)
-  if (!delegate) {
-    await keys.owner()
-    const args = [gate.registries.freezeSwitch, gate.registries.policyRegistry]
-    delegate = (
-      await sendAdmin(gate, await keys.payer(), {
-        contract: 'guardedAccount',
-        functionName: 'constructor',
-        args,
-      })
-    ).created as Address
-  }
-  return delegateTo(gate, delegate, keys)
+  await catchUp(gate)
+  return (await checkFreeze(gate)).snapshot
 }
 
-/** Clears the wallet's code through the gate. */
-export function removeGuard(gate: Gate, keys: Pick<GuardKeys, 'owner'>): Promise<GuardChange> {
-  return delegateTo(gate, zeroAddress, keys)
-}
-
-async function delegateTo(
+async function findGuard(
   gate: Gate,
-  delegate: Address,
-  keys: Pick<GuardKeys, 'owner'>,
-): Promise<GuardChange> {
-  const { snapshot } = await checkFreeze(gate)
-  let submission: Submission = { sent: [], calls: [] }
-  if (!snapshot.authorities.includes(delegate)) {
-    const { call } = await planAffirmation(gate, { delegates: [delegate] })
-    submission = await submit(gate, [call], await keys.owner())
-  }
-  if (submission.calls.length > 0 || (await observe(gate)).snapshot.authority === delegate)
-    return { ...submission, delegate }
-  const intent = callsIntent(
-    gate.chainId,
-    gate.wallet,
-    [{ to: gate.wallet, value: 0n, data: '0x' }],
-    delegate,
-  )
-  return {
-    ...submission,
-    delegate,
-    decision: await send(gate, { propose: () => ({ intent }), hash: intent.hash, builtIn: true }),
-  }
+  { authority, authorities, head }: Snapshot,
+): Promise<Address | undefined> {
+  for (const candidate of [authority, ...authorities, await gate.store.read(deployed.read)])
+    if (await isGuard(gate, candidate, head.number)) return candidate
+  return undefined
+}
+
+async function deployGuard(gate: Gate, payer: LocalAccount): Promise<Address> {
+  const args = [gate.registries.freezeSwitch, gate.registries.policyRegistry]
+  const { created } = await sendAdmin(gate, payer, {
+    contract: 'guardedAccount',
+    functionName: 'constructor',
+    args,
+  })
+  await gate.store.write((tx) => deployed.save(tx, created as Address))
+  return created as Address
+}
+
+async function affirm(gate: Gate, options: AffirmOptions, owner: GuardKeys['owner']): Promise<Submission> {
+  const { call } = await planAffirmation(gate, options)
+  // The call answers the freezes that came before it was drawn up, so there must be none by then.
+  await checkFreeze(gate)
+  return submit(gate, [call], owner)
+}
+
+async function delegateTo(gate: Gate, delegate: Address, owner: GuardKeys['owner']): Promise<GuardChange> {
+  const { authority, authorities, nonce } = await settled(gate)
+  const submission = authorities.includes(delegate)
+    ? { sent: [], calls: [] }
+    : await affirm(gate, { delegates: [delegate] }, owner)
+  if (submission.calls.length > 0 || authority === delegate)
+    return { ...submission, delegate, isInPlace: authority === delegate }
+  const decision = await send(gate, {
+    ...callsRequest(gate, [{ to: gate.wallet, value: 0n, data: '0x' }], undefined, delegate),
+    builtIn: true,
+    // With no key, a like change whose caller crashed long ago would be taken for this one.
+    idempotencyKey: `guard:${delegate}:${nonce}`,
+  })
+  return { ...submission, delegate, isInPlace: decision.status === 'executed', decision }
 }

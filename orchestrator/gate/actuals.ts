@@ -7,7 +7,7 @@ import type { Transfer } from '../chain/token-events.ts'
 import { frameSchema, readCallTree } from '../effects/call-tree.ts'
 import { loggedLoss, sentOf, shareOut } from '../effects/claim.ts'
 import { walletTransfers } from '../effects/probes.ts'
-import { type Allowance, ETHER } from '../intent/assets.ts'
+import { type Allowance, ETHER, type Grant } from '../intent/assets.ts'
 import type { ApprovalChange } from '../invariants/claim.ts'
 import type { Plan, StepResult } from '../store/records.ts'
 import type { Gate } from './gate.ts'
@@ -18,6 +18,8 @@ export type Actuals = Pick<StepResult, 'outflows' | 'gains'> & {
   transfers: Transfer[]
   /** The allowances that it overwrote, as they stood in the block before. */
   overwritten: Allowance[]
+  /** The allowances that an atomic bundle changed, as its block left them. */
+  leftOver: Allowance[]
 }
 
 /** Whether an approval fell because the step's spender drew on it, rather than being set. */
@@ -28,9 +30,10 @@ export function isConsumed({ claim }: Plan, { grant, before, after }: ApprovalCh
 /** Reads what a landed step did. A plain transfer needs nothing but its receipt. */
 export async function readActuals(gate: Gate, plan: Plan, receipt: Receipt): Promise<Actuals> {
   const { wallet } = gate
-  const [moves, overwritten, policy] = await Promise.all([
+  const [moves, overwritten, leftOver, policy] = await Promise.all([
     readMoves(gate, plan, receipt),
     readOverwritten(gate, plan, receipt),
+    readLeftOver(gate, plan, receipt),
     findPolicy(gate, plan.digest),
   ])
   const transfers = walletTransfers(wallet, { moves, logs: receipt.logs })
@@ -38,7 +41,7 @@ export async function readActuals(gate: Gate, plan: Plan, receipt: Receipt): Pro
   const listed = transfers
     .map(({ asset }) => asset.address)
     .filter((token) => policy?.names.tokens.has(token))
-  const actuals: Actuals = { outflows: [], gains: [], transfers, overwritten }
+  const actuals: Actuals = { outflows: [], gains: [], transfers, overwritten, leftOver }
   for (const token of new Set<Address>([...claimed, ...listed])) {
     const logged = loggedLoss(transfers, token, wallet)
     const amount = max(0n, logged) + (plan.unlogged.find((one) => one.token === token)?.amount ?? 0n)
@@ -68,7 +71,17 @@ async function readOverwritten(gate: Gate, plan: Plan, receipt: Receipt): Promis
     .filter((change) => change.before > 0n && !isConsumed(plan, change))
     .map(({ grant }) => grant)
   const block = receipt.blockNumber - 1n
-  if (grants.length === 0 || block === plan.order.block) return []
+  return block === plan.order.block ? [] : readAllowancesAt(gate, grants, block)
+}
+
+/** A bundle may set an allowance and draw on it, so its claim holds only the most that can be left. */
+function readLeftOver(gate: Gate, { calls, claim }: Plan, receipt: Receipt): Promise<Allowance[]> {
+  const grants = calls.length > 1 ? claim.approvals.map(({ grant }) => grant) : []
+  return readAllowancesAt(gate, grants, receipt.blockNumber)
+}
+
+async function readAllowancesAt(gate: Gate, grants: Grant[], block: bigint): Promise<Allowance[]> {
+  if (grants.length === 0) return []
   const queries = grants.map((grant) => allowanceQuery(grant, gate.wallet))
   // A node may have pruned that state. The reconciler then finds such a draw by its events.
   const answers = await readAll(viewAt(gate.rpc, block), queries).catch(() => [])

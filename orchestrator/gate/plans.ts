@@ -5,13 +5,13 @@ import type { Declaration } from '../effects/compare.ts'
 import { type Measured, type Outcome, outcomeOf } from '../effects/effect.ts'
 import type { PricedCall } from '../effects/forecast.ts'
 import type { Arrival } from '../effects/resumed.ts'
-import { NATIVE } from '../intent/assets.ts'
+import { grantKey, NATIVE } from '../intent/assets.ts'
 import type { Bound } from '../intent/declaration.ts'
 import { takenBy } from '../invariants/balances.ts'
-import type { Claim } from '../invariants/claim.ts'
+import type { ApprovalChange, Claim } from '../invariants/claim.ts'
 import type { Plan } from '../store/records.ts'
 import type { Gate } from './gate.ts'
-import { guardBounds } from './guard-bounds.ts'
+import { allowanceCeilings, guardBounds } from './guard-bounds.ts'
 import { wrapSteps } from './guarded.ts'
 import type { Standing } from './observe.ts'
 import type { Permit } from './stages/policy.ts'
@@ -51,20 +51,20 @@ export function planSteps(verified: Verified): Plan[] {
 export async function planGuarded(gate: Gate, verified: Verified): Promise<Plan[]> {
   const { measured, permit, declarations, absent } = verified
   const { policy, intent, declared } = permit
-  const count = intent.calls.length
-  const steps = intent.calls.map((_, index) => outcomeOf(measured, index, index + 1))
-  const whole = outcomeOf(measured, 0, count)
-  const bounds = guardBounds({
-    names: policy.names,
-    calls: intent.calls,
-    declared,
-    declarations,
-    whole,
-    steps,
-    absent,
-  })
-  const wrapped = await wrapSteps(gate, measured.head, measured.steps, { digest: policy.digest, bounds })
-  return toPlans(verified, [partOf(verified, 0, count, wrapped)])
+  const { calls } = intent
+  const steps = calls.map((_, index) => outcomeOf(measured, index, index + 1))
+  const whole = outcomeOf(measured, 0, calls.length)
+  const verification = { names: policy.names, calls, declared, declarations, whole, steps, absent }
+  const terms = { digest: policy.digest, bounds: guardBounds(verification) }
+  const wrapped = await wrapSteps(gate, measured.head, measured.steps, terms)
+  const plans = toPlans(verified, [partOf(verified, 0, calls.length, wrapped)])
+  const rises = allowanceCeilings(verification).filter(({ before, after }) => after > before)
+  return plans.map((plan) => ({ ...plan, claim: withApprovals(plan.claim, rises) }))
+}
+
+function withApprovals(claim: Claim, changes: readonly ApprovalChange[]): Claim {
+  const byGrant = new Map([...claim.approvals, ...changes].map((one) => [grantKey(one.grant), one]))
+  return { ...claim, approvals: [...byGrant.values()], isRevoke: claim.isRevoke && changes.length === 0 }
 }
 
 function partOf(

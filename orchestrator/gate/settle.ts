@@ -51,10 +51,16 @@ export async function settleLanded(gate: Gate, step: Step, landed: Landed): Prom
   if (isSettled && !cancels) await reportWrites(gate, step, receipt.hash).catch(() => {})
 }
 
-/** Ends a step that can never land. With `keepsClaim`, its outflow is charged all the same. */
-export async function dropStep(gate: Gate, step: Step, failure: Failure, keepsClaim = false): Promise<void> {
+/** Ends a step with no transaction. With `keepsClaim`, its outflow is charged all the same. `check` may veto by throwing. */
+export async function dropStep(
+  gate: Gate,
+  step: Step,
+  failure: Failure,
+  keepsClaim = false,
+  check: (tx: Tx) => Promise<void> = async () => {},
+): Promise<void> {
   const result = { ...NOTHING, outflows: keepsClaim ? step.plan.claim.outflows : [], failure }
-  await endStep(gate, { ...step, state: 'dropped', result }, async () => {}, step.state)
+  await endStep(gate, { ...step, state: 'dropped', result }, check, step.state)
 }
 
 /** Says whether it was this call that ended the step. */
@@ -101,16 +107,19 @@ async function moveAllowances(
   for (const change of plan.claim.approvals) {
     const { grant, before, after } = change
     const tracked = await readAllowance(tx, grant)
+    const sent = sum(sentOf(actuals.transfers, grant.token, gate.wallet).map(({ amount }) => amount))
+    const leftOver = actuals.leftOver.find((one) => grantKey(one.grant) === grantKey(grant))?.amount
     if (isConsumed(plan, change)) {
-      const sent = sum(sentOf(actuals.transfers, grant.token, gate.wallet).map(({ amount }) => amount))
-      const amount = max(0n, tracked.amount - max(before - after, sent))
+      const amount = max(leftOver ?? 0n, tracked.amount - max(before - after, sent))
       await saveAllowance(tx, { ...tracked, amount, block: max(tracked.block, block) })
     } else if (tracked.block <= block) {
       const left =
         actuals.overwritten.find((one) => grantKey(one.grant) === grantKey(grant))?.amount ?? tracked.amount
       await bookFalls(tx, [{ grant, amount: tracked.amount - left, rules: tracked.rules }], block, now)
       const renewed = after >= before && { rules: plan.claim.rules, since: now, sinceBlock: block }
-      await saveAllowance(tx, { ...tracked, ...renewed, amount: after, block, loggedAt: undefined })
+      // What the block took beyond the step's own transfers is a draw, to be booked when it is next seen.
+      const amount = max(leftOver ?? after, after - sent)
+      await saveAllowance(tx, { ...tracked, ...renewed, amount, block, loggedAt: undefined })
     }
   }
 }

@@ -2,24 +2,51 @@ import type { Hex } from 'viem'
 import { append } from '../audit/trail.ts'
 import { timeAt } from '../chain/head.ts'
 import { assertReviewHolds, type WriteReview } from '../evidence/review.ts'
+import { readAction, saveAction } from '../store/actions.ts'
 import type { Step } from '../store/steps.ts'
+import type { Tx } from '../store/store.ts'
 import type { Gate } from './gate.ts'
 import { findPolicy } from './policies.ts'
+import type { Request } from './request.ts'
 import type { Context } from './stages/effect.ts'
 
 /** Runs the write-policy hooks, records what they said, and refuses if an enforced one objects. */
-export async function reviewWrites({ gate, run, permit, standing }: Context): Promise<WriteReview> {
+export async function reviewWrites({ gate, run, permit, standing, request }: Context): Promise<WriteReview> {
   const { policy, intent, safetyContext } = permit
   const { head } = standing.snapshot
   const review = await gate.hooks.beforeWrite(policy, intent, { head, safetyContext })
   if (review.results.length === 0) return review
   run.decision.writePolicy = review.results
   run.decision.warnings.push(...review.warnings)
-  await gate.store.write((tx) =>
-    append(tx, 'evidence', { id: run.decision.id, digest: policy.digest, phase: 'before', review }),
-  )
+  const { id } = run.decision
+  await gate.store.write(async (tx) => {
+    await append(tx, 'evidence', { id, digest: policy.digest, phase: 'before', review })
+    if (request.resumes) await updateResults(tx, id, request.resumes, review)
+  })
   assertReviewHolds(review, intent.hash, timeAt(head.timestamp))
   return review
+}
+
+/** What the hooks say of an action's remaining calls takes the place of what they said at first. */
+async function updateResults(
+  tx: Tx,
+  id: string,
+  { steps, position }: NonNullable<Request['resumes']>,
+  review: WriteReview,
+): Promise<void> {
+  const action = await readAction(tx, id)
+  const { writePolicy: earlier = [], warnings } = action.decision
+  const done = steps.slice(0, position).flatMap(({ plan }) => plan.calls).length
+  const writePolicy = [
+    ...earlier.filter(({ callIndex }) => callIndex < done),
+    ...review.results.map((result) => ({ ...result, callIndex: result.callIndex + done })),
+  ]
+  const decision = {
+    ...action.decision,
+    writePolicy,
+    warnings: [...new Set([...warnings, ...review.warnings])],
+  }
+  await saveAction(tx, { ...action, decision })
 }
 
 /** Tells the hooks that judged a step which transaction carried it. Nothing here can change the outcome. */

@@ -1,0 +1,78 @@
+import { append } from '../audit/trail.ts'
+import { stringify } from '../base/json.ts'
+import { readHead } from '../chain/head.ts'
+import { allowanceFrom, allowanceQuery } from '../chain/holdings.ts'
+import { readAll, viewAt } from '../chain/reader.ts'
+import { type Grant, grantKey } from '../intent/assets.ts'
+import { revokeCall } from '../intent/revokes.ts'
+import { risesOf } from '../invariants/claim.ts'
+import { findActionByKey, openActions, readAction, saveAction } from '../store/actions.ts'
+import type { Decision } from '../store/decision.ts'
+import { isAlive } from '../store/holder.ts'
+import { type Step, stepsOf } from '../store/steps.ts'
+import { readWalletState } from '../store/wallet-state.ts'
+import { decide } from './decide.ts'
+import type { Gate } from './gate.ts'
+import { callsRequest } from './request.ts'
+
+const NOTE = 'unwinding: '
+
+/** Takes one grant back, through the gate like any other action. */
+export function sendRevoke(gate: Gate, grant: Grant, idempotencyKey?: string): Promise<Decision> {
+  return decide(gate, { ...callsRequest(gate, [revokeCall(grant)], []), idempotencyKey })
+}
+
+/** Takes back the approvals of every bundle that stopped part way, and gives those bundles' decisions. */
+export async function unwindAll(gate: Gate): Promise<Decision[]> {
+  const unwound: Decision[] = []
+  for (const { id, holder } of await gate.store.read(openActions)) {
+    if (isAlive(holder)) continue
+    const { detail, decision } = await gate.store.read((db) => readAction(db, id))
+    if (!detail.mustUnwind) continue
+    // One refusal says that the freeze is in the way. More would only fill the trail.
+    const hasTried = decision.warnings.some((text) => text.startsWith(NOTE))
+    if (!hasTried || !(await gate.store.read(readWalletState)).freeze) unwound.push(await unwind(gate, id))
+  }
+  return unwound
+}
+
+async function unwind(gate: Gate, id: string): Promise<Decision> {
+  const landed = (await gate.store.read((db) => stepsOf(db, id))).filter(({ state }) => state === 'landed')
+  const grants = new Map(
+    landed.flatMap(({ plan }) => risesOf(plan.claim)).map(({ grant }) => [grantKey(grant), grant]),
+  )
+  const revokes: Decision[] = []
+  for (const [name, grant] of grants) {
+    // Each revoke has a key of its own, so after a crash, or in two processes at once, it is sent only once.
+    const key = `unwind:${id}:${name}`
+    const earlier = await gate.store.read((db) => findActionByKey(db, key))
+    if (earlier) revokes.push(earlier.decision)
+    else if (await mayStand(gate, grant, landed)) revokes.push(await sendRevoke(gate, grant, key))
+  }
+  const mustUnwind = revokes.some(
+    ({ status, retryable, frozen }) =>
+      status === 'unknown' || (status === 'blocked' && (retryable || frozen)),
+  )
+  return gate.store.write(async (tx) => {
+    const action = await readAction(tx, id)
+    const others = action.decision.warnings.filter((text) => !text.startsWith(NOTE))
+    const decision = { ...action.decision, warnings: [...others, ...revokes.map(describeRevoke)] }
+    await saveAction(tx, { ...action, decision, detail: { ...action.detail, mustUnwind }, open: mustUnwind })
+    if (stringify(decision) !== stringify(action.decision)) await append(tx, 'decision', decision)
+    return decision
+  })
+}
+
+/** False only if a block that holds all the landed steps shows the allowance used up. */
+async function mayStand({ rpc, wallet }: Gate, grant: Grant, landed: readonly Step[]): Promise<boolean> {
+  const { number } = await readHead(rpc)
+  if (landed.some(({ block = 0n }) => block > number)) return true
+  const [answer] = await readAll(viewAt(rpc, number), [allowanceQuery(grant, wallet)])
+  return allowanceFrom(grant, answer)?.amount !== 0n
+}
+
+function describeRevoke({ id, status, summary, reason }: Decision): string {
+  return status === 'executed'
+    ? `${NOTE}an approval that it left was revoked by decision ${id}, ${summary}`
+    : `${NOTE}an approval that it left STILL STANDS, as decision ${id}, ${summary}, is ${status}: ${reason}`
+}
