@@ -1,10 +1,22 @@
-import { defineConfig, type UserConfig } from 'tsdown'
+import { defineConfig, type Rolldown, type UserConfig } from 'tsdown'
+import { bundleConsole } from './orchestrator/servers/console/bundle.ts'
+
+/** Puts the console's finished script and style in place of the module that builds them. */
+const prebuiltConsole: Rolldown.Plugin = {
+  name: 'prebuilt-console',
+  load: {
+    filter: { id: /console[\\/]bundle\.ts$/ },
+    handler: async () =>
+      `export const bundleConsole = async () => (${JSON.stringify(await bundleConsole())})`,
+  },
+}
 
 const shared: UserConfig = {
   platform: 'node',
   target: 'node20',
   fixedExtension: false,
   checks: { pluginTimings: false },
+  plugins: [prebuiltConsole],
 }
 
 /** The bin. Its dependencies are bundled, because loading them file by file takes half a second. */

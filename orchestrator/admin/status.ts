@@ -89,10 +89,13 @@ export type Status = {
   warnings: string[]
 }
 
-/** Settles what is open, then reports. A dead node is reported too, with all that the store alone can say. */
-export async function readStatus(gate: Gate): Promise<Status> {
+/**
+ * Settles what is open, then reports. A dead node is reported too, with all that the store alone can say.
+ * Settling can sign and send; with `settle: false` nothing does.
+ */
+export async function readStatus(gate: Gate, { settle = true }: { settle?: boolean } = {}): Promise<Status> {
   const state = await startStore(gate.store, gate.chainId, gate.wallet)
-  await catchUp(gate)
+  if (settle) await catchUp(gate)
   const status: Status = {
     wallet: getAddress(gate.wallet),
     chainId: gate.chainId,

@@ -3,6 +3,8 @@ import { text } from 'node:stream/consumers'
 import { pipeline } from 'node:stream/promises'
 import { exportTrail } from '../../audit/export.ts'
 import { InputError, messageOf } from '../../base/errors.ts'
+import { exportConsole } from '../../servers/console/page.ts'
+import { gateSource } from '../../servers/console/source.ts'
 import { openUndeployed, type Workspace } from '../../workspace/workspace.ts'
 import { EXIT, type Invocation, type Report } from '../command.ts'
 import { withWorkspace } from '../open.ts'
@@ -17,9 +19,9 @@ export function run({
   options,
 }: Invocation<{ format?: string; out?: string }>): Promise<Report | number> {
   const { out } = options
-  const format = choiceOption(options.format, '--format', ['jsonl', 'markdown'])
+  const format = choiceOption(options.format, '--format', ['jsonl', 'markdown', 'html'])
   async function write({ gate }: Workspace): Promise<Report | number> {
-    const pieces = exportTrail(gate.store, format)
+    const pieces = format === 'html' ? exportConsole(gateSource(gate)) : exportTrail(gate.store, format)
     if (out !== undefined) {
       await pipeline(pieces, createWriteStream(out)).catch((error: NodeJS.ErrnoException) => {
         throw error.syscall ? new InputError('--out', `cannot be written (${messageOf(error)})`) : error

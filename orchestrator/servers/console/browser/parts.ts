@@ -1,0 +1,99 @@
+import { type Child, h } from './dom.ts'
+import { identityOf, type Model } from './model.ts'
+import { type Tone, toneOf } from './summary.ts'
+import type { Row } from './trail.ts'
+import { clock, shorten, text } from './values.ts'
+
+/** The most items drawn of a list whose length the trail decides. */
+export const MAX_LISTED = 100
+
+/** A word in its tone's colour. */
+export function badge(word: unknown, tone: Tone = toneOf(word)): HTMLElement {
+  return h('span', `badge ${tone}`, text(word))
+}
+
+/** A titled box. */
+export function card(title: string, ...children: Child[]): HTMLElement {
+  return h('section', 'card', h('h2', {}, title), children)
+}
+
+/** A line in small, quiet type. */
+export function aside(...children: Child[]): HTMLElement {
+  return h('p', 'quiet', children)
+}
+
+/** A message that stands out. */
+export function notice(tone: Tone, title: string, ...children: Child[]): HTMLElement {
+  return h('div', `notice ${tone}`, h('strong', {}, title), ' ', children)
+}
+
+/** Labelled values. One with no value is left out. */
+export function facts(pairs: Record<string, Child>): HTMLElement {
+  const given = Object.entries(pairs).filter(([, value]) => value)
+  return h(
+    'dl',
+    {},
+    given.map(([name, value]) => [h('dt', {}, name), h('dd', {}, value)]),
+  )
+}
+
+/** A table, or nothing if it has no rows. */
+export function table(headings: string[], rows: Child[][]): Child {
+  if (rows.length === 0) return undefined
+  const head = h(
+    'tr',
+    {},
+    headings.map((heading) => h('th', { scope: 'col' }, heading)),
+  )
+  const body = rows.slice(0, MAX_LISTED).map((cells) =>
+    h(
+      'tr',
+      {},
+      cells.map((cell) => h('td', {}, cell)),
+    ),
+  )
+  return [h('table', {}, h('thead', {}, head), h('tbody', {}, body)), overflow(rows.length)]
+}
+
+/** Says how much of a long list was left out. */
+export function overflow(length: number): Child {
+  return length > MAX_LISTED && aside(`And ${(length - MAX_LISTED).toLocaleString('en-US')} more.`)
+}
+
+/** A hash or address, in full. */
+export function code(value: unknown): Child {
+  return text(value) && h('code', {}, text(value))
+}
+
+/** A transaction's hash, linked to the explorer if the chain has one and the hash is one. */
+export function transaction(model: Model, hash: unknown): Child {
+  const { explorer } = identityOf(model)
+  if (!explorer || !/^0x[0-9a-f]{64}$/.test(text(hash))) return code(hash)
+  return h('a', { href: `${explorer}/tx/${text(hash)}`, target: '_blank', rel: 'noreferrer' }, code(hash))
+}
+
+/** The address of an entry in the timeline. */
+export function hrefOf({ index }: Row): string {
+  return `#/timeline/${index}`
+}
+
+/** What a row says, for the timeline and for shorter lists. */
+export function rowContent(row: Row): Child {
+  const note = row.fault ?? row.note
+  return [
+    row.fault ? badge('broken', 'bad') : badge(row.label, row.tone),
+    h('span', 'title', shorten(row.title.slice(0, 300))),
+    h('span', 'seq', `#${row.seq}`),
+    h('span', 'note', shorten(note?.slice(0, 300) ?? '')),
+    h('time', {}, clock(row.time)),
+  ]
+}
+
+/** Rows as links into the timeline. */
+export function rowLinks(rows: Row[], ifNone: string): Child {
+  if (rows.length === 0) return aside(ifNone)
+  const links = rows
+    .slice(0, MAX_LISTED)
+    .map((row) => h('a', { class: 'row', href: hrefOf(row) }, rowContent(row)))
+  return [h('div', 'rows', links), overflow(rows.length)]
+}

@@ -1,0 +1,56 @@
+// A trail may have been written by anyone, and must be shown all the same. So nothing in it has a
+// shape until it is read through these, which give an empty value in place of a wrong one.
+
+/** An object of unknown members. */
+export type Fields = Record<string, unknown>
+
+/** The members of an object. */
+export function fields(value: unknown): Fields {
+  return typeof value === 'object' && value !== null ? (value as Fields) : {}
+}
+
+/** The items of a list. */
+export function items(value: unknown): unknown[] {
+  return Array.isArray(value) ? value : []
+}
+
+/** The items of a list, each as an object. */
+export function records(value: unknown): Fields[] {
+  return items(value).map(fields)
+}
+
+/** A string, number or boolean as text. */
+export function text(value: unknown): string {
+  return typeof value === 'object' || value === undefined ? '' : String(value)
+}
+
+/** An amount in base units. */
+export function units(value: unknown): bigint {
+  return typeof value === 'string' && /^\d{1,80}$/.test(value) ? BigInt(value) : 0n
+}
+
+/** The value of a JSON text, if it has one. */
+export function parseLoosely(json: string): unknown {
+  try {
+    return JSON.parse(json)
+  } catch {
+    return undefined
+  }
+}
+
+/** Text with every address and hash in it cut to its two ends. */
+export function shorten(words: string): string {
+  return words.replace(/\b(0x[0-9a-f]{6})[0-9a-f]{30,54}([0-9a-f]{4})\b/gi, '$1…$2')
+}
+
+/** `2026-03-01 14:05:09` in UTC, which is what the trail and explorers use. */
+export function clock(milliseconds: number): string {
+  const date = new Date(milliseconds)
+  return date.getUTCFullYear() < 10_000 ? date.toISOString().slice(0, 19).replace('T', ' ') : 'unknown time'
+}
+
+/** A part of a whole in percent, for drawing only. */
+export function percent(part: bigint, whole: bigint): number {
+  if (part >= whole) return part > 0n ? 100 : 0
+  return Number((part * 10_000n) / whole) / 100
+}

@@ -1,0 +1,64 @@
+import { createHash } from 'node:crypto'
+import { stringify } from '../../base/json.ts'
+import { type Bundle, bundleConsole } from './bundle.ts'
+import type { ConsoleSource } from './source.ts'
+
+/** The page, cut where an export's data goes, and its Content-Security-Policy. */
+export type Page = { before: string; after: string; policy: string }
+
+let bundle: Promise<Bundle> | undefined
+
+/** `connect` is where the page may send requests. */
+export async function buildPage(connect: "'self'" | "'none'"): Promise<Page> {
+  bundle ??= bundleConsole()
+  const { script, style } = await bundle
+  const pin = (text: string): string => `'sha256-${createHash('sha256').update(text).digest('base64')}'`
+  const policy = [
+    "default-src 'none'",
+    `script-src ${pin(script)}`,
+    `style-src ${pin(style)}`,
+    `connect-src ${connect}`,
+    'img-src data:',
+    "base-uri 'none'",
+    "form-action 'none'",
+    "require-trusted-types-for 'script'",
+  ].join('; ')
+  const before = `<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="${policy}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta name="referrer" content="no-referrer">
+<title>Interlock</title>
+<link rel="icon" href="data:,">
+<style>${style}</style>
+</head>
+<body>
+<div id="app"><noscript>The console needs JavaScript, with which it verifies the trail.</noscript></div>
+`
+  return { before, after: `<script type="module">${script}</script>\n</body>\n</html>\n`, policy }
+}
+
+/** With no `<` in it, nothing in the data can end its element. */
+function dataBlock(attribute: string, value: unknown): string {
+  return `<script type="application/json" ${attribute}>${stringify(value).replaceAll('<', '\\u003c')}</script>\n`
+}
+
+/**
+ * The console as one file that holds the trail and the chain's facts, and can make no request.
+ *
+ * @example await pipeline(exportConsole(gateSource(gate)), createWriteStream('audit.html'))
+ */
+export async function* exportConsole(source: ConsoleSource): AsyncGenerator<string> {
+  const { before, after } = await buildPage("'none'")
+  // The facts come first, so that every head that they call anchored is in the trail that follows.
+  yield before + dataBlock('id="facts"', await source.facts())
+  for (let cursor = -1, hasMore = true; hasMore; ) {
+    const page = await source.page(cursor)
+    yield dataBlock('class="lines"', page.lines)
+    cursor = page.last
+    hasMore = page.hasMore
+  }
+  yield after
+}

@@ -1,0 +1,104 @@
+import { basename } from 'node:path'
+import type { Address, Hex } from 'viem'
+import { readStatus, type Status } from '../../admin/status.ts'
+import { fileLines, type LineFault } from '../../audit/lines.ts'
+import { trailHead } from '../../audit/trail.ts'
+import { InputError, messageOf } from '../../base/errors.ts'
+import { printable } from '../../base/text.ts'
+import { isDevNode } from '../../chain/head.ts'
+import { readAnchorHistory } from '../../chain/registries.ts'
+import type { Gate } from '../../gate/gate.ts'
+
+const LINES_PER_PAGE = 2_000
+/** How long the chain's facts serve: while the trail stands still, and once it has grown. */
+const QUIET_MS = 10_000
+const BUSY_MS = 2_000
+
+/** What the page cannot work out from the trail. */
+export type ChainFacts = {
+  readAt: string
+  /** The name of the file shown, if the chain was not consulted. */
+  file?: string
+  status?: Status
+  /** A development node, whose transactions no explorer has. */
+  isLocal?: boolean
+  history?: {
+    affirmations: { storeId: Hex; block: string }[]
+    anchors: { digest: Hex; block: string; author: Address }[]
+  }
+  /** Why `history` is missing. */
+  problem?: string
+}
+
+/** Lines as they are stored. The next page comes after `last`. */
+export type TrailPage = { lines: (string | LineFault)[]; last: number; hasMore: boolean }
+
+/** What a console shows. The first page comes after -1. */
+export type ConsoleSource = { facts(): Promise<ChainFacts>; page(after: number): Promise<TrailPage> }
+
+async function readFacts(gate: Gate): Promise<ChainFacts> {
+  const readAt = new Date().toISOString()
+  const status = await readStatus(gate, { settle: false })
+  if (status.block === undefined) return { readAt, status }
+  const { rpc, registries, wallet } = gate
+  const facts = { readAt, status, isLocal: await isDevNode(rpc) }
+  const plain = <T extends { block: bigint }>(one: T) => ({ ...one, block: String(one.block) })
+  return readAnchorHistory(rpc, { ...registries, wallet, block: BigInt(status.block) }).then(
+    ({ affirmations, anchors }) => ({
+      ...facts,
+      history: { affirmations: affirmations.map(plain), anchors: anchors.map(plain) },
+    }),
+    (error) => ({ ...facts, problem: `the anchors could not be read: ${messageOf(error)}` }),
+  )
+}
+
+/** A wallet's store and chain. It signs and sends nothing, and all its readers share one look at the chain. */
+export function gateSource(gate: Gate): ConsoleSource {
+  let cached: { facts: Promise<ChainFacts>; head?: Hex; doneAt: number } | undefined
+  return {
+    async facts() {
+      const head = (await gate.store.read(trailHead))?.hash
+      const life = cached?.head === head ? QUIET_MS : BUSY_MS
+      if (cached && performance.now() - cached.doneAt < life) return cached.facts
+      const fresh = { facts: readFacts(gate), head, doneAt: Infinity }
+      cached = fresh
+      return fresh.facts.finally(() => {
+        fresh.doneAt = performance.now()
+      })
+    },
+    async page(after) {
+      const rows = await gate.store.read(({ sql, scope }) =>
+        sql
+          .selectFrom('trail')
+          .select(['seq', 'line'])
+          .where('scope', '=', scope)
+          .where('seq', '>', after)
+          .orderBy('seq')
+          .limit(LINES_PER_PAGE)
+          .execute(),
+      )
+      const lines = rows.map(({ line }) => line)
+      return { lines, last: rows.at(-1)?.seq ?? after, hasMore: rows.length === LINES_PER_PAGE }
+    },
+  }
+}
+
+/** An exported trail, read once. Throws an `InputError` if the file is no trail at all. */
+export async function fileSource(path: string): Promise<ConsoleSource> {
+  const all: TrailPage['lines'] = []
+  for await (const page of fileLines(path))
+    for (const line of page as TrailPage['lines']) {
+      const read = typeof line === 'string' ? line.replace(/^\ufeff|\r$/g, '') : line
+      if (typeof read !== 'string' && read.isFatal) throw new InputError(printable(path), read.reason)
+      if (typeof read !== 'string' || read.trim()) all.push(read)
+    }
+  const facts = { readAt: new Date().toISOString(), file: basename(path) }
+  return {
+    facts: async () => facts,
+    async page(after) {
+      const lines = all.slice(after + 1, after + 1 + LINES_PER_PAGE)
+      const last = after + lines.length
+      return { lines, last, hasMore: last + 1 < all.length }
+    },
+  }
+}
