@@ -114,8 +114,8 @@ export async function checkEffect(context: Context): Promise<Examined | Forecast
     assertDidSomething(context, trace, index, outcome, which)
   }
   const verified = { standing, permit, measured, declarations, done, absent }
-  const planned = isGuarded ? await planGuarded(gate, verified) : planSteps(verified)
-  return { ...planned, readings, measured, runsCode, slots, coverage }
+  const plans = isGuarded ? await planGuarded(gate, verified) : planSteps(verified)
+  return { plans, claims: plans.map(({ claim }) => claim), readings, measured, runsCode, slots, coverage }
 }
 
 /** Whether the calls go in the guard's envelope. A change of delegate never does, and may only be to the guard or to none. */
