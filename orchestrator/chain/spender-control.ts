@@ -17,7 +17,8 @@ import {
 import type { Rpc } from './rpc.ts'
 import { addressIn } from './token-events.ts'
 
-const SLOTS = {
+/** Where ERC-1967 proxies, and older ones such as USDC, keep their code and their admin. */
+export const PROXY_SLOTS = {
   implementation: '0x360894a13ba1a3210667c828492db98dca3e2076cc3735a920a3ca505d382bbc',
   admin: '0xb53127684a568b3173ae13b9f8a6016e243e63b6e8ee1178d6a717850b5d6103',
   beacon: '0xa3f0ad74e5423aebfd80d3ef4346578335a9a72aeaee59ff6cb3582b35133d50',
@@ -92,7 +93,7 @@ async function readGroup(rpc: Rpc, spenders: Address[], block: bigint): Promise<
 
 async function readSlots(rpc: Rpc, spenders: Address[], block: bigint): Promise<Partial<Control>[]> {
   const readers = spenders.reduce<StateOverrides>((all, spender) => withReader(spender, all), {})
-  const calls = Object.values(SLOTS).map((slot) =>
+  const calls = Object.values(PROXY_SLOTS).map((slot) =>
     encodeFunctionData({ abi: readerAbi, functionName: 'slot', args: [slot] }),
   )
   const queries = spenders.flatMap((target) => calls.map((data) => ({ target, data })))
@@ -100,6 +101,6 @@ async function readSlots(rpc: Rpc, spenders: Address[], block: bigint): Promise<
   if (answers.some((answer) => wordOf(answer) === undefined))
     throw new Refusal('NODE_MALFORMED', "the node did not read a spender's storage")
   return spenders.map(() =>
-    Object.fromEntries(Object.keys(SLOTS).map((name) => [name, addressOf(answers.shift())])),
+    Object.fromEntries(Object.keys(PROXY_SLOTS).map((name) => [name, addressOf(answers.shift())])),
   )
 }

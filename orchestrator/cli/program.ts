@@ -44,7 +44,7 @@ export async function runProgram(words: string[], json: boolean): Promise<number
 
 function addCommand(program: Command, { usage, summary, options = {}, required }: CommandSpec): Command {
   const [first = '', ...rest] = usage.split(' ')
-  const group = GROUPS[first]
+  const group = rest.length > 0 ? GROUPS[first] : undefined
   const parent = group ? (childOf(program, first) ?? program.command(first).description(group)) : program
   const command = parent.command(group ? rest.join(' ') : usage).description(summary)
   for (const [flags, description] of Object.entries(options)) {

@@ -1,4 +1,4 @@
-import type { Address } from 'viem'
+import { type Address, zeroAddress } from 'viem'
 import { toJson } from '../base/json.ts'
 import { timeAt } from '../chain/head.ts'
 import { freezeWallet } from '../gate/freeze.ts'
@@ -11,22 +11,27 @@ import { chargeMeters } from '../store/meters.ts'
 import type { Tx } from '../store/store.ts'
 import type { Books, Finding } from './books.ts'
 import type { Report } from './report.ts'
-
-/** The recipient that excess is metered under: it counts toward an asset's own cap, and no narrower one. */
-const NOBODY: Address = '0x0000000000000000000000000000000000000000'
+import type { Session } from './session.ts'
 
 /**
  * Charges the budget with what left unplanned and has not been booked. Both are running totals, and the
  * caller appends these charges to the trail in this transaction, so nothing is ever charged twice.
+ * With no recipient and no rule, they count toward the asset's own cap and no narrower one.
  * The books must hold the whole trail, and the gate must have read the allowances at their last block.
  */
-export async function chargeExcess(tx: Tx, gate: Gate, books: Books): Promise<Report['charges']> {
+export async function chargeExcess(
+  tx: Tx,
+  { gate, unbooked }: Session,
+  books: Books,
+): Promise<Report['charges']> {
   // The gate has yet to book what was drawn on these.
   const unread = (await liveAllowances(tx)).filter(({ loggedAt }) => loggedAt !== undefined)
   const waiting = [...(await grantsInMotion(tx)).values(), ...unread.map(({ grant }) => grant)]
   const charges = Object.entries(books.totals).flatMap(([token, { unplanned, booked }]): Charge[] =>
-    unplanned > booked && !waiting.some((grant) => grant.token === token)
-      ? [{ token: token as Address, amount: unplanned - booked, to: NOBODY, rules: [] }]
+    unplanned > booked &&
+    !unbooked.includes(token as Address) &&
+    !waiting.some((grant) => grant.token === token)
+      ? [{ token: token as Address, amount: unplanned - booked, to: zeroAddress, rules: [] }]
       : [],
   )
   await chargeMeters(tx, meterCharges(charges), timeAt(gate.chainTime))

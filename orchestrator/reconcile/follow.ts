@@ -132,7 +132,12 @@ export async function readStretch(sight: Sight, pass: Pass): Promise<RegistryEve
   const registryLogs = await readLogs(rpc, { ...range, address: Object.values(gate.registries), topics: [] })
   const events = registryLogs.flatMap((log) => registryEventIn(gate, snapshot.guardians, log))
   const changes = new Map(activity?.changes.map((change) => [change.after.block, change]))
-  const isDelegated = activity?.opening.hasCode ?? snapshot.authority !== zeroAddress
+  const possible = [
+    snapshot.authority,
+    ...books.authorities,
+    ...events.flatMap((event) => authoritiesIn(event) ?? []),
+  ]
+  const isDelegated = activity?.opening.hasCode ?? possible.some((authority) => authority !== zeroAddress)
   const stretch = { changes, logs, events, isDelegated }
   books.nonce = activity?.opening.nonce ?? books.nonce
 

@@ -57,7 +57,7 @@ export async function reconcile(gate: Gate, options: ReconcileOptions = {}): Pro
   return gate.store.write(async (tx) => {
     await readLastClaims(tx, pass.books)
     closeSteps(pass)
-    const charges = await chargeExcess(tx, gate, pass.books)
+    const charges = await chargeExcess(tx, session, pass.books)
     const report = { ...reportOf(pass, session.moment, unread), charges, ...(froze && { froze }) }
     await append(tx, 'reconciliation', entryOf('all', report))
     return report

@@ -6,7 +6,7 @@ import { wireWord } from '../base/wire.ts'
 import { readAnchorHistory } from '../chain/registries.ts'
 import { SPONSOR_STATION } from '../executors/keeperhub/constants.ts'
 import type { Gate } from '../gate/gate.ts'
-import { knownGrants } from '../gate/ledger.ts'
+import { grantsInMotion } from '../gate/ledger.ts'
 import { observe, type Standing } from '../gate/observe.ts'
 import { findPolicy } from '../gate/policies.ts'
 import { findStoreFault } from '../gate/stages/freeze.ts'
@@ -14,6 +14,7 @@ import { type Survey, surveyAllowances } from '../gate/survey.ts'
 import { createNames, type Names } from '../intent/names.ts'
 import type { Policy } from '../policy/policy.ts'
 import { liveAllowances, type TrackedAllowance } from '../store/allowances.ts'
+import { grantedTokens } from '../store/granted-tokens.ts'
 import { addUnchecked, type Books, openBooks } from './books.ts'
 import type { Sight } from './follow.ts'
 import type { Moment } from './report.ts'
@@ -35,6 +36,8 @@ export type Session = Sight & {
   survey: Survey
   /** The allowances that the ledger followed before that. */
   earlier: TrackedAllowance[]
+  /** Tokens with an allowance that was changing or unreadable, so that the gate may book its draws later. */
+  unbooked: Address[]
 }
 
 /** Reads the wallet's standing and allowances. Refuses in a store whose trail is not the wallet's. */
@@ -54,13 +57,14 @@ export async function openSession(gate: Gate, options: ReconcileOptions, known?:
   const policy = await findPolicy(gate, snapshot.digest)
   const names = policy?.names ?? createNames(gate.wallet)
   const earlier = await gate.store.read(liveAllowances)
+  const moving = await gate.store.read(grantsInMotion)
   const survey = await surveyAllowances(gate, names, snapshot.head)
-  const grants = [...earlier.map(({ grant }) => grant), ...(await gate.store.read(knownGrants))]
+  const unbooked = [...moving.values(), ...survey.unreadable].map(({ token }) => token)
   const { rpc, chainId, wallet } = gate
   return {
-    ...{ gate, snapshot, state, policy, names, survey, earlier },
+    ...{ gate, snapshot, state, policy, names, survey, earlier, unbooked },
     lens: { rpc, chainId, wallet, station: options.station ?? SPONSOR_STATION },
-    granted: new Set(grants.map(({ token }) => token)),
+    granted: await gate.store.read(grantedTokens),
     moment: { takenAt, affirmedBlock: snapshot.affirmedBlock },
   }
 }

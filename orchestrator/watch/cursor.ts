@@ -80,7 +80,7 @@ type Stretch = {
 
 /** Saves the books with all that is new in them. Gives nothing if another watcher got there first. */
 async function commit(tx: Tx, session: Session, stretch: Stretch): Promise<WatchEvent[] | undefined> {
-  const { gate, moment, snapshot } = session
+  const { moment, snapshot } = session
   const { cursor, pass } = stretch
   const { books, names } = pass
   if ((await cursorNote.read(tx))?.revision !== cursor?.revision) return undefined
@@ -115,7 +115,7 @@ async function commit(tx: Tx, session: Session, stretch: Stretch): Promise<Watch
   ]
   await recordEvents(tx, events)
 
-  const charges = isCurrent ? await chargeExcess(tx, gate, books) : []
+  const charges = isCurrent ? await chargeExcess(tx, session, books) : []
   const hasMatches = pass.matched.some(({ isAnchor }) => !isAnchor)
   if (hasMatches || isBlind || fresh.length + charges.length + pass.notices.length > 0) {
     const report = reportOf(pass, moment, [])

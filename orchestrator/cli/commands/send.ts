@@ -10,10 +10,12 @@ export async function run({
   dir,
   args: [file = ''],
   options,
-}: Invocation<{ adapt?: boolean }>): Promise<Report> {
+}: Invocation<{ adapt?: boolean; reconcile?: boolean }>): Promise<Report> {
   const { action, source } = await readActionFile(file)
   return withWorkspace(dir, async (workspace) => {
     const decision = await interlockOf(workspace).send(action, { source, adapt: options.adapt })
-    return decisionReport(decision, linkFor(workspace.gate))
+    const report = decisionReport(decision, linkFor(workspace.gate))
+    if (!options.reconcile) return report
+    return (await import('../send-reconciled.ts')).withReconciliation(workspace, decision, report)
   })
 }

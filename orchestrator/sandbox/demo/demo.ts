@@ -9,6 +9,8 @@ import { audit } from './audit-scene.ts'
 import { allowances, drip, lie, payment, stranger } from './gate-scenes.ts'
 import { editedPolicy, freeze } from './owner-scenes.ts'
 import { type Beat, createStage, type Scene } from './stage.ts'
+import { DEMO_INSIGHT_KEY, guardedBundle, priceEvidence } from './swap-scenes.ts'
+import { duplicate, takeover, upgrade } from './watch-scenes.ts'
 
 /** The story, in order. `adapts` spends the last USDC, and `audit` looks back on all the others. */
 const SCENES: Scene[] = [
@@ -19,8 +21,13 @@ const SCENES: Scene[] = [
   drip,
   editedPolicy,
   freeze,
+  upgrade,
+  takeover,
+  duplicate,
   adapts,
   respects,
+  priceEvidence,
+  guardedBundle,
   audit,
 ]
 
@@ -47,7 +54,8 @@ export async function playDemo(
   audience?: Audience,
   scenes = SCENES,
 ): Promise<PlayedScene[]> {
-  const workspace = await openWorkspace({ dir: sandbox.dir, env: { INTERLOCK_OWNER_KEY: sandbox.ownerKey } })
+  const env = { INTERLOCK_OWNER_KEY: sandbox.ownerKey, INSIGHT_API_KEY: DEMO_INSIGHT_KEY }
+  const workspace = await openWorkspace({ dir: sandbox.dir, env })
   const played: PlayedScene[] = []
   try {
     const stage = createStage(sandbox, workspace, await workspace.keys.need('owner'), (beat) => {

@@ -11,7 +11,14 @@ import { calldata, STRANGER, startChain, type TestChain } from '../../support/ch
 import { installPermit2 } from '../../support/protocols.ts'
 import { startProxy } from '../../support/proxy.ts'
 import { payment, permit, permit2Allowance, permit2Transfer, submitSigned } from '../../support/signatures.ts'
-import { approve, closeWorkspaces, openRule, type SetUp, setUpWorkspace } from '../../support/workspace.ts'
+import {
+  approve,
+  closeWorkspaces,
+  openRule,
+  type SetUp,
+  setUpWorkspace,
+  transfer,
+} from '../../support/workspace.ts'
 
 const USDC = 1_000_000n
 const pay = { to: 'treasury', value: '0.0004 ETH' }
@@ -207,8 +214,8 @@ describe('a purchase', () => {
 
   it('is matched on a guarded wallet, like the delegation and its removal', async () => {
     const w = await setUp()
-    const owner = async () => w.owner.account
-    await installGuard(w.gate, { owner, payer: owner })
+    const owner = w.owner.account
+    await installGuard(w.gate, { owner, payer: async () => owner })
     const { to, function: name } = buy as { to: string; function: string }
     const left = { kind: 'approve', asset: 'USDC', spender: 'shop', max: '3 USDC' } as const
     await w.lands({
@@ -256,6 +263,26 @@ describe('a draw on an unlimited allowance', () => {
     const reports = await Promise.all([reconcile(w.gate), reconcile(w.gate), createWatcher(w.gate).tick()])
     expect(reports[0]).toMatchObject({ status: 'clean', notices: [{ kind: 'draw', spender: STRANGER }] })
     expect(await w.spent('USDC')).toBe('7 USDC')
+  })
+})
+
+describe("a policy's token whose events lie", () => {
+  it('is judged by its balance: a forged transfer is nothing, and a silent one counts', async () => {
+    const [phantom, silent] = [await chain.deploy('PhantomToken'), await chain.deploy('SilentToken')]
+    const w = await setUp({
+      policy: {
+        tokens: { PHANTOM: { address: phantom, decimals: 0 }, SILENT: { address: silent, decimals: 0 } },
+        rules: [openRule('pay', ['SILENT'], 'transfer(address,uint256)')],
+      },
+      invariants: { outflows: [{ asset: 'SILENT', max: '100' }] },
+    })
+    await chain.write(silent, 'mint(address,uint256)', [w.address, 50n])
+    await chain.write(phantom, 'forgeTransfer(address,address,uint256)', [w.address, STRANGER, 9n])
+    await chain.write(phantom, 'forgeApproval(address,address,uint256)', [w.address, STRANGER, 9n])
+    await w.lands(transfer('SILENT', STRANGER, 5n))
+    expect(await reconcile(w.gate)).toMatchObject({ status: 'clean', notices: [], charges: [] })
+    await chain.write(silent, 'transfer(address,uint256)', [STRANGER, 7n], { from: w.address })
+    expect((await reconcile(w.gate)).assets).toMatchObject([{ authorized: '5 SILENT', actual: '12 SILENT' }])
   })
 })
 

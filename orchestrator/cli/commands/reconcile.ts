@@ -1,0 +1,14 @@
+import { reconcile } from '../../reconcile/reconcile.ts'
+import { reconcileOptions } from '../../workspace/watch-options.ts'
+import type { Invocation, Report } from '../command.ts'
+import { withWorkspace } from '../open.ts'
+import { linkFor } from '../views/explorer.ts'
+import { reconciliationReport } from '../views/reconciliation.ts'
+
+/** `interlock reconcile` */
+export function run({ dir }: Invocation): Promise<Report> {
+  return withWorkspace(dir, async (workspace) => {
+    const { gate } = workspace
+    return reconciliationReport(await reconcile(gate, reconcileOptions(workspace)), linkFor(gate))
+  })
+}

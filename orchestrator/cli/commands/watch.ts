@@ -1,0 +1,41 @@
+import type { WatchEvent } from '../../watch/events.ts'
+import { createWatcher, type Tick } from '../../watch/watcher.ts'
+import { watcherOptions } from '../../workspace/watch-options.ts'
+import { EXIT, type Invocation, type Report } from '../command.ts'
+import { withWorkspace } from '../open.ts'
+import { note, print } from '../output.ts'
+import { untilSignal } from '../signals.ts'
+import { done, wrong } from '../style.ts'
+import { eventLine } from '../views/reconciliation.ts'
+
+/** `interlock watch` */
+export function run({ dir, json, options }: Invocation<{ once?: boolean }>): Promise<Report> {
+  return withWorkspace(dir, async (workspace) => {
+    const { gate } = workspace
+    if (options.once) return tickReport(await createWatcher(gate, watcherOptions(workspace)).tick())
+    const stop = new AbortController()
+    void untilSignal().then(() => stop.abort())
+    // With --json, standard output is kept for the one document at the end.
+    const onEvent = (event: WatchEvent): void => {
+      const time = new Date().toISOString()
+      if (json) note(JSON.stringify({ time, ...event }))
+      else print({ json: event, text: [`${time} ${eventLine(event)}`] }, false)
+    }
+    const watcher = createWatcher(gate, { ...watcherOptions(workspace), onEvent })
+    if (!json) note('Watching, or standing by while another watcher leads. Ctrl-C stops it.')
+    await watcher.run(stop.signal)
+    return { json: { stopped: true }, text: ['Stopped.'] }
+  })
+}
+
+function tickReport(tick: Tick): Report {
+  const { block, frozen, events, problems } = tick
+  const last =
+    problems.length > 0
+      ? wrong('Not caught up: what failed is tried again next time.')
+      : done(`Caught up to block ${block}.${frozen ? ' The wallet is frozen.' : ''}`)
+  // A changed spender has been dealt with, unless its revoke has an alert of its own.
+  const isOpen = ({ level, event }: WatchEvent): boolean => level === 'alert' && !event.endsWith('-changed')
+  const exit = events.some(isOpen) ? EXIT.blocked : EXIT.ok
+  return { json: tick, text: [...events.map(eventLine), last], exit }
+}
