@@ -1,12 +1,19 @@
 import type { Address } from 'viem'
-import { type GuardBound, guardGasAllowance, wrapGuarded } from '../../orchestrator/executors/guard.ts'
+import { installGuard } from '../../orchestrator/admin/guard.ts'
+import { clear } from '../../orchestrator/gate/clear.ts'
+import { actionRequest } from '../../orchestrator/gate/request.ts'
+import { createRun } from '../../orchestrator/gate/run.ts'
 import type { Call } from '../../orchestrator/intent/call.ts'
+import type { Plan } from '../../orchestrator/store/records.ts'
 import { calldata, startChain, type TestChain } from '../support/chain.ts'
-import { behindProxy, FAR_DEADLINE, installGuard, tokenBound, trial } from '../support/guard.ts'
+import { behindProxy, trial } from '../support/guard.ts'
+import { ROUTER } from '../support/price.ts'
 import { deployProtocols } from '../support/protocols.ts'
+import { ownerKeys } from '../support/trading.ts'
+import { closeWorkspaces, openRule, setUpWorkspace } from '../support/workspace.ts'
 import { wrapInDelegation } from './delegation-peer.ts'
 
-// What the guard adds to a Uniswap v3 swap, by receipts from one state. Exits 1 if a target is missed.
+// What the gate's own envelope adds to a Uniswap v3 swap, by receipts from one state. Exits 1 if a target is missed.
 
 const TARGET = { swap: 35_000n, token: 9_000n, proxiedToken: 14_000n }
 const SPENT = 100_000_000n
@@ -17,7 +24,7 @@ type Row = { label: string; gas: bigint; most?: bigint }
 
 async function measure(chain: TestChain): Promise<Row[]> {
   const { usdc, weth, swapRouter } = await deployProtocols(chain)
-  const { wallet, digest } = await installGuard(chain)
+  const wallet = await chain.newAccount()
   const from = wallet.address
   // A pool skips its oracle write in the second of its last one, which would make some swaps cheaper.
   await chain.client.increaseTime({ seconds: 60 })
@@ -27,10 +34,19 @@ async function measure(chain: TestChain): Promise<Row[]> {
   const plainTokens = await heldTokens(chain, from, async (token) => token)
   const proxiedTokens = await heldTokens(chain, from, (token) => behindProxy(chain, token, 'transparent'))
 
-  const data = calldata('exactInputSingle((address,address,uint24,address,uint256,uint256,uint160))', [
-    [usdc, weth, 3000, from, SPENT, 0n, 0n],
-  ])
+  const data = calldata(ROUTER.exactInputSingle, [[usdc, weth, 3000, from, SPENT, LEAST_RECEIVED, 0n]])
   const swap: Call = { to: swapRouter, value: 0n, data }
+  const policyWith = (further: Address[]) => ({
+    tokens: {
+      USDC: { address: usdc, decimals: 6 },
+      WETH: { address: weth, decimals: 18 },
+      ...Object.fromEntries(further.map((address, index) => [`TOKEN${index}`, { address, decimals: 18 }])),
+    },
+    rules: [openRule('swap', [swapRouter], ROUTER.exactInputSingle)],
+  })
+  const invariants = { outflows: [{ asset: 'USDC', max: 'unlimited' }] }
+  const w = await setUpWorkspace(chain, { wallet, policy: policyWith([]), invariants })
+  await installGuard(w.gate, ownerKeys(w))
 
   async function gasOf(call: Call): Promise<bigint> {
     const { status, gasUsed } = await trial(chain, wallet, call)
@@ -40,20 +56,22 @@ async function measure(chain: TestChain): Promise<Row[]> {
 
   const direct = await gasOf(swap)
 
-  async function addedWith(further: GuardBound[]): Promise<bigint> {
-    const bounds = [tokenBound(usdc, from, -SPENT), tokenBound(weth, from, LEAST_RECEIVED), ...further]
-    const envelope = { calls: [swap], digest, deadline: FAR_DEADLINE, bounds }
-    const added = (await gasOf(wrapGuarded(from, envelope))) - direct
-    if (added > guardGasAllowance(envelope)) throw new Error(`guardGasAllowance is below ${added}`)
-    return added
+  /** Mines the very call that the gate would sign, with these further tokens in the policy. */
+  async function addedWith(further: Address[], expect?: object[]): Promise<bigint> {
+    await w.anchor({ policy: policyWith(further) })
+    const request = actionRequest(w.gate, { to: swapRouter, data, expect }, 'swap')
+    const { call, terms } = ((await clear(w.gate, request, createRun('bench'))).examined.plans[0] as Plan)
+      .order
+    const gas = await gasOf(call)
+    if (call.to !== from || gas > terms.gas) throw new Error('the gate did not wrap the swap with enough gas')
+    return gas - direct
   }
 
   /** The most that any one of the tokens adds to those before it. */
   async function dearestOf(tokens: Address[]): Promise<bigint> {
-    const bounds = tokens.map((token) => tokenBound(token, from, 0n))
     let [before, dearest] = [await addedWith([]), 0n]
-    for (let count = 1; count <= bounds.length; count++) {
-      const added = await addedWith(bounds.slice(0, count))
+    for (let count = 1; count <= tokens.length; count++) {
+      const added = await addedWith(tokens.slice(0, count))
       if (added - before > dearest) dearest = added - before
       before = added
     }
@@ -61,8 +79,14 @@ async function measure(chain: TestChain): Promise<Row[]> {
   }
 
   const guarded = await addedWith([])
-  const grant = { via: 'token', token: usdc, spender: swapRouter } as const
-  const withAllowance = await addedWith([{ kind: 'allowance', grant, most: 9n * SPENT }])
+  const withAllowance = await addedWith(
+    [],
+    [
+      { kind: 'send', asset: 'USDC', max: SPENT },
+      { kind: 'receive', asset: 'WETH', min: LEAST_RECEIVED },
+      { kind: 'approve', asset: 'USDC', spender: swapRouter, max: 9n * SPENT },
+    ],
+  )
   const [token, proxiedToken] = [await dearestOf(plainTokens), await dearestOf(proxiedTokens)]
 
   // Last, as it replaces the wallet's delegate. The pool and the balances are as they were.
@@ -95,7 +119,7 @@ async function heldTokens(chain: TestChain, holder: Address, front: (token: Addr
 
 const chain = await startChain()
 const figure = (gas: bigint) => gas.toLocaleString('en-US')
-for (const { label, gas, most } of await measure(chain).finally(chain.stop)) {
+for (const { label, gas, most } of await measure(chain).finally(closeWorkspaces).finally(chain.stop)) {
   const missed = most !== undefined && gas > most
   const verdict = most === undefined ? '' : `  ${missed ? 'MISSED' : 'met'}: at most ${figure(most)}`
   console.log(`${label.padEnd(40)}${figure(gas).padStart(9)}${verdict}`)

@@ -43,7 +43,7 @@ export const PURCHASE: NonNullable<Extract<Action, { to: string }>['expect']> = 
 ]
 
 /** A workspace with 1 WETH, 100 USDC and 100 DAI, and a shop of its own that pays 0.001 ETH for 3 USDC. */
-export type Trader = TestWorkspace & { shop: Address; payee: Address; policy: { rules: object[] } }
+export type Trader = TestWorkspace & { shop: Address; payee: Address; policy: { tokens: object } }
 
 /** Sets up a trader. `extra` is laid over its policy, and `rules` are added to it. */
 export async function setUpTrader(

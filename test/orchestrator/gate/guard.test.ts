@@ -1,10 +1,23 @@
 import { once } from 'node:events'
-import { type Address, type Hex, keccak256, maxUint256, parseEther, zeroAddress } from 'viem'
+import {
+  type Address,
+  decodeFunctionData,
+  getAddress,
+  type Hex,
+  keccak256,
+  maxUint256,
+  parseEther,
+  zeroAddress,
+} from 'viem'
 import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from 'vitest'
+import { guardedAccountAbi } from '../../../generated/contracts.ts'
 import { anchorTrail } from '../../../orchestrator/admin/anchor-trail.ts'
 import { type GuardChange, installGuard, removeGuard } from '../../../orchestrator/admin/guard.ts'
 import { revoke } from '../../../orchestrator/admin/revoke.ts'
 import { unwrapGuarded } from '../../../orchestrator/executors/guard.ts'
+import { clear } from '../../../orchestrator/gate/clear.ts'
+import { actionRequest } from '../../../orchestrator/gate/request.ts'
+import { createRun } from '../../../orchestrator/gate/run.ts'
 import type { Action, Decision, Expect } from '../../../orchestrator/index.ts'
 import { reconcile } from '../../../orchestrator/reconcile/reconcile.ts'
 import { liveAllowances } from '../../../orchestrator/store/allowances.ts'
@@ -55,6 +68,17 @@ const sentBy = (decision?: Decision) =>
 async function isWrapped(w: Trader, decision?: Decision): Promise<boolean> {
   const { to, value, input: data } = await sentBy(decision)
   return unwrapGuarded(w.wallet.address, { to: to as Address, value, data }) !== undefined
+}
+
+/** The bounds in the envelope that the gate would sign. */
+async function boundsOf({ gate }: Trader, action: Action) {
+  const { examined } = await clear(gate, actionRequest(gate, action, 'action'), createRun('bounds'))
+  const decoded = decodeFunctionData({
+    abi: guardedAccountAbi,
+    data: examined.plans[0]?.order.call.data as Hex,
+  })
+  if (decoded.functionName !== 'execute') throw new Error('the action is not wrapped')
+  return { balances: decoded.args[3], kept: decoded.args[4] }
 }
 
 describe('install and remove', () => {
@@ -212,6 +236,34 @@ describe('a guarded wallet', () => {
     ],
   ])('wraps %s', async (_, action) => {
     expect(await isWrapped(w, await w.lands(action))).toBe(true)
+  })
+
+  test('holds an ERC-1155 id to what was declared, not to the trace', async () => {
+    const idOf = async (action: Action) => (await boundsOf(w, action)).balances
+    expect(await idOf(call('mintMulti', 'self', 3, 5))).toMatchObject([{ id: 3n, maxLoss: 0n, minGain: 0n }])
+    const least: Expect = { kind: 'receive', asset: 'MULTI', min: '2' }
+    expect(await idOf({ ...call('mintMulti', 'self', 3, 5), expect: [least] })).toMatchObject([
+      { minGain: 2n },
+    ])
+    const unmoved: Expect = { kind: 'send', asset: 'MULTI', id: '1', max: '2' }
+    expect(await idOf({ ...call('unwrap', 0), expect: [unmoved] })).toMatchObject([{ id: 1n, maxLoss: 2n }])
+  })
+
+  test("holds a rule's recipient on chain, and allows a tolerance only where the gate does", async () => {
+    const expected = { expect: [{ kind: 'send', asset: 'USDC', max: '3 USDC', to: 'payee', min: '1 USDC' }] }
+    const rules = [openRule('paid', ['USDC'], 'transfer(address,uint256)', expected)]
+    const own = await setUpTrader(chain, p, { guarded: true, rules })
+    const DAI = { address: p.dai, decimals: 18, tolerance: '2' }
+    await own.anchor({ policy: { ...own.policy, tokens: { ...own.policy.tokens, DAI } } })
+    const declared: Expect[] = [{ kind: 'send', asset: 'USDC', max: '5 USDC' }]
+    const paid = await boundsOf(own, { ...transfer('USDC', 'payee', '2 USDC'), expect: declared })
+    expect(paid.balances).toMatchObject([
+      { maxLoss: usdc(3) },
+      { holder: getAddress(own.payee), minGain: usdc(1) },
+    ])
+    expect(paid.kept).toContain(getAddress(p.dai))
+    const twice = await boundsOf(own, { calls: [10n, 10n].map((amount) => transfer('DAI', 'payee', amount)) })
+    expect(twice.balances).toMatchObject([{ maxLoss: 24n }, { minGain: 16n }])
   })
 
   test('wraps the mint of a position', async () => {
