@@ -82,9 +82,6 @@ export async function closeWorkspaces(): Promise<void> {
   }
 }
 
-/** Lays over a set-up's `env` to keep its store in SQLite under `npm run test:postgres` too. */
-export const ON_SQLITE = { INTERLOCK_DATABASE_URL: undefined }
-
 /** Sets up a new wallet. All wallets on one chain share its registries, owner and guardian. */
 export async function setUpWorkspace(chain: TestChain, setUp: SetUp = {}): Promise<TestWorkspace> {
   const roles = governance.get(chain) ?? {

@@ -8,6 +8,7 @@ import { revoke } from '../../../orchestrator/admin/revoke.ts'
 import { createInterlock, type Interlock } from '../../../orchestrator/index.ts'
 import { POLICY_FILE } from '../../../orchestrator/policy/policy.ts'
 import { startChain } from '../../support/chain.ts'
+import { SUITE_POSTGRES } from '../../support/postgres.ts'
 import {
   approve,
   everydayRules,
@@ -174,7 +175,8 @@ describe('a freeze', () => {
   })
 })
 
-describe('the budget is not handed back by', () => {
+// These handle the SQLite file itself.
+describe.skipIf(SUITE_POSTGRES)('the budget is not handed back by', () => {
   async function spend(w: TestWorkspace): Promise<void> {
     await w.lands(pay)
     await w.lands(pay)
