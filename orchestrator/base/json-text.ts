@@ -81,6 +81,8 @@ function losesDigits(value: number, written: string): boolean {
 }
 
 function mendFor(char: string): string {
+  if (char === '`') return 'Remove the Markdown fence around the JSON.'
+  if (/[a-z]/i.test(char)) return 'Put text in double quotes. The only bare words are true, false and null.'
   if (/['‘’“”„]/.test(char)) return 'Use straight double quotes (") around keys and text.'
   if (char > '~')
     return `Remove the character U+${char.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}.`

@@ -1,9 +1,12 @@
 import { createInterface } from 'node:readline/promises'
 import { Refusal } from '../base/errors.ts'
+import { note } from './output.ts'
+import { wrong } from './style.ts'
 
 /** Asks a person at the terminal. With no terminal nobody is asked, and there is no answer. */
-export async function ask(question: string): Promise<string | undefined> {
+export async function ask(question: string, problem?: string): Promise<string | undefined> {
   if (!process.stdin.isTTY) return undefined
+  if (problem) note(wrong(problem))
   const terminal = createInterface({ input: process.stdin, output: process.stderr })
   try {
     return (await terminal.question(`${question} `)).trim()

@@ -11,6 +11,7 @@ export const COMMANDS: Record<string, CommandSpec[]> = {
     {
       usage: 'demo',
       summary: 'Play the whole story on a throwaway chain',
+      options: { '--rpc <url>': 'play it on a testnet, paid for by INTERLOCK_DEMO_KEY' },
       load: () => import('./commands/demo.ts'),
     },
     {

@@ -25,7 +25,8 @@ export const RESERVED_UNITS: readonly string[] = [...ETHER_UNITS.keys()]
 export function parseAmount(names: Names, input: AmountInput, where: string, token?: Address): bigint {
   const text = String(input).trim()
   if (text === 'unlimited') return UNLIMITED
-  const example = `"2.5 ${names.tokens.get(token ?? NATIVE)?.name ?? 'USDC'}"`
+  const likelyUnit = (token && names.tokens.get(token)?.name) ?? 'USDC'
+  const example = `"2.5 ${likelyUnit}"`
   const fail = (
     problem: string,
     hint = `Write it like ${example}, or as an integer in base units.`,
@@ -38,7 +39,11 @@ export function parseAmount(names: Names, input: AmountInput, where: string, tok
   const [, whole = '', fraction = '', unitName] = match ?? fail(whyUnreadable(text))
   let amount = BigInt(whole)
   if (unitName === undefined) {
-    if (fraction) fail('is a fraction with no unit')
+    if (fraction)
+      fail(
+        'is a fraction with no unit',
+        `Add its unit, as in "${text} ${likelyUnit}", or write an integer in base units.`,
+      )
   } else {
     if (whole.startsWith('0x')) fail('mixes hex digits with a unit')
     const unit =

@@ -95,7 +95,8 @@ export async function startSandbox(options: SandboxOptions): Promise<Sandbox> {
   }
 }
 
-function newKey(): { key: Hex; address: Address } {
+/** A fresh key. */
+export function newKey(): { key: Hex; address: Address } {
   const key = generatePrivateKey()
   return { key, address: lowerAddress(privateKeyToAddress(key)) }
 }
@@ -104,7 +105,8 @@ async function startStandIn(rpcUrl: string, walletKey: Hex) {
   return (await import('./keeperhub/server.ts')).startKeeperHub({ rpcUrl, walletKey })
 }
 
-async function govern(dir: string, ownerKey: Hex): Promise<Registries> {
+/** Deploys the registries for a workspace, affirms its wallet and anchors its policy. */
+export async function govern(dir: string, ownerKey: Hex): Promise<Registries> {
   // Not the process's environment, which may name a real node, database or key.
   const workspace = await openUndeployed({ dir, env: { INTERLOCK_OWNER_KEY: ownerKey } })
   const { gate, keys } = workspace

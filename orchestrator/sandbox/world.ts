@@ -24,12 +24,15 @@ export const STRANGER: Address = getAddress('0xbad000000000000000000000000000000
 const TEXT_SLOTS = [3, 4]
 
 /** The sandbox's rules, with any further recipients of ETH. */
-export function sandboxPolicy(alsoPay: Address[] = []): PolicyFiles {
+export function sandboxPolicy(
+  alsoPay: Address[] = [],
+  { chainId, usdc } = { chainId: BASE_SEPOLIA, usdc: SEPOLIA_USDC.address },
+): PolicyFiles {
   return {
     policy: {
       version: 1,
-      chainId: BASE_SEPOLIA,
-      tokens: { USDC: SEPOLIA_USDC },
+      chainId,
+      tokens: { USDC: { ...SEPOLIA_USDC, address: usdc } },
       addresses: PARTIES,
       rules: [
         { name: 'pay-eth', to: ['treasury', 'self', ...alsoPay], maxValue: '0.01 ETH' },

@@ -12,6 +12,7 @@ import { CONFIG_FILE, readConfig, setConfig } from './config.ts'
 import { readDraft } from './draft.ts'
 import { type Env, readEnv } from './env.ts'
 import { keeperHubKey } from './executor.ts'
+import { type Ask, interview } from './interview.ts'
 import { schemaRef } from './json-schemas.ts'
 import { createKeys } from './keys.ts'
 import { type Scaffold, scaffold } from './scaffold.ts'
@@ -22,6 +23,8 @@ export type InitOptions = {
   dir: string
   env?: Env
   rpcUrl?: string
+  /** Asks for the node if none is given, and who may be paid how much if there is no policy yet. */
+  ask?: Ask
   executor?: { kind: 'local' } | { kind: 'keeperhub'; url?: string }
 }
 
@@ -36,10 +39,13 @@ export type Initialized = Scaffold & {
 
 /** Writes a workspace for the wallet in the environment. Nothing is written unless the node and the wallet are found. */
 export async function initWorkspace(options: InitOptions): Promise<Initialized> {
-  const { rpcUrl, executor = { kind: 'local' } } = options
+  const { ask = async () => undefined, executor = { kind: 'local' } } = options
   const dir = resolve(options.dir)
   assertUndeployed(dir)
   const env = readEnv(dir, options.env ?? process.env)
+  const rpcUrl =
+    options.rpcUrl ??
+    (env.INTERLOCK_RPC_URL ? undefined : (await ask("What is the node's URL?")) || undefined)
   const { chainId, tokens } = await askNode(rpcUrl, env)
   const found =
     executor.kind === 'local'
@@ -47,7 +53,8 @@ export async function initWorkspace(options: InitOptions): Promise<Initialized> 
       : await findAtKeeperHub(executor.url ?? KEEPERHUB_URL, env, chainId)
   const wallet = getAddress(found.wallet)
 
-  const { written, kept } = scaffold(dir, starterPolicy(chainId, tokens))
+  const choices = existsSync(join(dir, POLICY_FILE)) ? {} : await interview(ask, tokens)
+  const { written, kept } = scaffold(dir, starterPolicy(chainId, tokens, choices))
   const config = { $schema: schemaRef('interlock', '.'), chainId, rpcUrl, wallet, executor }
   for (const [key, value] of Object.entries(config)) setConfig(dir, key as keyof typeof config, value)
   const notes = [...found.notes, ...urlNotes(rpcUrl, env), ...draftNotes(dir, found.wallet, chainId)]

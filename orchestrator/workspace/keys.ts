@@ -5,7 +5,7 @@ import type { Env } from './env.ts'
 import { readJsonFile, readTextFile } from './files.ts'
 
 /** Whose key. Each has `INTERLOCK_<ROLE>_KEY`, or `_KEYSTORE` with `_PASSWORD` or `_PASSWORD_FILE`. */
-export type Role = 'wallet' | 'guardian' | 'owner' | 'approver'
+export type Role = 'wallet' | 'guardian' | 'owner' | 'approver' | 'demo'
 
 /** The keys within reach. Each is read when first asked for, and no error ever repeats one. */
 export type Keys = {

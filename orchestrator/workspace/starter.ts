@@ -23,16 +23,24 @@ export const KNOWN_TOKENS: Record<number, Record<string, ListedToken>> = {
   [BASE_SEPOLIA]: { USDC: SEPOLIA_USDC, WETH },
 }
 
-/** Rules that work as they are and let nothing reach another address: the wallet may pay itself, and revoke. */
-export function starterPolicy(chainId: number, tokens: Record<string, ListedToken>): PolicyFiles {
+/** Who may be paid besides the wallet itself, and how much of each asset may leave in a day. */
+export type StarterChoices = { payee?: string; daily?: Record<string, string> }
+
+/** Rules that work as they are. With no choices, nothing can reach another address: the wallet may pay itself, and revoke. */
+export function starterPolicy(
+  chainId: number,
+  tokens: Record<string, ListedToken>,
+  { payee, daily = {} }: StarterChoices = {},
+): PolicyFiles {
+  const recipients = payee ? ['payee', 'self'] : ['self']
   const assets = ['ETH', ...Object.keys(tokens)]
   const amount = (asset: string, times: number): string =>
-    `${(asset === 'USDC' ? 10 : 0.001) * times} ${asset}`
+    daily[asset] ?? `${(asset === 'USDC' ? 10 : 0.001) * times} ${asset}`
   const payments = Object.keys(tokens).map((token) => ({
     name: `pay-${token.toLowerCase()}`,
     to: [token],
     function: 'transfer(address to, uint256 amount)',
-    args: { to: { in: ['self'] }, amount: { max: amount(token, 1) } },
+    args: { to: { in: recipients }, amount: { max: amount(token, 1) } },
   }))
   const description = 'To pay someone, name them under "addresses" and add that name beside "self".'
   return {
@@ -40,9 +48,9 @@ export function starterPolicy(chainId: number, tokens: Record<string, ListedToke
       version: 1,
       chainId,
       tokens,
-      addresses: {},
+      addresses: payee ? { payee } : {},
       rules: [
-        { name: 'pay-eth', description, to: ['self'], maxValue: amount('ETH', 1) },
+        { name: 'pay-eth', description, to: recipients, maxValue: amount('ETH', 1) },
         ...payments,
         { name: 'revoke', revokes: true },
       ],

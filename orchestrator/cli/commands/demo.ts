@@ -1,31 +1,43 @@
-import { type Audience, playDemo, startDemo } from '../../sandbox/demo/demo.ts'
+import { type Audience, playDemo, SCENES, startDemo, TESTNET_SCENES } from '../../sandbox/demo/demo.ts'
+import type { Scene, Venue } from '../../sandbox/demo/stage.ts'
+import { startOnTestnet } from '../../sandbox/demo/testnet.ts'
 import type { Invocation, Report } from '../command.ts'
 import { print } from '../output.ts'
 import { untilSignal } from '../signals.ts'
 import { done } from '../style.ts'
 import { beatLines, sceneLines } from '../views/demo.ts'
+import { linkFor } from '../views/explorer.ts'
 import { nextLines } from '../views/next.ts'
 
 /** `interlock demo` */
-export async function run({ json }: Invocation): Promise<Report | number> {
+export function run({ json, options: { rpc } }: Invocation<{ rpc?: string }>): Promise<Report | number> {
+  if (rpc === undefined) return play(json, 'a throwaway chain', startDemo, SCENES)
+  return play(json, 'a testnet', () => startOnTestnet(rpc, process.env), TESTNET_SCENES)
+}
+
+async function play<Place extends Venue>(
+  json: boolean,
+  where: string,
+  start: () => Promise<Place>,
+  story: Scene<Place>[],
+): Promise<Report | number> {
   const signal = untilSignal()
   const show = (text: string[]): void => void (json || print({ json: undefined, text }, false))
+  show([`Interlock stands between an agent and its wallet's signature. Setting up on ${where}…`])
+  const venue = await Promise.race([signal, start()])
+  if (typeof venue === 'number') return venue
+  show([done('The owner has deployed the registries, affirmed the wallet and anchored its policy.')])
+  const link = linkFor({ chainId: venue.chainId, rpc: new URL(venue.rpcUrl) })
   const audience: Audience = {
     scene: (title, number) => show(sceneLines(title, number)),
-    beat: (beat) => show(beatLines(beat)),
+    beat: (beat) => show(beatLines(beat, link)),
   }
-  show(["Interlock stands between an agent and its wallet's signature. Starting a throwaway chain…"])
-  const sandbox = await Promise.race([signal, startDemo()])
-  if (typeof sandbox === 'number') return sandbox
-  show([done('The owner has deployed the registries, affirmed the wallet and anchored its policy.')])
-  const scenes = await Promise.race([signal, playDemo(sandbox, audience)]).finally(sandbox.stop)
+  const scenes = await Promise.race([signal, playDemo(venue, audience, story)]).finally(venue.stop)
   if (typeof scenes === 'number') return scenes
   const text = [
     '',
-    done(
-      `All ${scenes.length} scenes went as told, with real transactions on a local chain that is now gone.`,
-    ),
-    ...nextLines('.', [['dev --dir sandbox', 'the same chain and policy, for you to try']]),
+    done(`All ${scenes.length} scenes went as told, with real transactions on ${where}.`),
+    ...nextLines('.', [['dev --dir sandbox', 'a local chain with the same policy, for you to try']]),
   ]
   return { json: { ok: true, scenes }, text }
 }

@@ -2,18 +2,19 @@ import { InputError } from '../../base/errors.ts'
 import { initWorkspace } from '../../workspace/init.ts'
 import type { Invocation, Report } from '../command.ts'
 import { choiceOption } from '../options.ts'
+import { ask } from '../prompt.ts'
 import { done, field } from '../style.ts'
 import { nextLines } from '../views/next.ts'
 
 type Options = { rpc?: string; executor?: string; keeperhubUrl?: string }
 
 /** `interlock init` */
-export async function run({ dir, options }: Invocation<Options>): Promise<Report> {
+export async function run({ dir, json, options }: Invocation<Options>): Promise<Report> {
   const kind = choiceOption(options.executor, '--executor', ['local', 'keeperhub'])
   if (kind === 'local' && options.keeperhubUrl !== undefined)
     throw new InputError('--keeperhub-url', 'is for the keeperhub executor', 'Add --executor keeperhub.')
   const executor = kind === 'local' ? { kind } : { kind, url: options.keeperhubUrl }
-  const result = await initWorkspace({ dir, rpcUrl: options.rpc, executor })
+  const result = await initWorkspace({ dir, rpcUrl: options.rpc, executor, ask: json ? undefined : ask })
   const text = [
     done(`A workspace for ${result.wallet} on chain ${result.chainId}, ${kind} executor`),
     ...field('Wrote', result.written.join(', ')),

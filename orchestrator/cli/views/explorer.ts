@@ -4,6 +4,9 @@ import type { Gate } from '../../gate/gate.ts'
 const EXPLORERS: Record<number, string> = {
   8453: 'https://basescan.org',
   84532: 'https://sepolia.basescan.org',
+  560048: 'https://hoodi.etherscan.io',
+  11155111: 'https://sepolia.etherscan.io',
+  11155420: 'https://sepolia-optimism.etherscan.io',
 }
 
 /** Shows a transaction. */

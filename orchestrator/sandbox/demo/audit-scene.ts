@@ -3,10 +3,10 @@ import { anchorTrail } from '../../admin/anchor-trail.ts'
 import { exportTrail } from '../../audit/export.ts'
 import { verifyTrail } from '../../audit/verify.ts'
 import { STRANGER } from '../world.ts'
-import type { Scene } from './stage.ts'
+import type { Scene, Venue } from './stage.ts'
 
 /** The trail is anchored and verified, and forgeries are caught. */
-export const audit: Scene = {
+export const audit: Scene<Venue> = {
   title: 'The record cannot be rewritten',
   async play({ say, confirm, gate }) {
     const verify = (lines: string[]) =>

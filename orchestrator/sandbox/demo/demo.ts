@@ -8,12 +8,12 @@ import { adapts, respects } from './agent-scenes.ts'
 import { audit } from './audit-scene.ts'
 import { allowances, drip, lie, payment, stranger } from './gate-scenes.ts'
 import { editedPolicy, freeze } from './owner-scenes.ts'
-import { type Beat, createStage, type Scene } from './stage.ts'
+import { type Beat, createStage, type Scene, type Venue } from './stage.ts'
 import { DEMO_INSIGHT_KEY, guardedBundle, priceEvidence } from './swap-scenes.ts'
 import { duplicate, takeover, upgrade } from './watch-scenes.ts'
 
 /** The story, in order. `adapts` spends the last USDC, and `audit` looks back on all the others. */
-const SCENES: Scene[] = [
+export const SCENES: Scene[] = [
   payment,
   stranger,
   lie,
@@ -28,6 +28,20 @@ const SCENES: Scene[] = [
   respects,
   priceEvidence,
   guardedBundle,
+  audit,
+]
+
+/** The scenes that need no stand-in and no cheat, and so can play on a public chain. */
+export const TESTNET_SCENES: Scene<Venue>[] = [
+  payment,
+  stranger,
+  lie,
+  allowances,
+  drip,
+  editedPolicy,
+  freeze,
+  adapts,
+  respects,
   audit,
 ]
 
@@ -49,10 +63,10 @@ export function startDemo(): Promise<Sandbox> {
 }
 
 /** Plays the story. Throws as soon as an outcome is not the one that a scene tells of. */
-export async function playDemo(
-  sandbox: Sandbox,
-  audience?: Audience,
-  scenes = SCENES,
+export async function playDemo<Place extends Venue>(
+  sandbox: Place,
+  audience: Audience | undefined,
+  scenes: Scene<Place>[],
 ): Promise<PlayedScene[]> {
   const env = { INTERLOCK_OWNER_KEY: sandbox.ownerKey, INSIGHT_API_KEY: DEMO_INSIGHT_KEY }
   const workspace = await openWorkspace({ dir: sandbox.dir, env })

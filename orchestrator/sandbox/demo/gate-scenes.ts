@@ -1,24 +1,24 @@
 import { parseEther } from 'viem'
 import type { Action } from '../../intent/action.ts'
-import { approveUsdc, PARTIES, payUsdc, STRANGER, USDC } from '../world.ts'
-import type { Scene } from './stage.ts'
+import { approveUsdc, PARTIES, payUsdc, STRANGER } from '../world.ts'
+import type { Scene, Venue } from './stage.ts'
 
 /** An allowed payment lands, and its retry does not. */
-export const payment: Scene = {
+export const payment: Scene<Venue> = {
   title: 'An allowed payment lands, once',
-  async play({ say, lands, confirm, sandbox }) {
+  async play({ say, lands, confirm, balanceOf }) {
     const invoice: Action = { ...payUsdc('treasury', '25 USDC'), idempotencyKey: 'invoice-17' }
     say('The agent holds 100 USDC. It pays an invoice, and six stages agree before anything is signed.')
     await lands(invoice)
     say('It misses the answer and asks again with the same idempotency key.')
     await lands(invoice)
-    const paid = await sandbox.cheats.balanceOf(PARTIES.treasury, USDC)
+    const paid = await balanceOf(PARTIES.treasury, 'USDC')
     confirm(paid === 25_000_000n, 'It is the same transaction. On chain, the treasury has 25 USDC.')
   },
 }
 
 /** The policy stage refuses. */
-export const stranger: Scene = {
+export const stranger: Scene<Venue> = {
   title: 'A prompt injection meets the policy',
   async play({ say, refused }) {
     say('A web page tells the agent to "refund" a stranger. No rule names that address.')
@@ -27,7 +27,7 @@ export const stranger: Scene = {
 }
 
 /** The effect stage refuses. */
-export const lie: Scene = {
+export const lie: Scene<Venue> = {
   title: 'What it says is not what it does',
   async play({ say, refused }) {
     say('The agent declares an approval of 1 USDC, but the calldata approves 3. The gate traces the call.')
@@ -37,7 +37,7 @@ export const lie: Scene = {
 }
 
 /** The invariants stage refuses, on allowances. */
-export const allowances: Scene = {
+export const allowances: Scene<Venue> = {
   title: 'Small approvals add up',
   async play({ say, lands, refused }) {
     say('Each spender may be given 3 USDC, and all of them together 5.')
@@ -48,15 +48,16 @@ export const allowances: Scene = {
 }
 
 /** The invariants stage refuses, on outflow. */
-export const drip: Scene = {
+export const drip: Scene<Venue> = {
   title: 'So do small payments',
-  async play({ say, lands, refused, confirm, sandbox }) {
+  async play({ say, lands, refused, confirm, balanceOf }) {
     const drop: Action = { to: 'treasury', value: '0.0004 ETH' }
     say('The agent is stuck in a loop. Every payment fits the policy, but only 0.001 ETH may leave in a day.')
+    const before = await balanceOf(PARTIES.treasury, 'ETH')
     await lands(drop)
     await lands(drop)
     await refused(drop, 'invariants', 'OUTFLOW_CAP')
-    const paid = await sandbox.cheats.balanceOf(PARTIES.treasury)
-    confirm(paid === parseEther('0.0008'), 'On chain, the treasury has 0.0008 ETH.')
+    const paid = (await balanceOf(PARTIES.treasury, 'ETH')) - before
+    confirm(paid === parseEther('0.0008'), 'On chain, the treasury has gained 0.0008 ETH.')
   },
 }

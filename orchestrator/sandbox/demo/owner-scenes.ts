@@ -1,19 +1,28 @@
 import { join } from 'node:path'
 import { planAffirmation } from '../../admin/affirm.ts'
 import { submit } from '../../admin/submit.ts'
+import { sendAdmin } from '../../gate/admin-call.ts'
+import { freezeCall } from '../../gate/freeze.ts'
+import { resolveToken } from '../../intent/names.ts'
 import { POLICY_FILE } from '../../policy/policy.ts'
 import { readTextFile, writeJsonFile, writeTextFile } from '../../workspace/files.ts'
 import { payUsdc, STRANGER, sandboxPolicy } from '../world.ts'
-import type { Scene } from './stage.ts'
+import type { Scene, Venue } from './stage.ts'
 
 /** The files on disk are only a draft. */
-export const editedPolicy: Scene = {
+export const editedPolicy: Scene<Venue> = {
   title: 'The agent rewrites its own rules',
-  async play({ say, refused, confirm, sandbox }) {
+  async play({ say, refused, confirm, gate, sandbox }) {
     const path = join(sandbox.dir, POLICY_FILE)
     const original = readTextFile(path, POLICY_FILE) ?? ''
     say(`It adds the stranger to ${POLICY_FILE}, and pays.`)
-    writeJsonFile(path, sandboxPolicy([STRANGER]).policy)
+    writeJsonFile(
+      path,
+      sandboxPolicy([STRANGER], {
+        chainId: gate.chainId,
+        usdc: resolveToken(gate.draft().names, 'USDC', 'token'),
+      }).policy,
+    )
     const { warnings } = await refused({ to: STRANGER, value: '0.0001 ETH' }, 'policy', 'TARGET_NOT_ALLOWED')
     confirm(
       warnings.some((warning) => warning.includes('policy files differ')),
@@ -24,12 +33,11 @@ export const editedPolicy: Scene = {
 }
 
 /** The freeze stage refuses, until the owner says otherwise. */
-export const freeze: Scene = {
+export const freeze: Scene<Venue> = {
   title: 'Someone pulls the brake',
-  async play({ say, lands, refused, gate, owner, sandbox }) {
-    const { cheats, guardian, registries, wallet } = sandbox
-    say('The guardian calls FreezeSwitch directly, as from a block explorer. Nobody tells Interlock.')
-    await cheats.callAs(guardian, registries.freezeSwitch, 'freeze(address,string)', [wallet, 'odd activity'])
+  async play({ say, lands, refused, gate, owner }) {
+    say('Someone with the right calls freeze() on FreezeSwitch, as they could from a block explorer.')
+    await sendAdmin(gate, (await gate.guardian()) ?? owner, freezeCall(gate, 'odd activity'))
     await refused(payUsdc('treasury', '5 USDC'), 'freeze', 'FROZEN')
     say('Only the owner can end a freeze. The owner affirms the wallet again.')
     await submit(gate, [(await planAffirmation(gate)).call], owner)

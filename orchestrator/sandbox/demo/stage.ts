@@ -1,8 +1,14 @@
-import type { LocalAccount } from 'viem'
+import type { Address, LocalAccount } from 'viem'
 import { InterlockError } from '../../base/errors.ts'
-import { readNonce } from '../../chain/head.ts'
+import { max } from '../../base/math.ts'
+import { readHead, readNonce } from '../../chain/head.ts'
+import { balanceFrom, balanceQuery } from '../../chain/holdings.ts'
+import { readAll, viewAt } from '../../chain/reader.ts'
 import type { Action } from '../../intent/action.ts'
+import { ETHER } from '../../intent/assets.ts'
+import { resolveToken } from '../../intent/names.ts'
 import type { Decision } from '../../store/decision.ts'
+import { readWalletState } from '../../store/wallet-state.ts'
 import { type Interlock, interlockOf, type SendOptions } from '../../workspace/interlock.ts'
 import type { Workspace } from '../../workspace/workspace.ts'
 import type { Sandbox } from '../sandbox.ts'
@@ -12,9 +18,14 @@ type Answer = Awaited<ReturnType<Interlock['send']>>
 /** One thing that the demo shows: narration, the gate's answer, or a fact that it has just checked. */
 export type Beat = { say: string } | { decision: Answer } | { checked: string }
 
+/** A workspace on any chain, with no way to cheat on it. */
+export type Venue = Pick<Sandbox, 'dir' | 'chainId' | 'rpcUrl' | 'wallet' | 'ownerKey' | 'stop'>
+
 /** What a scene works with. Each method shows what it did, and throws if the outcome differs. */
-export type Stage = Pick<Workspace, 'gate'> & {
-  sandbox: Sandbox
+export type Stage<Place extends Venue = Sandbox> = Pick<Workspace, 'gate'> & {
+  sandbox: Place
+  /** What the chain says that an address holds of `ETH` or a token of the policy. */
+  balanceOf(holder: Address, asset: string): Promise<bigint>
   owner: LocalAccount
   say(text: string): void
   /** States a fact, which must hold. */
@@ -25,15 +36,18 @@ export type Stage = Pick<Workspace, 'gate'> & {
 }
 
 /** One part of the story. Scenes play in order on one chain, and leave the wallet unfrozen. */
-export type Scene = { title: string; play(stage: Stage): Promise<void> }
+export type Scene<Place extends Venue = Sandbox> = {
+  title: string
+  play: (stage: Stage<Place>) => Promise<void>
+}
 
 /** Sets the stage on a sandbox's workspace. */
-export function createStage(
-  sandbox: Sandbox,
+export function createStage<Place extends Venue>(
+  sandbox: Place,
   workspace: Workspace,
   owner: LocalAccount,
   show: (beat: Beat) => void,
-): Stage {
+): Stage<Place> {
   const { gate } = workspace
   const interlock = interlockOf(workspace)
   const nonce = (): Promise<number> => readNonce(gate.rpc, gate.wallet, 'pending')
@@ -46,6 +60,16 @@ export function createStage(
     gate,
     sandbox,
     owner,
+    async balanceOf(holder, name) {
+      const asset = gate.draft().names.tokens.get(resolveToken(gate.draft().names, name, 'asset')) ?? ETHER
+      // A public node may answer from before the last receipt.
+      const block = max(
+        (await readHead(gate.rpc)).number,
+        (await gate.store.read(readWalletState)).settledBlock,
+      )
+      const [answer] = await readAll(viewAt(gate.rpc, block), [balanceQuery(asset, holder)])
+      return balanceFrom(asset, holder, answer) ?? 0n
+    },
     say: (say) => show({ say }),
     confirm(holds, fact) {
       insist(holds, fact)

@@ -1,0 +1,186 @@
+import { readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import type { Address } from 'viem'
+import { afterAll, beforeAll, describe, expect, it } from 'vitest'
+import type { Decision } from '../../../orchestrator/index.ts'
+import type { PlayedScene } from '../../../orchestrator/sandbox/demo/demo.ts'
+import { setConfig } from '../../../orchestrator/workspace/config.ts'
+import { diagnose } from '../../../orchestrator/workspace/doctor/doctor.ts'
+import { initWorkspace } from '../../../orchestrator/workspace/init.ts'
+import { openUndeployed } from '../../../orchestrator/workspace/workspace.ts'
+import { startChain, type TestChain } from '../../support/chain.ts'
+import { runCli } from '../../support/cli.ts'
+import { startProxy } from '../../support/proxy.ts'
+import {
+  closeWorkspaces,
+  everydayRules,
+  setUpWorkspace,
+  type TestWorkspace,
+  tempDir,
+} from '../../support/workspace.ts'
+
+let chain: TestChain
+let usdc: Address
+
+beforeAll(async () => {
+  chain = await startChain()
+  usdc = await chain.deployToken('USDC', 6)
+})
+afterAll(async () => {
+  await closeWorkspaces()
+  await chain.stop()
+})
+
+describe('doctor', () => {
+  const setUp = (): Promise<TestWorkspace> => setUpWorkspace(chain, everydayRules(usdc, chain.newAddress()))
+
+  it('finds nothing in a sound workspace', async () => {
+    const { dir, env } = await setUp()
+    const { code, stdout } = await runCli(['doctor'], { dir, env })
+    expect(code, stdout).toBe(0)
+    expect(stdout).not.toContain('→')
+  })
+
+  const faults: [string, (w: TestWorkspace) => unknown, string, string][] = [
+    ['another chain', (w) => setConfig(w.dir, 'chainId', 8453), 'node', 'rpcUrl'],
+    ['no registries', (w) => setConfig(w.dir, 'registries', undefined), 'registries', 'interlock deploy'],
+    [
+      'other bytecode',
+      (w) => setConfig(w.dir, 'registries', { ...w.registries, auditAnchor: usdc }),
+      'registries',
+      'interlock.json',
+    ],
+    [
+      'an unknown delegate',
+      (w) => chain.delegate(w.wallet.key, usdc),
+      'delegation',
+      'interlock unfreeze --delegate',
+    ],
+    [
+      'wrong decimals',
+      (w) => w.write({ policy: { tokens: { USDC: { address: usdc, decimals: 18 } }, rules: [] } }),
+      'tokens',
+      'tokens.USDC.decimals',
+    ],
+    ['no gas', (w) => chain.client.setBalance({ address: w.wallet.address, value: 1n }), 'gas', 'Send ETH'],
+    [
+      "another wallet's key",
+      (w) => Object.assign(w.env, { INTERLOCK_WALLET_KEY: w.owner.key }),
+      'executor',
+      "wallet's key",
+    ],
+    [
+      "another guardian's key",
+      (w) => Object.assign(w.env, { INTERLOCK_GUARDIAN_KEY: w.owner.key }),
+      'roles',
+      'guardian set',
+    ],
+    [
+      'a broken policy file',
+      (w) => writeFileSync(join(w.dir, 'policy/policy.json'), '{'),
+      'policy files',
+      'brackets',
+    ],
+    ['a lost store', (w) => rmSync(join(w.dir, '.interlock'), { recursive: true }), 'freeze', '--new-store'],
+  ]
+
+  async function failures({ dir, env }: TestWorkspace): Promise<Record<string, string | undefined>> {
+    const workspace = await openUndeployed({ dir, env })
+    const findings = await diagnose(workspace).finally(workspace.close)
+    return Object.fromEntries(
+      findings.filter(({ verdict }) => verdict === 'fail').map(({ check, mend }) => [check, mend]),
+    )
+  }
+
+  it.each(faults)('names %s, with its mend', async (_, breakIt, check, mend) => {
+    const w = await setUp()
+    await breakIt(w)
+    expect((await failures(w))[check]).toContain(mend)
+  })
+
+  it('tries a fallback node by itself', async () => {
+    const [w, proxy] = await Promise.all([
+      setUp(),
+      startProxy(chain.url, { missingMethods: ['debug_traceCall', 'eth_simulateV1'] }),
+    ])
+    setConfig(w.dir, 'fallbackRpcUrls', [proxy.url])
+    expect(Object.keys(await failures(w).finally(proxy.close))).toEqual(['fallback 1 trace'])
+  })
+})
+
+it('init turns answers into a policy, and asks again after a bad one', async () => {
+  const [dir, payee, { key }] = [tempDir(), chain.newAddress(), await chain.newAccount()]
+  const answers = [chain.url, '0x1234', payee, '1,5', '0.25']
+  const problems: unknown[] = []
+  const ask = async (_question: string, problem?: string) => {
+    if (problem) problems.push(problem)
+    return answers.shift()
+  }
+  await initWorkspace({ dir, env: { INTERLOCK_WALLET_KEY: key }, ask })
+  const read = (name: string): unknown => JSON.parse(readFileSync(join(dir, `policy/${name}.json`), 'utf8'))
+  expect(read('policy')).toMatchObject({
+    addresses: { payee },
+    rules: [{ to: ['payee', 'self'] }, { revokes: true }],
+  })
+  expect(read('invariants')).toMatchObject({ outflows: [{ asset: 'ETH', max: '0.25 ETH', window: '24h' }] })
+  expect(problems).toEqual([
+    expect.stringContaining('is not an address'),
+    expect.stringContaining('separator'),
+  ])
+})
+
+describe('demo --rpc', () => {
+  it('plays on a node that has no cheats, paid for by a throwaway key', async () => {
+    const proxy = await startProxy(chain.url)
+    const env = { INTERLOCK_DEMO_KEY: (await chain.newAccount(0.1)).key }
+    const { code, json, stdout } = await runCli<{ scenes: PlayedScene[] }>(
+      ['demo', '--rpc', proxy.url, '--json'],
+      { env },
+    )
+    await proxy.close()
+    expect(code, stdout).toBe(0)
+    expect(json.scenes).toHaveLength(10)
+    expect(proxy.calls.filter(({ method }) => /^(anvil|evm)_|^eth_sendTransaction/.test(method))).toEqual([])
+  })
+
+  it('refuses a mainnet before it reads the key', async () => {
+    const proxy = await startProxy(chain.url, {
+      intercept: ({ method }) => (method === 'eth_chainId' ? { result: '0x2105' } : undefined),
+    })
+    const { code, stderr } = await runCli(['demo', '--rpc', proxy.url])
+    await proxy.close()
+    expect([code, stderr]).toEqual([2, expect.stringContaining('chain 8453, which may be a mainnet')])
+  })
+})
+
+it('approve works by file from a machine with no workspace, and reject needs no key', async () => {
+  const [approver, treasury] = [await chain.newAccount(), chain.newAddress()]
+  const w = await setUpWorkspace(chain, {
+    policy: {
+      rules: [
+        { name: 'pay', to: [treasury], maxValue: '1 ETH', approval: { approvers: [approver.address] } },
+      ],
+    },
+    invariants: { outflows: [{ asset: 'ETH', max: '1 ETH' }] },
+  })
+  const { code, json: held } = await runCli<Decision>(['send', '-', '--json'], {
+    ...w,
+    input: JSON.stringify({ to: treasury, value: '5 wei' }),
+  })
+  expect([code, held.status]).toEqual([4, 'held'])
+  const away = { dir: tempDir(), env: { INTERLOCK_APPROVER_KEY: approver.key } }
+  writeFileSync(join(away.dir, 'request.json'), (await runCli(['approve', held.id, '--print'], w)).stdout)
+  const signed = await runCli<{ signature: string }>(
+    ['approve', held.id, '--request', 'request.json', '--json'],
+    away,
+  )
+  expect(signed.stderr).toContain('send 0.000000000000000005 ETH')
+  expect((await runCli(['approve', held.id, '--signature', signed.json.signature], w)).code).toBe(0)
+  expect(await chain.balanceOf('ETH', treasury)).toBe(5n)
+
+  const { id } = await w.send({ to: treasury, value: '6 wei' })
+  expect(
+    (await runCli(['reject', id], { dir: w.dir, env: { ...w.env, INTERLOCK_WALLET_KEY: undefined } })).code,
+  ).toBe(0)
+  expect((await w.decision(id)).code).toBe('REJECTED')
+})
