@@ -1,4 +1,5 @@
 import type { Address } from 'viem'
+import { max } from '../base/math.ts'
 import { readNonce } from './head.ts'
 import type { Rpc } from './rpc.ts'
 import { RpcError } from './rpc-error.ts'
@@ -8,8 +9,8 @@ import { type Block, readBlock } from './transactions.ts'
 const MAX_BLOCKS_READ = 2_000n
 
 /**
- * Finds the block, after `after` and up to `last`, in which an account used a nonce. The nonce
- * must be used by `last`. Gives nothing if the node cannot show it.
+ * Finds the block in which an account used a nonce, which was free at `after` and must be used by `last`.
+ * Gives nothing if the node cannot show it.
  */
 export async function findNonceUse(
   rpc: Rpc,
@@ -18,6 +19,11 @@ export async function findNonceUse(
   const { account, nonce } = options
   let { after, last } = options
   try {
+    // A reorg can put the use before the block at which the nonce was seen free.
+    for (let stride = 1n; after > 0n && (await readNonce(rpc, account, after)) > nonce; stride *= 2n) {
+      last = after
+      after = max(0n, after - stride)
+    }
     while (last - after > 1n) {
       const middle = (after + last) / 2n
       if ((await readNonce(rpc, account, middle)) > nonce) last = middle

@@ -44,12 +44,23 @@ export type Journal = {
 export type Progress =
   /** A sealed receipt, successful or reverted, of a transaction that is proven to carry an attempt. */
   | { state: 'landed'; attempt: Attempt; receipt: Receipt; noncesUsed: number; sponsored: boolean }
-  /** It may still land. `resend` says that sending the last attempt again is safe and may help. */
-  | { state: 'pending'; resend: boolean; hash?: Hex; reason?: string }
+  /**
+   * It may still land. `resend` says that sending the last attempt again is safe and may help. `isUnsent` says
+   * that nobody outside has taken it yet. `absentSince` is the time of its last send, in milliseconds, given only if
+   * the node shows nothing of it, in a block or waiting for one.
+   */
+  | {
+      state: 'pending'
+      resend: boolean
+      hash?: Hex
+      reason?: string
+      isUnsent?: boolean
+      absentSince?: number
+    }
   /** It has not landed and never can. */
   | { state: 'dead'; code: string; reason: string }
-  /** Something other than the order acted for the wallet. The gate freezes. */
-  | { state: 'violated'; code: string; reason: string; hash?: Hex }
+  /** Something other than the order acted for the wallet. The gate freezes. `hash` may have made the payment; `block` took the nonce. */
+  | { state: 'violated'; code: string; reason: string; hash?: Hex; block?: bigint }
 
 /** What an attempt would do. `signed` is given when the executor signs the nonce and terms itself. */
 export type Unwrapped = {

@@ -185,6 +185,9 @@ async function explainUsedNonce(
   const block = await findNonceUse(rpc, { account, nonce, after: order.block, last })
   if (!block || block.transactions.some(({ hash }) => attempts.some(({ id }) => id === hash))) return waiting
   const other = block.transactions.find((sent) => sent.from === account && sent.nonce === nonce)
-  const reason = `${other ? `transaction ${other.hash}` : 'an authorization'} from outside the gate took nonce ${nonce} in block ${block.number}`
-  return { state: 'violated', code: 'REPLACED', reason }
+  const { to, value, data } = order.call
+  // Such as a wallet's "speed up": the payment may have been made, so it must not look free to send again.
+  const hash = other?.to === to && other.value === value && other.input === data ? other.hash : undefined
+  const reason = `${other ? `transaction ${other.hash}` : 'an authorization'} from outside the gate took nonce ${nonce} in block ${block.number}${hash ? ', and makes the same call' : ''}`
+  return { state: 'violated', code: 'REPLACED', reason, hash, block: block.number }
 }

@@ -28,6 +28,7 @@ import { readHead, readNonce } from '../chain/head.ts'
 import { type Receipt, readReceipt } from '../chain/receipts.ts'
 import { describeRevert } from '../chain/revert.ts'
 import { RpcError } from '../chain/rpc-error.ts'
+import { readTransaction } from '../chain/transactions.ts'
 import { signCall } from '../executors/local.ts'
 import type { Gate } from './gate.ts'
 
@@ -125,9 +126,10 @@ export async function sendAdmin(
       )
       const signed = await signCall(account, { chainId, nonce, call, terms })
       const hash = keccak256(signed)
-      await rpc.request('eth_sendRawTransaction', [signed], z.unknown()).catch((error) => {
-        if (!(error instanceof RpcError && /already (known|imported)/i.test(error.nodeMessage)))
-          explain(error)
+      await rpc.request('eth_sendRawTransaction', [signed], z.unknown()).catch(async (error) => {
+        if (error instanceof RpcError && /already (known|imported)/i.test(error.nodeMessage)) return
+        // After a lost reply, the node refuses the repeat of a transaction that it took.
+        if (!(await readTransaction(rpc, hash).catch(() => undefined))) explain(error)
       })
       return { hash, nonce }
     })

@@ -4,9 +4,12 @@ import { readHead } from '../chain/head.ts'
 import type { Progress } from '../executors/executor.ts'
 import { attemptsOf, type StoredAttempt } from '../store/attempts.ts'
 import { isUndecided, type Step, stepsOf } from '../store/steps.ts'
+import { readWalletState } from '../store/wallet-state.ts'
+import { abandonIfDue, withdrawUnsent } from './abandon.ts'
 import { freezeWallet } from './freeze.ts'
 import type { Gate } from './gate.ts'
 import { journalFor } from './journal.ts'
+import { observe } from './observe.ts'
 import { clearAgain, failureOf, isPassing, replaceStep } from './resume.ts'
 import { createRun, Frozen } from './run.ts'
 import { dropStep, settleLanded } from './settle.ts'
@@ -15,6 +18,9 @@ import { type Signed, signStep } from './stages/sign.ts'
 
 /** Where an action stands after one move: `moved` if a step ended, or else why it is still waiting. */
 export type Advance = { moved: true } | { moved: false; hash?: Hex; reason?: string; frozen?: boolean }
+
+type Pending = Extract<Progress, { state: 'pending' }>
+type Violated = Extract<Progress, { state: 'violated' }>
 
 const MOVED: Advance = { moved: true }
 
@@ -41,8 +47,11 @@ export async function advance(gate: Gate, id: string, maySend: boolean): Promise
   const last = attempts.at(-1)
   if (!last) return startStep(gate, steps, step)
   const progress = await gate.executor.status(step.plan.order, attempts, journalFor(gate, id))
-  if (progress.state !== 'pending' || !progress.resend || !maySend) return accept(gate, step, progress)
-  return sendAgain(gate, steps, step, last).catch((error) => ({ ...waitingOn(error), hash: progress.hash }))
+  if (progress.state !== 'pending' || !maySend) return accept(gate, step, progress)
+  const move = progress.resend
+    ? sendAgain(gate, steps, step, last, progress)
+    : waitOrAbandon(gate, step, progress)
+  return move.catch((error) => ({ ...waitingOn(error), hash: progress.hash }))
 }
 
 /** An error proves nothing about a transaction, so the action goes on waiting. */
@@ -77,19 +86,23 @@ async function startStep(gate: Gate, steps: Step[], step: Step): Promise<Advance
 }
 
 /** A frozen wallet sends nothing, and what was authorized before a change to the registries must pass anew. */
-async function sendAgain(gate: Gate, steps: Step[], step: Step, last: StoredAttempt): Promise<Advance> {
+async function sendAgain(
+  gate: Gate,
+  steps: Step[],
+  step: Step,
+  last: StoredAttempt,
+  progress: Pending,
+): Promise<Advance> {
   const standing = await checkFreeze(gate)
   const { epoch, digest, nonce } = standing.snapshot
   const isAuthorized =
     last.cancels !== undefined || (step.plan.epoch === epoch && step.plan.digest === digest)
-  if (!gate.executor.ownsNonces) {
-    if (isAuthorized) return sendSigned(gate, { step, attempt: last })
-    const again = await clearAgain(gate, createRun(step.actionId), { steps, position: step.position })
-    return sendSigned(gate, { step: again.step, attempt: last })
-  }
+  const stored = { step, attempt: last }
+  if (!gate.executor.ownsNonces)
+    return isAuthorized ? sendSigned(gate, stored) : passAnew(gate, steps, stored, progress)
   const isNext = step.nonce === nonce
   const isStuck = isNext && Date.now() - last.createdAt > gate.settings.repriceAfterMs
-  if (isAuthorized && !isStuck) return sendSigned(gate, { step, attempt: last })
+  if (isAuthorized && !isStuck) return sendSigned(gate, stored)
   // It can be traced only once those ahead of it have landed.
   if (!isNext) return { moved: false, hash: last.id as Hex, reason: `it waits for nonce ${nonce}` }
   try {
@@ -101,9 +114,60 @@ async function sendAgain(gate: Gate, steps: Step[], step: Step, last: StoredAtte
       !(error instanceof Refusal || error instanceof InputError)
     )
       throw error
-    const sent = await sendSigned(gate, { step, attempt: last })
+    const sent = await sendSigned(gate, stored)
     return sent.moved ? sent : { ...sent, reason: `it could not be priced again: ${error.message}` }
   }
+}
+
+/** A remote executor's step has no nonce to cancel, so if it is refused now it can only be kept from going again. */
+async function passAnew(
+  gate: Gate,
+  steps: Step[],
+  { step, attempt }: Signed,
+  progress: Pending,
+): Promise<Advance> {
+  let again: Step
+  try {
+    again = (await clearAgain(gate, createRun(step.actionId), { steps, position: step.position })).step
+  } catch (error) {
+    if (!(error instanceof Refusal) || isPassing(error) || error instanceof Frozen) throw error
+    const reason = `it no longer passes the gate: ${error.message}`
+    if (!progress.isUnsent) return waitOrAbandon(gate, step, { ...progress, reason })
+    await withdrawUnsent(gate, step, attempt, reason)
+    return MOVED
+  }
+  return sendSigned(gate, { step: again, attempt })
+}
+
+async function waitOrAbandon(gate: Gate, step: Step, progress: Pending): Promise<Advance> {
+  const { hash, reason, absentSince } = progress
+  if (absentSince === undefined) return { moved: false, hash, reason }
+  if (await abandonIfDue(gate, step, absentSince, reason)) return MOVED
+  const wayOut = 'from an hour after its last send, the owner can close it with `interlock unfreeze`'
+  return { moved: false, hash, reason: `${reason}; ${wayOut}` }
+}
+
+/** Why a block does not count yet, if it does not. */
+async function lackOfDepth({ rpc, settings }: Gate, block: bigint): Promise<string | undefined> {
+  const needed = settings.confirmations
+  const depth = needed > 1 ? Number((await readHead(rpc)).number - block) + 1 : 1
+  return depth < needed ? `it has ${Math.max(depth, 0)} of ${needed} confirmations` : undefined
+}
+
+/** Freezes at once, but gives up the step only when what took its nonce is confirmed. */
+async function acceptViolation(
+  gate: Gate,
+  step: Step,
+  { code, reason, hash, block }: Violated,
+): Promise<Advance> {
+  // An affirmation accepts every nonce used up to its block.
+  const isAffirmed = block !== undefined && block <= (await observe(gate)).snapshot.affirmedBlock
+  const shallow = block !== undefined && (await lackOfDepth(gate, block))
+  const isRepeat = shallow && (await gate.store.read(readWalletState)).freeze
+  if (!isAffirmed && !isRepeat) await freezeWallet(gate, { code, reason })
+  if (shallow) return { moved: false, reason: `${reason}; ${shallow}`, frozen: !isAffirmed }
+  await dropStep(gate, step, { code, reason, frozen: !isAffirmed }, hash !== undefined)
+  return MOVED
 }
 
 async function accept(gate: Gate, step: Step, progress: Progress): Promise<Advance> {
@@ -112,21 +176,15 @@ async function accept(gate: Gate, step: Step, progress: Progress): Promise<Advan
       return { moved: false, hash: progress.hash, reason: progress.reason }
     case 'landed': {
       const { hash, blockNumber } = progress.receipt
-      const needed = gate.settings.confirmations
-      const depth = needed > 1 ? Number((await readHead(gate.rpc)).number - blockNumber) + 1 : 1
-      if (depth < needed)
-        return { moved: false, hash, reason: `it has ${Math.max(depth, 0)} of ${needed} confirmations` }
+      const reason = await lackOfDepth(gate, blockNumber)
+      if (reason) return { moved: false, hash, reason }
       await settleLanded(gate, step, progress)
       return MOVED
     }
     case 'dead':
       await dropStep(gate, step, { code: progress.code, reason: progress.reason })
       return MOVED
-    case 'violated': {
-      const { code, reason, hash } = progress
-      await freezeWallet(gate, { code, reason })
-      await dropStep(gate, step, { code, reason, frozen: true }, hash !== undefined)
-      return MOVED
-    }
+    case 'violated':
+      return acceptViolation(gate, step, progress)
   }
 }

@@ -4,9 +4,19 @@ import { ACTION_METER, type Charge, FEE_METER, meterCharges, risesOf } from '../
 import { readAction, saveAction } from '../store/actions.ts'
 import { type Decision, STAGES } from '../store/decision.ts'
 import { chargeMeters } from '../store/meters.ts'
+import type { StepResult } from '../store/records.ts'
 import { type Step, saveStep } from '../store/steps.ts'
 import type { Tx } from '../store/store.ts'
 import { withVerdict } from './run.ts'
+
+/** The code of an action that is closed although its outcome is unknown. */
+export const ABANDONED = 'ABANDONED'
+
+/** The end of a step that was given up for an earlier one's failure, which a reorg then turned into a success. */
+const LEFT_OUT: NonNullable<StepResult['failure']> = {
+  code: 'NOT_SENT',
+  reason: 'it was given up when an earlier step failed, before a reorg let that step land',
+}
 
 const TRANSACTION_STATUS = { landed: 'success', reverted: 'reverted', cancelled: 'cancelled' } as const
 
@@ -62,18 +72,21 @@ export async function conclude(tx: Tx, steps: readonly Step[], now: number): Pro
   await append(tx, 'decision', { ...decision, charges })
 }
 
+function statusOf({ code, stage }: typeof LEFT_OUT): Decision['status'] {
+  if (code === ABANDONED) return 'unknown'
+  return stage !== undefined && code !== 'NOT_SENT' ? 'blocked' : 'failed'
+}
+
 function finalDecision(earlier: Decision, steps: readonly Step[]): Decision {
   const { stage, code, reason, hint, details, ...rest } = earlier
   const decision = { ...rest, retryable: false, frozen: false, transactions: transactionsOf(steps) }
-  const failed = steps.find(({ result }) => result?.failure)
-  const failure = failed?.result?.failure
-  if (!failure)
-    return { ...decision, status: 'executed', stages: withVerdict(rest.stages, 'execute', 'pass') }
+  const failed = steps.find(({ state }) => state !== 'landed')
+  if (!failed) return { ...decision, status: 'executed', stages: withVerdict(rest.stages, 'execute', 'pass') }
+  const failure = failed.result?.failure ?? LEFT_OUT
   const landed = steps.filter(({ state }) => state === 'landed').map(({ position }) => position)
-  const isRefusal = failure.stage !== undefined && failure.code !== 'NOT_SENT'
   return {
     ...decision,
-    status: landed.length > 0 ? 'partial' : isRefusal ? 'blocked' : 'failed',
+    status: landed.length > 0 ? 'partial' : statusOf(failure),
     stage: STAGES.find((name) => name === failure.stage) ?? 'execute',
     code: failure.code,
     reason:

@@ -3,7 +3,7 @@ import type { Hex } from 'viem'
 import { append } from '../audit/trail.ts'
 import { within } from '../base/async.ts'
 import { stringify } from '../base/json.ts'
-import { openActions, readAction, saveAction } from '../store/actions.ts'
+import { type ActionRow, openActions, readAction, saveAction } from '../store/actions.ts'
 import { attemptsOf } from '../store/attempts.ts'
 import type { Decision } from '../store/decision.ts'
 import { type Holder, isAlive, withHolder } from '../store/holder.ts'
@@ -28,6 +28,9 @@ export type Patience = { deadline: number; signal?: AbortSignal }
 
 const isOver = ({ deadline, signal }: Patience): boolean => Date.now() >= deadline || signal?.aborted === true
 
+/** An abandoned action is unknown too, but closed. */
+const isWaiting = ({ open, decision }: ActionRow): boolean => open && decision.status === 'unknown'
+
 const isUnsettled = async (db: Db, id: string): Promise<boolean> => (await stepsOf(db, id)).some(isUndecided)
 
 /** Works on an action, whose lease the caller holds, until the chain has decided it or time is up. */
@@ -37,11 +40,12 @@ export async function drive(
   patience: Patience,
   first: Promise<Advance>,
 ): Promise<Advance> {
-  const bounded = (move: Promise<Advance>): Promise<Advance> =>
-    within(Math.max(patience.deadline - Date.now(), NUDGE_MS), move.catch(waitingOn), () => ({
+  const bounded = (move: Promise<Advance>, ms = patience.deadline - Date.now()): Promise<Advance> =>
+    within(Math.max(ms, NUDGE_MS), move.catch(waitingOn), () => ({
       moved: false,
     }))
-  let latest = await bounded(first)
+  // A remote write can block for minutes after its transaction has landed, so the chain is asked meanwhile.
+  let latest = await bounded(first, gate.executor.ownsNonces ? undefined : NUDGE_MS)
   let nudgedAt = Date.now()
   for (let pause = 0; ; pause = latest.moved ? 0 : Math.min(pause * 2 + 10, gate.executor.pollMs)) {
     if (latest.moved && !(await gate.store.read((db) => isUnsettled(db, id)))) return latest
@@ -78,7 +82,7 @@ export function releaseLease(
 ): Promise<Decision> {
   return gate.store.write(async (tx) => {
     const action = await readAction(tx, id)
-    const isOpen = action.decision.status === 'unknown'
+    const isOpen = isWaiting(action)
     const decision = isOpen ? await waitingDecision(tx, gate, action.decision, latest) : action.decision
     if (
       isOpen &&
@@ -136,7 +140,9 @@ export function recover(gate: Gate, options: { reorgs?: boolean } = {}): Promise
 
 async function recoverAll(gate: Gate, reorgs: boolean): Promise<void> {
   const sinceCheck = Date.now() - gate.reorgCheckedAt
-  if (reorgs || sinceCheck > REORG_CHECK_MS) await reopenReorged(gate).catch(() => {})
+  // Stage 0 notices an undone step by its nonce, which a remote executor's steps lack.
+  if (reorgs || sinceCheck > REORG_CHECK_MS || !gate.executor.ownsNonces)
+    await reopenReorged(gate).catch(() => {})
   for (const { id, holder: earlier } of await gate.store.read(openActions)) {
     if (isAlive(earlier)) continue
     await withHolder(RECOVERY_MS + LEASE_GRACE_MS, false, async (holder) => {
@@ -167,9 +173,10 @@ async function recoverAll(gate: Gate, reorgs: boolean): Promise<void> {
 /** Waits for an action that an earlier call made, working on it whenever nobody else is. */
 export function follow(gate: Gate, id: string, patience: Patience): Promise<Decision> {
   return withHolder(patience.deadline - Date.now() + LEASE_GRACE_MS, false, async (holder) => {
+    await reopenReorged(gate).catch(() => {})
     for (; ; await sleep(25)) {
       const action = await gate.store.read((db) => readAction(db, id))
-      const isEnded = action.decision.status !== 'unknown'
+      const isEnded = !isWaiting(action)
       if (action.decision.status === 'held' || (isEnded && action.answered)) return action.decision
       const takes = !isEnded && !isAlive(action.holder) && (await takeLease(gate, id, holder))
       if (!takes && !isEnded && !isOver(patience)) continue

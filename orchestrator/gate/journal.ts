@@ -1,7 +1,7 @@
 import { append } from '../audit/trail.ts'
 import type { Journal } from '../executors/executor.ts'
 import { updateAttempt } from '../store/attempts.ts'
-import { findStepByTransaction } from '../store/steps.ts'
+import { findStepByTransaction, isUndecided, stepsOf, superseded } from '../store/steps.ts'
 import type { Gate } from './gate.ts'
 
 /** The executor's way to the store while it works on one decision. */
@@ -9,7 +9,13 @@ export function journalFor({ store }: Gate, id: string): Journal {
   return {
     log: async (event, details) =>
       void (await store.write((tx) => append(tx, 'execution', { id, event, details }))),
-    remember: (attempt, memo) => store.write((tx) => updateAttempt(tx, { ...attempt, memo })),
+    remember: (attempt, memo) =>
+      store.write(async (tx) => {
+        // A send is remembered before it goes, so this stops one that has outlived its lease and its step.
+        const steps = await stepsOf(tx, id)
+        if (!steps.some(isUndecided) && steps.some(({ state }) => state === 'dropped')) throw superseded()
+        await updateAttempt(tx, { ...attempt, memo })
+      }),
     isClaimed: async (hash) => (await store.read((db) => findStepByTransaction(db, hash))) !== undefined,
   }
 }

@@ -1,6 +1,7 @@
 import { append } from '../audit/trail.ts'
 import { readHead } from '../chain/head.ts'
 import { readReceipt } from '../chain/receipts.ts'
+import { readBlock } from '../chain/transactions.ts'
 import { readAction, saveAction } from '../store/actions.ts'
 import { type Step, saveStep, stepsOf, stepsSettledAfter } from '../store/steps.ts'
 import type { Tx } from '../store/store.ts'
@@ -13,29 +14,34 @@ const MAX_STEPS = 1_000
 
 /**
  * Reopens settled steps that a reorg has undone, walking back from the newest until one still stands.
- * Their charges stay, so a budget is neither handed back nor charged twice.
+ * Their charges stay, so an outflow is neither handed back nor charged twice.
  */
 export async function reopenReorged(gate: Gate): Promise<void> {
   gate.reorgCheckedAt = Date.now()
   for (const limit of [1, MAX_STEPS]) {
     for (const step of await gate.store.read((db) => stepsSettledAfter(db, -1n, limit))) {
-      const { hash, blockHash } = step.result ?? {}
-      if (!hash) continue
-      const [receipt, head] = await Promise.all([readReceipt(gate.rpc, hash), readHead(gate.rpc)])
-      // A node that has not reached the block says nothing about it.
-      if (receipt?.blockHash === blockHash || (!receipt && head.number < (step.block ?? 0n))) return
+      if (await stands(gate, step)) return
       await gate.store.write((tx) => reopen(tx, step))
     }
   }
+}
+
+async function stands({ rpc }: Gate, { block = 0n, result }: Step): Promise<boolean> {
+  if (!result?.hash) return true
+  const [receipt, head] = await Promise.all([readReceipt(rpc, result.hash), readHead(rpc)])
+  if (receipt) return receipt.blockHash === result.blockHash
+  // A missing receipt proves nothing: the node may lag, or have dropped old ones from its index.
+  return head.number < block || (await readBlock(rpc, block)).hash === result.blockHash
 }
 
 async function reopen(tx: Tx, { actionId: id, position, result }: Step): Promise<void> {
   const earlier = await stepsOf(tx, id)
   if (earlier[position]?.result?.blockHash !== result?.blockHash) return
   const steps = earlier.map((step): Step => {
-    return step.position === position
-      ? { ...step, open: true, state: 'sent', block: undefined, result: undefined }
-      : { ...step, open: true }
+    if (step.position !== position) return { ...step, open: true }
+    // One that had reverted or been cancelled was charged no outflow, and may yet succeed.
+    const charged = step.charged && step.state === 'landed'
+    return { ...step, open: true, charged, state: 'sent', block: undefined, result: undefined }
   })
   for (const step of steps) await saveStep(tx, step)
   const action = await readAction(tx, id)

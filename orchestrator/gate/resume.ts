@@ -4,12 +4,12 @@ import { RpcError } from '../chain/rpc-error.ts'
 import { checkFees } from '../invariants/balances.ts'
 import { readAction } from '../store/actions.ts'
 import type { StoredAttempt } from '../store/attempts.ts'
-import type { Step } from '../store/steps.ts'
+import { type Step, stepsOf, superseded } from '../store/steps.ts'
 import { type Clearance, clear } from './clear.ts'
 import type { Gate } from './gate.ts'
 import type { Standing } from './observe.ts'
 import { policyInForce } from './policies.ts'
-import { callsRequest } from './request.ts'
+import { callsRequest, type Request } from './request.ts'
 import { createRun, Frozen, NotYet, type Run } from './run.ts'
 import type { Failure } from './settle.ts'
 import { reserveSteps } from './stages/reserve.ts'
@@ -53,17 +53,27 @@ export async function clearAgain(
 ): Promise<{ clearance: Clearance; step: Step }> {
   const { detail } = await gate.store.read((db) => readAction(db, run.decision.id))
   const calls = resumes.steps.slice(resumes.position).flatMap(({ plan }) => plan.calls)
-  const clearance = await clear(
-    gate,
-    {
-      ...callsRequest(gate, calls, detail.declared, resumes.steps[0]?.plan.order.delegate),
-      builtIn: detail.builtIn,
-      resumes,
-    },
-    run,
-  )
-  const [step] = await gate.store.write((tx) => reserveSteps(tx, clearance))
+  const current = resumes.steps[resumes.position] as Step
+  const { builtIn, declared, safetyContext } = detail
+  const request = callsRequest(gate, calls, declared, resumes.steps[0]?.plan.order.delegate)
+  const propose: Request['propose'] = (names) => ({ ...request.propose(names), safetyContext })
+  const cleared = await clear(gate, { ...request, propose, builtIn, resumes }, run)
+  const clearance = current.state === 'sent' ? searchedFrom(cleared, current.plan.order.block) : cleared
+  const [step] = await gate.store.write(async (tx) => {
+    // Writing back steps that have moved on meanwhile would have them signed or charged twice.
+    const stored = await stepsOf(tx, run.decision.id)
+    if (stored.some(({ state }, position) => state !== resumes.steps[position]?.state)) throw superseded()
+    return reserveSteps(tx, clearance)
+  })
   return { clearance, step: step as Step }
+}
+
+/** An earlier attempt may have landed at any time since the first check, so the search must still start there. */
+function searchedFrom(clearance: Clearance, block: bigint): Clearance {
+  const plans = clearance.examined.plans.map((plan, index) =>
+    index === 0 ? { ...plan, order: { ...plan.order, block } } : plan,
+  )
+  return { ...clearance, examined: { ...clearance.examined, plans } }
 }
 
 /** The least fees at which nodes take a replacement for an attempt. */

@@ -1,6 +1,7 @@
 import type { Selectable } from 'kysely'
 import type { Hex } from 'viem'
 import { z } from 'zod'
+import { Refusal } from '../base/errors.ts'
 import { stringify } from '../base/json.ts'
 import { memoized } from './memoized.ts'
 import { type Plan, planRecord, resultRecord, type StepResult } from './records.ts'
@@ -49,6 +50,11 @@ const select = ({ sql, scope }: Db) => sql.selectFrom('steps').selectAll().where
 /** Whether the chain has yet to decide a step. */
 export function isUndecided({ state }: Step): boolean {
   return state === 'reserved' || state === 'sent'
+}
+
+/** The refusal of work on a step that has changed since it was read. */
+export function superseded(): Refusal {
+  return new Refusal('SUPERSEDED', 'another process took this action over', { retryable: true })
 }
 
 /** An action's steps, in order. */

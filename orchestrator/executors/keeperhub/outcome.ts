@@ -42,7 +42,8 @@ export async function judge(inquiry: Case): Promise<Progress> {
     const claimed = await claim(inquiry, found)
     if (claimed) return claimed
   }
-  return isComplete ? judgeAbsent(inquiry) : waiting(inquiry, 'the chain is still being searched')
+  if (!isComplete) return waiting(inquiry, 'the chain is still being searched')
+  return judgeAbsent(inquiry, isCarried === true && reported?.blockNumber === null)
 }
 
 /** A revert releases the budget, so it counts only if no other transaction is reported or being sent. */
@@ -84,29 +85,30 @@ function judgeUnsent({ timing, tracked }: Case): Progress {
     return { state: 'dead', code: 'EXPIRED', reason: 'KeeperHub did not take the request within a day' }
   }
   const reason = memo.notBefore === undefined ? 'not sent yet' : "waiting for KeeperHub's rate limit"
-  return { state: 'pending', resend: !isSending && Date.now() >= (memo.notBefore ?? 0), reason }
+  const resend = !isSending && Date.now() >= (memo.notBefore ?? 0)
+  return { state: 'pending', resend, reason, isUnsent: !isSending }
 }
 
-/** KeeperHub may have acted, and the chain up to its head holds no such transaction. */
-async function judgeAbsent(inquiry: Case): Promise<Progress> {
+/** KeeperHub may have acted, and the chain up to its head holds no such transaction. `isPooled` if the reported one waits. */
+async function judgeAbsent(inquiry: Case, isPooled: boolean): Promise<Progress> {
   const { view, timing, tracked } = inquiry
   const { order, attempt, memo } = tracked
   if (failedUnsigned(memo)) {
     return { state: 'dead', code: 'KEEPERHUB_REFUSED', reason: `KeeperHub refused: ${memo.report?.error}` }
   }
-  if (memo.isSpent || tracked.isSending || Date.now() < (memo.notBefore ?? 0)) return waiting(inquiry)
-  if (Date.now() >= attempt.createdAt + timing.keyLifeMs) {
-    return waiting(inquiry, 'KeeperHub never answered, and the idempotency key is too old to send again')
-  }
+  if (isPooled || tracked.isSending || Date.now() < (memo.notBefore ?? 0)) return waiting(inquiry)
   const [sealed, queued] = await Promise.all([
     readActivity(view.rpc, order.from, 'latest'),
     readActivity(view.rpc, order.from, 'pending'),
   ])
   if (sealed !== queued) return waiting(inquiry, 'a transaction of the wallet is waiting for a block')
-  return { state: 'pending', resend: true, reason: describe(tracked) }
+  const absent = { ...waiting(inquiry), absentSince: memo.sentAt }
+  if (memo.isSpent) return absent
+  if (Date.now() < attempt.createdAt + timing.keyLifeMs) return { ...absent, resend: true }
+  return { ...absent, reason: 'KeeperHub never answered, and the idempotency key is too old to send again' }
 }
 
-function waiting({ tracked }: Case, reason = describe(tracked)): Progress {
+function waiting({ tracked }: Case, reason = describe(tracked)): Progress & { state: 'pending' } {
   return { state: 'pending', resend: false, hash: tracked.memo.report?.hash, reason }
 }
 

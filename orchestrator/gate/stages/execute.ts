@@ -1,4 +1,5 @@
-import { toRefusal } from '../../base/errors.ts'
+import type { Hex } from 'viem'
+import { type Refusal, toRefusal } from '../../base/errors.ts'
 import type { Decision } from '../../store/decision.ts'
 import { withHolder } from '../../store/holder.ts'
 import type { Step } from '../../store/steps.ts'
@@ -24,36 +25,42 @@ export function execute(clearance: Clearance, signal?: AbortSignal): Promise<Dec
     if (typeof reserved === 'string') return reserved
 
     const step = reserved[0] as Step
-    let signed: Signed
+    let signed: Signed | undefined
     try {
-      signed = await signStep(clearance, step)
-    } catch (error) {
-      const refusal = toRefusal(error)
-      run.refuse('execute', refusal)
-      await dropStep(gate, step, failureOf(refusal))
-      return releaseLease(gate, id, holder, { moved: true }, true)
-    }
-    try {
-      const latest = await drive(gate, id, patience, sendSigned(gate, signed))
-      return await releaseLease(gate, id, holder, latest, !signal?.aborted && !clearance.request.approved)
+      signed = await signStep(clearance, step).catch((error) => giveUp(clearance, step, toRefusal(error)))
+      const latest = signed
+        ? await drive(gate, id, patience, sendSigned(gate, signed))
+        : ({ moved: true } as const)
+      const answers = !signed || (!signal?.aborted && !clearance.request.approved)
+      return await releaseLease(gate, id, holder, latest, answers)
     } catch (error) {
       return lostTrackOf(run.decision, signed, toRefusal(error).message)
     }
   })
 }
 
-/** The store failed after the signature, so this must not read as a refusal. */
-function lostTrackOf(decision: Decision, { step, attempt }: Signed, why: string): Decision {
+/** Ends a step whose signature was refused or not stored. If it was stored after all, the step stays open. */
+async function giveUp({ gate }: Clearance, step: Step, refusal: Refusal): Promise<undefined> {
+  const failure = failureOf(refusal)
+  const lost = { ...failure, code: 'NOT_SENT', reason: `nothing was sent, since ${refusal.message}` }
+  await dropStep(gate, step, refusal.code === 'STORE_UNAVAILABLE' ? lost : failure)
+  return undefined
+}
+
+/** The store may hold a signature, which recovery would send, so this must not read as a refusal. */
+function lostTrackOf(decision: Decision, signed: Signed | undefined, why: string): Decision {
   return {
     ...decision,
     status: 'unknown',
     stage: 'execute',
     code: 'PENDING',
-    reason: `it was sent, but its outcome could not be recorded: ${why}`,
+    reason: `it may have been sent, but its outcome could not be recorded: ${why}`,
     hint: `Do not send it as a new action. Once the store is back, run \`interlock show ${decision.id}\`.`,
     retryable: true,
     stages: withVerdict(decision.stages, 'execute', 'pending'),
     transactions:
-      step.nonce === undefined ? [] : [{ step: 0, hash: attempt.id as `0x${string}`, status: 'pending' }],
+      signed?.step.nonce === undefined
+        ? []
+        : [{ step: 0, hash: signed.attempt.id as Hex, status: 'pending' }],
   }
 }

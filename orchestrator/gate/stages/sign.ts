@@ -8,7 +8,7 @@ import { unwrapGuarded } from '../../executors/guard.ts'
 import type { Call } from '../../intent/call.ts'
 import { callsIntent } from '../../intent/intent.ts'
 import { addAttempt, attemptsOf, type StoredAttempt } from '../../store/attempts.ts'
-import { isUndecided, type Step, saveStep, stepsOf } from '../../store/steps.ts'
+import { isUndecided, type Step, saveStep, stepsOf, superseded } from '../../store/steps.ts'
 import { readWalletState, saveWalletState } from '../../store/wallet-state.ts'
 import type { Clearance } from '../clear.ts'
 import type { Gate } from '../gate.ts'
@@ -110,8 +110,7 @@ function commit(
     const state = await readWalletState(tx)
     assertStillStands(state, job.standing)
     const current = (await stepsOf(tx, actionId))[position]
-    if (!current || !isUndecided(current) || current.state !== job.step.state)
-      throw new Refusal('SUPERSEDED', 'another process took this action over', { retryable: true })
+    if (!current || !isUndecided(current) || current.state !== job.step.state) throw superseded()
     if (nonce !== undefined && current.nonce === undefined) {
       if (nonce !== state.nextNonce) return undefined
       await saveWalletState(tx, { ...state, nextNonce: nonce + (job.order.delegate ? 2 : 1) })
