@@ -1,0 +1,175 @@
+import { type Address, hashMessage } from 'viem'
+import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest'
+import { anchorTrail } from '../../../orchestrator/admin/anchor-trail.ts'
+import { freeze } from '../../../orchestrator/admin/freeze.ts'
+import { stringify } from '../../../orchestrator/base/json.ts'
+import type { Action, Decision } from '../../../orchestrator/index.ts'
+import type { Faults } from '../../../orchestrator/sandbox/keeperhub/faults.ts'
+import { stepsOf } from '../../../orchestrator/store/steps.ts'
+import { startChain, type TestChain } from '../../support/chain.ts'
+import { closeRigs, type Rig, setUpRig } from '../../support/executors.ts'
+import { approve, everydayRules, transfer } from '../../support/workspace.ts'
+
+const pay = { to: 'treasury', value: '7' }
+const PAID_ONCE = { paid: 7n, charged: 7n, open: 0 }
+const VAGUE = { failUnsent: 'Contract call failed: timeout' }
+
+let chain: TestChain
+let usdc: Address
+
+beforeAll(async () => {
+  chain = await startChain()
+  usdc = await chain.deployToken('USDC', 6)
+})
+afterAll(async () => {
+  await closeRigs()
+  await chain.stop()
+})
+
+const sponsored = (ether?: number) => setUpRig(chain, usdc, 'sponsored', { ether })
+const reaches = (w: Rig, { id }: Decision, expected: object) =>
+  vi.waitFor(async () => expect(await w.decision(id)).toMatchObject(expected), { timeout: 30_000 })
+const dropTreasury = (w: Rig) => w.anchor({ policy: everydayRules(usdc, chain.newAddress()).policy })
+
+/** Sends under some faults without waiting for an outcome, and then ends them. */
+async function sendUnknown(w: Rig, faults: Partial<Faults>, action: Action = pay): Promise<Decision> {
+  w.setFaults(faults)
+  w.gate.settings.waitMs = 1
+  const decision = await w.send(action)
+  w.gate.settings.waitMs = 30_000
+  expect(decision, decision.reason).toMatchObject({ status: 'unknown' })
+  w.setFaults()
+  return decision
+}
+
+describe('the chain decides', () => {
+  it.each(['sponsored', 'direct'] as const)('a %s send reported as failed is executed', async (shape) => {
+    const w = await setUpRig(chain, usdc, shape)
+    for (const reportFailed of ['with-hash', 'without-hash'] as const) {
+      w.setFaults({ reportFailed })
+      await w.lands(pay)
+    }
+    expect(await w.books()).toEqual({ paid: 14n, charged: 14n, open: 0 })
+    const trail = stringify(await w.trail())
+    expect(trail).toContain('keeperhub.reply')
+    expect(trail).not.toContain(w.hub.apiKey)
+  })
+
+  it('"completed" with no such transaction is not executed, and is not sent again', async () => {
+    const w = await sponsored()
+    const sent = await sendUnknown(w, { completeWithHash: hashMessage('none') })
+    await reaches(w, sent, { status: 'unknown', reason: expect.stringContaining('"completed"') })
+    expect([await w.books(), w.sends()]).toEqual([{ paid: 0n, charged: 0n, open: 1 }, 0])
+  })
+
+  it('a write that blocks after it has landed is settled meanwhile', async () => {
+    const w = await sponsored()
+    w.setFaults({ replyDelayMs: 600_000 })
+    await w.lands(pay)
+    expect([await w.books(), w.sends()]).toEqual([PAID_ONCE, 1])
+  })
+
+  it('a reorg reopens an action although a later one lands', async () => {
+    const w = await sponsored()
+    const undone = await w.lands(pay)
+    await chain.client.request<{ Parameters: unknown[]; ReturnType: null }>({
+      method: 'anvil_reorg',
+      params: [1, []],
+    })
+    await w.lands({ to: 'treasury', value: '1' })
+    expect(await w.decision(undone.id)).toMatchObject({ status: 'unknown' })
+    expect(await w.books()).toEqual({ paid: 1n, charged: 8n, open: 1 })
+  })
+})
+
+it('hears nothing of a refusal at stages 0 to 3, and an outage or a limit pays nothing', async () => {
+  const w = await sponsored()
+  await w.refuses({ to: chain.newAddress(), value: '1' }, 'policy')
+  await w.refuses({ ...transfer('USDC', 'treasury', '2 USDC'), expect: [] }, 'effect')
+  await w.refuses({ to: 'treasury', value: '1 ETH' }, 'invariants')
+  await freeze(w.gate, 'drill', [])
+  await w.refuses(pay, 'freeze')
+  expect(w.hub.calls).toEqual([])
+  await w.unfreeze()
+  w.setFaults({ simulatorDown: true })
+  await w.refuses(pay, 'simulate', 'SIMULATOR_UNAVAILABLE')
+  expect(w.sends()).toBe(0)
+  w.setFaults({ dailyCapWei: 6n })
+  expect(await w.send(pay)).toMatchObject({ status: 'failed', code: 'KEEPERHUB_LIMIT' })
+  expect(await w.books()).toEqual({ paid: 0n, charged: 0n, open: 0 })
+})
+
+describe('the sponsor', () => {
+  it('sends and anchors for a wallet with no gas; its delegate does not freeze the wallet, and another does', async () => {
+    const w = await sponsored(0)
+    const { warnings } = await w.lands(transfer('USDC', 'treasury', '1 USDC'))
+    expect(warnings).toContainEqual(expect.stringContaining('KeeperHub picks the gas'))
+    expect((await w.status()).delegate?.toLowerCase()).toBe(w.hub.delegate)
+    expect(await anchorTrail(w.gate)).toMatchObject({ by: 'wallet', decision: { status: 'executed' } })
+    await chain.delegate(w.wallet.key, usdc)
+    await w.refuses(transfer('USDC', 'treasury', '1 USDC'), 'freeze', 'DELEGATION_CHANGED')
+  })
+
+  it('freezes the wallet by routing through a Safe, and the payment stays charged', async () => {
+    const w = await sponsored()
+    w.setFaults({ route: 'safe' })
+    expect(await w.send(pay)).toMatchObject({ status: 'failed', code: 'FOREIGN_CALLER', frozen: true })
+    expect(await w.books()).toEqual(PAID_ONCE)
+    await w.refuses(pay, 'freeze')
+  })
+})
+
+describe('a frozen wallet', () => {
+  it('sends no key again until it has passed the gate anew, and the search still starts at the first check', async () => {
+    const w = await sponsored()
+    const lost = await sendUnknown(w, { nextRequestsDropped: 1 })
+    await freeze(w.gate, 'drill', [])
+    await reaches(w, lost, { status: 'unknown', frozen: true })
+    expect(w.hub.calls).toEqual([])
+    await w.unfreeze()
+    await reaches(w, lost, { status: 'executed' })
+    expect(await w.books()).toEqual(PAID_ONCE)
+    const [step] = await w.gate.store.read((db) => stepsOf(db, lost.id))
+    expect([step?.plan.epoch, String(step?.plan.order.block)]).toEqual([2, lost.block])
+  })
+
+  it('once affirmed, withdraws what KeeperHub never took and no longer passes', async () => {
+    const w = await sponsored()
+    const crowded = await sendUnknown(w, { executionsInFlight: 0, retryAfterSeconds: 0 })
+    await freeze(w.gate, 'drill', [])
+    await dropTreasury(w)
+    await w.unfreeze()
+    await reaches(w, crowded, { status: 'failed', code: 'CANCELLED' })
+    expect([await w.books(), w.sends()]).toEqual([{ paid: 0n, charged: 0n, open: 0 }, 0])
+  })
+})
+
+// Last, since it moves the chain's clock.
+it('what the chain cannot decide is closed and charged when the owner affirms over an hour later', async () => {
+  const [vague, refused] = [await sponsored(), await sponsored()]
+  const keyed = { ...pay, idempotencyKey: 'order' }
+  const cases = [
+    [vague, await sendUnknown(vague, VAGUE, keyed)],
+    [vague, await sendUnknown(vague, VAGUE, approve('USDC', 'spender1', '3 USDC'))],
+    [refused, await sendUnknown(refused, { nextRequestsDropped: 1 })],
+  ] as const
+  await dropTreasury(refused)
+  const expectAll = async (expected: object): Promise<void> => {
+    for (const [w, decision] of cases) await reaches(w, decision, expected)
+  }
+  for (const w of [vague, refused]) await w.unfreeze()
+  await chain.client.increaseTime({ seconds: 3_700 })
+  await chain.client.mine({ blocks: 1 })
+  for (const w of [vague, refused]) await w.status()
+  await expectAll({ code: 'PENDING' })
+  vague.gate.settings.waitMs = 1
+  await vague.refuses(transfer('USDC', 'treasury', '1 USDC'), 'effect', 'APPROVAL_PENDING')
+  vague.gate.settings.waitMs = 30_000
+
+  for (const w of [vague, refused]) await w.unfreeze()
+  await expectAll({ status: 'unknown', code: 'ABANDONED', retryable: false })
+  expect(await vague.send(keyed)).toMatchObject({ id: cases[0][1].id, code: 'ABANDONED' })
+  for (const w of [vague, refused])
+    expect([await w.books(), w.sends()]).toEqual([{ paid: 0n, charged: 7n, open: 0 }, 0])
+  await vague.lands(transfer('USDC', 'treasury', '1 USDC'))
+})
