@@ -59,7 +59,7 @@ export async function decide(gate: Gate, request: Request, options: DecideOption
         refusal.code === 'STALE_SNAPSHOT' ? STALE_PATIENCE_MS : Number.POSITIVE_INFINITY,
       )
       if (!(refusal instanceof NotYet) || Date.now() - startedAt > patience || signal?.aborted)
-        return refuse(gate, request, run, refusal)
+        return (await overtaken(gate, request, refusal, options)) ?? refuse(gate, request, run, refusal)
       await sleep(pause * (0.5 + Math.random()))
     }
   }
@@ -111,9 +111,26 @@ async function repeat(gate: Gate, id: string, { dryRun, signal }: DecideOptions)
   if (dryRun) return decision
   // Whatever fails from here on, the action is in the ledger and must not read as refused.
   const current = await follow(gate, id, { deadline: Date.now() + gate.settings.waitMs, signal }).catch(
-    () => decision,
+    (error): Decision => {
+      if (decision.status !== 'unknown') return decision
+      const reason = `the outcome is not known yet: ${toRefusal(error).message}`
+      return { ...decision, stage: 'execute', code: 'PENDING', reason, retryable: true }
+    },
   )
   return withSignature(gate, current)
+}
+
+/** A twin may have used the key while this request was checked, and with it the budget that this one then lacked. */
+async function overtaken(
+  gate: Gate,
+  request: Request,
+  { code }: Refusal,
+  options: DecideOptions,
+): Promise<Decision | undefined> {
+  if (request.idempotencyKey === undefined || code === 'STORE_UNAVAILABLE') return undefined
+  return findRepeat(gate, request, false)
+    .then((id) => (id ? repeat(gate, id, options) : undefined))
+    .catch(() => undefined)
 }
 
 async function refuse(gate: Gate, request: Request, run: Run, refusal: Refusal): Promise<Decision> {
