@@ -3,7 +3,7 @@ import type { Db, Tx } from './store.ts'
 import type { Tables } from './tables.ts'
 
 /** Each table's key after `scope`. The type makes a new table fail to compile until it is listed. */
-const KEYS: { [table in keyof Tables]: (keyof Tables[table] & string)[] } = {
+export const TABLE_KEYS: { [table in keyof Tables]: (keyof Tables[table] & string)[] } = {
   wallets: ['scope'],
   notes: ['name'],
   policies: ['digest'],
@@ -23,7 +23,7 @@ type Row = Record<string, string | number | null>
 /** Replaces all that one store holds of a wallet with what another holds, and gives the number of rows. */
 export async function copyWallet(from: Db, to: Tx): Promise<number> {
   let copied = 0
-  for (const [table, key] of Object.entries(KEYS) as [keyof Tables, string[]][]) {
+  for (const [table, key] of Object.entries(TABLE_KEYS) as [keyof Tables, string[]][]) {
     await to.sql.deleteFrom(table).where('scope', '=', to.scope).execute()
     const columns = sql.join(key.map((column) => sql.ref(column)))
     for (let last: Row | undefined; ; ) {

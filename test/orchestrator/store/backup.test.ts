@@ -1,0 +1,161 @@
+import { cpSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { sql } from 'kysely'
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest'
+import { freeze } from '../../../orchestrator/admin/freeze.ts'
+import { append } from '../../../orchestrator/audit/trail.ts'
+import { openSqlite } from '../../../orchestrator/store/sqlite.ts'
+import { createStore, type Store } from '../../../orchestrator/store/store.ts'
+import { backUp, type Copy, moveToPostgres, restore } from '../../../orchestrator/workspace/backup.ts'
+import { interlockOf } from '../../../orchestrator/workspace/interlock.ts'
+import { openWorkspace, type Workspace } from '../../../orchestrator/workspace/workspace.ts'
+import { startChain, type TestChain } from '../../support/chain.ts'
+import { runCli } from '../../support/cli.ts'
+import { HAS_POSTGRES, newSchema, query, startPostgres, type TestPostgres } from '../../support/postgres.ts'
+import { closeWorkspaces, tempDir } from '../../support/workspace.ts'
+import { type Busy, pay, setUpBusy } from './busy.ts'
+import { allRows, DATABASES } from './rig.ts'
+
+let chain: TestChain
+let postgres: TestPostgres
+let w: Busy
+
+beforeAll(async () => {
+  const starting = HAS_POSTGRES && startPostgres().then((started) => (postgres = started))
+  chain = await startChain()
+  w = await setUpBusy(chain)
+  // More than one page of a copy.
+  await w.gate.store.write(async (tx) => {
+    for (let n = 0; n < 510; n++) await append(tx, 'execution', { n })
+  })
+  await starting
+})
+afterAll(async () => {
+  await closeWorkspaces()
+  await Promise.all([chain.stop(), postgres?.stop()])
+})
+
+async function open(dir: string, url?: string): Promise<Workspace> {
+  const workspace = await openWorkspace({ dir, env: { ...w.env, INTERLOCK_DATABASE_URL: url } })
+  onTestFinished(workspace.close)
+  return workspace
+}
+
+/** The same workspace on a machine that has no store yet. */
+function elsewhere(url?: string): Promise<Workspace> {
+  const dir = tempDir()
+  cpSync(w.dir, dir, { recursive: true, filter: (path) => !path.endsWith('.interlock') })
+  return open(dir, url)
+}
+
+const newPath = (): string => join(tempDir(), 'backup.db')
+
+async function newBackup(from: Workspace = w.workspace): Promise<string> {
+  const path = newPath()
+  await backUp(from, path)
+  return path
+}
+
+function inFile<T>(path: string, work: (store: Store) => Promise<T>): Promise<T> {
+  const store = createStore(() => openSqlite(path), w.gate.chainId, w.gate.wallet)
+  return work(store).finally(store.close)
+}
+
+describe.each(DATABASES)('a backup restored into %s', (kind) => {
+  it('has every row, and is backed up again as of one instant while it is written to', async () => {
+    const url = kind === 'PostgreSQL' ? await newSchema(postgres.url) : undefined
+    const [path, there, rows] = [await newBackup(), await elsewhere(url), await allRows(w.gate.store)]
+    expect(Object.values(rows).map(({ length }) => length)).not.toContain(0)
+    expect(statSync(path).mode & 0o777).toBe(0o600)
+    const bytes = readFileSync(path)
+    expect(await restore(there, path)).toMatchObject({
+      rows: Object.values(rows).flat().length,
+      keptAt: undefined,
+    })
+    expect(await allRows(there.gate.store)).toEqual(rows)
+    expect([readFileSync(path).equals(bytes), readdirSync(join(path, '..'))]).toEqual([true, ['backup.db']])
+
+    // Each write changes a table that is copied early and one that is copied late.
+    const writer = (await open(there.dir, url)).gate.store
+    const write = () =>
+      writer.write(async (tx) => {
+        const { seq } = await append(tx, 'execution', {})
+        await tx.sql
+          .insertInto('meters')
+          .values({ scope: tx.scope, meter: 'seq', time: seq, total: '0' })
+          .execute()
+      })
+    await write()
+    const [again] = await Promise.all([newBackup(there), ...Array.from({ length: 60 }, write)])
+    const { trail, meters } = await inFile(again as string, allRows)
+    expect(meters?.findLast(({ meter }) => meter === 'seq')?.time).toBe(trail?.at(-1)?.seq)
+    await expect(restore(there, path)).rejects.toThrow('is an earlier state of the store in use')
+  })
+})
+
+describe('a restore', () => {
+  it('keeps what it replaces, and a freeze that never reached the chain', async () => {
+    const there = await elsewhere()
+    await freeze(there.gate, 'the disk was stolen', [])
+    const replaced = await allRows(there.gate.store)
+    const { code, json } = await runCli<Copy>(['store', 'restore', await newBackup(), '--json'], {
+      dir: there.dir,
+    })
+    expect(code).toBe(0)
+    expect(await inFile(json.keptAt as string, allRows)).toEqual(replaced)
+    expect(await interlockOf(there).send(pay('new'))).toMatchObject({ status: 'blocked', code: 'FROZEN' })
+  })
+
+  it('refuses a file that is missing, empty, foreign, cut short or edited, and no backup is overwritten', async () => {
+    const [there, good, bad] = [await elsewhere(), await newBackup(), newPath()]
+    const refused = async (path: string, why: string) =>
+      expect(await restore(there, path).catch((error) => error)).toMatchObject({
+        code: 'BAD_INPUT',
+        message: expect.stringContaining(why),
+      })
+    await expect(backUp(w.workspace, good)).rejects.toThrow('exists already')
+    await expect(backUp(w.workspace, join(bad, 'deeper.db'))).rejects.toThrow('folder that does not exist')
+    await refused(bad, 'is not a file')
+    for (const [bytes, why] of [
+      ['', 'holds nothing for this wallet'],
+      ['a letter'.repeat(99), 'not a database'],
+      [readFileSync(good).subarray(0, 100_000), 'not a sound backup'],
+    ] as const) {
+      writeFileSync(bad, bytes)
+      await refused(bad, why)
+    }
+    await inFile(good, (file) => file.write((tx) => sql`delete from trail where seq = 3`.execute(tx.sql)))
+    await refused(good, 'not a sound backup')
+    expect(Object.values(await allRows(there.gate.store)).flat()).toEqual([])
+  })
+})
+
+describe.skipIf(!HAS_POSTGRES)('a move to PostgreSQL', () => {
+  it('changes nothing if it fails; otherwise all goes on there, and the file signs no more', async () => {
+    const url = await newSchema(postgres.url)
+    const [moved, rows] = [await open(w.dir, url), await allRows(w.gate.store)]
+    await expect(moveToPostgres(w.workspace)).rejects.toThrow('INTERLOCK_DATABASE_URL: is not set')
+    await allRows(moved.gate.store)
+    await query(url, 'alter table signatures add constraint none check (false)')
+    await expect(moveToPostgres(moved)).rejects.toMatchObject({ code: 'STORE_UNAVAILABLE' })
+    expect(await allRows(w.gate.store)).toEqual(rows)
+    expect(Object.values(await allRows(moved.gate.store)).flat()).toEqual([])
+    await query(url, 'alter table signatures drop constraint none')
+
+    expect(
+      await runCli(['store', 'move'], { dir: w.dir, env: { INTERLOCK_DATABASE_URL: url } }),
+    ).toMatchObject({ code: 0 })
+    expect(await allRows(moved.gate.store)).toEqual(rows)
+    await expect(moveToPostgres(moved)).rejects.toThrow('has been moved already')
+    await w.refuses(pay('new'), 'freeze', 'STORE_MOVED')
+    expect(await w.paid()).toBe(1n)
+
+    const there = interlockOf(moved)
+    for (const key of ['paid', 'open'] as const)
+      expect(await there.send(pay(key))).toMatchObject({ id: w.ids[key], status: 'executed' })
+    expect(await there.decision(w.ids.held)).toMatchObject({ status: 'held' })
+    const more = await Promise.all(Array.from({ length: 2 }, (_, n) => there.send(pay(`more-${n}`))))
+    expect(more.flatMap(({ code }) => code ?? [])).toEqual(['OUTFLOW_CAP'])
+    expect(await w.paid()).toBe(3n)
+  })
+})
