@@ -84,7 +84,9 @@ const HEADERS = { 'cache-control': 'no-store', 'x-content-type-options': 'nosnif
  * @example const { url, close } = await startHttpServer({ port: 0, token, routes })
  */
 export async function startHttpServer(options: HttpOptions): Promise<HttpServer> {
-  const { host = '127.0.0.1', port, log = () => {} } = options
+  const { port, log = () => {} } = options
+  // To Node, an empty host means every interface.
+  const host = options.host || '127.0.0.1'
   const limits = { ...DEFAULT_LIMITS, ...options.limits }
   const dispatch = createDispatcher(
     { ...options, allowedHosts: [host, ...(options.allowedHosts ?? [])] },

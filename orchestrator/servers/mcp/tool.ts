@@ -4,6 +4,7 @@ import { InputError, InterlockError, messageOf, Refusal } from '../../base/error
 import { stringify, toJson } from '../../base/json.ts'
 import { parseInput } from '../../base/parse.ts'
 import type { Gate } from '../../gate/gate.ts'
+import { expectListSchema } from '../../intent/declaration.ts'
 import type { Decision } from '../../store/decision.ts'
 import type { Interlock } from '../../workspace/interlock.ts'
 import { explainDecision, UNSURE } from '../outcome.ts'
@@ -109,13 +110,21 @@ export function errorResult(error: unknown, { readOnlyHint }: ToolAnnotations): 
   return result(text, { error: { code, message, hint, retryable } }, true)
 }
 
+/** A line of `expect` in words. Its whole schema, in every place, would double what a model has to read. */
+const EXPECT_LINE = {
+  type: 'object',
+  description:
+    '{kind: "send", asset, amount or max, to?}, {kind: "receive", asset, amount or min} or {kind: "approve", asset, spender, amount or max}, with amounts like "2.5 USDC". A dry run\'s "effect" has this form.',
+} as const
+
 /** What a caller may write, as JSON Schema. */
 export function toJsonSchema(schema: z.ZodType): Record<string, unknown> {
   const { $schema: _, ...rest } = z.toJSONSchema(schema, {
     io: 'input',
     unrepresentable: 'any',
-    // The library takes a bigint for an amount, and JSON has none.
-    override({ jsonSchema }) {
+    override({ zodSchema, jsonSchema }) {
+      if (Object.is(zodSchema, expectListSchema)) jsonSchema.items = EXPECT_LINE
+      // The library takes a bigint for an amount, and JSON has none.
       jsonSchema.anyOf &&= jsonSchema.anyOf.filter((branch) => Object.keys(branch).length > 0)
     },
   })

@@ -39,7 +39,7 @@ afterEach(() => Promise.all(servers.splice(0).map((server) => server.close())))
 
 test('binds to loopback, and takes its token as a bearer or in the URL', async () => {
   const lines: string[] = []
-  const { url, close } = await start({ log: (...line) => lines.push(JSON.stringify(line)) })
+  const { url, close } = await start({ host: '', log: (...line) => lines.push(JSON.stringify(line)) })
   expect(url).toMatch(/^http:\/\/127\.0\.0\.1:/)
   expect(await post(`${url}/echo`, bearer, '[2]')).toEqual({ status: 200, body: [2] })
   expect((await post(`${url.replace('//', `//agent:${TOKEN}@`)}/echo`)).status).toBe(200)
