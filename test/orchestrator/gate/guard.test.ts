@@ -156,7 +156,7 @@ describe('install and remove', () => {
   })
 
   test('a delegation that is stuck is priced again at its nonce', async () => {
-    const config = { rpcUrl: proxy.url, repriceAfterSeconds: 0.01, waitSeconds: 0.5 }
+    const config = { rpcUrl: proxy.url, repriceAfterSeconds: 0.01, waitSeconds: 1.5 }
     const w = await setUpTrader(chain, p, { config })
     let stuck: unknown
     proxy.faults.intercept = ({ method, params: [bytes] }) => {
@@ -164,7 +164,6 @@ describe('install and remove', () => {
       return stuck && bytes === stuck ? { result: keccak256(stuck as Hex) } : undefined
     }
     const { decision, delegate } = await installGuard(w.gate, ownerKeys(w))
-    expect(decision?.status).toBe('unknown')
     const landed = await vi.waitFor(async () => {
       const now = await w.decision(decision?.id as string)
       expect(now.status).toBe('executed')

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises'
 import { type LocalAccount, maxUint256, parseEther, type TransactionSerializable } from 'viem'
 import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from 'vitest'
 import { storeLines } from '../../../orchestrator/audit/lines.ts'
@@ -125,11 +124,15 @@ describe('between the check and the signature', () => {
   })
 
   test('evidence that expires is not signed on', async () => {
-    const validUntil = timeAt((await chain.client.getBlock()).timestamp) + 2
+    const validUntil = timeAt((await chain.client.getBlock()).timestamp) + 15
     insight.faults = { signed: { validUntil } }
     const prepare = vi.spyOn(w.gate.executor, 'prepare')
-    // Signing waits its turn, as it would behind a slow hardware signer.
-    void w.gate.signing(() => sleep((validUntil + 1) * 1000 - Date.now() + 20))
+    const { signing } = w.gate
+    // Time passes while signing waits its turn, as it would behind a slow hardware signer.
+    vi.spyOn(w.gate, 'signing').mockImplementation((task) => {
+      vi.spyOn(Date, 'now').mockReturnValue((validUntil + 1) * 1000)
+      return signing(task)
+    })
     const decision = await w.refuses(SWAP, 'execute', 'EVIDENCE_EXPIRED')
     expect(decision.writePolicy).toMatchObject([{ decision: 'allow' }])
     expect(prepare).not.toHaveBeenCalled()
