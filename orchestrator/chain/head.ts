@@ -6,6 +6,7 @@ import type { Rpc } from './rpc.ts'
 /** The newest sealed block. */
 export type Head = {
   number: bigint
+  hash: Hex
   timestamp: bigint
   baseFeePerGas: bigint
   gasLimit: bigint
@@ -15,6 +16,7 @@ export type Head = {
 
 const headSchema: z.ZodType<Head> = z.object({
   number: wireQuantity,
+  hash: wireWord,
   timestamp: wireQuantity,
   baseFeePerGas: wireQuantity,
   gasLimit: wireQuantity,
@@ -25,6 +27,12 @@ const headSchema: z.ZodType<Head> = z.object({
 /** Reads the newest sealed block's header. */
 export function readHead(rpc: Rpc): Promise<Head> {
   return rpc.request('eth_getBlockByNumber', ['latest', false], headSchema)
+}
+
+/** Whether a reorg has put another block in a head's place. */
+export async function wasReplaced(rpc: Rpc, head: Head): Promise<boolean> {
+  const now = await rpc.request('eth_getBlockByNumber', [toHex(head.number), false], headSchema.nullable())
+  return now?.hash !== head.hash
 }
 
 /** An account's nonce at the end of a block. */

@@ -1,7 +1,10 @@
+import { Refusal } from '../base/errors.ts'
+import { wasReplaced } from '../chain/head.ts'
 import type { WriteReview } from '../evidence/review.ts'
 import type { Need } from './approval-needs.ts'
 import type { Gate } from './gate.ts'
 import { lookAhead } from './lookahead.ts'
+import { staleSnapshot } from './observe.ts'
 import { draftWarning, policyInForce } from './policies.ts'
 import type { Request } from './request.ts'
 import type { Run } from './run.ts'
@@ -40,7 +43,9 @@ export async function clear(gate: Gate, request: Request, run: Run): Promise<Cle
 
   const isTransaction = permit.intent.calls.length > 0
   const examined = await run.stage('effect', () =>
-    isTransaction ? checkEffect(context) : checkSignatureEffect(context),
+    (isTransaction ? checkEffect(context) : checkSignatureEffect(context)).catch((error) =>
+      blameReorg(context, error),
+    ),
   )
   if (!('plans' in examined)) {
     run.mark('effect', 'skipped')
@@ -55,4 +60,12 @@ export async function clear(gate: Gate, request: Request, run: Run): Promise<Cle
 
   await run.stage('simulate', () => checkSimulation(context, examined))
   return { ...context, examined, ...verdict }
+}
+
+/** State is read by block number, so across a reorg the two branches' difference looks like the action's own effect. */
+async function blameReorg({ gate, standing }: Context, error: unknown): Promise<never> {
+  const isVerdict = error instanceof Refusal && !error.retryable
+  if (isVerdict && (await wasReplaced(gate.rpc, standing.snapshot.head).catch(() => false)))
+    throw staleSnapshot('a reorg replaced the block that the action was checked on')
+  throw error
 }

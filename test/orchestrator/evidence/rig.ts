@@ -18,6 +18,7 @@ export const MARKET: Market = {
 /** A block so old that the clock decides. */
 export const HEAD: Head = {
   number: 1n,
+  hash: zeroHash,
   timestamp: 0n,
   baseFeePerGas: 1n,
   gasLimit: 1n,

@@ -172,6 +172,22 @@ describe('confirmations', () => {
 })
 
 describe('a reorg', () => {
+  it('between the trace and the balances is no mismatch: the action is checked again', async () => {
+    await w.lands(transfer('USDC', 'treasury', 2n))
+    let reorged: Promise<unknown> | undefined
+    const traces: unknown[] = []
+    w.proxy.faults.intercept = async ({ method }, forward) => {
+      if (method !== 'debug_traceCall' || reorged) return undefined
+      const reply = await forward()
+      traces.push(reply)
+      if (traces.length === 2) reorged = reorg(1)
+      await reorged
+      return reply
+    }
+    await w.lands(transfer('USDC', 'treasury', 3n))
+    expect(reorged).toBeDefined()
+  })
+
   it('that brings the transaction back settles it in its new block, with no send', async () => {
     const landed = await w.lands(pay)
     const [attempt] = await attempts(landed)
