@@ -22,7 +22,7 @@ const STEPS: [number, string][] = [
 const LABELS: Record<Series, string> = {
   authorized: 'Authorized',
   actual: 'Actual',
-  outside: 'Drawn or bypassed',
+  outside: 'Of that, drawn or bypassed',
 }
 const SERIES = Object.keys(LABELS) as Series[]
 
@@ -52,23 +52,26 @@ function chartOf(
 ): HTMLElement {
   const zero = (): Totals => ({ authorized: 0n, actual: 0n, outside: 0n })
   const [total, buckets] = [zero(), Array.from({ length: bars }, zero)]
-  for (const { time, series, amount } of flows)
-    (buckets[Math.floor((time - start) / step)] as Totals)[series] += amount
+  for (const { time, series, amount } of flows) {
+    const bucket = buckets[Math.floor((time - start) / step)] as Totals
+    bucket[series] += amount
+    if (series === 'outside') bucket.actual += amount
+  }
   for (const bucket of buckets) for (const series of SERIES) total[series] += bucket[series]
-  const top = max(0n, ...buckets.flatMap(({ authorized, actual, outside }) => [authorized, actual + outside]))
+  const top = max(0n, ...buckets.flatMap(({ authorized, actual }) => [authorized, actual]))
   const show = (amount: bigint): string => shorten(outflow.show(token, String(amount)))
   const when = (index: number): string =>
     clock(start + index * step).slice(0, step >= DAY ? 10 : step >= MINUTE ? 16 : 19)
-  const bar = (bucket: Totals, series: Series): Child =>
-    bucket[series] > 0n && h('span', { class: series, style: `height:${percent(bucket[series], top)}%` })
+  const bar = (series: Series, amount: bigint): Child =>
+    amount > 0n && h('span', { class: series, style: `height:${percent(amount, top)}%` })
   const columns = buckets.map((bucket, index) =>
     h(
       'div',
       {
         title: `${when(index)}: ${SERIES.map((series) => `${LABELS[series]} ${show(bucket[series])}`).join(', ')}`,
       },
-      h('div', 'bars', bar(bucket, 'authorized')),
-      h('div', 'bars', bar(bucket, 'outside'), bar(bucket, 'actual')),
+      h('div', 'bars', bar('authorized', bucket.authorized)),
+      h('div', 'bars', bar('outside', bucket.outside), bar('actual', bucket.actual - bucket.outside)),
     ),
   )
   const legend = SERIES.filter((series) => series !== 'outside' || total.outside > 0n).map((series) =>

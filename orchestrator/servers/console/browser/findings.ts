@@ -1,6 +1,17 @@
 import { type Child, h } from './dom.ts'
 import type { Model } from './model.ts'
-import { aside, badge, card, facts, hrefOf, notice, rowLinks, table, transaction } from './parts.ts'
+import {
+  aside,
+  badge,
+  card,
+  facts,
+  hrefOf,
+  MAX_LISTED,
+  notice,
+  rowLinks,
+  table,
+  transaction,
+} from './parts.ts'
 import { payloadOf, type Row } from './trail.ts'
 import { clock, type Fields, fields, records, text, units } from './values.ts'
 
@@ -39,7 +50,7 @@ function reconciler(model: Model): Child {
   const report = payloadOf(row)
   const assets = records(report.assets).map(({ asset, authorized, actual, drawn, baseUnits }) => {
     const figures = fields(baseUnits)
-    const isOver = units(figures.actual) > units(figures.authorized)
+    const isOver = units(figures.actual) - units(figures.drawn) > units(figures.authorized)
     return [text(asset), text(authorized), [text(actual), isOver && [' ', badge('over', 'bad')]], text(drawn)]
   })
   return [
@@ -52,10 +63,14 @@ function reconciler(model: Model): Child {
       `, reported ${clock(row.time)} UTC`,
     ),
     table(['Asset', 'Authorized', 'Actual', 'Of that, drawn'], assets),
-    records(report.findings).map((one) => finding(model, one)),
-    records(report.unchecked).map(({ fromBlock, toBlock, reason }) =>
-      notice('wait', `Blocks ${text(fromBlock)} to ${text(toBlock)} are unchecked:`, text(reason)),
-    ),
+    records(report.findings)
+      .slice(0, MAX_LISTED)
+      .map((one) => finding(model, one)),
+    records(report.unchecked)
+      .slice(0, MAX_LISTED)
+      .map(({ fromBlock, toBlock, reason }) =>
+        notice('wait', `Blocks ${text(fromBlock)} to ${text(toBlock)} are unchecked:`, text(reason)),
+      ),
   ]
 }
 

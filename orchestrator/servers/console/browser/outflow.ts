@@ -23,7 +23,7 @@ export function createOutflow(): Outflow {
   const tokens = new Map<string, { name: string; decimals: number }>([
     [NATIVE, { name: 'ETH', decimals: 18 }],
   ])
-  const landed = new Map<string, Flow[]>()
+  const byStep = new Map<string, Flow[]>()
 
   function learnTokens(policyText: string): void {
     const listed = fields(fields(fields(parseLoosely(policyText)).policy).tokens)
@@ -41,10 +41,11 @@ export function createOutflow(): Outflow {
     })
   }
 
-  function settle({ id, position, state, outflows }: Fields, time: number): void {
-    const step = `${text(id)} ${text(position)}`
-    if (state === 'reorged') for (const flow of landed.get(step) ?? []) flow.amount = 0n
-    if (state === 'landed') landed.set(step, add(time, 'actual', outflows))
+  /** A step that is authorized again, or undone by a reorg, replaces what was counted for it. */
+  function restate(time: number, series: Series, { id, position }: Fields, charges: unknown): void {
+    const step = `${series} ${text(id)} ${text(position)}`
+    for (const flow of byStep.get(step) ?? []) flow.amount = 0n
+    byStep.set(step, add(time, series, charges))
   }
 
   return {
@@ -59,9 +60,12 @@ export function createOutflow(): Outflow {
       if (type === 'policy') learnTokens(text(payload.text))
       if (!Number.isFinite(time)) return
       const claimed = ({ claim }: Fields): unknown[] => items(fields(claim).outflows)
-      if (type === 'authorization') add(time, 'authorized', records(payload.steps).flatMap(claimed))
+      if (type === 'authorization')
+        for (const step of records(payload.steps))
+          restate(time, 'authorized', { id: payload.id, position: step.position }, claimed(step))
       if (type === 'signature') add(time, 'authorized', claimed(payload))
-      if (type === 'settlement') settle(payload, time)
+      if (type === 'settlement')
+        restate(time, 'actual', payload, payload.state === 'landed' && payload.outflows)
       if (type === 'draw' || type === 'reconciliation') add(time, 'outside', payload.charges)
     },
   }

@@ -10,9 +10,14 @@ const RECENT = 6
 /** The share of a cap, in percent, from which its gauge warns. */
 const NEARLY_SPENT = 80
 
+/** Fees run to 18 decimals. What is cut is shown to be cut. */
+function abridge(amount: string): string {
+  return amount.replace(/(\.0*[1-9]\d{3})\d{3,}/, '$1…')
+}
+
 function gauge({ name, used, max, left, baseUnits }: Gauge, more = ''): HTMLElement {
   const share = percent(units(baseUnits.used), units(baseUnits.max))
-  const tone = share >= 100 ? 'bad' : share >= NEARLY_SPENT ? 'wait' : 'accent'
+  const tone = share >= 100 ? 'bad' : share >= NEARLY_SPENT ? 'amber' : 'accent'
   const meter = {
     role: 'meter',
     'aria-label': name,
@@ -22,9 +27,9 @@ function gauge({ name, used, max, left, baseUnits }: Gauge, more = ''): HTMLElem
   return h(
     'div',
     'gauge',
-    h('p', {}, h('span', {}, shorten(name)), h('b', {}, used)),
+    h('p', {}, h('span', {}, shorten(name)), h('b', { title: used }, abridge(used))),
     h('div', { class: 'track', ...meter }, h('span', { class: tone, style: `width:${share}%` })),
-    aside(`${left} left of ${max}${more}`),
+    aside(`${abridge(left)} left of ${max}${more}`),
   )
 }
 
@@ -43,7 +48,7 @@ function limits({ budgets, caps, allowances, balances, flagged, scan }: Status):
     ),
     card(
       'Allowances',
-      caps.map((cap) => gauge(cap, `, at most ${cap.perSpender} for each spender`)),
+      caps.map((cap) => gauge(cap, `; ${cap.perSpender} for each spender`)),
       table(['Spender', 'May draw'], granted) ?? aside('None was found.'),
       flagged.map(({ spender, reason }) => notice('bad', `${shorten(spender)} is flagged:`, reason)),
       scan && aside(`Not searched: ${scan.notScanned}.`),

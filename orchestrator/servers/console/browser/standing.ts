@@ -35,7 +35,7 @@ function walletTile(model: Model): HTMLElement {
   if (status?.block === undefined) {
     const last = model.trail.byType.get('freeze')?.at(-1)
     const told = last
-      ? `The trail's last word: ${last.title}. ${last.note ?? ''}`
+      ? `Last in the trail: ${last.title}${last.note ? ` (${last.note})` : ''}.`
       : 'The trail records no freeze.'
     return unread('Wallet', model, aside(status ? 'Nothing is signed until the chain can be read.' : told))
   }
@@ -86,7 +86,7 @@ function trailTile({ trail, isComplete, anchoring }: Model): HTMLElement {
     ? aside(
         'Anchored through ',
         h('a', { href: hrefOf(last) }, `entry ${last.seq}`),
-        ` in block ${block}; ${count(all - anchored, 'later entry is', 'later entries are')} not.`,
+        ` in block ${block}. ${count(all - anchored, 'entry', 'entries')} since.`,
       )
     : aside(
         reach === undefined

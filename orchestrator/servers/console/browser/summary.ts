@@ -81,6 +81,17 @@ export function summarize(type: string, payload: Fields, show: ShowAmount): Summ
           : `Calls ${get('event')}`,
         get('hash'),
       )
+    case 'evidence': {
+      const results = records(fields(payload.review).results).map(
+        ({ policy, decision }) => `${text(policy)}: ${text(decision)}`,
+      )
+      return say(
+        payload.phase === 'after' ? 'Write policy told of the transaction' : 'Write policies consulted',
+        results.join(', '),
+      )
+    }
+    case 'signature':
+      return say(`Signature ${get('event')}`, `at block ${get('block')}`)
     case 'watch':
       return say(get('message'), get('event'), payload.level === 'alert' ? 'bad' : 'plain')
     case 'reconciliation':

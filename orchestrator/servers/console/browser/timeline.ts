@@ -18,7 +18,7 @@ export function createTimeline(model: Model): Timeline {
   const { rows, byType } = model.trail
   const search = h('input', {
     type: 'search',
-    placeholder: 'Search every field',
+    placeholder: 'Search',
     'aria-label': 'Search',
     maxlength: 200,
   })
