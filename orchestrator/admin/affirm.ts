@@ -23,6 +23,9 @@ export type Affirmation = { call: AdminCall; epoch: number; authorities: Address
 const NEW_STORE_NOTE =
   'This store becomes the ledger. Budgets count only what it holds: whatever the old store had spent can be spent again, and its idempotency keys and open actions are forgotten.'
 
+const UNEXPLAINED_NOTE =
+  'Budgets do not count what the unexplained transactions spent, unless `interlock reconcile` has charged it. If this store is an old copy, restore the newest one instead.'
+
 /** The call that affirms a wallet as the snapshot shows it. */
 export function affirmCall(
   gate: Gate,
@@ -74,6 +77,7 @@ export async function planAffirmation(gate: Gate, options: AffirmOptions = {}): 
     ...authorities
       .filter((address) => address !== zeroAddress)
       .map((address) => `The delegate ${getAddress(address)} may act for the wallet.`),
+    ...(freeze?.code === 'NONCE_UNEXPLAINED' ? [UNEXPLAINED_NOTE] : []),
     ...(options.newStore ? [NEW_STORE_NOTE] : []),
   ]
   return {

@@ -68,7 +68,11 @@ export function claimOf(
   )
   for (const { grant, amount } of outcome.restated ?? [])
     approvals.push({ grant, before: amount, after: amount })
-  return { outflows, approvals, fee: step.fee, rules, isRevoke: isRevoke(outcome.effects) }
+  // Any contract can pose as a token with an allowance to lower, so only these are spared the budgets.
+  const isVouchedFor = approvals.every(
+    ({ grant }) => grant.via === 'permit2' || names.tokens.has(grant.token),
+  )
+  return { outflows, approvals, fee: step.fee, rules, isRevoke: isVouchedFor && isRevoke(outcome.effects) }
 }
 
 /** The wallet's loss of a token as transfers tell it. NFTs that come in do not offset others that go out. */

@@ -132,7 +132,10 @@ export function chooseProbes(
   assertWithinLimit('balances and approvals', probes.balances.size + probes.grants.size)
 
   for (const token of names.tokens.keys()) if (token !== NATIVE) watchWhole(token, wallet, true)
-  for (const grant of known) watchGrant(grant, false)
+  // A contract that is neither listed nor touched gets no say, or its getter could veto every action.
+  for (const grant of known)
+    if (grant.via === 'permit2' || names.tokens.has(grant.token) || contracts.has(grant.token))
+      watchGrant(grant, false)
   for (const token of inQuestion) for (const grant of policyGrants(names, token)) watchGrant(grant, false)
   return probes
 }

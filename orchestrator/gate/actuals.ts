@@ -1,30 +1,24 @@
 import type { Address } from 'viem'
 import { max } from '../base/math.ts'
-import { allowanceFrom, allowanceQuery } from '../chain/holdings.ts'
-import { readAll, viewAt } from '../chain/reader.ts'
 import type { Receipt } from '../chain/receipts.ts'
 import type { Transfer } from '../chain/token-events.ts'
 import { frameSchema, readCallTree } from '../effects/call-tree.ts'
 import { loggedLoss, sentOf, shareOut } from '../effects/claim.ts'
 import { walletTransfers } from '../effects/probes.ts'
-import { type Allowance, ETHER, type Grant } from '../intent/assets.ts'
-import type { ApprovalChange } from '../invariants/claim.ts'
+import { type Allowance, ETHER } from '../intent/assets.ts'
+import type { Charge } from '../invariants/claim.ts'
 import type { Plan, StepResult } from '../store/records.ts'
 import type { Gate } from './gate.ts'
+import { readAllowancesAt, readOverwritten } from './overwrites.ts'
 import { findPolicy } from './policies.ts'
 
 /** What a successful transaction really did. */
-export type Actuals = Pick<StepResult, 'outflows' | 'gains'> & {
+export type Actuals = Pick<StepResult, 'outflows' | 'gains' | 'paid'> & {
   transfers: Transfer[]
-  /** The allowances that it overwrote, as they stood in the block before. */
+  /** The allowances that it overwrote, as they stood when it did. */
   overwritten: Allowance[]
   /** The allowances that an atomic bundle changed, as its block left them. */
   leftOver: Allowance[]
-}
-
-/** Whether an approval fell because the step's spender drew on it, rather than being set. */
-export function isConsumed({ claim }: Plan, { grant, before, after }: ApprovalChange): boolean {
-  return after < before && claim.outflows.some(({ token }) => token === grant.token)
 }
 
 /** Reads what a landed step did. A plain transfer needs nothing but its receipt. */
@@ -41,8 +35,9 @@ export async function readActuals(gate: Gate, plan: Plan, receipt: Receipt): Pro
   const listed = transfers
     .map(({ asset }) => asset.address)
     .filter((token) => policy?.names.tokens.has(token))
-  const actuals: Actuals = { outflows: [], gains: [], transfers, overwritten, leftOver }
+  const actuals: Actuals = { outflows: [], gains: [], paid: [], transfers, overwritten, leftOver }
   for (const token of new Set<Address>([...claimed, ...listed])) {
+    actuals.paid.push(...paidOut(transfers, token, wallet, plan.claim.rules))
     const logged = loggedLoss(transfers, token, wallet)
     const amount = max(0n, logged) + (plan.unlogged.find((one) => one.token === token)?.amount ?? 0n)
     const otherwise = plan.claim.outflows.find((charge) => charge.token === token)?.to ?? plan.order.call.to
@@ -65,27 +60,25 @@ async function readMoves({ rpc, wallet }: Gate, plan: Plan, receipt: Receipt): P
     .catch(() => paid)
 }
 
-/** A spender can draw on an old allowance between the verdict and the approval that replaces it. */
-async function readOverwritten(gate: Gate, plan: Plan, receipt: Receipt): Promise<Allowance[]> {
-  const grants = plan.claim.approvals
-    .filter((change) => change.before > 0n && !isConsumed(plan, change))
-    .map(({ grant }) => grant)
-  const block = receipt.blockNumber - 1n
-  return block === plan.order.block ? [] : readAllowancesAt(gate, grants, block)
-}
-
 /** A bundle may set an allowance and draw on it, so its claim holds only the most that can be left. */
 function readLeftOver(gate: Gate, { calls, claim }: Plan, receipt: Receipt): Promise<Allowance[]> {
   const grants = calls.length > 1 ? claim.approvals.map(({ grant }) => grant) : []
   return readAllowancesAt(gate, grants, receipt.blockNumber)
 }
 
-async function readAllowancesAt(gate: Gate, grants: Grant[], block: bigint): Promise<Allowance[]> {
-  if (grants.length === 0) return []
-  const queries = grants.map((grant) => allowanceQuery(grant, gate.wallet))
-  // A node may have pruned that state. The reconciler then finds such a draw by its events.
-  const answers = await readAll(viewAt(gate.rpc, block), queries).catch(() => [])
-  return answers.length === 0
-    ? []
-    : grants.flatMap((grant, index) => allowanceFrom(grant, answers[index]) ?? [])
+/** What each recipient was paid of a token, less what came back from that same recipient. */
+function paidOut(transfers: readonly Transfer[], token: Address, wallet: Address, rules: string[]): Charge[] {
+  const recipients = new Set(sentOf(transfers, token, wallet).map(({ to }) => to))
+  return [...recipients]
+    .map((to) => ({
+      token,
+      to,
+      rules,
+      amount: loggedLoss(
+        transfers.filter((one) => [one.from, one.to].includes(to)),
+        token,
+        wallet,
+      ),
+    }))
+    .filter(({ amount }) => amount > 0n)
 }

@@ -1,6 +1,13 @@
 import { append } from '../audit/trail.ts'
-import { addTo, min, sum } from '../base/math.ts'
-import { ACTION_METER, type Charge, FEE_METER, meterCharges, risesOf } from '../invariants/claim.ts'
+import { addTo, max, min, sum } from '../base/math.ts'
+import {
+  ACTION_METER,
+  type Charge,
+  FEE_METER,
+  meterCharges,
+  outflowMeter,
+  risesOf,
+} from '../invariants/claim.ts'
 import { readAction, saveAction } from '../store/actions.ts'
 import { type Decision, STAGES } from '../store/decision.ts'
 import { chargeMeters } from '../store/meters.ts'
@@ -47,6 +54,11 @@ export async function conclude(tx: Tx, steps: readonly Step[], now: number): Pro
   const uncharged = steps.filter(({ charged }) => !charged)
   const charges = netCharges(uncharged)
   const meters = meterCharges(charges)
+  // What came in from others offsets an asset's total, but not what one recipient or one rule was paid.
+  const paid = uncharged.flatMap(({ result }) => result?.paid ?? [])
+  const totals = new Set(paid.map(({ token }) => outflowMeter(token)))
+  for (const [meter, amount] of meterCharges(paid))
+    if (!totals.has(meter)) meters.set(meter, max(amount, meters.get(meter) ?? 0n))
   meters.set(FEE_METER, sum(uncharged.map(({ result }) => result?.fee ?? 0n)))
   meters.set(
     ACTION_METER,

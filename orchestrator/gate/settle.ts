@@ -10,10 +10,11 @@ import type { StepResult } from '../store/records.ts'
 import { isUndecided, type Step, saveStep, stepsOf } from '../store/steps.ts'
 import type { Tx } from '../store/store.ts'
 import { readWalletState, saveWalletState } from '../store/wallet-state.ts'
-import { type Actuals, isConsumed, readActuals } from './actuals.ts'
+import { type Actuals, readActuals } from './actuals.ts'
 import { conclude } from './conclude.ts'
 import { bookFalls } from './draws.ts'
 import type { Gate } from './gate.ts'
+import { isConsumed } from './overwrites.ts'
 import { reportWrites } from './write-policies.ts'
 
 type Landed = Extract<Progress, { state: 'landed' }>
@@ -21,7 +22,7 @@ type Landed = Extract<Progress, { state: 'landed' }>
 /** Why a step did not succeed. */
 export type Failure = NonNullable<StepResult['failure']>
 
-const NOTHING = { outflows: [], gains: [], fee: 0n }
+const NOTHING = { outflows: [], gains: [], paid: [], fee: 0n }
 
 /** Records what the chain did with a step, and concludes its action if that was the last. */
 export async function settleLanded(gate: Gate, step: Step, landed: Landed): Promise<void> {
@@ -35,6 +36,7 @@ export async function settleLanded(gate: Gate, step: Step, landed: Landed): Prom
     blockHash: receipt.blockHash,
     outflows: actuals?.outflows ?? [],
     gains: actuals?.gains ?? [],
+    paid: actuals?.paid ?? [],
     fee: sponsored ? 0n : receipt.fee,
     failure: actuals ? undefined : (cancels ?? reverted),
   }
@@ -119,7 +121,14 @@ async function moveAllowances(
       const renewed = after >= before && { rules: plan.claim.rules, since: now, sinceBlock: block }
       // What the block took beyond the step's own transfers is a draw, to be booked when it is next seen.
       const amount = max(leftOver ?? after, after - sent)
-      await saveAllowance(tx, { ...tracked, ...renewed, amount, block, loggedAt: undefined })
+      await saveAllowance(tx, {
+        ...tracked,
+        ...renewed,
+        amount,
+        block,
+        loggedAt: undefined,
+        raced: left < tracked.amount && amount > 0n,
+      })
     }
   }
 }

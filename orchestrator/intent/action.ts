@@ -81,12 +81,16 @@ const GATE_FIELDS = ['gas', 'gasLimit', 'gasPrice', 'maxFeePerGas', 'maxPriority
 /** Checks an action's shape and copies it, so that the caller cannot change it afterwards. */
 export function parseAction(input: unknown, source: string): ParsedAction {
   assertBounded(input, source, MAX_ACTION_BYTES)
-  const has = (key: string): boolean => typeof input === 'object' && input !== null && key in input
+  const isObject = typeof input === 'object' && input !== null && !Array.isArray(input)
+  const given = isObject
+    ? Object.fromEntries(Object.entries(input).filter(([, value]) => value !== undefined))
+    : input
+  const has = (key: string): boolean => isObject && Object.hasOwn(given as object, key)
   const taken = GATE_FIELDS.find(has)
   if (taken) throw new InputError(`${source}: ${taken}`, 'is set by the gate, not by a caller', 'Remove it.')
   const forms = { calls: bundleSchema, typedData: typedSchema, message: messageSchema }
   const schema: z.ZodType<ParsedAction> = Object.entries(forms).find(([key]) => has(key))?.[1] ?? singleSchema
-  const action = parseInput(schema, input, source)
+  const action = parseInput(schema, given, source)
   try {
     return structuredClone(action)
   } catch {

@@ -77,6 +77,10 @@ function matchOne(policy: Policy, call: Call, revoke?: Fn): Match {
     if (miss) misses.push(miss)
     else rules.push(rule)
   }
+  // A tag that one rule lets through must not shake off the demands of another.
+  const tagged = rules.length > 0 ? misses.filter(({ code }) => code === 'CALLDATA_NOT_CANONICAL') : []
+  for (const { rule } of tagged)
+    if (!findMiss(names, { ...rule, attributionTag: true }, call, decode)) rules.push(rule)
   if (revoke) rules.push(...policy.revokeRules.filter(reaches))
   if (rules.length > 0) return { call, rules, abi: (rules[0]?.fn ?? revoke)?.abi }
 

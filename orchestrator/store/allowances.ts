@@ -18,6 +18,8 @@ const trackedRecord = z.object({
   sinceBlock: storedBigint,
   /** The block of an event that speaks of it and that no reading has yet followed. */
   loggedAt: storedBigint.optional(),
+  /** Its spender drew the old allowance just ahead of the approval that set this one. */
+  raced: z.boolean().optional(),
 })
 
 /** An allowance as the ledger follows it. */

@@ -114,6 +114,8 @@ export const resultRecord = z.object({
   blockHash: wireWord.optional(),
   outflows: z.array(chargeRecord),
   gains: z.array(amountOfToken),
+  /** What each recipient got, whatever came in from others. */
+  paid: z.array(chargeRecord).default([]),
   fee: storedBigint,
   /** Why it did not succeed. */
   failure: z

@@ -14,6 +14,11 @@ const UNFREEZE = 'Once it is safe, the owner runs `interlock unfreeze`.'
 const NEW_STORE =
   'Restore the store from a backup, or have the owner accept this one with `interlock unfreeze --new-store`.'
 
+const HINTS: Record<string, string> = {
+  DELEGATION_CHANGED: `${UNFREEZE} \`--delegate ADDRESS\` accepts a delegate.`,
+  NONCE_UNEXPLAINED: `If this store is an old copy, restore the newest. If not, \`interlock reconcile\` finds and charges what was spent. ${UNFREEZE}`,
+}
+
 /** Stage 0: nothing on chain or in the store says stop, and this store is the wallet's whole ledger. */
 export async function checkFreeze(gate: Gate, head?: Promise<Head>): Promise<Standing> {
   const standing = await observe(gate, head).catch(async (error) => {
@@ -28,8 +33,7 @@ export async function checkFreeze(gate: Gate, head?: Promise<Head>): Promise<Sta
 export function assertNotFrozen(state: WalletState | undefined): void {
   if (!state?.freeze) return
   const { code, reason } = state.freeze
-  const hint =
-    code === 'DELEGATION_CHANGED' ? `${UNFREEZE} \`--delegate ADDRESS\` accepts a delegate.` : UNFREEZE
+  const hint = HINTS[code] ?? UNFREEZE
   throw new Frozen(code, `the wallet is frozen: ${reason || 'no reason was given'}`, { hint })
 }
 
@@ -68,7 +72,7 @@ export async function assertMaySign(gate: Gate, standing: Standing): Promise<voi
   if (snapshot.nonce <= explained) return
   const reason = `its nonce is ${snapshot.nonce}, but the ledger explains only ${explained}: the key was used outside this gate, or the store is a copy`
   await freezeWallet(gate, { code: 'NONCE_UNEXPLAINED', reason, epoch: snapshot.epoch })
-  throw new Frozen('NONCE_UNEXPLAINED', `the wallet is frozen: ${reason}`, { hint: UNFREEZE })
+  throw new Frozen('NONCE_UNEXPLAINED', `the wallet is frozen: ${reason}`, { hint: HINTS.NONCE_UNEXPLAINED })
 }
 
 async function explainedNonces(db: Db, gate: Gate, { nonce, head }: Snapshot): Promise<number> {

@@ -18,6 +18,7 @@ import { findNeeds, isMet, type Need } from '../approval-needs.ts'
 import { scanApprovals } from '../approval-scan.ts'
 import { absorbAllowances } from '../draws.ts'
 import { readOutstanding, readUses } from '../ledger.ts'
+import { distrustRacers } from '../overwrites.ts'
 import { NotYet } from '../run.ts'
 import { settleSignatures } from '../signatures.ts'
 import { assertTraceCurrent, type Context, type Examined } from './effect.ts'
@@ -53,7 +54,7 @@ export async function checkInvariants(context: Context, examined: Examined): Pro
 export async function judge(
   db: Db,
   context: Context,
-  { claims, readings, runsCode }: Examined,
+  { plans, claims, readings, runsCode }: Examined,
 ): Promise<{ pending: Claim[]; needs: Need[] }> {
   const { permit, standing, request } = context
   const { names, limits } = permit.policy
@@ -69,7 +70,9 @@ export async function judge(
   checkExposure(names, limits, { claims, pending, exposures, registryCaps: snapshot.caps })
   checkFees(names, limits, claims)
   // A step that a reorg reopened has been charged already.
-  const uncharged = request.resumes?.steps[request.resumes.position]?.charged ? [] : claims
+  const uncharged = request.resumes?.steps[request.resumes.position]?.charged
+    ? []
+    : await distrustRacers(db, plans, claims)
   checkBudgets(names, limits, uncharged, await readUses(db, budgetsFor(limits, uncharged), reserved, now))
   checkMinBalances(names, limits, {
     claims,
