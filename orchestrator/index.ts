@@ -1,3 +1,9 @@
+export {
+  auditAnchorAbi,
+  freezeSwitchAbi,
+  guardedAccountAbi,
+  policyRegistryAbi,
+} from '../generated/contracts.ts'
 export type { Status } from './admin/status.ts'
 export type { AgentRun } from './agent/agent.ts'
 export { InputError, InterlockError } from './base/errors.ts'

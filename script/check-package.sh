@@ -1,0 +1,41 @@
+#!/usr/bin/env bash
+# Installs the packed package in an empty folder, as a user would, and uses each thing that it ships.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+root=$PWD
+folder=$(mktemp -d)
+trap 'rm -rf "$folder"' EXIT
+
+npm pack --silent --pack-destination "$folder" >/dev/null
+cd "$folder"
+echo '{ "private": true, "type": "module" }' >package.json
+npm install --silent --no-audit --no-fund ./interlock-*.tgz
+if [[ -e node_modules/solc || -e node_modules/@foundry-rs/forge ]]; then
+  echo 'The package must not need forge or a compiler.' >&2
+  exit 1
+fi
+
+npx --no-install interlock demo | tail -n 4
+
+cat >user.ts <<'END'
+import { createInterlock, type Decision, freezeSwitchAbi, type WritePolicy } from 'interlock'
+
+const hook: WritePolicy = { beforeWrite: async () => ({ decision: 'allow', code: 'OK' }) }
+const interlock = await createInterlock({ writePolicies: { hook } })
+export const decision: Decision = await interlock.send({ to: 'self', value: '1 wei' })
+export const name: string = freezeSwitchAbi[0].type
+// @ts-expect-error The gate sets gas.
+await interlock.send({ to: 'self', gas: 1 })
+END
+"$root/node_modules/.bin/tsc" --noEmit --strict --skipLibCheck --module nodenext --target es2023 user.ts
+
+node --input-type=module <<'END'
+import { rejects } from 'node:assert'
+import { accessSync } from 'node:fs'
+import { createInterlock, InputError } from 'interlock'
+
+await rejects(createInterlock(), InputError)
+const schemas = ['interlock', 'policy', 'invariants', 'action', 'decision'].map((name) => `schemas/${name}.schema.json`)
+for (const file of [...schemas, 'contracts/FreezeSwitch.sol']) accessSync(new URL(import.meta.resolve(`interlock/${file}`)))
+END
+echo 'The packed package works.'
