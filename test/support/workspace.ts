@@ -82,6 +82,9 @@ export async function closeWorkspaces(): Promise<void> {
   }
 }
 
+/** A set-up's `env` that keeps its store in SQLite under `npm run test:postgres` too. */
+export const ON_SQLITE = { INTERLOCK_DATABASE_URL: undefined }
+
 /** Sets up a new wallet. All wallets on one chain share its registries, owner and guardian. */
 export async function setUpWorkspace(chain: TestChain, setUp: SetUp = {}): Promise<TestWorkspace> {
   const roles = governance.get(chain) ?? {
