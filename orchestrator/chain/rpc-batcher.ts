@@ -5,6 +5,8 @@ import { CLOSED, createPoster, type HttpAnswer } from './rpc-http.ts'
 
 /** The limit of Base's public endpoints. */
 const MAX_BATCH = 10
+/** Methods that change nothing, so that one answer serves all who ask before the request leaves. */
+const READS = /^eth_(call|get|estimateGas|maxPriorityFeePerGas)/
 
 /** One try of one request. */
 export type Attempt = { method: string; params: unknown[]; timeoutMs: number; alone: boolean }
@@ -28,18 +30,33 @@ type Reply = z.infer<typeof replySchema>
 export function createBatcher(url: URL): Batcher {
   const poster = createPoster(url)
   const queue: Member[] = []
+  const queuedReads = new Map<string, Promise<Outcome>>()
   let limit = MAX_BATCH
   let lastId = 0
   let closed = false
 
-  function send({ method, params, timeoutMs, alone }: Attempt): Promise<Outcome> {
+  function send(attempt: Attempt): Promise<Outcome> {
+    if (attempt.alone || !READS.test(attempt.method)) return enqueue(attempt)
+    // Only those with about as long to wait can share a request, which ends at the first one's deadline.
+    const key = JSON.stringify([attempt.method, attempt.params, Math.round(attempt.timeoutMs / 100)])
+    const outcome = queuedReads.get(key) ?? enqueue(attempt)
+    queuedReads.set(key, outcome)
+    return outcome
+  }
+
+  function enqueue({ method, params, timeoutMs, alone }: Attempt): Promise<Outcome> {
     return new Promise((settle) => {
       const id = ++lastId
       const json = JSON.stringify({ jsonrpc: '2.0', id, method, params })
       const member = { id, method, json, deadline: performance.now() + timeoutMs, settle }
       if (alone) dispatch([member], 1)
-      else if (queue.push(member) === 1) setImmediate(() => dispatch(queue.splice(0), limit))
+      else if (queue.push(member) === 1) setImmediate(flush)
     })
+  }
+
+  function flush(): void {
+    queuedReads.clear()
+    dispatch(queue.splice(0), limit)
   }
 
   function dispatch(members: Member[], size: number): void {

@@ -35,7 +35,8 @@ export async function absorbAllowances(
   head: Head,
   allowances: readonly Allowance[],
 ): Promise<void> {
-  if ((await gate.store.read((db) => findNews(db, allowances))).length === 0) return
+  if (allowances.length === 0 || (await gate.store.read((db) => findNews(db, allowances))).length === 0)
+    return
   const [block, now] = [head.number, timeAt(head.timestamp)]
   await gate.store.write(async (tx) => {
     const falls: Fall[] = []
