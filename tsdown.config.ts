@@ -1,4 +1,4 @@
-import { defineConfig, type Rolldown, type UserConfig } from 'tsdown'
+import { build, defineConfig, type Rolldown, type UserConfig } from 'tsdown'
 import { bundleConsole } from './orchestrator/servers/console/bundle.ts'
 
 /** Puts the console's finished script and style in place of the module that builds them. */
@@ -11,6 +11,15 @@ const prebuiltConsole: Rolldown.Plugin = {
   },
 }
 
+/** Code from V8's cache cannot `import()`, so the launcher hands it a function that does. */
+const launcherImports: Rolldown.Plugin = {
+  name: 'launcher-imports',
+  transform: {
+    filter: { id: /custom-hooks\.ts$/ },
+    handler: (code) => code.replace('await import(', 'await importModule('),
+  },
+}
+
 const shared: UserConfig = {
   platform: 'node',
   target: 'node20',
@@ -19,16 +28,33 @@ const shared: UserConfig = {
   plugins: [prebuiltConsole],
 }
 
-/** The bin. Its dependencies are bundled, because loading them file by file takes half a second. */
+const launcher: UserConfig = {
+  ...shared,
+  entry: { cli: 'orchestrator/cli/launcher.ts' },
+  dts: false,
+  clean: false,
+}
+
+/**
+ * The bin. Its dependencies are bundled, because loading them file by file takes half a second,
+ * and as CommonJS, whose compiled code the launcher can keep.
+ */
 export const cli: UserConfig = {
   ...shared,
-  entry: { cli: 'orchestrator/cli/main.ts' },
+  entry: { main: 'orchestrator/cli/main.ts' },
+  format: 'cjs',
+  plugins: [prebuiltConsole, launcherImports],
+  checks: { ...shared.checks, legacyCjs: false },
   dts: false,
   minify: true,
   // jsonc-parser's `main` is a UMD file whose own imports no bundler can follow.
   alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
   deps: { alwaysBundle: (id) => !/^(libsql|pg)$/.test(id), neverBundle: ['libsql', 'pg'], onlyBundle: false },
-  outputOptions: { chunkFileNames: 'cli/[name]-[hash].js' },
+  outputOptions: { entryFileNames: 'cli/[name].cjs', chunkFileNames: 'cli/[name]-[hash].cjs' },
+  hooks: {
+    'build:done': async ({ options: { outDir } }) =>
+      void (await build({ ...launcher, outDir, config: false, logLevel: 'warn' })),
+  },
 }
 
 const library: UserConfig = {

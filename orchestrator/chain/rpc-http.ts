@@ -1,5 +1,4 @@
 import http from 'node:http'
-import https from 'node:https'
 import { basicCredentials } from './node-url.ts'
 import type { Fault } from './rpc-error.ts'
 
@@ -20,7 +19,8 @@ export type Poster = { post(body: string, timeoutMs: number): Promise<HttpAnswer
 
 /** Keeps connections to a node open, without keeping the process alive. */
 export function createPoster(url: URL): Poster {
-  const client = url.protocol === 'https:' ? https : http
+  // Loading TLS would slow the start of every command on a local node.
+  const client = url.protocol === 'https:' ? process.getBuiltinModule('node:https') : http
   const agent = new client.Agent({ keepAlive: true, maxSockets: MAX_SOCKETS, timeout: IDLE_SOCKET_MS })
   const credentials = basicCredentials(url)
   const target = url.origin + url.pathname + url.search

@@ -1,4 +1,4 @@
-#!/usr/bin/env node
+import { EXIT } from './command.ts'
 import { fail, finish } from './output.ts'
 import { runProgram } from './program.ts'
 
@@ -7,4 +7,6 @@ const json = words.includes('--json')
 const abort = (error: unknown): Promise<never> => finish(fail(error, json))
 
 process.on('uncaughtException', (error) => void abort(error))
-await runProgram(words, json).then(finish, abort)
+// It stands if the event loop runs dry before the command has ended.
+process.exitCode = EXIT.unexpected
+void runProgram(words, json).then(finish, abort)
