@@ -37,13 +37,15 @@ export async function readActuals(gate: Gate, plan: Plan, receipt: Receipt): Pro
     .filter((token) => policy?.names.tokens.has(token))
   const actuals: Actuals = { outflows: [], gains: [], paid: [], transfers, overwritten, leftOver }
   for (const token of new Set<Address>([...claimed, ...listed])) {
-    actuals.paid.push(...paidOut(transfers, token, wallet, plan.claim.rules))
+    const { to: otherwise = plan.order.call.to, rules = plan.claim.rules } =
+      plan.claim.outflows.find((charge) => charge.token === token) ?? {}
+    actuals.paid.push(...paidOut(transfers, token, wallet, rules))
     const logged = loggedLoss(transfers, token, wallet)
     const amount = max(0n, logged) + (plan.unlogged.find((one) => one.token === token)?.amount ?? 0n)
-    const otherwise = plan.claim.outflows.find((charge) => charge.token === token)?.to ?? plan.order.call.to
+
     if (amount > 0n)
       actuals.outflows.push(
-        ...shareOut({ token, amount, rules: plan.claim.rules }, sentOf(transfers, token, wallet), otherwise),
+        ...shareOut({ token, amount, rules }, sentOf(transfers, token, wallet), otherwise),
       )
     else if (logged < 0n) actuals.gains.push({ token, amount: -logged })
   }

@@ -44,9 +44,11 @@ async function whyNeeded(
 ): Promise<string | undefined> {
   if (!above) return 'always needs approval'
   const own = figures.claims.filter((claim) => claim.rules.includes(rule))
-  const rises = own.flatMap(risesOf)
+  const counts = ({ rules }: { rules?: string[] }): boolean => rules?.includes(rule) ?? true
+  const rises = own.flatMap(risesOf).filter(counts)
   const atStake = new Map<Address, bigint>()
-  for (const { token, amount } of own.flatMap(({ outflows }) => outflows)) addTo(atStake, token, amount)
+  for (const { token, amount } of own.flatMap(({ outflows }) => outflows).filter(counts))
+    addTo(atStake, token, amount)
   for (const { grant, before, after } of rises) addTo(atStake, grant.token, window ? after - before : after)
   for (const [token, amount] of atStake) {
     let total = amount

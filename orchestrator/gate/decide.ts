@@ -50,7 +50,10 @@ export async function decide(gate: Gate, request: Request, options: DecideOption
           retryable: true,
         })
       const result = await lastStage(clearance, signal)
-      return typeof result === 'string' ? await repeat(gate, result, options) : result
+      if (typeof result !== 'string') return result
+      // Whoever releases an approved action is not its caller, who has yet to hear the outcome.
+      if (request.approved) return (await gate.store.read((db) => readAction(db, result))).decision
+      return await repeat(gate, result, options)
     } catch (error) {
       if (error instanceof InputError) throw error
       const refusal = toRefusal(error)

@@ -59,7 +59,29 @@ export async function planGuarded(gate: Gate, verified: Verified): Promise<Plan[
   const wrapped = await wrapSteps(gate, measured.head, measured.steps, terms)
   const plans = toPlans(verified, [partOf(verified, 0, calls.length, wrapped)])
   const rises = allowanceCeilings(verification).filter(({ before, after }) => after > before)
-  return plans.map((plan) => ({ ...plan, claim: withApprovals(plan.claim, rises) }))
+  return plans.map((plan) => ({
+    ...plan,
+    claim: byCall(withApprovals(plan.claim, rises), planSteps(verified)),
+  }))
+}
+
+/** Counts each token under the rules of the calls that spend or approve it, not under those of the whole bundle. */
+function byCall(whole: Claim, steps: readonly Plan[]): Claim {
+  const rulesOf = (concerns: (claim: Claim) => boolean): string[] => {
+    const rules = steps.flatMap(({ claim }) => (concerns(claim) ? claim.rules : []))
+    return rules.length > 0 ? [...new Set(rules)] : whole.rules
+  }
+  return {
+    ...whole,
+    outflows: whole.outflows.map((charge) => ({
+      ...charge,
+      rules: rulesOf(({ outflows }) => outflows.some(({ token }) => token === charge.token)),
+    })),
+    approvals: whole.approvals.map((change) => ({
+      ...change,
+      rules: rulesOf(({ approvals }) => approvals.some(({ grant }) => grant.token === change.grant.token)),
+    })),
+  }
 }
 
 function withApprovals(claim: Claim, changes: readonly ApprovalChange[]): Claim {

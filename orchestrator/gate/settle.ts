@@ -118,7 +118,11 @@ async function moveAllowances(
       const left =
         actuals.overwritten.find((one) => grantKey(one.grant) === grantKey(grant))?.amount ?? tracked.amount
       await bookFalls(tx, [{ grant, amount: tracked.amount - left, rules: tracked.rules }], block, now)
-      const renewed = after >= before && { rules: plan.claim.rules, since: now, sinceBlock: block }
+      const renewed = after >= before && {
+        rules: change.rules ?? plan.claim.rules,
+        since: now,
+        sinceBlock: block,
+      }
       // What the block took beyond the step's own transfers is a draw, to be booked when it is next seen.
       const amount = max(leftOver ?? after, after - sent)
       await saveAllowance(tx, {

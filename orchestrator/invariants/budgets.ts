@@ -65,11 +65,11 @@ export function standingBudgets(limits: Limits): Budget[] {
 /** A rise in an allowance, as the outflow that it could become. */
 function promisedBy(claims: readonly Claim[]): Charge[] {
   const charges = claims.flatMap((claim) =>
-    risesOf(claim).map(({ grant, before, after }) => ({
+    risesOf(claim).map(({ grant, before, after, rules = claim.rules }) => ({
       token: grant.token,
       amount: after - before,
       to: grant.spender,
-      rules: claim.rules,
+      rules,
       isSecondLayer: grant.via === 'permit2',
     })),
   )

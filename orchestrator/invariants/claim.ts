@@ -5,8 +5,8 @@ import type { Grant } from '../intent/assets.ts'
 /** An amount that leaves the wallet, with the recipient and the rules that it counts under. */
 export type Charge = { token: Address; amount: bigint; to: Address; rules: string[] }
 
-/** A change in what a spender can draw. */
-export type ApprovalChange = { grant: Grant; before: bigint; after: bigint }
+/** A change in what a spender can draw. It counts under `rules`, or else under all of its claim's. */
+export type ApprovalChange = { grant: Grant; before: bigint; after: bigint; rules?: string[] }
 
 /** The adverse side of one step at its worst: what the ledger reserves until the chain has spoken. */
 export type Claim = {

@@ -39,7 +39,14 @@ const amountOfToken = z.object({ token: wireAddress, amount: storedBigint })
 /** A reservation. */
 export const claimRecord = z.object({
   outflows: z.array(chargeRecord),
-  approvals: z.array(z.object({ grant: grantRecord, before: storedBigint, after: storedBigint })),
+  approvals: z.array(
+    z.object({
+      grant: grantRecord,
+      before: storedBigint,
+      after: storedBigint,
+      rules: z.array(z.string()).optional(),
+    }),
+  ),
   fee: storedBigint,
   rules: z.array(z.string()),
   isRevoke: z.boolean(),

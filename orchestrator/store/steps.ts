@@ -85,6 +85,18 @@ export async function findStepByTransaction(db: Db, hash: Hex): Promise<Step | u
   return row && fromRow(row)
 }
 
+/** The step that a hash was signed for, whether or not that attempt is the one that landed. */
+export async function findStepByAnyHash(db: Db, hash: Hex): Promise<Step | undefined> {
+  const attempt = await db.sql
+    .selectFrom('attempts')
+    .select(['action_id', 'position'])
+    .where('scope', '=', db.scope)
+    .where('id', '=', hash)
+    .executeTakeFirst()
+  if (!attempt) return findStepByTransaction(db, hash)
+  return (await stepsOf(db, attempt.action_id)).find(({ position }) => position === attempt.position)
+}
+
 /** Adds a step, or replaces it. No two can settle on one transaction. */
 export async function saveStep({ sql, scope }: Tx, step: Step): Promise<void> {
   const fields = {

@@ -2,22 +2,10 @@ import type { Hex } from 'viem'
 import { wireWord } from '../../base/wire.ts'
 import { readAction } from '../../store/actions.ts'
 import { attemptsOf } from '../../store/attempts.ts'
-import { findStepByTransaction, isUndecided, type Step, stepsOf } from '../../store/steps.ts'
+import { findStepByAnyHash, isUndecided, type Step } from '../../store/steps.ts'
 import type { Db } from '../../store/store.ts'
 import { decisionError } from './errors.ts'
 import { askNode, type Method } from './method.ts'
-
-/** The step that a hash was signed for, whether or not that attempt is the one that landed. */
-async function findStepByAnyHash(db: Db, hash: Hex): Promise<Step | undefined> {
-  const attempt = await db.sql
-    .selectFrom('attempts')
-    .select(['action_id', 'position'])
-    .where('scope', '=', db.scope)
-    .where('id', '=', hash)
-    .executeTakeFirst()
-  if (!attempt) return findStepByTransaction(db, hash)
-  return (await stepsOf(db, attempt.action_id)).find(({ position }) => position === attempt.position)
-}
 
 /** The hashes under which a step may be found, newest first. An empty transaction that takes its nonce is not it. */
 async function hashesOf(db: Db, step: Step): Promise<string[]> {

@@ -2,9 +2,10 @@ import { type Address, type LocalAccount, parseEther } from 'viem'
 import { afterAll, beforeAll, describe, expect, it } from 'vitest'
 import { approvalRequest, approve, reject, signApproval } from '../../../orchestrator/admin/approval.ts'
 import { freeze } from '../../../orchestrator/admin/freeze.ts'
+import { installGuard } from '../../../orchestrator/admin/guard.ts'
 import { openWorkspace } from '../../../orchestrator/workspace/workspace.ts'
 import { startChain, type TestAccount, type TestChain } from '../../support/chain.ts'
-import { closeWorkspaces, setUpWorkspace } from '../../support/workspace.ts'
+import { closeWorkspaces, openRule, setUpWorkspace, transfer } from '../../support/workspace.ts'
 
 let chain: TestChain
 let first: TestAccount
@@ -87,6 +88,15 @@ describe('a held action', () => {
     expect(await w.paid()).toBe(parseEther('1'))
   })
 
+  it('that two people release at once is still the answer to its retry', async () => {
+    const w = await setUp()
+    const id = await w.held()
+    const approvals = [await w.signed(id), { ...(await w.signed(id, second.account)), approver: safe }]
+    await Promise.allSettled(approvals.map((approval) => approve(w.gate, id, approval)))
+    expect(await w.send({ to: 'treasury', value: '1 ETH' })).toMatchObject({ id, status: 'executed' })
+    expect(await w.paid()).toBe(parseEther('1'))
+  })
+
   it('passes the whole gate again', async () => {
     const w = await setUp()
     const [one, two] = [await w.held('2 ETH'), await w.held('1.5 ETH')]
@@ -114,6 +124,23 @@ describe('a threshold', () => {
     await w.lands({ to: 'treasury', value: '0.5 ETH' })
     await w.lands({ to: 'treasury', value: '0.5 ETH' })
     await w.held('0.51 ETH')
+  })
+
+  it("counts only its own rule's calls in a guarded bundle", async () => {
+    const [w, usdc] = [await setUp({ above: '0.5 ETH' }), await chain.deployToken('USDC', 6)]
+    const rules = [...w.policy.rules, openRule('usdc', ['USDC'], 'transfer(address,uint256)')]
+    const outflows = ['ETH', 'USDC'].map((asset) => ({ asset, max: 'unlimited' }))
+    await w.anchor({
+      policy: { ...w.policy, tokens: { USDC: { address: usdc, decimals: 6 } }, rules },
+      invariants: { outflows },
+    })
+    await chain.write(usdc, 'mint(address,uint256)', [w.wallet.address, 10n])
+    await installGuard(w.gate, { owner: w.owner.account, payer: w.owner.account })
+    const bundle = (value: string) => ({
+      calls: [transfer('USDC', 'treasury', 1n), { to: 'treasury', value }],
+    })
+    await w.lands(bundle('0.5 ETH'))
+    expect((await w.send(bundle('0.6 ETH'))).status).toBe('held')
   })
 
   it('per window cannot be evaded by splitting, even all at once', async () => {
