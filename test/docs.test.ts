@@ -10,6 +10,7 @@ import { startDev } from '../orchestrator/sandbox/dev.ts'
 import { PARTIES, USDC } from '../orchestrator/sandbox/world.ts'
 import { STRANGER, startChain } from './support/chain.ts'
 import { cliEnv, cliPath } from './support/cli.ts'
+import { freePort } from './support/postgres.ts'
 import { closeWorkspaces, tempDir } from './support/workspace.ts'
 
 const ROOT = fileURLToPath(new URL('..', import.meta.url))
@@ -42,9 +43,10 @@ describe('the examples', () => {
     const dev = await startDev({ dir: tempDir() })
     try {
       const [, overMcp, refusal] = blocks('getting-started', 'sh')
-      expect(JSON.parse(await runShell(overMcp, dev.dir)).result.isError).not.toBe(true)
+      const script = `${overMcp?.replaceAll('8787', String(await freePort()))}kill $!; wait`
+      expect(await runShell(script, dev.dir)).toContain('"status":"executed"')
       expect(await dev.cheats.balanceOf(PARTIES.treasury, USDC)).toBe(2_500_000n)
-      expect(await runShell(refusal, dev.dir)).toMatch(/BLOCKED[^]*497\.5 USDC/)
+      expect(await runShell(refusal, dev.dir)).toMatch(/BLOCKED.*497\.5 USDC/s)
 
       const file = join(tempDir(), 'example.mjs')
       const source = JSON.stringify(join(ROOT, 'orchestrator/index.ts'))
@@ -79,7 +81,7 @@ describe('the examples', () => {
         RPC_URL: chain.url,
         OWNER_KEY: owner.key,
       })
-      expect(output).toMatch(/The workspace is ready[^]*EXECUTED/)
+      expect(output).toMatch(/The workspace is ready.*EXECUTED/s)
       expect(await chain.nonce(wallet.address)).toBe(1)
     } finally {
       await chain.stop()
