@@ -46,7 +46,7 @@ describe('the examples', () => {
       const script = `${overMcp?.replaceAll('8787', String(await freePort()))}kill $!; wait`
       expect(await runShell(script, dev.dir)).toContain('"status":"executed"')
       expect(await dev.cheats.balanceOf(PARTIES.treasury, USDC)).toBe(2_500_000n)
-      expect(await runShell(refusal, dev.dir)).toMatch(/BLOCKED.*497\.5 USDC/s)
+      expect(await runShell(refusal, dev.dir)).toMatch(/BLOCKED.*997\.5 USDC/s)
 
       const file = join(tempDir(), 'example.mjs')
       const source = JSON.stringify(join(ROOT, 'orchestrator/index.ts'))

@@ -28,6 +28,7 @@ export async function anchorTrail(gate: Gate): Promise<TrailAnchoring> {
   const request = {
     ...callsRequest(gate, [{ to: gate.registries.auditAnchor, value: 0n, data }], []),
     builtIn: true,
+    summary: `anchor the trail up to entry ${seq}`,
   }
   const guardian = await gate.guardian()
   const decision = await send(gate, request).catch((error) => {

@@ -35,7 +35,10 @@ export async function clear(gate: Gate, request: Request, run: Run): Promise<Cle
     const policy = await policyInForce(gate, standing.snapshot.digest)
     decision.warnings.push(...[draftWarning(gate, policy) ?? [], gate.executor.caveats].flat())
     const proposal = readRequest(gate, policy, request)
-    Object.assign(decision, { intentHash: proposal.intent.hash, summary: summarize(policy, proposal.intent) })
+    Object.assign(decision, {
+      intentHash: proposal.intent.hash,
+      summary: request.summary ?? summarize(policy, proposal.intent),
+    })
     return checkPolicy(gate, policy, proposal, request)
   })
   decision.rules = permit.rules.map(({ name }) => name)

@@ -144,7 +144,10 @@ async function refuse(gate: Gate, request: Request, run: Run, refusal: Refusal):
     if (reading instanceof InputError && refusal.code !== 'STORE_UNAVAILABLE') throw reading
     if (!(reading instanceof InputError)) {
       const { intent } = reading.proposal
-      Object.assign(decision, { intentHash: intent.hash, summary: summarize(reading.policy, intent) })
+      Object.assign(decision, {
+        intentHash: intent.hash,
+        summary: request.summary ?? summarize(reading.policy, intent),
+      })
     }
   }
   if (request.approved) return refuseApproved(gate, decision, refusal)

@@ -19,6 +19,8 @@ export type Request = {
   idempotencyKey?: string
   /** It may use the rules that only Interlock itself can invoke. No caller's action sets this. */
   builtIn?: boolean
+  /** What Interlock calls an action of its own. */
+  summary?: string
   /** It is a held action that these people have agreed to, in this epoch and under this policy. */
   approved?: {
     id: string

@@ -10,6 +10,7 @@ import {
 } from 'viem'
 import { z } from 'zod'
 import { sandboxTokenAbi, sandboxTokenBytecode } from '../../../generated/contracts.ts'
+import { KNOWN_CHAINS } from '../../base/chains.ts'
 import { InputError } from '../../base/errors.ts'
 import { lowerAddress, wireQuantity } from '../../base/wire.ts'
 import { feesAt, readTip } from '../../chain/fees.ts'
@@ -26,14 +27,7 @@ import { throwawayDir } from '../throwaway.ts'
 import { sandboxPolicy } from '../world.ts'
 import type { Venue } from './stage.ts'
 
-/** A list of testnets, since a list of mainnets could never be whole. */
-const TESTNETS = new Map([
-  [84532, 'Base Sepolia'],
-  [11155111, 'Sepolia'],
-  [11155420, 'OP Sepolia'],
-  [560048, 'Hoodi'],
-  [31337, 'a local chain'],
-])
+const LOCAL_CHAIN_ID = 31337
 /** What the story pays out, with room for L1 fees. */
 const STORY_ETHER = parseEther('0.0012')
 const WALLET_GAS = 1_500_000n
@@ -45,11 +39,12 @@ export async function startOnTestnet(url: string, env: Env): Promise<Venue> {
   const rpc = createRpc({ urls: [url] })
   try {
     const chainId = Number(await rpc.request('eth_chainId', [], wireQuantity))
-    if (!TESTNETS.has(chainId))
+    // A list of mainnets could never be whole, so only known testnets pass.
+    if (chainId !== LOCAL_CHAIN_ID && !KNOWN_CHAINS.get(chainId)?.isTestnet)
       throw new InputError(
         '--rpc',
         `serves chain ${chainId}, which may be a mainnet`,
-        `The demo runs only on ${[...TESTNETS.values()].join(', ')}.`,
+        'Give it a node of Base Sepolia, Sepolia or OP Sepolia.',
       )
     const [dir, wallet] = [throwawayDir('demo'), newKey()]
     const { usdc, block } = await stock(rpc, env, wallet.address)

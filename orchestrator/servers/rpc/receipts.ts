@@ -1,4 +1,3 @@
-import type { Hex } from 'viem'
 import { wireWord } from '../../base/wire.ts'
 import { readAction } from '../../store/actions.ts'
 import { attemptsOf } from '../../store/attempts.ts'

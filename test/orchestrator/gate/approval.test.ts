@@ -135,7 +135,7 @@ describe('a threshold', () => {
       invariants: { outflows },
     })
     await chain.write(usdc, 'mint(address,uint256)', [w.wallet.address, 10n])
-    await installGuard(w.gate, { owner: w.owner.account, payer: w.owner.account })
+    await installGuard(w.gate, { owner: w.owner.account, payer: async () => w.owner.account })
     const bundle = (value: string) => ({
       calls: [transfer('USDC', 'treasury', 1n), { to: 'treasury', value }],
     })

@@ -1,3 +1,4 @@
+import { KNOWN_CHAINS } from '../../../base/chains.ts'
 import type { ChainFacts } from '../source.ts'
 import { payloadOf, type Trail } from './trail.ts'
 import { text } from './values.ts'
@@ -25,15 +26,10 @@ export type Anchoring = {
   notes: string[]
 }
 
-const CHAINS = new Map([
-  ['8453', { name: 'Base', explorer: 'https://basescan.org' }],
-  ['84532', { name: 'Base Sepolia', explorer: 'https://sepolia.basescan.org' }],
-])
-
 /** Whose trail it is. A local node only borrows its chain's id, so it has no explorer. */
 export function identityOf({ trail, facts }: Model): { wallet: string; name: string; explorer?: string } {
   const { wallet, chainId } = facts?.status ?? payloadOf(trail.byType.get('store')?.[0])
   const id = text(chainId)
-  const chain = facts?.isLocal ? { name: `Local chain ${id}` } : CHAINS.get(id)
+  const chain = facts?.isLocal ? { name: `Local chain ${id}` } : KNOWN_CHAINS.get(Number(id))
   return { wallet: text(wallet), ...(chain ?? { name: id && `Chain ${id}` }) }
 }
