@@ -8,10 +8,11 @@ import { readAction, saveAction } from '../../store/actions.ts'
 import type { Decision } from '../../store/decision.ts'
 import { chargeMeters } from '../../store/meters.ts'
 import { addSignature } from '../../store/signatures.ts'
+import { readWalletState } from '../../store/wallet-state.ts'
 import type { Clearance } from '../clear.ts'
 import type { Gate } from '../gate.ts'
 import { withVerdict } from '../run.ts'
-import { checkFreeze } from './freeze.ts'
+import { assertNotFrozen, checkFreeze } from './freeze.ts'
 import { checkAgain, findTwin, newAction } from './reserve.ts'
 
 /** Stage 5 for a signature: what it allows is reserved and recorded first. Gives a twin's id if one got there before. */
@@ -52,10 +53,13 @@ export async function issue(clearance: Clearance): Promise<Decision | string> {
   return twin ?? attach(decision, () => signIntent(gate, intent))
 }
 
-async function signIntent({ executor }: Gate, intent: Intent): Promise<Hex> {
+async function signIntent({ executor, store }: Gate, intent: Intent): Promise<Hex> {
   if (hashOf(intent) !== intent.hash || !executor.sign)
     throw new Refusal('INTENT_CHANGED', 'what would be signed is not what the gate checked')
-  return executor.sign(intent)
+  const signature = await executor.sign(intent)
+  // An account may take minutes to sign, and a signature that has been given cannot be taken back.
+  assertNotFrozen(await store.read(readWalletState))
+  return signature
 }
 
 /** What was authorized stays reserved, since an account that failed may yet have signed. */
