@@ -7,7 +7,7 @@ const accounts = z.record(
   wireAddress,
   z.object({
     balance: wireQuantity.optional(),
-    nonce: z.int().optional(),
+    nonce: z.int().min(0).optional(),
     code: wireBytes.optional(),
     storage: z.record(wireWord, wireWord).optional(),
   }),

@@ -105,7 +105,8 @@ function readStruct(names: Names, fields: Field[], value: unknown, where: string
 /** The chain that typed data is for; 0 if its domain names none, which would be every chain. */
 export function chainOf(names: Names, { domain }: TypedData, where: string): number {
   const { chainId } = domain
-  return chainId == null ? 0 : Number(parseAmount(names, String(chainId), `${where}.domain.chainId`))
+  if (chainId == null) return 0
+  return Number(parseArgument(names, { type: 'uint256' }, chainId, `${where}.domain.chainId`))
 }
 
 /** Reads typed data if every one of its types is exactly a known one. Nothing else can be bounded, so nothing else is signed. */
