@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises'
+import { ahead, createQueue } from '../../orchestrator/base/async.ts'
 import type { TestChain } from '../support/chain.ts'
 import type { TestPostgres } from '../support/postgres.ts'
 import type { RpcProxy } from '../support/proxy.ts'
@@ -10,35 +11,54 @@ export const REPLICAS = 4
 /** The one that is never killed, so that its memory can be followed through the whole run. */
 export const SPARED = 0
 
-type World = { chain: TestChain; postgres: TestPostgres; proxy: RpcProxy; fleet: Fleet; random: Random }
+const BLOCK_MS = 1_000
 
-/** The faults, by name. Each has mended itself when it resolves. */
-export function createFaults({
-  chain,
-  postgres,
-  proxy,
-  fleet,
-  random,
-}: World): Record<string, () => Promise<void>> {
-  // A real node changes branch at one instant. Anvil does not, so calls are held while it does.
-  let reorg: Promise<unknown> | undefined
+/** Mines blocks, and replaces the newest few with empty ones when asked. */
+export type Miner = { reorg(depth: number): Promise<void>; stop(): Promise<void> }
+
+/**
+ * A real node goes from one head to the next at an instant. Anvil can answer a call at one block
+ * from the state of the next, so the proxy's calls are held while its head changes.
+ */
+export async function startMiner({ client }: TestChain, proxy: RpcProxy): Promise<Miner> {
+  const inTurn = createQueue()
   const inFlight = new Set<Promise<unknown>>()
+  let change: Promise<unknown> | undefined
   proxy.faults.intercept = async (_, forward) => {
-    while (reorg) await reorg
+    while (change) await change
     const reply = forward()
     inFlight.add(reply)
     return reply.finally(() => inFlight.delete(reply))
   }
-  // Waiting for a receipt inside the node would hold a reorg up.
+  // A send that waits inside the node for its block would hold that block up.
   proxy.faults.missingMethods = ['eth_sendRawTransactionSync']
+  const alone = (work: () => Promise<unknown>): Promise<void> =>
+    inTurn(async () => {
+      change = Promise.allSettled(inFlight).then(work)
+      await change
+      change = undefined
+    })
 
-  async function changeBranch(): Promise<void> {
-    await Promise.allSettled(inFlight)
-    await chain.client.setIntervalMining({ interval: 0 })
-    await chain.client.request({ method: 'anvil_reorg', params: [1 + random(3), []] } as never)
-    await chain.client.setIntervalMining({ interval: 1 })
+  await client.setAutomine(false)
+  let isStopped = false
+  async function mine(): Promise<void> {
+    for (; !isStopped; await sleep(BLOCK_MS)) await alone(() => client.mine({ blocks: 1 }))
   }
+  const mining = ahead(mine())
+  return {
+    reorg: (depth) => alone(() => client.request({ method: 'anvil_reorg', params: [depth, []] } as never)),
+    stop() {
+      isStopped = true
+      return mining
+    },
+  }
+}
 
+type World = { miner: Miner; postgres: TestPostgres; proxy: RpcProxy; fleet: Fleet; random: Random }
+
+/** The faults, by name. Each has mended itself when it resolves. */
+export function createFaults(world: World): Record<string, () => Promise<void>> {
+  const { miner, postgres, proxy, fleet, random } = world
   return {
     async kill() {
       const leader = fleet.leader()
@@ -48,11 +68,7 @@ export function createFaults({
       await fleet.start(slot)
     },
     restart: () => postgres.restart(random(2_000)),
-    async reorg() {
-      reorg = changeBranch()
-      await reorg
-      reorg = undefined
-    },
+    reorg: () => miner.reorg(1 + random(3)),
     async lag() {
       proxy.faults.lag = 1 + random(8)
       await sleep(1_000 + random(2_000))

@@ -13,7 +13,7 @@ import { startProxy } from '../support/proxy.ts'
 import { closeWorkspaces, openRule, setUpWorkspace, transfer } from '../support/workspace.ts'
 import { seeded } from './crash-round.ts'
 import { auditChain, auditTrail, type Payment } from './replicas-audit.ts'
-import { createFaults, REPLICAS, SPARED } from './replicas-faults.ts'
+import { createFaults, type Miner, REPLICAS, SPARED, startMiner } from './replicas-faults.ts'
 import { createFleet, type Fleet } from './replicas-fleet.ts'
 
 // npm run soak:replicas -- [--seed TEXT] [--count N] [--minutes N]
@@ -68,8 +68,6 @@ async function setUp() {
     await chain.write(address, 'mint(address,uint256)', [w.wallet.address, asked])
   // Puts the set-up beyond the reach of a lag or a reorg.
   for (let block = 0; block < 12; block++) await chain.client.mine({ blocks: 1 })
-  await chain.client.setAutomine(false)
-  await chain.client.setIntervalMining({ interval: 1 })
   return { w, payments }
 }
 
@@ -88,9 +86,9 @@ async function insist(fleet: Fleet, { token, amount, answers }: Payment, caller:
   }
 }
 
-async function race(fleet: Fleet, payments: Payment[]) {
+async function race(fleet: Fleet, miner: Miner, payments: Payment[]) {
   const random = seeded(values.seed)
-  const faults = Object.entries(createFaults({ chain, postgres, proxy, fleet, random }))
+  const faults = Object.entries(createFaults({ miner, postgres, proxy, fleet, random }))
   const spacing = Math.min(ACTIONS_PER_FAULT, Math.floor(count / 8))
   const played: Record<string, number> = {}
   const memory: NodeJS.MemoryUsage[] = []
@@ -127,18 +125,19 @@ async function race(fleet: Fleet, payments: Payment[]) {
 async function soak(): Promise<string[]> {
   const { w, payments } = await setUp()
   const fleet = await createFleet(w.dir, { ...w.env, INTERLOCK_RPC_URL: proxy.url })
+  const miner = await startMiner(chain, proxy)
   // The first leader is one that may be killed.
   await Promise.all(Array.from({ length: REPLICAS - 1 }, (_, n) => fleet.start(n + 1)))
   while (fleet.leader() < 0) await sleep(50)
   await fleet.start(SPARED)
-  const { played, memory } = await race(fleet, payments)
+  const { played, memory } = await race(fleet, miner, payments)
   // Only the replicas settle what is open. This process just looks for what a last reorg undid.
   const isSettled = () =>
     reopenReorged(w.gate).then(async () => (await w.gate.store.read(openActions)).length === 0)
   while (fleet.leader() < 0 || !(await isSettled())) await sleep(500)
   const seconds = elapsed()
   await fleet.stop()
-  await chain.client.setIntervalMining({ interval: 0 })
+  await miner.stop()
   await chain.client.mine({ blocks: 1 })
   await catchUp(w.gate)
 
