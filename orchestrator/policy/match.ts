@@ -9,18 +9,23 @@ import { type Names, nameOf } from '../intent/names.ts'
 import { revokeFunction } from '../intent/revokes.ts'
 import { routerRole } from '../intent/router-steps.ts'
 import { readSwap } from '../intent/swaps.ts'
+import { candidatesAmong } from './candidates.ts'
 import { explainBreach, findBreach, listSome } from './conditions.ts'
 import type { Policy } from './policy.ts'
 import type { Rule } from './rules.ts'
 
 /** The longest attribution tag, in bytes, that a rule may allow after the arguments. */
 const MAX_TAG_BYTES = 256
+/** How many of the nearest rules a refusal names. */
+const RULES_NAMED = 3
 
 /** The rules that allow a call. The demands of all of them bind. */
 export type Match = { call: Call; rules: Rule[]; abi?: AbiFunction }
 
-/** Why a rule does not match. The text is made only if it is shown; `depth` is how far the call got. */
-type Miss = { rule: Rule; code: string; depth: number; explain(): string }
+// How far a call gets in a rule. Between the first two lies the index of the condition that it breaks.
+const NOT_CANONICAL = -1
+const VALUE_TOO_HIGH = 2 ** 29
+const ALLOWED = VALUE_TOO_HIGH + 1
 
 /** What a refusal at the policy stage suggests. */
 export const POLICY_HINT =
@@ -65,64 +70,80 @@ function matchOne(policy: Policy, call: Call, revoke?: Fn): Match {
   const reaches = (rule: Rule): boolean => !rule.targets || rule.targets.has(call.to)
   const sameFunction = policy.rulesBySelector.get(selectorOf(call.data)) ?? []
   const decodings = new Map<Fn, Decoded | undefined>()
-  const decode = (fn: Fn): Decoded | undefined => {
-    if (!decodings.has(fn)) decodings.set(fn, decodeCanonical(fn, call.data))
-    return decodings.get(fn)
+  const decodedFor = ({ fn }: Rule): Decoded | undefined => {
+    if (fn && !decodings.has(fn)) decodings.set(fn, decodeCanonical(fn, call.data))
+    return fn && decodings.get(fn)
   }
-  const rules: Rule[] = []
-  const misses: Miss[] = []
-  for (const rule of sameFunction) {
-    if (!reaches(rule)) continue
-    const miss = findMiss(names, rule, call, decode)
-    if (miss) misses.push(miss)
-    else rules.push(rule)
-  }
-  // A tag that one rule lets through must not shake off the demands of another.
-  const tagged = rules.length > 0 ? misses.filter(({ code }) => code === 'CALLDATA_NOT_CANONICAL') : []
-  for (const { rule } of tagged)
-    if (!findMiss(names, { ...rule, attributionTag: true }, call, decode)) rules.push(rule)
-  if (revoke) rules.push(...policy.revokeRules.filter(reaches))
+  const depthOf = (rule: Rule): number | undefined =>
+    reaches(rule) ? depthIn(rule, call, decodedFor(rule)) : undefined
+  const likely = furthest(candidatesAmong(sameFunction, call.data), depthOf)
+  // The other rules fail by their first condition, so they matter only to the words of such a refusal.
+  const { nearest, deepest } = likely.deepest > 0 ? likely : furthest(sameFunction, depthOf, 0)
+  const rules = [
+    ...(deepest === ALLOWED ? nearest : []),
+    ...(revoke ? policy.revokeRules.filter(reaches) : []),
+  ]
   if (rules.length > 0) return { call, rules, abi: (rules[0]?.fn ?? revoke)?.abi }
 
-  const deepest = misses.reduce((most, miss) => Math.max(most, miss.depth), 0)
-  const nearest = misses.filter(({ depth }) => depth === deepest).slice(0, 3)
   const [first] = nearest
   if (!first) throw noRuleFor(policy, call, sameFunction)
-  const reason = nearest.map((miss) => `rule "${miss.rule.name}": ${miss.explain()}`).join('; ')
-  throw new Refusal(first.code, reason, { hint: POLICY_HINT, details: { rule: first.rule.name } })
+  const reasons = nearest
+    .slice(0, RULES_NAMED)
+    .map((rule) => `rule "${rule.name}": ${explainMiss(names, rule, call, decodedFor(rule), deepest)}`)
+  const code =
+    deepest === NOT_CANONICAL
+      ? 'CALLDATA_NOT_CANONICAL'
+      : deepest === VALUE_TOO_HIGH
+        ? 'VALUE_TOO_HIGH'
+        : 'ARGUMENT_NOT_ALLOWED'
+  throw new Refusal(code, reasons.join('; '), { hint: POLICY_HINT, details: { rule: first.name } })
 }
 
-function findMiss(
+/** The rules that a call gets furthest in. If none can go beyond `most`, it stops once it has enough to name. */
+function furthest(
+  rules: readonly Rule[],
+  depthOf: (rule: Rule) => number | undefined,
+  most?: number,
+): { nearest: Rule[]; deepest: number } {
+  let found = { nearest: [] as Rule[], deepest: NOT_CANONICAL }
+  for (const rule of rules) {
+    const depth = depthOf(rule)
+    if (depth === undefined || depth < found.deepest) continue
+    if (depth > found.deepest) found = { nearest: [], deepest: depth }
+    if (found.nearest.push(rule) === RULES_NAMED && depth === most) break
+  }
+  return found
+}
+
+const tagBytesOf = ({ trailing }: Decoded): number => (trailing.length - 2) / 2
+
+function depthIn(rule: Rule, call: Call, decoded: Decoded | undefined): number {
+  if (rule.fn) {
+    if (!decoded || tagBytesOf(decoded) > (rule.attributionTag ? MAX_TAG_BYTES : 0)) return NOT_CANONICAL
+    const broken = rule.conditions.findIndex((condition) => findBreach(condition, decoded.args))
+    if (broken >= 0) return broken
+  }
+  return call.value <= rule.maxValue ? ALLOWED : VALUE_TOO_HIGH
+}
+
+function explainMiss(
   names: Names,
   rule: Rule,
   call: Call,
-  decode: (fn: Fn) => Decoded | undefined,
-): Miss | undefined {
-  if (rule.fn) {
-    const decoded = decode(rule.fn)
-    const tagBytes = decoded ? (decoded.trailing.length - 2) / 2 : 0
-    if (!decoded || tagBytes > (rule.attributionTag ? MAX_TAG_BYTES : 0)) {
-      const allowed = rule.attributionTag
-        ? `more than ${MAX_TAG_BYTES}`
-        : 'and the rule allows no "attributionTag"'
-      const explain = (): string =>
-        decoded
-          ? `${tagBytes} bytes follow the arguments, ${allowed}`
-          : `the calldata is not the canonical encoding of the arguments of ${rule.fn?.abi.name}`
-      return { rule, code: 'CALLDATA_NOT_CANONICAL', depth: 0, explain }
-    }
-    for (const [index, condition] of rule.conditions.entries()) {
-      const breach = findBreach(condition, decoded.args)
-      if (!breach) continue
-      const explain = (): string => explainBreach(names, condition, breach.value)
-      return { rule, code: 'ARGUMENT_NOT_ALLOWED', depth: 1 + index, explain }
-    }
+  decoded: Decoded | undefined,
+  depth: number,
+): string {
+  if (depth === VALUE_TOO_HIGH) {
+    const ether = (amount: bigint): string => formatAmount(names, NATIVE, amount)
+    return `a value of ${ether(call.value)} is above its maxValue of ${ether(rule.maxValue)}`
   }
-  if (call.value <= rule.maxValue) return undefined
-  const ether = (amount: bigint): string => formatAmount(names, NATIVE, amount)
-  const explain = (): string =>
-    `a value of ${ether(call.value)} is above its maxValue of ${ether(rule.maxValue)}`
-  return { rule, code: 'VALUE_TOO_HIGH', depth: Number.POSITIVE_INFINITY, explain }
+  if (!decoded) return `the calldata is not the canonical encoding of the arguments of ${rule.fn?.abi.name}`
+  const condition = rule.conditions[depth]
+  if (condition) return explainBreach(names, condition, findBreach(condition, decoded.args)?.value)
+  const allowed = rule.attributionTag
+    ? `more than ${MAX_TAG_BYTES}`
+    : 'and the rule allows no "attributionTag"'
+  return `${tagBytesOf(decoded)} bytes follow the arguments, ${allowed}`
 }
 
 function noRuleFor(policy: Policy, call: Call, sameFunction: readonly Rule[]): Refusal {
