@@ -1,0 +1,96 @@
+import { join } from 'node:path'
+import { type CompiledQuery, type KyselyPlugin, SqliteQueryCompiler } from 'kysely'
+import Libsql from 'libsql'
+import { afterAll, beforeAll, describe, expect, it } from 'vitest'
+import type { Gate } from '../../../orchestrator/gate/gate.ts'
+import type { Db } from '../../../orchestrator/store/store.ts'
+import { STORE_FILE } from '../../../orchestrator/workspace/workspace.ts'
+import { startChain, type TestChain } from '../../support/chain.ts'
+import { deployProtocols, type Protocols } from '../../support/protocols.ts'
+import { type RpcProxy, startProxy } from '../../support/proxy.ts'
+import { countTrips } from '../../support/round-trips.ts'
+import {
+  approve,
+  closeWorkspaces,
+  everydayRules,
+  ON_SQLITE,
+  setUpWorkspace,
+  transfer,
+} from '../../support/workspace.ts'
+
+let chain: TestChain
+let proxy: RpcProxy
+let protocols: Protocols
+
+beforeAll(async () => {
+  chain = await startChain()
+  proxy = await startProxy(chain.url)
+  protocols = await deployProtocols(chain)
+})
+
+afterAll(async () => {
+  await closeWorkspaces()
+  await proxy.close()
+  await chain.stop()
+})
+
+/** Gathers the queries that a gate makes from now on, by their text. */
+function recordQueries(gate: Gate): Map<string, CompiledQuery> {
+  const queries = new Map<string, CompiledQuery>()
+  const recorder: KyselyPlugin = {
+    transformQuery({ node, queryId }) {
+      const query = new SqliteQueryCompiler().compileQuery(node, queryId)
+      queries.set(query.sql, query)
+      return node
+    },
+    transformResult: async ({ result }) => result,
+  }
+  const recorded = <View extends Db>(db: View): View => ({ ...db, sql: db.sql.withPlugin(recorder) })
+  const { store } = gate
+  gate.store = {
+    ...store,
+    read: (work) => store.read((db) => work(recorded(db))),
+    write: (work) => store.write((tx) => work(recorded(tx))),
+  }
+  return queries
+}
+
+/** Every row has a scope, so a search by that alone reads the wallet's whole past, unless it only takes the newest. */
+function isBounded(query: string, step: string): boolean {
+  if (!/^SEARCH \w+ USING (COVERING )?INDEX/.test(step)) return false
+  return (
+    !step.endsWith('(scope=?)') || /from "wallets"|where "scope" = \? order by "\w+" desc limit/.test(query)
+  )
+}
+
+describe('what a decision costs', () => {
+  it.each([3, 300])('four round trips to the broadcast, with %i spenders', async (spenders) => {
+    expect(await countTrips(chain, proxy, protocols, spenders)).toEqual({ transfer: 4, approval: 4, swap: 4 })
+  })
+
+  it('index look-ups alone: no query scans or sorts the past', async () => {
+    const w = await setUpWorkspace(chain, {
+      ...everydayRules(protocols.usdc, chain.newAddress()),
+      env: ON_SQLITE,
+    })
+    await chain.write(protocols.usdc, 'mint(address,uint256)', [w.wallet.address, 10_000_000n])
+    const queries = recordQueries(w.gate)
+    const keyed = { ...transfer('USDC', 'treasury', '1 USDC'), idempotencyKey: 'order-1' }
+    await w.lands(keyed)
+    await w.decision((await w.lands(keyed)).id)
+    await w.lands(approve('USDC', 'spender1', '1 USDC'))
+    await w.refuses({ to: 'treasury', value: '1 ETH' }, 'invariants', 'OUTFLOW_CAP')
+    await w.check(transfer('USDC', 'treasury', '1 USDC'))
+
+    const file = new Libsql(join(w.dir, STORE_FILE))
+    const steps = [...queries.values()].flatMap(({ sql: query, parameters }) => {
+      const rows = file.prepare(`explain query plan ${query}`).all(parameters) as { detail: string }[]
+      return rows.map(({ detail }) => ({ query, step: detail }))
+    })
+    file.close()
+    expect(steps.filter(({ query, step }) => !isBounded(query, step))).toEqual([])
+    expect(steps.map(({ step }) => step.split(' ')[1])).toEqual(
+      expect.arrayContaining(['trail', 'actions', 'steps', 'attempts', 'meters', 'allowances', 'signatures']),
+    )
+  })
+})
