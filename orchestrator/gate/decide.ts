@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { zeroHash } from 'viem'
 import { append, startStore } from '../audit/trail.ts'
 import { InputError, Refusal, toRefusal } from '../base/errors.ts'
+import { readHead } from '../chain/head.ts'
 import type { Proposal } from '../intent/intent.ts'
 import { createNames } from '../intent/names.ts'
 import type { Policy } from '../policy/policy.ts'
@@ -22,6 +23,8 @@ import { summarize } from './summary.ts'
 
 /** How long a node that is behind is given to catch up. */
 const STALE_PATIENCE_MS = 4_000
+/** How often a mismatch is checked again when a block came during the check. */
+const MAX_REREADS = 2
 
 /** How a request is decided. */
 export type DecideOptions = {
@@ -36,6 +39,7 @@ export async function decide(gate: Gate, request: Request, options: DecideOption
   const { dryRun = false, signal } = options
   const [id, startedAt] = [request.approved?.id ?? newDecisionId(), Date.now()]
   if (!dryRun) await gate.executor.unlock?.()
+  let rereads = 0
   for (let pause = 0; ; pause = Math.min(pause * 2 + 20, 500)) {
     const run = createRun(id)
     run.decision.approval = request.approved?.approval
@@ -57,6 +61,7 @@ export async function decide(gate: Gate, request: Request, options: DecideOption
     } catch (error) {
       if (error instanceof InputError) throw error
       const refusal = toRefusal(error)
+      if ((await mayBeTornRead(gate, run, refusal)) && rereads++ < MAX_REREADS) continue
       const patience = Math.min(
         gate.settings.waitMs,
         refusal.code === 'STALE_SNAPSHOT' ? STALE_PATIENCE_MS : Number.POSITIVE_INFINITY,
@@ -66,6 +71,15 @@ export async function decide(gate: Gate, request: Request, options: DecideOption
       await sleep(pause * (0.5 + Math.random()))
     }
   }
+}
+
+/** While it mines, anvil may answer a read of the last block from the next one, and the difference looks like an effect. */
+async function mayBeTornRead({ rpc }: Gate, { decision }: Run, { code }: Refusal): Promise<boolean> {
+  if (code !== 'EFFECT_MISMATCH') return false
+  return readHead(rpc).then(
+    ({ number }) => String(number) !== decision.block,
+    () => false,
+  )
 }
 
 function lastStage(clearance: Clearance, signal?: AbortSignal): Promise<Decision | string> {
