@@ -32,7 +32,7 @@ function understood<T>(read: () => T): T | undefined {
   }
 }
 
-type Frame = { type: string; amount: bigint; fails: boolean; logs: number; calls: Frame[] }
+type Frame = { type: string; amount: bigint; fails: boolean; logs: number; calls: readonly Frame[] }
 
 it('a call tree gives the value and logs of exactly the frames that no failure undid', () => {
   const { tree } = fc.letrec<{ tree: Frame }>((tie) => ({

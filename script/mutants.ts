@@ -1,0 +1,215 @@
+/** One safety check taken out, and the test that must then fail. */
+export type Mutant = {
+  name: string
+  file: string
+  /** Literal text that occurs exactly once in the file. */
+  remove: string
+  /** What takes its place; nothing unless given. */
+  put?: string
+  /** A vitest or forge file, and text from the name of a test in it. */
+  caughtBy: readonly [file: string, test: string]
+}
+
+const gate = (file: string): string => `orchestrator/gate/${file}.ts`
+const gateTest = (file: string, test: string) => [`test/orchestrator/gate/${file}.test.ts`, test] as const
+const eachCheck = (test: string) => ['test/orchestrator/red-team/each-check.test.ts', test] as const
+
+const STAGES: Mutant[] = [
+  {
+    name: 'stage-freeze',
+    file: gate('stages/freeze'),
+    remove: 'await assertMaySign(gate, standing)',
+    caughtBy: eachCheck('at freeze'),
+  },
+  {
+    name: 'stage-policy',
+    file: gate('stages/policy'),
+    remove: 'matchCall(policy, unreserved(gate, call))',
+    put: '{ call: unreserved(gate, call), rules: [] }',
+    caughtBy: gateTest('stages', 'stops a stranger, another chain'),
+  },
+  {
+    name: 'stage-effect',
+    file: gate('stages/effect'),
+    remove: 'findMismatches(names, declaration, outcome)',
+    put: '[]',
+    caughtBy: gateTest('stages', 'stops an approval that is declared as another amount'),
+  },
+  {
+    name: 'stage-invariants',
+    file: gate('clear'),
+    remove: 'await checkInvariants(context, examined)',
+    put: '[]',
+    caughtBy: eachCheck('at invariants'),
+  },
+  {
+    name: 'stage-simulate',
+    file: gate('clear'),
+    remove: 'checkSimulation(context, examined)',
+    put: 'undefined',
+    caughtBy: eachCheck('at simulate'),
+  },
+  {
+    name: 'stage-execute',
+    file: gate('decide'),
+    remove: 'if (clearance.needs.length > 0) return hold(clearance, clearance.needs)',
+    caughtBy: eachCheck('is held until it is given'),
+  },
+]
+
+const LEDGER: Mutant[] = [
+  {
+    name: 'reserved-target',
+    file: gate('stages/policy'),
+    remove: 'unreserved(gate, call))',
+    put: 'call)',
+    caughtBy: gateTest('governance', 'cannot be called by an action'),
+  },
+  {
+    name: 'store-identity',
+    file: gate('stages/freeze'),
+    remove: 'snapshot.storeId !== state.storeId',
+    put: 'false',
+    caughtBy: gateTest('governance', 'a second store, or a deleted one'),
+  },
+  {
+    name: 'store-anchor',
+    file: gate('stages/freeze'),
+    remove: '(await findSeq(db, digest)) !== undefined',
+    put: 'true',
+    caughtBy: gateTest('governance', 'a store rolled back behind an anchor'),
+  },
+  {
+    name: 'nonce',
+    file: gate('stages/freeze'),
+    remove: 'snapshot.nonce <= explained',
+    put: 'true',
+    caughtBy: gateTest('governance', 'a copy made before the spending'),
+  },
+  {
+    name: 'reserve-freeze',
+    file: gate('stages/reserve'),
+    remove: 'assertStillStands(await readWalletState(tx), standing)',
+    put: 'undefined',
+    caughtBy: eachCheck('a freeze stops the reservation'),
+  },
+  {
+    name: 'reserve-invariants',
+    file: gate('stages/reserve'),
+    remove: 'judge(tx, clearance, examined)',
+    put: '({ pending: [], needs: [] })',
+    caughtBy: eachCheck('a budget that was spent meanwhile'),
+  },
+  {
+    name: 'verdict-age',
+    file: gate('stages/reserve'),
+    remove: 'Date.now() - standing.takenAt > MAX_VERDICT_AGE_MS',
+    put: 'false',
+    caughtBy: eachCheck('an old verdict'),
+  },
+  {
+    name: 'approval-epoch',
+    file: gate('stages/invariants'),
+    remove: 'given?.epoch !== standing.snapshot.epoch',
+    put: '!given',
+    caughtBy: eachCheck('is void after a new epoch'),
+  },
+  {
+    name: 'approval-digest',
+    file: gate('stages/invariants'),
+    remove: ' || given.digest !== standing.snapshot.digest',
+    caughtBy: eachCheck('is void after a new policy'),
+  },
+]
+
+const SIGNING: Mutant[] = [
+  {
+    name: 'freeze-before-signing',
+    file: gate('stages/sign'),
+    remove: 'assertStillStands(state, job.standing)\n      const nonce',
+    put: 'const nonce',
+    caughtBy: eachCheck('a freeze keeps a reserved step from the signer'),
+  },
+  {
+    name: 'freeze-before-storing',
+    file: gate('stages/sign'),
+    remove: 'assertStillStands(state, job.standing)\n    const current',
+    put: 'const current',
+    caughtBy: eachCheck('freezes the wallet has its transaction dropped'),
+  },
+  {
+    name: 'freeze-before-giving-a-signature',
+    file: gate('stages/issue'),
+    remove: 'assertNotFrozen(await store.read(readWalletState))',
+    caughtBy: eachCheck('freezes the wallet has its signature withheld'),
+  },
+  {
+    name: 'hash-before-signing',
+    file: gate('stages/sign'),
+    remove: 'job.assertCleared(job.order)',
+    caughtBy: eachCheck('a changed call never reaches the signer'),
+  },
+  {
+    name: 'hash-after-signing',
+    file: gate('stages/sign'),
+    remove: 'job.assertCleared(unwrapped)',
+    caughtBy: eachCheck('signs another recipient'),
+  },
+  {
+    name: 'terms-after-signing',
+    file: gate('stages/sign'),
+    remove: 'assertTerms(unwrapped, job.order, nonce)',
+    caughtBy: eachCheck('signs a higher fee'),
+  },
+  {
+    name: 'hash-of-a-message',
+    file: gate('stages/issue'),
+    remove: 'hashOf(intent) !== intent.hash || ',
+    caughtBy: eachCheck('a changed message is not signed'),
+  },
+  {
+    name: 'evidence-expiry',
+    file: gate('stages/sign'),
+    remove: 'assertReviewHolds(review, hash, timeAt(standing.snapshot.head.timestamp))',
+    caughtBy: gateTest('write-policies', 'evidence that expires is not signed on'),
+  },
+]
+
+type ContractRow = [name: string, contract: string, remove: string, put: string, test: string]
+
+// biome-ignore format: a table reads best with one row a line
+const CONTRACTS: ContractRow[] = [
+  ['freeze', 'FreezeSwitch', ' onlyGuardianOrOwner', '', 'testFuzz_NobodyElseFreezes'],
+  ['affirm', 'FreezeSwitch', 'onlyOwner', '', 'testFuzz_OnlyTheOwnerAffirms'],
+  ['set-policy', 'PolicyRegistry', 'onlyOwner', '', 'testFuzz_OnlyTheOwnerSets'],
+  ['lower-caps', 'PolicyRegistry', 'onlyGuardianOrOwner', '', 'testFuzz_NobodyElseLowers'],
+  ['set-guardian', 'Governed', 'newGuardian) external onlyOwner', 'newGuardian) external', 'test_GuardianCannotNameASuccessor'],
+  ['zero-guardian', 'Governed', ' && msg.sender != address(0)', '', 'test_WithoutAGuardianZeroHasNoRole'],
+  ['guard-sender', 'GuardedAccount', 'msg.sender != address(this) || ', '', 'testFuzz_RunsOnlyForTheWalletInItsOwnTransaction'],
+  ['guard-origin', 'GuardedAccount', ' || tx.origin != address(this)', '', 'testFuzz_RunsOnlyForTheWalletInItsOwnTransaction'],
+  ['guard-freeze', 'GuardedAccount', 'if (_isFrozen()) revert WalletFrozen();', '', 'test_StopsWhileFrozen'],
+  ['guard-signer', 'GuardedAccount', 'ECDSA.tryRecoverCalldata(hash, signature) == address(this) && ', '', 'testFuzz_AcceptsOnlyItsKeysSignatureAndNotWhileFrozen'],
+]
+
+/** Every mutant that `npm run test:mutation` tries. */
+export const MUTANTS: readonly Mutant[] = [
+  ...STAGES,
+  ...LEDGER,
+  ...SIGNING,
+  ...CONTRACTS.map(
+    ([name, contract, remove, put, test]): Mutant => ({
+      name: `contract-${name}`,
+      file: `contracts/${contract}.sol`,
+      remove,
+      put,
+      caughtBy: [`test/contracts/${contract}.t.sol`, test],
+    }),
+  ),
+]
+
+/** A source with a mutant applied. Throws unless its text occurs exactly once, so that none goes stale in silence. */
+export function mutate(source: string, { name, file, remove, put = '' }: Mutant): string {
+  const parts = source.split(remove)
+  if (parts.length === 2) return parts.join(put)
+  throw new Error(`${name} matches ${file} ${parts.length - 1} times, not once: mend it in script/mutants.ts`)
+}
