@@ -4,7 +4,9 @@ const MAX_ENTRIES = 1_000
 export function memoized<T>(parse: (text: string) => T): (text: string) => T {
   const parsed = new Map<string, T>()
   return (text) => {
-    const value = parsed.get(text) ?? parse(text)
+    const known = parsed.get(text)
+    if (known !== undefined) return known
+    const value = parse(text)
     if (parsed.size >= MAX_ENTRIES) parsed.clear()
     parsed.set(text, value)
     return value

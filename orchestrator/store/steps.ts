@@ -28,8 +28,9 @@ export type Step = {
   result?: StepResult
 }
 
-// Every decision reads all open plans, and parsing is most of that cost.
+// Every decision reads all open and newly settled steps, and parsing is most of that cost.
 const parsePlan = memoized((text): Plan => planRecord.parse(JSON.parse(text)))
+const parseResult = memoized((text): StepResult => resultRecord.parse(JSON.parse(text)))
 
 function fromRow(row: Selectable<Tables['steps']>): Step {
   return {
@@ -41,7 +42,7 @@ function fromRow(row: Selectable<Tables['steps']>): Step {
     nonce: row.nonce ?? undefined,
     block: row.block === null ? undefined : BigInt(row.block),
     plan: parsePlan(row.plan),
-    result: row.result === null ? undefined : resultRecord.parse(JSON.parse(row.result)),
+    result: row.result === null ? undefined : parseResult(row.result),
   }
 }
 
