@@ -6,6 +6,7 @@ import type { AdminCall } from '../gate/admin-call.ts'
 import type { Gate } from '../gate/gate.ts'
 import { observe } from '../gate/observe.ts'
 import { findStoreFault } from '../gate/stages/freeze.ts'
+import { openActions } from '../store/actions.ts'
 
 /** What an affirmation changes. */
 export type AffirmOptions = {
@@ -72,11 +73,15 @@ export async function planAffirmation(gate: Gate, options: AffirmOptions = {}): 
     ? await gate.store.write((tx) => renameStore(tx, gate.chainId, gate.wallet))
     : standing.state
   const { freeze } = standing.state
+  const open = (await gate.store.read(openActions)).map(({ id }) => id)
   const notes = [
     ...(freeze ? [`This ends the freeze: ${freeze.reason}`] : []),
     ...authorities
       .filter((address) => address !== zeroAddress)
       .map((address) => `The delegate ${getAddress(address)} may act for the wallet.`),
+    ...(open.length > 0
+      ? [`These open actions will pass the gate anew, or be cancelled or given up: ${open.join(', ')}.`]
+      : []),
     ...(freeze?.code === 'NONCE_UNEXPLAINED' ? [UNEXPLAINED_NOTE] : []),
     ...(options.newStore ? [NEW_STORE_NOTE] : []),
   ]

@@ -5,6 +5,7 @@ import { readBlock } from '../chain/transactions.ts'
 import { readAction, saveAction } from '../store/actions.ts'
 import { type Step, saveStep, stepsOf, stepsSettledAfter } from '../store/steps.ts'
 import type { Tx } from '../store/store.ts'
+import { readWalletState, saveWalletState } from '../store/wallet-state.ts'
 import { transactionsOf } from './conclude.ts'
 import type { Gate } from './gate.ts'
 import { withVerdict } from './run.ts'
@@ -44,6 +45,8 @@ async function reopen(tx: Tx, { actionId: id, position, result }: Step): Promise
     return { ...step, open: true, charged, state: 'sent', block: undefined, result: undefined }
   })
   for (const step of steps) await saveStep(tx, step)
+  const wallet = await readWalletState(tx)
+  await saveWalletState(tx, { ...wallet, nextNonce: wallet.nextNonce - (result?.noncesCounted ?? 0) })
   const action = await readAction(tx, id)
   const decision = {
     ...action.decision,

@@ -45,9 +45,9 @@ export async function settleLanded(gate: Gate, step: Step, landed: Landed): Prom
     if (actuals && !step.charged) await moveAllowances(tx, gate, step, block, actuals)
     const wallet = await readWalletState(tx)
     // The local executor's nonces were counted when they were signed, and an affirmation counts all before it.
-    const isUncounted =
-      !gate.executor.ownsNonces && !step.charged && block > (wallet.seen?.affirmedBlock ?? 0n)
-    const nextNonce = wallet.nextNonce + (isUncounted ? landed.noncesUsed : 0)
+    const isUncounted = !gate.executor.ownsNonces && block > (wallet.seen?.affirmedBlock ?? 0n)
+    if (isUncounted) result.noncesCounted = landed.noncesUsed
+    const nextNonce = wallet.nextNonce + (result.noncesCounted ?? 0)
     await saveWalletState(tx, { ...wallet, nextNonce, settledBlock: max(wallet.settledBlock, block) })
   })
   if (isSettled && !cancels) await reportWrites(gate, step, receipt.hash).catch(() => {})

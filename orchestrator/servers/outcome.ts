@@ -29,6 +29,8 @@ export function explainDecision(decision: Decision): string {
     case 'held':
       return `Interlock has held this for a person's approval ${why} Nothing is signed yet. Do not change or split it: look the decision up later, or repeat the identical request, to get the outcome.`
     case 'unknown':
+      if (code === 'ABANDONED')
+        return `This was SENT and its outcome was never learned ${why} Do not pay again: ask a person.`
       return `This was SENT and may still land ${why} Do not pay again: look the decision up later, or repeat the identical request, to get the outcome.`
     case 'failed':
       return `This did not take effect ${why} ${retry}${mend}`

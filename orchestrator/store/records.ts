@@ -123,6 +123,8 @@ export const resultRecord = z.object({
   gains: z.array(amountOfToken),
   /** What each recipient got, whatever came in from others. */
   paid: z.array(chargeRecord).default([]),
+  /** The nonces that a remote executor's transaction added to those the ledger explains. */
+  noncesCounted: z.int().optional(),
   fee: storedBigint,
   /** Why it did not succeed. */
   failure: z

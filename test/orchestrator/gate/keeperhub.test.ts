@@ -6,6 +6,7 @@ import { stringify } from '../../../orchestrator/base/json.ts'
 import type { Action, Decision } from '../../../orchestrator/index.ts'
 import type { Faults } from '../../../orchestrator/sandbox/keeperhub/faults.ts'
 import { stepsOf } from '../../../orchestrator/store/steps.ts'
+import { readWalletState } from '../../../orchestrator/store/wallet-state.ts'
 import { startChain, type TestChain } from '../../support/chain.ts'
 import { closeRigs, type Rig, setUpRig } from '../../support/executors.ts'
 import { approve, everydayRules, transfer } from '../../support/workspace.ts'
@@ -67,6 +68,18 @@ describe('the chain decides', () => {
     w.setFaults({ replyDelayMs: 600_000 })
     await w.lands(pay)
     expect([await w.books(), w.sends()]).toEqual([PAID_ONCE, 1])
+  })
+
+  it('a reorg takes back the nonce that the ledger had explained', async () => {
+    const w = await sponsored()
+    const { id } = await w.lands(pay)
+    const explained = async () => (await w.gate.store.read(readWalletState)).nextNonce
+    expect(await explained()).toBe(1)
+    await chain.client.request<{ Parameters: unknown[]; ReturnType: null }>({
+      method: 'anvil_reorg',
+      params: [1, []],
+    })
+    expect([(await w.decision(id)).status, await explained()]).toEqual(['unknown', 0])
   })
 
   it('a reorg reopens an action although a later one lands', async () => {
