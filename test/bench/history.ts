@@ -56,7 +56,7 @@ export async function verification(rig: Rig): Promise<Figure[]> {
         verify: contender('verify', [rig.cli, 'audit', 'verify', ...args, '--json', '--dir', dir]),
         bare: contender('bare', [BARE_VERIFY, path]),
       },
-      { warmUp: 0, rounds: 1 },
+      { warmUp: 0, rounds: 3 },
     )
     const work = `audit verify, 1,000,000 entries, ${name}`
     figures.push(ratioFigure(work, verify, [bare, 'read, parse, SHA-256'], 3), {

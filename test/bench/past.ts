@@ -21,7 +21,7 @@ export async function payerWithPast(rig: Rig, entries: number): Promise<TestWork
   const w = await rig.newPayer()
   const { id, transactions } = await w.lands(PAYMENT)
   const file = new Libsql(join(w.dir, STORE_FILE))
-  file.exec('pragma synchronous = off; pragma cache_size = -1000000; begin')
+  file.exec('pragma cache_size = -1000000; begin')
   const copies = copyPayment(file, { id, hash: transactions[0]?.hash ?? '' }, entries)
   file.exec('commit; pragma wal_checkpoint(truncate); pragma shrink_memory')
   file.close()
