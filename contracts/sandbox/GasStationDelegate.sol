@@ -35,6 +35,7 @@ contract GasStationDelegate is EIP712, ERC721Holder, ERC1155Holder {
         bytes32 call =
             keccak256(abi.encode(EXECUTION_TYPE, nonce, deadline, to, value, keccak256(payload[85:])));
         if (!_isSigned(_hashTypedData(call), payload[:65])) revert BadSignature();
+        // forge-lint: disable-next-line(block-timestamp)
         if (block.timestamp > deadline) revert Expired();
         if (nonce != _state().nonce) revert BadNonce(_state().nonce);
 

@@ -74,13 +74,16 @@ function matchOne(policy: Policy, call: Call, revoke?: Fn): Match {
     if (fn && !decodings.has(fn)) decodings.set(fn, decodeCanonical(fn, call.data))
     return fn && decodings.get(fn)
   }
-  const depthOf = (rule: Rule): number | undefined =>
-    reaches(rule) ? depthIn(rule, call, decodedFor(rule)) : undefined
-  const likely = furthest(candidatesAmong(sameFunction, call.data), depthOf)
+  const depthOf = (rule: Rule, allowsTag = rule.attributionTag): number | undefined =>
+    reaches(rule) ? depthIn(rule, call, decodedFor(rule), allowsTag) : undefined
+  const candidates = candidatesAmong(sameFunction, call.data)
+  const likely = furthest(candidates, depthOf)
   // The other rules fail by their first condition, so they matter only to the words of such a refusal.
   const { nearest, deepest } = likely.deepest > 0 ? likely : furthest(sameFunction, depthOf, 0)
+  // A tag that one rule lets through must not shake off the demands of another.
+  const binds = (rule: Rule): boolean => depthOf(rule, true) === ALLOWED
   const rules = [
-    ...(deepest === ALLOWED ? nearest : []),
+    ...(deepest === ALLOWED ? candidates.filter(binds) : []),
     ...(revoke ? policy.revokeRules.filter(reaches) : []),
   ]
   if (rules.length > 0) return { call, rules, abi: (rules[0]?.fn ?? revoke)?.abi }
@@ -117,9 +120,14 @@ function furthest(
 
 const tagBytesOf = ({ trailing }: Decoded): number => (trailing.length - 2) / 2
 
-function depthIn(rule: Rule, call: Call, decoded: Decoded | undefined): number {
+function depthIn(
+  rule: Rule,
+  call: Call,
+  decoded: Decoded | undefined,
+  allowsTag: boolean | undefined,
+): number {
   if (rule.fn) {
-    if (!decoded || tagBytesOf(decoded) > (rule.attributionTag ? MAX_TAG_BYTES : 0)) return NOT_CANONICAL
+    if (!decoded || tagBytesOf(decoded) > (allowsTag ? MAX_TAG_BYTES : 0)) return NOT_CANONICAL
     const broken = rule.conditions.findIndex((condition) => findBreach(condition, decoded.args))
     if (broken >= 0) return broken
   }

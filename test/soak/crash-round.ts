@@ -50,8 +50,19 @@ export async function buildChild(): Promise<{ path: string; remove(): void }> {
   mkdirSync(cache, { recursive: true })
   const outDir = mkdtempSync(join(cache, 'crash-'))
   const entry = { child: fileURLToPath(new URL('crash-child.ts', import.meta.url)) }
-  await build({ ...cli, entry, plugins: [], outDir, config: false, logLevel: 'error', report: false })
-  return { path: join(outDir, 'child.js'), remove: () => rmSync(outDir, { recursive: true, force: true }) }
+  const { platform, alias, deps } = cli
+  await build({
+    platform,
+    alias,
+    deps,
+    entry,
+    outDir,
+    dts: false,
+    config: false,
+    logLevel: 'error',
+    report: false,
+  })
+  return { path: join(outDir, 'child.mjs'), remove: () => rmSync(outDir, { recursive: true, force: true }) }
 }
 
 /** Runs the child until it dies at a point, and says whether it did. The network's points are watched from here. */

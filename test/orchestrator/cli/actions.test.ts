@@ -91,7 +91,7 @@ test.each([
     /pay.json: to: .*checksum.*copy it/,
   ],
   ['an unknown key', '{"to": "treasury", "vaule": "1"}', /pay.json: unknown key "vaule".*one of: to, value/],
-  ['a bare fraction', '{"to": "treasury", "value": "0.5"}', /pay.json: value: .*no unit.*Write it like/s],
+  ['a bare fraction', '{"to": "treasury", "value": "0.5"}', /pay.json: value: .*no unit.*Add its unit/s],
   ['a missing field', '{"value": "1"}', /pay.json: to: is missing; add it/],
 ])('%s exits 2, naming the file, the field and the mend', async (_, content, message) => {
   writeFileSync(join(shared.dir, 'pay.json'), content)
