@@ -6,7 +6,7 @@ import { readAll, viewAt } from '../chain/reader.ts'
 import { type Grant, grantKey } from '../intent/assets.ts'
 import { revokeCall } from '../intent/revokes.ts'
 import { risesOf } from '../invariants/claim.ts'
-import { findActionByKey, openActions, readAction, saveAction } from '../store/actions.ts'
+import { findActionByKey, openPartialActions, readAction, saveAction } from '../store/actions.ts'
 import type { Decision } from '../store/decision.ts'
 import { isAlive } from '../store/holder.ts'
 import { type Step, stepsOf } from '../store/steps.ts'
@@ -25,7 +25,7 @@ export function sendRevoke(gate: Gate, grant: Grant, idempotencyKey?: string): P
 /** Takes back the approvals of every bundle that stopped part way, and gives those bundles' decisions. */
 export async function unwindAll(gate: Gate): Promise<Decision[]> {
   const unwound: Decision[] = []
-  for (const { id, holder } of await gate.store.read(openActions)) {
+  for (const { id, holder } of await gate.store.read(openPartialActions)) {
     if (isAlive(holder)) continue
     const { detail, decision } = await gate.store.read((db) => readAction(db, id))
     if (!detail.mustUnwind) continue

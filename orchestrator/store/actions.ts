@@ -104,6 +104,11 @@ export async function openActions(db: Db): Promise<ActionRef[]> {
   return (await selectRefs(db).where('open', '=', 1).execute()).map(toRef)
 }
 
+/** The bundles that stopped part way and have work still to do, oldest first. */
+export async function openPartialActions(db: Db): Promise<ActionRef[]> {
+  return (await selectRefs(db).where('open', '=', 1).where('status', '=', 'partial').execute()).map(toRef)
+}
+
 /** The newest actions with a status. */
 export async function actionsWithStatus(
   db: Db,

@@ -32,17 +32,15 @@ export async function roundTrips(rig: Rig): Promise<Figure[]> {
 /** A token transfer to its receipt, on a node without and with the synchronous send. */
 export async function latency(rig: Rig): Promise<Figure[]> {
   const nodes = [
-    { work: 'Transfer to receipt', missingMethods: ['eth_sendRawTransactionSync'], limit: 1.35 },
-    { work: 'Transfer to receipt, sync send', missingMethods: [], limit: 1.1 },
+    { work: 'Transfer to receipt', missingMethod: 'eth_sendRawTransactionSync', limit: 1.35 },
+    { work: 'Transfer to receipt, sync send', limit: 1.1 },
   ]
   const figures: Figure[] = []
-  for (const { work, missingMethods, limit } of nodes) {
-    const { url, faults } = await rig.proxy({ missingMethods })
+  for (const { work, missingMethod, limit } of nodes) {
+    const url = await rig.slowLink(DELAY_MS, missingMethod)
     const interlock = await rig.open(await rig.newPayer(), url)
     const contenders = { gated: () => land(interlock), viem: await ungatedPayer(rig.chain, { ...rig, url }) }
-    await medians(contenders, { warmUp: 20, rounds: 0 })
-    faults.delayMs = DELAY_MS
-    const { gated, viem } = await medians(contenders, { warmUp: 0, rounds: 25 })
+    const { gated, viem } = await medians(contenders, { warmUp: 20, rounds: 25 })
     figures.push(ratioFigure(work, gated, [viem, 'ungated viem'], limit))
   }
   return figures
@@ -50,7 +48,7 @@ export async function latency(rig: Rig): Promise<Figure[]> {
 
 /** Transfers from one wallet all at once, against the same transfers one by one. */
 export async function concurrency(rig: Rig): Promise<Figure[]> {
-  const { url } = await rig.proxy({ delayMs: DELAY_MS })
+  const url = await rig.slowLink(DELAY_MS)
   const payer = await rig.newPayer()
   const interlock = await rig.open(payer, url)
   await land(interlock)

@@ -1,8 +1,10 @@
 import { execFile } from 'node:child_process'
+import { once } from 'node:events'
 import { mkdirSync, mkdtempSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { fileURLToPath, pathToFileURL } from 'node:url'
 import { promisify } from 'node:util'
+import { Worker } from 'node:worker_threads'
 import { build } from 'tsdown'
 import type { Address } from 'viem'
 import type { Action, Interlock } from '../../orchestrator/index.ts'
@@ -34,6 +36,8 @@ export type Rig = {
   /** The built library on a workspace, through another node URL if one is given. */
   open(workspace: TestWorkspace, url?: string): Promise<Interlock>
   proxy(faults: Faults): Promise<RpcProxy>
+  /** The URL of the node behind a delay, optionally without one of its methods. */
+  slowLink(delayMs: number, missingMethod?: string): Promise<string>
   /** Stops and removes all of it. */
   close(): Promise<void>
 }
@@ -83,6 +87,12 @@ export async function startRig(): Promise<Rig> {
     open: ({ dir, env }, url) =>
       library.createInterlock({ dir, env: { ...env, INTERLOCK_RPC_URL: url } }).then(keep),
     proxy: (faults) => startProxy(chain.url, faults).then(keep),
+    async slowLink(delayMs, missingMethod) {
+      const workerData = { url: chain.url, delayMs, missingMethod }
+      const worker = new Worker(new URL('slow-link.mjs', import.meta.url), { workerData })
+      keep({ close: async () => void (await worker.terminate()) })
+      return (await once(worker, 'message'))[0]
+    },
     async close() {
       for (const part of opened.splice(0).reverse()) await part.close()
       await closeWorkspaces()
