@@ -1,10 +1,9 @@
 import { Refusal } from '../base/errors.ts'
-import { sum } from '../base/math.ts'
+import { whyNeeded } from '../gate/approval-needs.ts'
 import type { Gate } from '../gate/gate.ts'
 import { checkPolicy } from '../gate/stages/policy.ts'
-import { describeAmount } from '../intent/amounts.ts'
 import type { Intent } from '../intent/intent.ts'
-import { type Claim, meterClaims, outflowMeter, risesOf } from '../invariants/claim.ts'
+import type { Claim } from '../invariants/claim.ts'
 import type { Policy } from '../policy/policy.ts'
 import type { Rule } from '../policy/rules.ts'
 import { matchSignature } from '../policy/sign-rules.ts'
@@ -24,11 +23,21 @@ export function replayAction(gate: Gate, draft: Policy, ledger: ReplayLedger, ac
     const claims = action.steps?.map(({ claim, calls }): Claim => {
       first += calls
       const rules = [...new Set(byCall.slice(first - calls, first).flat())].map(({ name }) => name)
-      return { ...claim, rules, outflows: claim.outflows.map((charge) => ({ ...charge, rules })) }
+      const outflows = claim.outflows.map((charge) => ({ ...charge, rules }))
+      return { ...claim, rules, outflows, approvals: claim.approvals.map((change) => ({ ...change, rules })) }
     })
     if (claims) ledger.check(claims, action.time)
+    const figures = {
+      claims: claims ?? [],
+      reserved: ledger.reserved(),
+      exposures: ledger.exposures(),
+      now: action.time,
+    }
     const reason = [...new Set(byCall.flat())]
-      .map((rule) => whyHeld(draft, ledger, rule, claims ?? [], action.time))
+      .map(
+        ({ name, approval }) =>
+          approval && whyNeeded(draft.names, name, approval, figures, ledger.spentSince),
+      )
       .find(Boolean)
     return { status: reason ? 'held' : 'allowed', reason, claims }
   } catch (error) {
@@ -44,35 +53,4 @@ function matchRules(gate: Gate, draft: Policy, { intent, time, steps }: PastActi
   const builtIn = steps?.some(({ claim }) => claim.rules.some((name) => name.startsWith('interlock:')))
   const request = { propose: () => ({ intent }), hash: intent.hash, builtIn }
   return checkPolicy(gate, draft, { intent }, request).matches.map(({ rules }) => rules)
-}
-
-function whyHeld(
-  { names }: Policy,
-  ledger: ReplayLedger,
-  { name, approval }: Rule,
-  claims: Claim[],
-  time: number,
-): string | undefined {
-  if (!approval) return undefined
-  const { above, window } = approval
-  if (!above) return `rule "${name}" always needs approval`
-  const own = claims.filter(({ rules }) => rules.includes(name))
-  const rises = own
-    .flatMap(risesOf)
-    .map(({ grant, before, after }) => ({ token: grant.token, amount: window ? after - before : after }))
-  const stakes = [...own.flatMap(({ outflows }) => outflows), ...rises]
-  for (const token of new Set(stakes.map((stake) => stake.token))) {
-    const meter = outflowMeter(token, { rule: name })
-    const standing =
-      window && rises.length > 0 ? ledger.exposures().filter(({ grant }) => grant.token === token) : []
-    const earlier = window
-      ? ledger.spentSince(meter, time - window.seconds) + (meterClaims(ledger.reserved()).get(meter) ?? 0n)
-      : 0n
-    const total =
-      earlier +
-      sum([...stakes.filter((stake) => stake.token === token), ...standing].map(({ amount }) => amount))
-    const limit = above.get(token) ?? 0n
-    if (total > limit) return `rule "${name}" needs approval above ${describeAmount(names, token, limit)}`
-  }
-  return undefined
 }

@@ -2,20 +2,15 @@ import { isUtf8 } from 'node:buffer'
 import { createReadStream } from 'node:fs'
 import { InputError, messageOf } from '../base/errors.ts'
 import { printable } from '../base/text.ts'
-import type { Store } from '../store/store.ts'
-import { trailHead } from './trail.ts'
+import type { StoredLine } from './trail.ts'
 
 /** The longest line of a trail: room for the text of a policy with tens of thousands of addresses. */
 export const MAX_LINE_BYTES: number = 16 * 1024 * 1024
 
 const NEWLINE = 0x0a
-const ROWS_PER_PAGE = 1_000
 
 /** Why a line is no entry. After a fault that `isFatal`, the rest cannot be read either. */
 export type LineFault = { code: string; reason: string; isFatal?: boolean }
-
-/** A line with the columns that the store looks it up by. */
-export type StoredLine = { seq: number; hash: string; type: string; line: string }
 
 /** One line of a trail, or why it could not be read. */
 export type TrailLine = string | StoredLine | LineFault
@@ -28,26 +23,6 @@ export const TOO_LONG: LineFault = {
   code: 'LINE_TOO_LONG',
   reason: `the line is longer than the limit of ${MAX_LINE_BYTES} bytes`,
   isFatal: true,
-}
-
-/** A store's lines, up to its head as it stands when the first page is asked for. */
-export async function* storeLines(store: Store): AsyncGenerator<StoredLine[]> {
-  const last = (await store.read(trailHead))?.seq ?? -1
-  for (let after = -1; after < last; ) {
-    const rows = await store.read(({ sql, scope }) =>
-      sql
-        .selectFrom('trail')
-        .select(['seq', 'hash', 'type', 'line'])
-        .where('scope', '=', scope)
-        .where('seq', '>', after)
-        .where('seq', '<=', last)
-        .orderBy('seq')
-        .limit(ROWS_PER_PAGE)
-        .execute(),
-    )
-    after = rows.at(-1)?.seq ?? last
-    yield rows
-  }
 }
 
 /** An exported file's lines. Throws an `InputError` if it cannot be opened. */

@@ -4,7 +4,7 @@ import type { Db, Store, Tx } from '../store/store.ts'
 import { findWalletState, saveWalletState, type WalletState } from '../store/wallet-state.ts'
 import { type Entry, type EntryType, nextEntry } from './entry.ts'
 
-const PAGE = 2_000
+const PAGE = 1_000
 
 /** The newest entry's number and hash. */
 export async function trailHead({ sql, scope }: Db): Promise<{ seq: number; hash: Hex } | undefined> {
@@ -40,25 +40,32 @@ export async function findSeq({ sql, scope }: Db, hash: Hex): Promise<number | u
   )?.seq
 }
 
-/** The trail's lines after an entry, in pages, up to the head as it stood at the start. */
-export async function* trailPages(
-  store: Store,
-  only: { after?: number; types?: readonly EntryType[] } = {},
-): AsyncGenerator<string[]> {
+/** A line with the columns that the store looks it up by. */
+export type StoredLine = { seq: number; hash: string; type: string; line: string }
+
+type Selection = { after?: number; types?: readonly EntryType[] }
+
+/** The trail's rows after an entry, in pages, up to the head as it stood at the start. */
+export async function* storeLines(store: Store, only: Selection = {}): AsyncGenerator<StoredLine[]> {
   const last = (await store.read(trailHead))?.seq ?? -1
   for (let after = only.after ?? -1; after < last; ) {
     const rows = await store.read(({ sql, scope }) => {
       const page = sql
         .selectFrom('trail')
-        .select(['seq', 'line'])
+        .select(['seq', 'hash', 'type', 'line'])
         .where('scope', '=', scope)
         .where('seq', '>', after)
         .where('seq', '<=', last)
       return (only.types ? page.where('type', 'in', only.types) : page).orderBy('seq').limit(PAGE).execute()
     })
     after = rows.at(-1)?.seq ?? last
-    if (rows.length > 0) yield rows.map(({ line }) => line)
+    if (rows.length > 0) yield rows
   }
+}
+
+/** As `storeLines`, with the text alone. */
+export async function* trailPages(store: Store, only: Selection = {}): AsyncGenerator<string[]> {
+  for await (const rows of storeLines(store, only)) yield rows.map(({ line }) => line)
 }
 
 /** Gives the store a new id, and records that in the trail. The owner must affirm it before anything is signed. */

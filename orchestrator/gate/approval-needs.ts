@@ -29,20 +29,27 @@ export async function findNeeds(
 ): Promise<Need[]> {
   const needs: Need[] = []
   for (const { name, approval } of rules) {
-    const why = approval && (await whyNeeded(db, names, name, approval, figures))
-    if (approval && why) needs.push({ ...approval, rule: name, why: `rule "${name}" ${why}` })
+    if (!approval) continue
+    const spent = new Map<string, bigint>()
+    const { above, window } = approval
+    if (above && window)
+      for (const meter of [...above.keys()].map((token) => outflowMeter(token, { rule: name })))
+        spent.set(meter, await meterSince(db, meter, figures.now - window.seconds))
+    const why = whyNeeded(names, name, approval, figures, (meter) => spent.get(meter) ?? 0n)
+    if (why) needs.push({ ...approval, rule: name, why })
   }
   return needs
 }
 
-async function whyNeeded(
-  db: Db,
+/** Why a rule demands approval of an action, if it does. */
+export function whyNeeded(
   names: Names,
   rule: string,
   { above, window }: ApprovalTerms,
   figures: NeedFigures,
-): Promise<string | undefined> {
-  if (!above) return 'always needs approval'
+  spentSince: (meter: string, since: number) => bigint,
+): string | undefined {
+  if (!above) return `rule "${rule}" always needs approval`
   const own = figures.claims.filter((claim) => claim.rules.includes(rule))
   const counts = ({ rules }: { rules?: string[] }): boolean => rules?.includes(rule) ?? true
   const rises = own.flatMap(risesOf).filter(counts)
@@ -57,14 +64,13 @@ async function whyNeeded(
       // Allowances that stand could be drawn at any time, so granting in parts adds up too.
       const standing = rises.length > 0 ? figures.exposures.filter(({ grant }) => grant.token === token) : []
       total +=
-        (await meterSince(db, meter, figures.now - window.seconds)) +
-        (meterClaims(figures.reserved).get(meter) ?? 0n)
+        spentSince(meter, figures.now - window.seconds) + (meterClaims(figures.reserved).get(meter) ?? 0n)
       total += sum(standing.map((exposure) => exposure.amount))
     }
     const limit = above.get(token) ?? 0n
     const [figure, threshold] = [total, limit].map((value) => describeAmount(names, token, value))
     if (total > limit)
-      return `needs approval above ${threshold}${window ? ` in ${window.text}` : ''}, and this makes ${figure}`
+      return `rule "${rule}" needs approval above ${threshold}${window ? ` in ${window.text}` : ''}, and this makes ${figure}`
   }
   return undefined
 }

@@ -1,6 +1,5 @@
 import { type Address, erc20Abi } from 'viem'
-import { storeLines } from '../../orchestrator/audit/lines.ts'
-import { trailPages } from '../../orchestrator/audit/trail.ts'
+import { storeLines, trailPages } from '../../orchestrator/audit/trail.ts'
 import { verifyTrail } from '../../orchestrator/audit/verify.ts'
 import { stringify } from '../../orchestrator/base/json.ts'
 import { sum } from '../../orchestrator/base/math.ts'

@@ -1,7 +1,6 @@
 import { type Address, formatEther, getAddress, zeroAddress } from 'viem'
 import { draftForChain } from '../../admin/anchor-policy.ts'
-import { storeLines } from '../../audit/lines.ts'
-import { startStore } from '../../audit/trail.ts'
+import { startStore, storeLines } from '../../audit/trail.ts'
 import { verifyTrail } from '../../audit/verify.ts'
 import { count } from '../../base/text.ts'
 import { wireQuantity } from '../../base/wire.ts'

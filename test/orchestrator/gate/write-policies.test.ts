@@ -1,6 +1,6 @@
 import { type LocalAccount, maxUint256, parseEther, type TransactionSerializable } from 'viem'
 import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from 'vitest'
-import { storeLines } from '../../../orchestrator/audit/lines.ts'
+import { storeLines } from '../../../orchestrator/audit/trail.ts'
 import { verifyTrail } from '../../../orchestrator/audit/verify.ts'
 import { timeAt } from '../../../orchestrator/chain/head.ts'
 import { type Action, createInterlock, type WritePolicy } from '../../../orchestrator/index.ts'
