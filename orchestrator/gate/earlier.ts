@@ -17,7 +17,7 @@ export async function findEarlier(
 ): Promise<string | undefined> {
   const { idempotencyKey } = request
   if (idempotencyKey === undefined) {
-    const unanswered = intentHash ? await unansweredActions(db, intentHash) : []
+    const unanswered = intentHash ? await unansweredActions(db, request.hash, intentHash) : []
     return unanswered.find(({ holder }) => !(holder?.isCaller && isAlive(holder)))?.id
   }
   const earlier = await findActionByKey(db, idempotencyKey)

@@ -92,11 +92,13 @@ function toRef({ id, holder }: { id: string; holder: string | null }): ActionRef
   return { id, holder: holder === null ? undefined : holderRecord.parse(JSON.parse(holder)) }
 }
 
-/** The actions with this intent whose end no caller has heard, oldest first. */
-export async function unansweredActions(db: Db, intentHash: Hex): Promise<ActionRef[]> {
-  return (await selectRefs(db).where('intent_hash', '=', intentHash).where('answered', '=', 0).execute()).map(
-    toRef,
-  )
+/** The actions, written this way or with this intent, whose end no caller has heard, oldest first. */
+export async function unansweredActions(db: Db, requestHash: string, intentHash: Hex): Promise<ActionRef[]> {
+  const rows = await selectRefs(db)
+    .where('answered', '=', 0)
+    .where((is) => is('request_hash', '=', requestHash).or('intent_hash', '=', intentHash))
+    .execute()
+  return rows.map(toRef)
 }
 
 /** The actions with work still to do, oldest first. */

@@ -19,7 +19,7 @@ const MIGRATIONS: readonly (readonly string[])[] = [
        request_hash text not null, status text not null, decision text not null, detail text, holder text,
        open integer not null, answered integer not null, created_at bigint not null, primary key (scope, id))`,
     'create unique index actions_by_key on actions (scope, idempotency_key)',
-    'create index actions_by_intent on actions (scope, intent_hash, answered, created_at)',
+    'create index actions_by_answered on actions (scope, answered, created_at)',
     'create index actions_by_open on actions (scope, open, created_at)',
     'create index actions_by_status on actions (scope, status, created_at)',
     `create table steps (scope text not null, action_id text not null, position integer not null, state text not null,

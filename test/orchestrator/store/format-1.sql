@@ -8,7 +8,7 @@ CREATE INDEX trail_by_hash on trail (scope, hash);
 CREATE INDEX trail_by_type on trail (scope, type, seq);
 CREATE TABLE actions (scope text not null, id text not null, idempotency_key text, intent_hash text not null, request_hash text not null, status text not null, decision text not null, detail text, holder text, open integer not null, answered integer not null, created_at bigint not null, primary key (scope, id));
 CREATE UNIQUE INDEX actions_by_key on actions (scope, idempotency_key);
-CREATE INDEX actions_by_intent on actions (scope, intent_hash, answered, created_at);
+CREATE INDEX actions_by_answered on actions (scope, answered, created_at);
 CREATE INDEX actions_by_open on actions (scope, open, created_at);
 CREATE INDEX actions_by_status on actions (scope, status, created_at);
 CREATE TABLE steps (scope text not null, action_id text not null, position integer not null, state text not null, open integer not null, charged integer not null, nonce bigint, block bigint, tx_hash text, plan text not null, result text, primary key (scope, action_id, position));
