@@ -15,6 +15,7 @@ const MULTICALL3: Address = '0xca11bde05977b3631167028862be2a173976ca11'
 const STABLECOIN = /^(USD[\w.]{1,3}|[A-Z]{1,2}USD|DAI)$/i
 /** The hex digits that a wallet shows at each end of an address, and that a poisoner therefore copies. */
 const SHOWN_DIGITS = 4
+const DAY_SECONDS = 86_400
 
 /** Something that a valid policy probably does not mean. */
 export type PolicyWarning = { code: string; message: string }
@@ -117,12 +118,15 @@ function beyondKeeperHub({ names, limits }: Policy, rule: Rule): PolicyWarning[]
       const limit = isEther ? DEFAULT_DAILY_CAP_WEI : parseUnits(String(STABLECOIN_LIMIT_USD), token.decimals)
       const caps = limits.outflows
         .filter((cap) => covers(cap, address, undefined, rule))
-        .map(({ max }) => max)
+        .map(({ max, window }) =>
+          isEther && window ? max * BigInt(Math.ceil(DAY_SECONDS / window.seconds)) : max,
+        )
       if (kind === 'approve') caps.push(limits.allowances.get(address)?.perSpender ?? 0n)
-      if ([most, ...caps].some((bound) => bound <= limit)) return []
+      // Many small payments add up to a day's limit.
+      if ([...(isEther && most > 0n ? [] : [most]), ...caps].some((bound) => bound <= limit)) return []
       return {
         code: isEther ? 'KEEPERHUB_DAILY_CAP' : 'KEEPERHUB_STABLECOIN_LIMIT',
-        message: `allows ${describeAmount(names, address, most)}, above KeeperHub's default limit of ${describeAmount(names, address, limit)} ${isEther ? 'a day' : 'a transaction'}`,
+        message: `allows more than KeeperHub's default limit of ${describeAmount(names, address, limit)} ${isEther ? 'a day' : 'a transaction'}`,
       }
     }),
   )

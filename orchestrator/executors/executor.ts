@@ -4,6 +4,9 @@ import type { Receipt } from '../chain/receipts.ts'
 import type { Call, Terms } from '../intent/call.ts'
 import type { Intent } from '../intent/intent.ts'
 
+/** The code of a pre-flight that the executor carried out in earnest. The gate freezes. */
+export const SIMULATION_EXECUTED = 'SIMULATION_EXECUTED'
+
 /** One call that the gate has checked, as an executor receives it. */
 export type Order = {
   chainId: number
@@ -38,6 +41,8 @@ export type Journal = {
   remember(attempt: Attempt, memo: Json): Promise<void>
   /** Whether another step of the ledger has already settled on this transaction. */
   isClaimed(hash: Hex): Promise<boolean>
+  /** The attempts of every step that the chain has yet to decide, whichever process made them. */
+  openAttempts(): Promise<Attempt[]>
 }
 
 /** What the chain, and only then the executor, says of a step's attempts. */
@@ -57,7 +62,7 @@ export type Progress =
       isUnsent?: boolean
       absentSince?: number
     }
-  /** It has not landed and never can. */
+  /** Nothing was ever signed for it, and nothing will be. */
   | { state: 'dead'; code: string; reason: string }
   /** Something other than the order acted for the wallet. The gate freezes. `hash` may have made the payment; `block` took the nonce. */
   | { state: 'violated'; code: string; reason: string; hash?: Hex; block?: bigint }

@@ -182,7 +182,12 @@ async function accept(gate: Gate, step: Step, progress: Progress): Promise<Advan
       return MOVED
     }
     case 'dead':
-      await dropStep(gate, step, { code: progress.code, reason: progress.reason })
+      await dropStep(gate, step, {
+        code: progress.code,
+        reason: progress.reason,
+        hint: 'Nothing was sent. Once the cause is mended, the same action can go again.',
+        stage: 'execute',
+      })
       return MOVED
     case 'violated':
       return acceptViolation(gate, step, progress)

@@ -1,7 +1,7 @@
 import { append } from '../audit/trail.ts'
-import type { Journal } from '../executors/executor.ts'
-import { updateAttempt } from '../store/attempts.ts'
-import { findStepByTransaction, isUndecided, stepsOf, superseded } from '../store/steps.ts'
+import type { Attempt, Journal } from '../executors/executor.ts'
+import { attemptsOf, updateAttempt } from '../store/attempts.ts'
+import { findStepByTransaction, isUndecided, openSteps, stepsOf, superseded } from '../store/steps.ts'
 import type { Gate } from './gate.ts'
 
 /** The executor's way to the store while it works on one decision. */
@@ -17,5 +17,12 @@ export function journalFor({ store }: Gate, id: string): Journal {
         await updateAttempt(tx, { ...attempt, memo })
       }),
     isClaimed: async (hash) => (await store.read((db) => findStepByTransaction(db, hash))) !== undefined,
+    openAttempts: () =>
+      store.read(async (db) => {
+        const attempts: Attempt[] = []
+        for (const step of (await openSteps(db)).filter(isUndecided))
+          attempts.push(...(await attemptsOf(db, step)))
+        return attempts
+      }),
   }
 }

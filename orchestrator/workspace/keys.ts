@@ -63,7 +63,7 @@ async function decryptKeystore(dir: string, env: Env, role: Role): Promise<Hex> 
   const document = readJsonFile(
     resolve(dir, env[storeName] ?? ''),
     storeName,
-    'Give the path of a file from `cast wallet import`.',
+    'Give the path of a file from `cast wallet import`. A ~ in .env is not expanded.',
   )
   const file = env[fileName]
   const password = file
@@ -83,7 +83,7 @@ async function decryptKeystore(dir: string, env: Env, role: Role): Promise<Hex> 
     throw new InputError(
       storeName,
       'cannot be decrypted',
-      'Check the password, and that the file is a version 3 keystore.',
+      'Check the password (in .env, quote one that holds a #), and that the file is a version 3 keystore.',
     )
   }
 }

@@ -5,7 +5,7 @@ import type { Json } from '../../base/json.ts'
 import { printable } from '../../base/text.ts'
 import { createPacer } from './pacer.ts'
 import { isThrottled, parseBody, parseReply, type Reply } from './reply.ts'
-import { assertEndpoint, badKey, type Endpoint, HttpFailure, openSession } from './session.ts'
+import { assertPrivateUrl, badKey, type Endpoint, HttpFailure, openSession } from './session.ts'
 import type { Timing } from './timing.ts'
 
 const resultSchema = z.object({
@@ -28,9 +28,9 @@ export type KeeperHubClient = {
   close(): Promise<void>
 }
 
-/** A client that connects on first use. Throws an `InputError` for an unsafe URL or a malformed key. */
+/** A client that connects on first use, and needs no key before. Throws an `InputError` for an unsafe URL. */
 export function createKeeperHubClient(endpoint: Endpoint, timing: Timing): KeeperHubClient {
-  assertEndpoint(endpoint)
+  assertPrivateUrl(endpoint.url)
   type Session = ReturnType<typeof openSession>
   const pacer = createPacer(timing.requestsPerMinute)
   const closing = new AbortController()

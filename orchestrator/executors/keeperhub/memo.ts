@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { printable } from '../../base/text.ts'
 import { wireAddress, wireWord } from '../../base/wire.ts'
+import type { Attempt } from '../executor.ts'
 import { isThrottled, problemOf, type Reply, rejectionOf } from './reply.ts'
 
 /** How long KeeperHub asks a client to stay away after too many executions at once. */
@@ -15,7 +16,7 @@ const reportSchema = z.object({
 })
 
 /** What a later process must know of an attempt, above all whether its key may be sent again. */
-export const memoSchema = z.object({
+const memoSchema = z.object({
   revision: z.number(),
   /** Sends that KeeperHub may have acted on. Raised before each send, lowered if it is turned away. */
   sends: z.number(),
@@ -34,8 +35,10 @@ export const memoSchema = z.object({
 /** See `memoSchema`. */
 export type Memo = z.infer<typeof memoSchema>
 
-/** The memo of an attempt that has never been sent. */
-export const UNSENT: Memo = { revision: 0, sends: 0, sentAt: 0 }
+/** An attempt's stored memo. One that has never been sent has none yet. */
+export function memoOf({ memo }: Attempt): Memo {
+  return memo == null ? { revision: 0, sends: 0, sentAt: 0 } : memoSchema.parse(memo)
+}
 
 const optional = <T>(schema: z.ZodType<T>) => schema.optional().catch(undefined)
 

@@ -1,8 +1,9 @@
+import type { Hex } from 'viem'
 import { readTransaction, type Transaction } from '../../chain/transactions.ts'
 import type { Journal, Progress } from '../executor.ts'
-import { failedUnsigned } from './memo.ts'
+import { failedUnsigned, memoOf } from './memo.ts'
 import { readActivity } from './nonces.ts'
-import { type ChainView, carries, isForWallet, type Landing, proveLanding } from './proof.ts'
+import { type ChainView, carries, isForWallet, type Landing, proveLanding, usableUntil } from './proof.ts'
 import type { Timing } from './timing.ts'
 import type { Tracked } from './tracker.ts'
 
@@ -29,21 +30,37 @@ export async function judge(inquiry: Case): Promise<Progress> {
   if (twins().some(({ isSending }) => isSending)) {
     return waiting(inquiry, 'an identical action is being sent, and its transaction would look the same')
   }
-  const { transactions, isComplete } = await tracked.search()
-  const unreported = transactions.filter(
-    (found) => found.hash !== hash && !twins().some((twin) => twin.memo.report?.hash === found.hash),
-  )
+  const { transactions, head } = await tracked.search()
+  const taken = transactions.length > 0 ? await reportedHashes(inquiry) : []
+  const unreported = transactions.filter((found) => found.hash !== hash && !taken.includes(found.hash))
   const proven = await Promise.all(unreported.map((found) => proveLanding(view, order, found)))
   const landings = [landing, ...proven].filter((found) => found !== undefined)
   // When KeeperHub sends twice, it reports the copy, which may have reverted because the first succeeded.
   const successes = landings.filter(({ receipt }) => receipt.status === 'success')
-  const reverts = isComplete ? landings.filter((found) => isConclusive(found, inquiry)) : []
-  for (const found of [...successes, ...reverts]) {
+  for (const found of successes) {
     const claimed = await claim(inquiry, found)
     if (claimed) return claimed
   }
-  if (!isComplete) return waiting(inquiry, 'the chain is still being searched')
+  if (!head) return waiting(inquiry, 'the chain is still being searched')
+  for (const found of landings.filter((one) => isConclusive(one, inquiry))) {
+    const until = await usableUntil(view, order, found, head)
+    if (until) {
+      const ends = `${new Date(until * 1000).toISOString()} or the wallet's next sponsored call`
+      return waiting(
+        inquiry,
+        `${found.receipt.hash} reverted, but anyone can submit its signature again until ${ends}`,
+      )
+    }
+    const claimed = await claim(inquiry, found)
+    if (claimed) return claimed
+  }
   return judgeAbsent(inquiry, isCarried === true && reported?.blockNumber === null)
+}
+
+/** The transactions that KeeperHub has named for open attempts. The store knows those of other processes. */
+async function reportedHashes({ journal, twins }: Case): Promise<(Hex | undefined)[]> {
+  const stored = (await journal.openAttempts()).map(memoOf)
+  return [...stored, ...twins().map(({ memo }) => memo)].map(({ report }) => report?.hash)
 }
 
 /** A revert releases the budget, so it counts only if no other transaction is reported or being sent. */
@@ -54,11 +71,14 @@ function isConclusive({ receipt }: Landing, { tracked }: Case): boolean {
   return !tracked.isSending && (report === undefined || report.status === 'failed')
 }
 
-async function claim({ journal, tracked, twins }: Case, landing: Landing): Promise<Progress | undefined> {
+async function claim(
+  { journal, tracked, twins }: Case,
+  { wrapper, ...landing }: Landing,
+): Promise<Progress | undefined> {
   const { hash } = landing.receipt
   if ((await journal.isClaimed(hash)) || twins().some((twin) => twin.claim === hash)) return undefined
   tracked.claim = hash
-  return { state: 'landed', attempt: tracked.attempt, ...landing }
+  return { state: 'landed', attempt: tracked.attempt, ...landing, sponsored: wrapper !== undefined }
 }
 
 /** `other` is the reported transaction, if it does not carry the order. */

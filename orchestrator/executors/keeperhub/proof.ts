@@ -11,8 +11,8 @@ import { executionTypedData, unwrapSponsored } from './sponsored.ts'
 /** The node, and the gas station whose transactions count as sponsored. */
 export type ChainView = { rpc: Rpc; station: Address }
 
-/** A transaction that is proven to be the wallet making an order's call. */
-export type Landing = { receipt: Receipt; noncesUsed: number; sponsored: boolean }
+/** A transaction that is proven to be the wallet making an order's call. A sponsored one has a `wrapper`. */
+export type Landing = { receipt: Receipt; noncesUsed: number; wrapper: Wrapper | undefined }
 
 type Wrapper = NonNullable<ReturnType<typeof unwrapSponsored>>
 
@@ -41,7 +41,18 @@ export async function proveLanding(
   const wrapper = transaction.from === order.from ? undefined : unwrapSponsored(transaction, view)
   if (wrapper && !(await isGenuine(view, order, wrapper, receipt))) return undefined
   const noncesUsed = await countNoncesUsed(view.rpc, order, transaction, receipt)
-  return { receipt, noncesUsed, sponsored: wrapper !== undefined }
+  return { receipt, noncesUsed, wrapper }
+}
+
+/** A sponsored call that reverts keeps its nonce, and its signature is public. Gives its deadline while it is good. */
+export async function usableUntil(
+  { rpc }: ChainView,
+  { from }: Order,
+  { wrapper }: Landing,
+  head: { number: bigint; timestamp: bigint },
+): Promise<number | undefined> {
+  if (!wrapper || head.timestamp > wrapper.deadline) return undefined
+  return wrapper.nonce >= (await readSponsorNonce(rpc, from, head.number)) ? wrapper.deadline : undefined
 }
 
 async function isGenuine(

@@ -11,10 +11,10 @@ const EARLY_BLOCKS = 32n
 /** The most blocks one look reads in full, on a node that has dropped the state to bisect. */
 const BLOCKS_PER_LOOK = 128n
 
-const headerSchema = z.object({ number: wireQuantity, hash: wireWord })
+const headerSchema = z.object({ number: wireQuantity, hash: wireWord, timestamp: wireQuantity })
 
-/** The transactions since an order's block that look like it. `isComplete` says the search reached the head. */
-export type Findings = { transactions: Transaction[]; isComplete: boolean }
+/** The transactions since an order's block that look like it. `head` is given if the search reached it. */
+export type Findings = { transactions: Transaction[]; head?: z.output<typeof headerSchema> }
 
 /** A search that goes on from where its last look ended, and starts over after a reorg. */
 export function createSearch(
@@ -32,7 +32,7 @@ export function createSearch(
       kept = undefined
     }
     const start = kept?.number ?? order.block
-    if (head.number < start) return { transactions: [], isComplete: false }
+    if (head.number < start) return { transactions: [] }
 
     const { numbers, end } = await blocksToRead(rpc, order, start, head.number)
     const reached = end === head.number ? head : await readHeader(toHex(end))
@@ -41,7 +41,7 @@ export function createSearch(
     )
     const transactions = [...(kept?.transactions ?? []), ...found.flat()]
     last = { ...reached, transactions }
-    return { transactions, isComplete: end === head.number }
+    return { transactions, head: end === head.number ? head : undefined }
   }
 }
 

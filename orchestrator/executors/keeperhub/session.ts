@@ -21,8 +21,8 @@ export class HttpFailure extends Error {
   }
 }
 
-/** Throws an `InputError` unless the key can be sent to this URL in safety. */
-export function assertEndpoint({ url, apiKey }: Endpoint): void {
+/** Throws an `InputError` unless a key can be sent to this URL in safety. */
+export function assertPrivateUrl(url: string): void {
   const parsed = URL.canParse(url) ? new URL(url) : undefined
   const isPrivate =
     parsed?.protocol === 'https:' || (parsed?.protocol === 'http:' && LOOPBACK.test(parsed.hostname))
@@ -33,7 +33,6 @@ export function assertEndpoint({ url, apiKey }: Endpoint): void {
       'Plain http would expose the API key, so it is accepted for loopback only.',
     )
   }
-  if (!/^[\w.~+/=-]{8,4096}$/.test(apiKey)) throw badKey('it is empty or is not a key')
 }
 
 /** The error for a key that cannot work. */
@@ -45,11 +44,12 @@ export function badKey(problem: string): InputError {
   )
 }
 
-/** Starts an MCP session. `client.close()` aborts the handshake and every request in flight. */
+/** Starts an MCP session, unless the key is malformed. `client.close()` aborts the handshake and every request in flight. */
 export function openSession(
   { url, apiKey }: Endpoint,
   { timeoutMs, onRequest }: { timeoutMs: number; onRequest(): void },
 ): { client: Client; opened: Promise<void> } {
+  if (!/^[\w.~+/=-]{8,4096}$/.test(apiKey)) throw badKey('it is empty or is not a key')
   const client = new Client({ name: 'interlock', version: '1' })
   const transport = new StreamableHTTPClientTransport(new URL(url), {
     requestInit: { headers: { authorization: `Bearer ${apiKey}` } },

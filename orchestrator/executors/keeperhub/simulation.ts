@@ -2,7 +2,7 @@ import { z } from 'zod'
 import { Refusal } from '../../base/errors.ts'
 import { printable } from '../../base/text.ts'
 import { storedBigint, wireAddress } from '../../base/wire.ts'
-import type { Order } from '../executor.ts'
+import { type Order, SIMULATION_EXECUTED } from '../executor.ts'
 import { problemOf, type Reply, rejectionOf } from './reply.ts'
 
 const passSchema = z.object({
@@ -12,6 +12,11 @@ const passSchema = z.object({
   to: wireAddress,
   value: storedBigint,
 })
+
+const executedSchema = z.union([
+  z.object({ executionId: z.string() }),
+  z.object({ transactionHash: z.string() }),
+])
 
 const failureSchema = z.object({
   wouldRevert: z.literal(true),
@@ -23,6 +28,11 @@ const failureSchema = z.object({
 
 /** Throws a `Refusal` unless the reply is a clear pass for this very wallet, target and value. */
 export function assertSimulated(reply: Reply, { from, call }: Pick<Order, 'from' | 'call'>): void {
+  if (executedSchema.safeParse(reply.body).success)
+    throw new Refusal(
+      SIMULATION_EXECUTED,
+      `KeeperHub executed what it was asked to simulate: ${problemOf(reply)}`,
+    )
   const pass = reply.status === 200 ? passSchema.safeParse(reply.body).data : undefined
   if (!pass) throw refusalFor(reply)
   if (pass.from !== from) {

@@ -1,7 +1,7 @@
 import type { Hex } from 'viem'
 import { canonicalJson, toJson } from '../../base/json.ts'
 import type { Attempt, Journal, Order } from '../executor.ts'
-import { type Memo, memoSchema, UNSENT } from './memo.ts'
+import { type Memo, memoOf } from './memo.ts'
 import { type ChainView, carries } from './proof.ts'
 import { createSearch, type Findings } from './search.ts'
 
@@ -37,7 +37,7 @@ export function createTracker(view: ChainView): Tracker {
   const known = new Map<string, Tracked>()
   return {
     track(order, attempt) {
-      const memo = attempt.memo == null ? UNSENT : memoSchema.parse(attempt.memo)
+      const memo = memoOf(attempt)
       const tracked = known.get(attempt.id) ?? {
         order,
         attempt,

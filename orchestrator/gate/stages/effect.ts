@@ -14,8 +14,10 @@ import { measure } from '../../effects/measure.ts'
 import { chooseProbes } from '../../effects/probes.ts'
 import { joinOutcome } from '../../effects/resumed.ts'
 import type { Trace } from '../../effects/trace.ts'
+import { type Grant, PERMIT2 } from '../../intent/assets.ts'
 import { selectorOf } from '../../intent/functions.ts'
 import { type Names, nameOf } from '../../intent/names.ts'
+import { revokeFunction } from '../../intent/revokes.ts'
 import type { Claim } from '../../invariants/claim.ts'
 import type { SlotReading } from '../../invariants/storage.ts'
 import type { Plan } from '../../store/records.ts'
@@ -151,13 +153,26 @@ export function assertTraceCurrent(
     )
   // Even one that lowers an allowance raises it again, if the spender draws first.
   const grants = ({ plan }: Step): boolean =>
-    plan.claim.approvals.some((change) => change.after > 0n && !isConsumed(plan, change))
+    plan.claim.approvals.some(
+      (change) => change.after > 0n && !isConsumed(plan, change) && !revokesOthers(permit, change.grant),
+    )
   const approving = runsCode && unseen.find(grants)
   if (!approving) return
   throw new NotYet(
     'APPROVAL_PENDING',
     `an approval (decision ${approving.actionId}) has not landed, and a contract call cannot be traced until it has`,
     `Try again once \`interlock show ${approving.actionId}\` says that it has ended.`,
+  )
+}
+
+/** Whether every call only revokes, on a contract that the policy trusts, from someone other than this spender. */
+function revokesOthers({ intent, policy }: Permit, { spender }: Grant): boolean {
+  return intent.calls.every(
+    (call) =>
+      revokeFunction(call) &&
+      (call.to === PERMIT2 || policy.names.tokens.has(call.to)) &&
+      call.to !== spender &&
+      !call.data.includes(spender.slice(2)),
   )
 }
 

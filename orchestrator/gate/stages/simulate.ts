@@ -8,15 +8,18 @@ import { lossesOf } from '../../effects/claim.ts'
 import { outcomeOf } from '../../effects/effect.ts'
 import type { Forecast } from '../../effects/forecast.ts'
 import type { Trace } from '../../effects/trace.ts'
+import { SIMULATION_EXECUTED } from '../../executors/executor.ts'
 import { describeAmount } from '../../intent/amounts.ts'
 import { NATIVE } from '../../intent/assets.ts'
 import { decodeDeclaration } from '../../intent/decoders.ts'
 import type { Names } from '../../intent/names.ts'
 import { takenBy } from '../../invariants/balances.ts'
 import type { Claim } from '../../invariants/claim.ts'
-
+import { freezeWallet } from '../freeze.ts'
+import type { Gate } from '../gate.ts'
 import { journalFor } from '../journal.ts'
 import { readOutstanding } from '../ledger.ts'
+import { Frozen } from '../run.ts'
 import type { Context, Examined } from './effect.ts'
 import { walletBalances } from './invariants.ts'
 
@@ -34,9 +37,17 @@ export async function checkSimulation(context: Context, examined: Examined): Pro
       },
     )
   assertSolvent(context, examined, pending)
-  if (first)
-    await (lookahead.preflight(first.order) ??
-      gate.executor.simulate(first.order, journalFor(gate, run.decision.id)))
+  if (!first) return
+  const preflight =
+    lookahead.preflight(first.order) ?? gate.executor.simulate(first.order, journalFor(gate, run.decision.id))
+  await preflight.catch(async (error) => {
+    if (!(error instanceof Refusal) || error.code !== SIMULATION_EXECUTED) throw error
+    // Every retry would pay again, outside any budget.
+    await freezeWallet(gate, { code: error.code, reason: error.message, epoch: standing.snapshot.epoch })
+    throw new Frozen(error.code, `the wallet is frozen: ${error.message}`, {
+      hint: 'Do not send it again. `interlock reconcile` finds and charges what was paid.',
+    })
+  })
 }
 
 /** Refuses what the balance cannot cover once the actions and payments ahead of it have landed. */
@@ -55,10 +66,11 @@ export function assertSolvent(
     for (const [token, balance] of reading ? walletBalances(names, reading) : []) {
       const lost = losses ? (losses.get(token) ?? 0n) : takenBy([claim], token)
       const needed = token === NATIVE ? max(lost, calls[0]?.value ?? 0n) : lost
-      const fee = token === NATIVE && paysGas ? claim.fee : 0n
+      const fee = token === NATIVE ? feeToKeep(gate, claim.fee) : 0n
       const committed = takenBy(ahead, token)
       const isCounted = names.tokens.get(token)?.standard !== 'erc1155'
-      if (isCounted && needed + fee > 0n && needed + fee + committed > balance)
+      const due = paysGas ? needed + fee : needed
+      if (isCounted && due > 0n && due + committed > balance)
         throw shortfall(names, { token, balance, needed, fee, committed })
     }
   }
@@ -76,7 +88,7 @@ export async function explainFailure(
     token: NATIVE,
     balance: standing.snapshot.balance,
     needed: sum(steps.map(({ call }) => call.value)),
-    fee: gate.executor.ownsNonces ? sum(steps.map(({ fee }) => fee)) : 0n,
+    fee: feeToKeep(gate, sum(steps.map(({ fee }) => fee))),
     committed: takenBy(pending, NATIVE),
   })
 }
@@ -106,6 +118,11 @@ async function explainRevert(names: Names, steps: Forecast['steps'], trace: Trac
 }
 
 type Funds = { token: Address; balance: bigint; needed: bigint; fee: bigint; committed: bigint }
+
+/** A sponsor may decline, and KeeperHub then sets up to twice the gas limit, at a price of its own. */
+function feeToKeep({ executor }: Gate, fee: bigint): bigint {
+  return executor.ownsNonces ? fee : 3n * fee
+}
 
 function shortfall(
   names: Names,

@@ -87,6 +87,8 @@ describe('warnings', () => {
       'policy.rules.4': PAYMENT,
     }
     expect(codes(large)).toEqual([])
+    const many = { 'invariants.outflows.0.max': '1 ETH', 'policy.rules.0.maxValue': '0.01 ETH' }
+    expect(codes(many, 'keeperhub')).toEqual(['KEEPERHUB_DAILY_CAP'])
     expect(codes(large, 'keeperhub')).toEqual([
       'KEEPERHUB_DAILY_CAP',
       'KEEPERHUB_STABLECOIN_LIMIT',

@@ -53,6 +53,20 @@ it('lowers a native transfer to the balance less fees', async () => {
   expect(paid).toBeGreaterThan(parseEther('0.0008'))
 })
 
+it('answers a retry that has no key with the lowered attempt, whose end its caller never heard', async () => {
+  const w = await setUpRig(chain, usdc, 'local')
+  await chain.client.setAutomine(false)
+  w.gate.settings.waitMs = 1
+  const { id, status } = await w.send(tooMuch, { adapt: true })
+  await chain.client.mine({ blocks: 1 })
+  await chain.client.setAutomine(true)
+  w.gate.settings.waitMs = 30_000
+  expect([status, await w.send(tooMuch, { adapt: true })]).toMatchObject([
+    'unknown',
+    { id, status: 'executed' },
+  ])
+})
+
 it('passes the whole gate with the lower amount', async () => {
   const w = await setUpRig(chain, usdc, 'local')
   const { attempts } = await run(w, { to: 'treasury', value: '50 ETH' })

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest'
-import { afterSend, UNSENT } from '../../../orchestrator/executors/keeperhub/memo.ts'
+import { afterSend } from '../../../orchestrator/executors/keeperhub/memo.ts'
 import { createPacer } from '../../../orchestrator/executors/keeperhub/pacer.ts'
 import { parseReply } from '../../../orchestrator/executors/keeperhub/reply.ts'
 import { assertSimulated } from '../../../orchestrator/executors/keeperhub/simulation.ts'
@@ -60,7 +60,8 @@ test.each([
   [504, '', { sends: 1 }],
   [429, { error: 'Too many concurrent executions' }, { sends: 0, notBefore: 30_000 }],
 ])('a write answered %i %j leaves the memo at %j', (status, body, memo) => {
-  expect(afterSend({ ...UNSENT, sends: 1 }, { status, body }, 0)).toEqual({ ...UNSENT, ...memo })
+  const unsent = { revision: 0, sends: 0, sentAt: 0 }
+  expect(afterSend({ ...unsent, sends: 1 }, { status, body }, 0)).toEqual({ ...unsent, ...memo })
 })
 
 test('the pacer keeps to its limit per rolling minute, and to a pause', () => {

@@ -39,6 +39,7 @@ const journal: Journal = {
   log: async (event, details) => void trail.push({ event, details }),
   remember: async ({ id }, memo) => void memos.set(id, memo),
   isClaimed: async (hash) => claimed.has(hash),
+  openAttempts: async () => [],
 }
 
 beforeAll(async () => {
@@ -189,7 +190,7 @@ describe('simulation', () => {
 
   test('is no pass when the service executed it instead', async () => {
     setFaults({ ignoreSimulate: true })
-    await expect((await payment()).simulate()).rejects.toMatchObject({ code: 'SIMULATOR_UNAVAILABLE' })
+    await expect((await payment()).simulate()).rejects.toMatchObject({ code: 'SIMULATION_EXECUTED' })
   })
 })
 
@@ -331,6 +332,8 @@ describe('the idempotency key', () => {
     const { send, settle } = await transfer(1n)
     await send()
     await mint(1n)
+    await chain.client.increaseTime({ seconds: 3_601 })
+    await chain.client.mine({ blocks: 1 })
     restart()
     expect(await settle()).toMatchObject(REVERTED)
     expect(writes()).toHaveLength(1)
@@ -500,10 +503,13 @@ describe('limits', () => {
 })
 
 describe('the API key', () => {
-  test('is refused for plain http beyond loopback, and when malformed, before any request', () => {
+  test('is refused for plain http beyond loopback, and when malformed, before any request', async () => {
     expect(() => restart({ url: 'http://keeperhub.invalid/mcp' })).toThrow('expected an https URL')
     expect(() => restart({ url: 'http://127.0.0.1.invalid/mcp' })).toThrow('expected an https URL')
-    expect(() => restart({ apiKey: 'kh_two\nlines' })).toThrow('KEEPERHUB_API_KEY')
+    restart({ apiKey: 'kh_two\nlines' })
+    await expect((await payment()).simulate()).rejects.toThrow(
+      'KEEPERHUB_API_KEY: it is empty or is not a key',
+    )
   })
 
   test('is taken out of a reply that repeats it', async () => {

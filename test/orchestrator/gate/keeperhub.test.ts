@@ -1,4 +1,4 @@
-import { type Address, hashMessage } from 'viem'
+import { type Address, type Hex, hashMessage, parseEther } from 'viem'
 import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest'
 import { anchorTrail } from '../../../orchestrator/admin/anchor-trail.ts'
 import { freeze } from '../../../orchestrator/admin/freeze.ts'
@@ -7,6 +7,8 @@ import type { Action, Decision } from '../../../orchestrator/index.ts'
 import type { Faults } from '../../../orchestrator/sandbox/keeperhub/faults.ts'
 import { stepsOf } from '../../../orchestrator/store/steps.ts'
 import { readWalletState } from '../../../orchestrator/store/wallet-state.ts'
+import { interlockOf } from '../../../orchestrator/workspace/interlock.ts'
+import { openWorkspace } from '../../../orchestrator/workspace/workspace.ts'
 import { startChain, type TestChain } from '../../support/chain.ts'
 import { closeRigs, type Rig, setUpRig } from '../../support/executors.ts'
 import { approve, everydayRules, transfer } from '../../support/workspace.ts'
@@ -108,8 +110,91 @@ it('hears nothing of a refusal at stages 0 to 3, and an outage or a limit pays n
   await w.refuses(pay, 'simulate', 'SIMULATOR_UNAVAILABLE')
   expect(w.sends()).toBe(0)
   w.setFaults({ dailyCapWei: 6n })
-  expect(await w.send(pay)).toMatchObject({ status: 'failed', code: 'KEEPERHUB_LIMIT' })
+  const keyed = { ...pay, idempotencyKey: 'invoice' }
+  expect(await w.send(keyed)).toMatchObject({ status: 'blocked', stage: 'execute', code: 'KEEPERHUB_LIMIT' })
   expect(await w.books()).toEqual({ paid: 0n, charged: 0n, open: 0 })
+  w.setFaults()
+  await w.lands(keyed)
+  expect(await w.books()).toEqual(PAID_ONCE)
+})
+
+it('a simulation that KeeperHub carries out freezes the wallet, so that no retry pays again', async () => {
+  const w = await sponsored()
+  w.setFaults({ ignoreSimulate: true })
+  const refusal = { status: 'blocked', code: 'SIMULATION_EXECUTED', frozen: true, retryable: false }
+  expect([await w.send(pay), await w.send(pay)]).toMatchObject([refusal, refusal])
+  expect((await w.books()).paid).toBe(7n)
+})
+
+it('a workspace can be frozen after its API key is taken away', async () => {
+  const w = await sponsored()
+  const keyless = await openWorkspace({ dir: w.dir, env: { ...w.env, KEEPERHUB_API_KEY: undefined } })
+  await freeze(keyless.gate, 'the key leaked', []).finally(() => keyless.close())
+  await w.refuses(pay, 'freeze', 'FROZEN')
+})
+
+it('the agent leaves enough for gas, since the sponsor may decline', async () => {
+  const w = await setUpRig(chain, usdc, 'direct', { ether: 0 })
+  await chain.client.setBalance({ address: w.wallet.address, value: parseEther('0.0005') })
+  const run = await w.send({ to: 'treasury', value: '0.0009 ETH' }, { adapt: true })
+  expect(run, run.reason).toMatchObject({ status: 'executed' })
+})
+
+it('an approval that is stuck holds up no revoke from another spender', async () => {
+  const w = await sponsored()
+  await w.lands(approve('USDC', 'spender1', '1 USDC'))
+  await sendUnknown(w, VAGUE, approve('USDC', 'spender2', '1 USDC'))
+  await w.lands(approve('USDC', 'spender1', '0'))
+})
+
+it("a transaction that KeeperHub named for one action is not taken for its older twin's in another process", async () => {
+  const w = await sponsored()
+  await w.lands({ to: 'treasury', value: '1' })
+  const older = await sendUnknown(w, VAGUE, { ...pay, idempotencyKey: 'a' })
+  await chain.client.setAutomine(false)
+  const newer = await sendUnknown(w, { receiptWaitMs: 0 }, { ...pay, idempotencyKey: 'b' })
+  await reaches(w, newer, { transactions: [{ status: 'pending' }] })
+  await chain.client.mine({ blocks: 1 })
+  await chain.client.setAutomine(true)
+  const other = interlockOf(await openWorkspace({ dir: w.dir, env: w.env }))
+  const statuses = [(await other.decision(newer.id)).status, (await other.decision(older.id)).status]
+  await other.close()
+  expect(statuses).toEqual(['executed', 'unknown'])
+})
+
+describe('a sponsored call that reverts', () => {
+  async function reverted() {
+    const w = await sponsored()
+    await w.lands({ to: 'treasury', value: '1' })
+    const address = w.wallet.address
+    w.setFaults({ writeDelayMs: 300 })
+    w.gate.settings.waitMs = 1
+    const sending = w.send(pay)
+    await vi.waitUntil(() => w.sends() > 0, { interval: 2, timeout: 30_000 })
+    await chain.client.setBalance({ address, value: 0n })
+    const decision = await sending
+    await reaches(w, decision, { status: 'unknown', reason: expect.stringContaining('submit its signature') })
+    w.gate.settings.waitMs = 30_000
+    w.setFaults()
+    await chain.client.setBalance({ address, value: parseEther('1') })
+    return { w, decision: await w.decision(decision.id) }
+  }
+
+  it('is executed if a stranger submits its signature again', async () => {
+    const { w, decision } = await reverted()
+    const { to, input } = await chain.client.getTransaction({ hash: decision.transactions[0]?.hash as Hex })
+    const { account } = await chain.newAccount()
+    await chain.client.sendTransaction({ account, to, data: input, gas: 300_000n })
+    await reaches(w, decision, { status: 'executed' })
+    expect(await w.books()).toEqual({ paid: 8n, charged: 8n, open: 0 })
+  })
+
+  it('has failed once the next sponsored call, even an identical one, has used its nonce', async () => {
+    const { w, decision } = await reverted()
+    await w.lands({ ...pay, idempotencyKey: 'anew' })
+    await reaches(w, decision, { status: 'failed', code: 'REVERTED' })
+    expect(await w.books()).toEqual({ paid: 8n, charged: 8n, open: 0 })
+  })
 })
 
 describe('the sponsor', () => {
