@@ -41,7 +41,7 @@ const authorizationSchema = z.object({
 })
 const signatureSchema = z.discriminatedUnion('event', [
   z.object({ event: z.literal('issued'), id, intent: intentRecord, claim: claimRecord.optional() }),
-  z.object({ event: z.enum(['used', 'expired']), id }),
+  z.object({ event: z.enum(['used', 'expired', 'reorged']), id }),
 ])
 const settlementSchema = z.object({ id, fee: storedBigint.optional() })
 const drawSchema = z.object({ charges: z.array(chargeRecord) })
@@ -121,6 +121,7 @@ function createReplay(gate: Gate): { cases: Map<string, Case>; take(entry: Entry
     },
     signature(payload, time) {
       const entry = signatureSchema.parse(payload)
+      // A grant stands in the replay from its first use, so one that a reorg revived needs nothing more.
       if (entry.event !== 'issued')
         return ledger.settle(
           entry.id,

@@ -8,9 +8,18 @@ import { isGrant, type Use } from '../intent/typed-data.ts'
 import { ACTION_METER, type Charge, meterCharges } from '../invariants/claim.ts'
 import { readAllowance, saveAllowance } from '../store/allowances.ts'
 import { chargeMeters } from '../store/meters.ts'
-import { endSignature, liveSignatures, type SignatureRow } from '../store/signatures.ts'
+import {
+  type Followed,
+  followedSignatures,
+  moveSignature,
+  type SignatureRow,
+  type SignatureState,
+} from '../store/signatures.ts'
 import type { Tx } from '../store/store.ts'
 import type { Gate } from './gate.ts'
+
+/** How deep a grant's use must lie before it is no longer read again. */
+const REORG_DEPTH = 64n
 
 /** The allowance that a signed grant sets once it is submitted. */
 export function grantOf({ kind, token, party }: Use): Grant {
@@ -18,33 +27,58 @@ export function grantOf({ kind, token, party }: Use): Grant {
 }
 
 /**
- * Ends the signatures whose nonce is spent at a block, or whose deadline the chain has passed with it unspent.
- * Run it before allowances read at that block are taken in, since a used grant explains them.
+ * Ends the signatures whose nonce is spent at a block, or whose deadline the chain has passed with it unspent, and
+ * revives the grants whose use a reorg undid. Run it before allowances read at that block are taken in, since it explains them.
  */
 export async function settleSignatures(gate: Gate, head: Head): Promise<void> {
-  const live = await gate.store.read(liveSignatures)
+  const followed = await gate.store.read(followedSignatures)
   const spent = await readNoncesSpent(
     viewAt(gate.rpc, head.number),
     gate.wallet,
-    live.flatMap(({ uses }) => uses),
+    followed.flatMap(({ uses }) => uses),
   )
-  const ended = live.flatMap((row): { row: SignatureRow; state: 'used' | 'expired' }[] => {
-    const own = spent.splice(0, row.uses.length)
-    if (own.includes(true)) return [{ row, state: 'used' }]
-    const hasExpired = !own.includes(undefined) && row.uses.every(({ deadline }) => deadline < head.timestamp)
-    return hasExpired ? [{ row, state: 'expired' }] : []
+  const moves = followed.flatMap((row) => {
+    const state = nextState(row, spent.splice(0, row.uses.length), head)
+    return state ? [{ row, state }] : []
   })
-  if (ended.length === 0) return
+  if (moves.length === 0) return
   await gate.store.write(async (tx) => {
     const [used, now]: [SignatureRow[], number] = [[], timeAt(head.timestamp)]
-    for (const { row, state } of ended) {
-      if (!(await endSignature(tx, row.actionId, state, head.number))) continue
-      await append(tx, 'signature', { event: state, id: row.actionId, block: head.number })
+    for (const { row, state } of moves) {
+      if (!(await moveSignature(tx, row, state, head.number))) continue
+      if (state === 'live') await revive(tx, row, head.number)
+      if (row.usedAt !== undefined) continue
+      const event = state === 'expired' ? state : 'used'
+      await append(tx, 'signature', { event, id: row.actionId, block: head.number })
       await chargeMeters(tx, new Map([[ACTION_METER, 1n]]), now)
-      if (state === 'used') used.push(row)
+      if (event === 'used') used.push(row)
     }
     await bookUses(tx, used, head.number, now)
   })
+}
+
+/** A payment stays charged whatever a reorg does, so only grants are followed past their use. */
+function nextState(
+  { uses, usedAt }: Followed,
+  spent: readonly (boolean | undefined)[],
+  head: Head,
+): SignatureState | undefined {
+  const isUnspent = spent.every((one) => one === false)
+  if (usedAt !== undefined) {
+    if (isUnspent) return head.number >= usedAt ? 'live' : undefined
+    return head.number >= usedAt + REORG_DEPTH ? 'used' : undefined
+  }
+  if (spent.includes(true)) return uses.some(isGrant) ? 'newly-used' : 'used'
+  return isUnspent && uses.every(({ deadline }) => deadline < head.timestamp) ? 'expired' : undefined
+}
+
+/** The allowance went with the reorg, which must not look like a draw. */
+async function revive(tx: Tx, { actionId: id, uses }: SignatureRow, block: bigint): Promise<void> {
+  for (const use of uses) {
+    const tracked = await readAllowance(tx, grantOf(use))
+    await saveAllowance(tx, { ...tracked, amount: max(0n, tracked.amount - use.amount), loggedAt: block })
+  }
+  await append(tx, 'signature', { event: 'reorged', id, block, uses })
 }
 
 async function bookUses(tx: Tx, rows: readonly SignatureRow[], block: bigint, now: number): Promise<void> {

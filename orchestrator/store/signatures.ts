@@ -9,6 +9,12 @@ const signatureRecord = z.object({ actionId: z.string(), uses: z.array(useRecord
 /** A signature that spends, as the ledger follows it. The signature itself is never stored. */
 export type SignatureRow = z.output<typeof signatureRecord>
 
+/** A grant is `newly-used` until the block that used it is too deep for a reorg. */
+export type SignatureState = 'live' | 'newly-used' | 'used' | 'expired'
+
+/** A signature that the chain may yet use, or give back. `usedAt` is the block in which it was seen used. */
+export type Followed = SignatureRow & { usedAt?: bigint }
+
 const select = ({ sql, scope }: Db) =>
   sql.selectFrom('signatures').select('record').where('scope', '=', scope)
 
@@ -18,6 +24,15 @@ const parse = memoized((text) => signatureRecord.parse(JSON.parse(text)))
 /** The signatures that can still be submitted. */
 export async function liveSignatures(db: Db): Promise<SignatureRow[]> {
   return (await select(db).where('state', '=', 'live').execute()).map(({ record }) => parse(record))
+}
+
+/** The live signatures, and the grants that are newly used. */
+export async function followedSignatures(db: Db): Promise<Followed[]> {
+  const rows = await select(db).select('block').where('state', 'in', ['live', 'newly-used']).execute()
+  return rows.map(({ record, block }) => ({
+    ...parse(record),
+    usedAt: block === null ? undefined : BigInt(block),
+  }))
 }
 
 /** The signatures that were seen to end in a later block than this one. */
@@ -33,18 +48,19 @@ export async function addSignature({ sql, scope }: Tx, row: SignatureRow): Promi
     .execute()
 }
 
-/** Ends a signature, and says whether it was still live. */
-export async function endSignature(
+/** Changes a signature's state, and says whether it still had the one that it was read in. */
+export async function moveSignature(
   { sql, scope }: Tx,
-  actionId: string,
-  state: 'used' | 'expired',
+  { actionId, usedAt }: Followed,
+  state: SignatureState,
   block: bigint,
 ): Promise<boolean> {
-  const update = sql.updateTable('signatures').set({ state, block: Number(block) })
-  const result = await update
+  const result = await sql
+    .updateTable('signatures')
+    .set({ state, block: state === 'live' ? null : Number(usedAt ?? block) })
     .where('scope', '=', scope)
     .where('action_id', '=', actionId)
-    .where('state', '=', 'live')
+    .where('state', '=', usedAt === undefined ? 'live' : 'newly-used')
     .executeTakeFirst()
   return result.numUpdatedRows > 0n
 }

@@ -1,6 +1,7 @@
+import { type Address, hashDomain } from 'viem'
 import { Refusal } from '../../base/errors.ts'
 import { sum } from '../../base/math.ts'
-import { viewAt } from '../../chain/reader.ts'
+import { readAll, type StateView, viewAt, wordOf, wordQuery } from '../../chain/reader.ts'
 import { readNoncesSpent } from '../../chain/signature-nonces.ts'
 import { describeBounds, describeEffects } from '../../effects/describe.ts'
 import type { Effect, Outcome } from '../../effects/effect.ts'
@@ -9,11 +10,13 @@ import { chooseProbes } from '../../effects/probes.ts'
 import { grantKey } from '../../intent/assets.ts'
 import type { Bound } from '../../intent/declaration.ts'
 import { nameOf } from '../../intent/names.ts'
-import { isGrant, type Use } from '../../intent/typed-data.ts'
+import { isGrant, type TypedData, type Use } from '../../intent/typed-data.ts'
 import type { Claim } from '../../invariants/claim.ts'
 import { knownGrants } from '../ledger.ts'
 import { grantOf } from '../signatures.ts'
 import { assertHolds, type Context, type Examined, readSlots } from './effect.ts'
+
+const DOMAIN_SEPARATOR = '0x3644e515'
 
 /** Stage 2 for a signature. Its effect is what its holder could do with it, which the message says in full. */
 export async function checkSignatureEffect({
@@ -41,6 +44,7 @@ export async function checkSignatureEffect({
   const [{ readings }, spent] = await Promise.all([
     measure(names, [view], probes),
     readNoncesSpent(view, gate.wallet, uses),
+    intent.kind === 'typedData' && assertDomain(view, intent.typedData),
   ])
   for (const [index, { kind, token, nonce, deadline }] of uses.entries()) {
     const what = `the ${kind} of ${nameOf(names, token)}`
@@ -48,6 +52,7 @@ export async function checkSignatureEffect({
       throw new Refusal(
         'TOKEN_UNREADABLE',
         `the contract does not show whether ${what} is used, so it could not be followed`,
+        { hint: `Check that it supports ${kind === 'payment' ? 'ERC-3009' : 'this kind of permit'}.` },
       )
     if (spent[index])
       throw new Refusal('SIGNATURE_SPENT', `nonce ${nonce} of ${what} has been used`, {
@@ -74,6 +79,20 @@ export async function checkSignatureEffect({
     isRevoke: false,
   }
   return { plans: [], claims: [claim], readings, runsCode: false, slots: readSlots(permit, [view]), coverage }
+}
+
+/** Under another domain a signature could never be used, yet would count against the caps until its deadline. */
+async function assertDomain(view: StateView, { domain, types }: TypedData): Promise<void> {
+  const [answer] = await readAll(view, [wordQuery(domain.verifyingContract as Address, DOMAIN_SEPARATOR)])
+  const separator = wordOf(answer)
+  if (separator === undefined || separator === BigInt(hashDomain({ domain: domain as never, types }))) return
+  throw new Refusal(
+    'WRONG_DOMAIN',
+    "the domain is not the contract's own, so the signature would be useless",
+    {
+      hint: 'Take "name" and "version" from the contract\'s name() and version(), or its eip712Domain().',
+    },
+  )
 }
 
 function outcomeOfUses(uses: readonly Use[]): Outcome {

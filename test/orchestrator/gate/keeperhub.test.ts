@@ -126,6 +126,13 @@ it('a simulation that KeeperHub carries out freezes the wallet, so that no retry
   expect((await w.books()).paid).toBe(7n)
 })
 
+it('says that KeeperHub cannot sign a message that the policy allows', async () => {
+  const w = await sponsored()
+  const { policy } = everydayRules(usdc, w.treasury)
+  await w.anchor({ policy: { ...policy, rules: [{ name: 'notes', sign: 'message', startsWith: 'Note' }] } })
+  await w.refuses({ message: 'Note this' }, 'simulate', 'CANNOT_SIGN')
+})
+
 it('a workspace can be frozen after its API key is taken away', async () => {
   const w = await sponsored()
   const keyless = await openWorkspace({ dir: w.dir, env: { ...w.env, KEEPERHUB_API_KEY: undefined } })

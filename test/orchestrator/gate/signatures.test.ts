@@ -5,6 +5,8 @@ import { freeze } from '../../../orchestrator/admin/freeze.ts'
 import { stringify } from '../../../orchestrator/base/json.ts'
 import type { Action } from '../../../orchestrator/index.ts'
 import { PERMIT2 } from '../../../orchestrator/intent/assets.ts'
+import type { TypedData } from '../../../orchestrator/intent/typed-data.ts'
+import { followedSignatures } from '../../../orchestrator/store/signatures.ts'
 import { STRANGER, startChain, type TestChain } from '../../support/chain.ts'
 import { installPermit2 } from '../../support/protocols.ts'
 import { startProxy } from '../../support/proxy.ts'
@@ -100,6 +102,31 @@ describe('a permit', () => {
     await w.refuses({ typedData: w.pay(1n) }, 'freeze')
   })
 
+  it('counts again, and as no draw, when a reorg undoes its use', async () => {
+    const w = await setUp()
+    const typedData = permit(usdc, { owner: w.ownerAddress, spender: STRANGER, value: 3n * USDC })
+    const signature = await w.signs({ typedData })
+    const id = await chain.client.snapshot()
+    await submitSigned(chain, typedData, signature)
+    expect((await w.status()).signatures).toEqual([])
+    await chain.client.revert({ id })
+    await chain.client.mine({ blocks: 100, interval: 0 })
+    await w.refuses(approve('USDC', 'shop', '3 USDC'), 'invariants', 'AGGREGATE_ALLOWANCE_CAP')
+    expect(await w.spent()).toBe('0 USDC')
+    await submitSigned(chain, typedData, signature)
+    expect(await w.status()).toMatchObject({ signatures: [], caps: [{ used: '3 USDC' }] })
+    await chain.client.mine({ blocks: 64, interval: 0 })
+    expect(await w.spent()).toBe('0 USDC')
+    expect(await w.gate.store.read(followedSignatures)).toEqual([])
+  })
+
+  it("is refused under a domain that is not the token's", async () => {
+    const w = await setUp()
+    const known = permit(usdc, { owner: w.ownerAddress, spender: STRANGER, value: 1n })
+    const typedData = { ...known, domain: { ...known.domain, name: 'USD Coin' } }
+    await w.refuses({ typedData }, 'effect', 'WRONG_DOMAIN')
+  })
+
   it('that is used and drawn between two looks is charged as outflow', async () => {
     const w = await setUp()
     const typedData = permit(usdc, { owner: w.ownerAddress, spender: STRANGER, value: 3n * USDC })
@@ -110,6 +137,24 @@ describe('a permit', () => {
 })
 
 describe('Permit2', () => {
+  it('counts every member of a batch', async () => {
+    const w = await setUp()
+    const batchOf = ({ types, primaryType, message, domain }: TypedData, name: string, member: string) => {
+      const { [primaryType]: fields = [], ...inner } = types
+      const listed = fields.map((field) =>
+        field.name === member ? { ...field, type: `${field.type}[]` } : field,
+      )
+      const twice = { ...message, [member]: [message[member], message[member]] }
+      return { typedData: { domain, types: { ...inner, [name]: listed }, primaryType: name, message: twice } }
+    }
+    const grants = (amount: bigint) =>
+      batchOf(permit2Allowance(usdc, STRANGER, amount), 'PermitBatch', 'details')
+    await w.refuses(grants(2n * USDC), 'invariants', 'SPENDER_ALLOWANCE_CAP')
+    await w.signs(grants(USDC))
+    await w.signs(batchOf(permit2Transfer(usdc, w.shop, 2n * USDC), 'PermitBatchTransferFrom', 'permitted'))
+    expect(await w.status()).toMatchObject({ caps: [{ used: '2 USDC' }], budgets: { 0: { used: '4 USDC' } } })
+  })
+
   it('takes a signed allowance and a signed transfer, and each draw is charged once', async () => {
     const w = await setUp()
     await w.lands(approve('USDC', 'Permit2', '3 USDC'))
@@ -220,6 +265,16 @@ describe('the policy', () => {
 })
 
 describe('a payment', () => {
+  it('that only its recipient may submit is outflow too', async () => {
+    const w = await setUp()
+    const { types, ...rest } = w.pay(USDC)
+    const primaryType = 'ReceiveWithAuthorization'
+    await w.signs({
+      typedData: { ...rest, primaryType, types: { [primaryType]: types.TransferWithAuthorization ?? [] } },
+    })
+    expect(await w.spent()).toBe('1 USDC')
+  })
+
   it('races others for the budget, and no more than the cap is signed', async () => {
     const w = await setUp()
     const decisions = await Promise.all(
