@@ -110,14 +110,14 @@ const LEDGER: Mutant[] = [
   {
     name: 'approval-epoch',
     file: gate('stages/invariants'),
-    remove: 'given?.epoch !== standing.snapshot.epoch',
-    put: '!given',
+    remove: 'given?.epoch === standing.snapshot.epoch',
+    put: 'given !== undefined',
     caughtBy: eachCheck('is void after a new epoch'),
   },
   {
     name: 'approval-digest',
     file: gate('stages/invariants'),
-    remove: ' || given.digest !== standing.snapshot.digest',
+    remove: ' && given.digest === standing.snapshot.digest',
     caughtBy: eachCheck('is void after a new policy'),
   },
 ]

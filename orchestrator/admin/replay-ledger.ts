@@ -1,7 +1,15 @@
 import { grantKey } from '../intent/assets.ts'
 import { checkFees } from '../invariants/balances.ts'
 import { budgetsFor, checkBudgets } from '../invariants/budgets.ts'
-import { type Charge, type Claim, meterCharges, meterClaims, risesOf } from '../invariants/claim.ts'
+import {
+  type Charge,
+  type Claim,
+  meterCharges,
+  meterClaims,
+  partsOf,
+  risesOf,
+  underOwnRules,
+} from '../invariants/claim.ts'
 import { checkExposure, type Exposure } from '../invariants/exposure.ts'
 import type { Policy } from '../policy/policy.ts'
 
@@ -75,19 +83,22 @@ export function createReplayLedger({ names, limits }: Policy): ReplayLedger {
       const claims = open.get(id)
       if (!claims) return
       open.delete(id)
-      const claimed = claims.flatMap(({ outflows }) => outflows)
-      const outflows = charges?.map((spent) => {
-        const ofToken = claimed.filter(({ token }) => token === spent.token)
-        return { ...spent, rules: (ofToken.find(({ to }) => to === spent.to) ?? ofToken[0] ?? spent).rules }
-      })
+      const claimed = claims.flatMap(partsOf).flatMap(({ outflows }) => outflows)
+      const outflows = charges?.flatMap((spent) => underOwnRules(claims, spent))
       const totals = meterClaims(
-        claims.map((claim, index) => ({ ...claim, outflows: [], fee: index === 0 ? fee : 0n })),
+        claims.map((claim, index) => ({
+          ...claim,
+          outflows: [],
+          parts: undefined,
+          fee: index === 0 ? fee : 0n,
+        })),
       )
       charge(meterCharges(outflows ?? claimed, totals), time)
       for (const claim of landed ? claims : []) {
         for (const { grant, after } of claim.approvals)
           allowances.set(grantKey(grant), { grant, amount: after })
-        for (const { grant } of risesOf(claim)) grantedUnder.set(grant.token + grant.spender, claim.rules)
+        for (const part of partsOf(claim))
+          for (const { grant } of risesOf(part)) grantedUnder.set(grant.token + grant.spender, part.rules)
       }
     },
     draw(charges, time) {

@@ -1,5 +1,5 @@
 import { Refusal } from '../base/errors.ts'
-import { whyNeeded } from '../gate/approval-needs.ts'
+import { demanding, whyNeeded } from '../gate/approval-needs.ts'
 import type { Gate } from '../gate/gate.ts'
 import { checkPolicy } from '../gate/stages/policy.ts'
 import type { Intent } from '../intent/intent.ts'
@@ -22,9 +22,9 @@ export function replayAction(gate: Gate, draft: Policy, ledger: ReplayLedger, ac
     let first = 0
     const claims = action.steps?.map(({ claim, calls }): Claim => {
       first += calls
-      const rules = [...new Set(byCall.slice(first - calls, first).flat())].map(({ name }) => name)
-      const outflows = claim.outflows.map((charge) => ({ ...charge, rules }))
-      return { ...claim, rules, outflows, approvals: claim.approvals.map((change) => ({ ...change, rules })) }
+      const own = byCall.slice(first - calls, first)
+      const parts = claim.parts?.map((part, index) => underRules(part, own[index] ?? []))
+      return { ...underRules(claim, own.flat()), parts }
     })
     if (claims) ledger.check(claims, action.time)
     const figures = {
@@ -33,7 +33,7 @@ export function replayAction(gate: Gate, draft: Policy, ledger: ReplayLedger, ac
       exposures: ledger.exposures(),
       now: action.time,
     }
-    const reason = [...new Set(byCall.flat())]
+    const reason = demanding([...new Set(byCall.flat())], figures.claims)
       .map(
         ({ name, approval }) =>
           approval && whyNeeded(draft.names, name, approval, figures, ledger.spentSince),
@@ -44,6 +44,12 @@ export function replayAction(gate: Gate, draft: Policy, ledger: ReplayLedger, ac
     if (!(error instanceof Refusal)) throw error
     return { status: 'blocked', reason: error.message }
   }
+}
+
+function underRules(claim: Claim, matched: readonly Rule[]): Claim {
+  const rules = [...new Set(matched)].map(({ name }) => name)
+  const outflows = claim.outflows.map((charge) => ({ ...charge, rules }))
+  return { ...claim, rules, outflows, approvals: claim.approvals.map((change) => ({ ...change, rules })) }
 }
 
 function matchRules(gate: Gate, draft: Policy, { intent, time, steps }: PastAction): Rule[][] {

@@ -14,11 +14,15 @@ export function joinOutcome(
   if (done.length === 0) return rest
   const assets = new Map<string, Asset>()
   const nets = new Map<string, bigint>()
+  const recipients = new Map<string, Address | undefined>()
   const others = new Map<string, Effect>()
   for (const effect of [...done.flatMap(({ effects }) => effects), ...rest.effects]) {
     if (effect.kind === 'send' || effect.kind === 'receive') {
-      assets.set(assetKey(effect.asset), effect.asset)
-      addTo(nets, assetKey(effect.asset), effect.kind === 'send' ? -effect.amount : effect.amount)
+      const key = assetKey(effect.asset)
+      const to = effect.kind === 'send' ? effect.to : undefined
+      recipients.set(key, !assets.has(key) || recipients.get(key) === to ? to : undefined)
+      assets.set(key, effect.asset)
+      addTo(nets, key, effect.kind === 'send' ? -effect.amount : effect.amount)
     } else if (effect.kind !== 'approve') {
       others.set(effect.kind, effect)
     } else {
@@ -30,14 +34,16 @@ export function joinOutcome(
   }
   const moves = [...assets].flatMap(([key, asset]): Effect[] => {
     const net = nets.get(key) ?? 0n
-    return net === 0n
-      ? []
-      : [net < 0n ? { kind: 'send', asset, amount: -net } : { kind: 'receive', asset, amount: net }]
+    if (net < 0n) return [{ kind: 'send', asset, amount: -net, to: recipients.get(key) }]
+    return net > 0n ? [{ kind: 'receive', asset, amount: net }] : []
   })
+  const lasting = [...others.values()].filter(
+    (effect) => effect.kind !== 'approve' || effect.isNew || effect.after !== effect.before,
+  )
   const arrivals = done.flatMap((step) => step.arrivals)
   return {
     ...rest,
-    effects: [...moves, ...others.values()],
+    effects: [...moves, ...lasting],
     arrived: (token, id, holder) =>
       rest.arrived(token, id, holder) +
       sum(

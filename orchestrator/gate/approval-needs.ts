@@ -2,7 +2,7 @@ import type { Address } from 'viem'
 import { addTo, sum } from '../base/math.ts'
 import { describeAmount } from '../intent/amounts.ts'
 import type { Names } from '../intent/names.ts'
-import { type Claim, meterClaims, outflowMeter, risesOf } from '../invariants/claim.ts'
+import { type Claim, meterClaims, outflowMeter, partsOf, risesOf } from '../invariants/claim.ts'
 import type { Exposure } from '../invariants/exposure.ts'
 import type { ApprovalTerms } from '../policy/approval.ts'
 import type { Rule } from '../policy/rules.ts'
@@ -28,7 +28,7 @@ export async function findNeeds(
   figures: NeedFigures,
 ): Promise<Need[]> {
   const needs: Need[] = []
-  for (const { name, approval } of rules) {
+  for (const { name, approval } of demanding(rules, figures.claims)) {
     if (!approval) continue
     const spent = new Map<string, bigint>()
     const { above, window } = approval
@@ -41,23 +41,50 @@ export async function findNeeds(
   return needs
 }
 
+/** The rules whose demands count. A pure revoke that a `revokes` rule allows answers to no other rule's. */
+export function demanding(rules: readonly Rule[], claims: readonly Claim[]): Rule[] {
+  const isSpared = (part: Claim): boolean =>
+    part.isRevoke &&
+    part.outflows.length === 0 &&
+    rules.some(({ name, revokes }) => revokes && part.rules.includes(name))
+  return rules.filter(({ name, revokes }) => {
+    const own = partsUnder(name, claims)
+    return revokes || own.length === 0 || !own.every(isSpared)
+  })
+}
+
+function partsUnder(rule: string, claims: readonly Claim[]): Claim[] {
+  return claims.flatMap(partsOf).filter(({ rules }) => rules.includes(rule))
+}
+
+/** What a rule's calls send or grant of each token. With a window, what stood before is counted apart. */
+function stakesOf(rule: string, { window }: ApprovalTerms, claims: readonly Claim[]): Map<Address, bigint> {
+  const stakes = new Map<Address, bigint>()
+  for (const { token, amount, rules } of claims.flatMap(partsOf).flatMap(({ outflows }) => outflows))
+    if (rules.includes(rule)) addTo(stakes, token, amount)
+  for (const { grant, before, after } of partsUnder(rule, claims).flatMap(risesOf))
+    addTo(stakes, grant.token, window ? after - before : after)
+  return stakes
+}
+
+/** Whether claims put more at stake under a demand's rule than earlier ones did. */
+export function hasGrown(need: Need, claims: readonly Claim[], earlier: readonly Claim[]): boolean {
+  const was = stakesOf(need.rule, need, earlier)
+  return [...stakesOf(need.rule, need, claims)].some(([token, amount]) => amount > (was.get(token) ?? 0n))
+}
+
 /** Why a rule demands approval of an action, if it does. */
 export function whyNeeded(
   names: Names,
   rule: string,
-  { above, window }: ApprovalTerms,
+  terms: ApprovalTerms,
   figures: NeedFigures,
   spentSince: (meter: string, since: number) => bigint,
 ): string | undefined {
+  const { above, window } = terms
   if (!above) return `rule "${rule}" always needs approval`
-  const own = figures.claims.filter((claim) => claim.rules.includes(rule))
-  const counts = ({ rules }: { rules?: string[] }): boolean => rules?.includes(rule) ?? true
-  const rises = own.flatMap(risesOf).filter(counts)
-  const atStake = new Map<Address, bigint>()
-  for (const { token, amount } of own.flatMap(({ outflows }) => outflows).filter(counts))
-    addTo(atStake, token, amount)
-  for (const { grant, before, after } of rises) addTo(atStake, grant.token, window ? after - before : after)
-  for (const [token, amount] of atStake) {
+  const rises = partsUnder(rule, figures.claims).flatMap(risesOf)
+  for (const [token, amount] of stakesOf(rule, terms, figures.claims)) {
     let total = amount
     if (window) {
       const meter = outflowMeter(token, { rule })

@@ -7,6 +7,7 @@ import type { PricedCall } from '../effects/forecast.ts'
 import type { Arrival } from '../effects/resumed.ts'
 import { grantKey, NATIVE } from '../intent/assets.ts'
 import type { Bound } from '../intent/declaration.ts'
+import { decodeDeclaration } from '../intent/decoders.ts'
 import { takenBy } from '../invariants/balances.ts'
 import type { ApprovalChange, Claim } from '../invariants/claim.ts'
 import type { Plan } from '../store/records.ts'
@@ -59,27 +60,72 @@ export async function planGuarded(gate: Gate, verified: Verified): Promise<Plan[
   const wrapped = await wrapSteps(gate, measured.head, measured.steps, terms)
   const plans = toPlans(verified, [partOf(verified, 0, calls.length, wrapped)])
   const rises = allowanceCeilings(verification).filter(({ before, after }) => after > before)
-  return plans.map((plan) => ({
-    ...plan,
-    claim: byCall(withApprovals(plan.claim, rises), planSteps(verified)),
-  }))
+  return plans.map((plan) => {
+    const claim = withApprovals(plan.claim, rises)
+    return { ...plan, claim: calls.length > 1 ? byCall(claim, claimsOfCalls(verified)) : claim }
+  })
 }
 
-/** Counts each token under the rules of the calls that spend or approve it, not under those of the whole bundle. */
-function byCall(whole: Claim, steps: readonly Plan[]): Claim {
-  const rulesOf = (concerns: (claim: Claim) => boolean): string[] => {
-    const rules = steps.flatMap(({ claim }) => (concerns(claim) ? claim.rules : []))
+/**
+ * Each call's own claim in an atomic bundle. Nothing is checked between the calls, so what the caller's
+ * worst case adds to the trace counts under the rule of every call that might take it.
+ */
+function claimsOfCalls(verified: Verified): Claim[] {
+  const { policy, declared } = verified.permit
+  const traced = planSteps({ ...verified, permit: { ...verified.permit, declared: declared && [] } })
+  const calls = traced.map(({ claim, order }) => ({
+    claim: { ...claim, fee: 0n },
+    to: order.call.to,
+    decoded: decodeDeclaration(policy.names, order.call),
+  }))
+  for (const [token, most] of worstCase(declared ?? [])) {
+    const amount =
+      most -
+      takenBy(
+        calls.map(({ claim }) => claim),
+        token,
+      )
+    if (amount <= 0n) continue
+    const spenders = calls.filter(({ claim }) => takenBy([claim], token) > 0n)
+    const unfixed = spenders.filter(
+      ({ decoded }) =>
+        !decoded?.some(
+          (bound) => bound.kind === 'send' && bound.token === token && bound.least === bound.most,
+        ),
+    )
+    const takers =
+      [unfixed, calls.filter(({ decoded }) => !decoded), spenders.slice(-1)].find(
+        (some) => some.length > 0,
+      ) ?? calls.slice(0, 1)
+    const rules = [...new Set(takers.flatMap(({ claim }) => claim.rules))]
+    for (const { claim, to } of takers.slice(-1)) {
+      const paid = claim.outflows.find((charge) => charge.token === token)
+      claim.outflows.push({ token, amount, to: paid?.to ?? to, rules })
+    }
+  }
+  return calls.map(({ claim }) => claim)
+}
+
+/** Gives a bundle's claim those of its calls, and each figure the rules of the calls that cause it. */
+function byCall(whole: Claim, parts: Claim[]): Claim {
+  const rulesOf = (concerns: (part: Claim) => boolean): string[] => {
+    const rules = parts.filter(concerns).flatMap((part) => part.rules)
     return rules.length > 0 ? [...new Set(rules)] : whole.rules
   }
   return {
     ...whole,
+    parts,
     outflows: whole.outflows.map((charge) => ({
       ...charge,
       rules: rulesOf(({ outflows }) => outflows.some(({ token }) => token === charge.token)),
     })),
     approvals: whole.approvals.map((change) => ({
       ...change,
-      rules: rulesOf(({ approvals }) => approvals.some(({ grant }) => grant.token === change.grant.token)),
+      rules: rulesOf(({ approvals }) =>
+        approvals.some(
+          ({ grant, before, after }) => grantKey(grant) === grantKey(change.grant) && after >= before,
+        ),
+      ),
     })),
   }
 }

@@ -27,6 +27,7 @@ export type Request = {
     epoch: number
     digest: Hex
     expiresAt: number
+    demands: { rule: string; approvers: Address[]; required: number }[]
     approvedBy: Address[]
     approval: Decision['approval']
   }

@@ -14,6 +14,7 @@ import {
   meterCharges,
   meterClaims,
   outflowMeter,
+  partsOf,
   risesOf,
 } from './claim.ts'
 
@@ -62,9 +63,13 @@ export function standingBudgets(limits: Limits): Budget[] {
   ]
 }
 
+function sentBy(claims: readonly Claim[]): Charge[] {
+  return claims.flatMap(partsOf).flatMap(({ outflows }) => outflows)
+}
+
 /** A rise in an allowance, as the outflow that it could become. */
 function promisedBy(claims: readonly Claim[]): Charge[] {
-  const charges = claims.flatMap((claim) =>
+  const charges = claims.flatMap(partsOf).flatMap((claim) =>
     risesOf(claim).map(({ grant, before, after, rules = claim.rules }) => ({
       token: grant.token,
       amount: after - before,
@@ -83,7 +88,7 @@ function promisedBy(claims: readonly Claim[]): Charge[] {
 
 /** The budgets that some claims draw on. The ledger is asked only about these. */
 export function budgetsFor(limits: Limits, claims: readonly Claim[]): Budget[] {
-  const charges = [...claims.flatMap(({ outflows }) => outflows), ...promisedBy(claims)]
+  const charges = [...sentBy(claims), ...promisedBy(claims)]
   const outflows = limits.outflows.flatMap((cap) => {
     const matching = charges.filter((charge) => applies(cap, charge))
     const recipients = new Set(matching.map(({ to }) => (cap.perRecipient ? to : cap.to)))
@@ -101,7 +106,7 @@ export function checkBudgets(
   uses: readonly BudgetUse[],
 ): void {
   const promised = promisedBy(claims)
-  for (const charge of [...claims.flatMap(({ outflows }) => outflows), ...promised]) {
+  for (const charge of [...sentBy(claims), ...promised]) {
     if (charge.amount === 0n || limits.outflows.some((cap) => applies(cap, charge))) continue
     const [token, to] = [nameOf(names, charge.token), nameOf(names, charge.to)]
     throw new Refusal(

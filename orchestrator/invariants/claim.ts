@@ -1,5 +1,5 @@
 import type { Address } from 'viem'
-import { addTo } from '../base/math.ts'
+import { addTo, sum } from '../base/math.ts'
 import type { Grant } from '../intent/assets.ts'
 
 /** An amount that leaves the wallet, with the recipient and the rules that it counts under. */
@@ -8,14 +8,36 @@ export type Charge = { token: Address; amount: bigint; to: Address; rules: strin
 /** A change in what a spender can draw. It counts under `rules`, or else under all of its claim's. */
 export type ApprovalChange = { grant: Grant; before: bigint; after: bigint; rules?: string[] }
 
-/** The adverse side of one step at its worst: what the ledger reserves until the chain has spoken. */
-export type Claim = {
+/** The adverse side of some calls at its worst. */
+export type Part = {
   outflows: Charge[]
   approvals: ApprovalChange[]
   fee: bigint
   rules: string[]
   /** Its observed effect lowers an approval and does nothing else. */
   isRevoke: boolean
+}
+
+/**
+ * What the ledger reserves for one step until the chain has spoken. An atomic bundle's figures are net,
+ * which hides an approval that it uses up, so `parts` has each call's own.
+ */
+export type Claim = Part & { parts?: Part[] }
+
+/** A claim call by call, as budgets, thresholds and flags judge it. */
+export function partsOf(claim: Claim): Part[] {
+  return claim.parts ?? [claim]
+}
+
+/** What was really paid, under the rules of the calls that were traced paying it. */
+export function underOwnRules(claims: readonly Claim[], paid: Charge): Charge[] {
+  const claimed = claims.flatMap(partsOf).flatMap(({ outflows }) => outflows)
+  const ofToken = claimed.filter(({ token }) => token === paid.token)
+  const toSame = ofToken.filter(({ to }) => to === paid.to)
+  if (toSame.length > 0 && sum(toSame.map(({ amount }) => amount)) === paid.amount) return toSame
+  // A receipt does not say which call paid more or less than it claimed, so each that could have is charged.
+  const rules = new Set((toSame.length > 0 ? toSame : ofToken).flatMap((charge) => charge.rules))
+  return [rules.size > 0 ? { ...paid, rules: [...rules] } : paid]
 }
 
 /** The running total of fees paid. */
@@ -44,7 +66,7 @@ export function meterCharges(
 export function meterClaims(claims: readonly Claim[]): Map<string, bigint> {
   const totals = new Map<string, bigint>()
   for (const claim of claims) {
-    meterCharges(claim.outflows, totals)
+    for (const { outflows } of partsOf(claim)) meterCharges(outflows, totals)
     addTo(totals, FEE_METER, claim.fee)
     addTo(totals, ACTION_METER, claim.isRevoke ? 0n : 1n)
   }

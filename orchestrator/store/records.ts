@@ -36,8 +36,7 @@ export const chargeRecord = z.object({
 
 const amountOfToken = z.object({ token: wireAddress, amount: storedBigint })
 
-/** A reservation. */
-export const claimRecord = z.object({
+const partRecord = z.object({
   outflows: z.array(chargeRecord),
   approvals: z.array(
     z.object({
@@ -51,6 +50,9 @@ export const claimRecord = z.object({
   rules: z.array(z.string()),
   isRevoke: z.boolean(),
 })
+
+/** A reservation. */
+export const claimRecord = partRecord.extend({ parts: z.array(partRecord).optional() })
 
 const effectRecord = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('send'), asset: assetRecord, amount: storedBigint, to: wireAddress.optional() }),
@@ -108,6 +110,8 @@ export const planRecord = z.object({
   getsEther: z.boolean(),
   epoch: z.int(),
   digest: wireWord,
+  /** The rules whose demands for approval were met, in that epoch and under that policy. */
+  agreed: z.array(z.string()).optional(),
   /** What the write policies said of its calls. */
   review: writeReviewSchema.optional(),
 })

@@ -8,13 +8,13 @@ import type { Names } from '../../intent/names.ts'
 import { nameOf } from '../../intent/names.ts'
 import { checkFees, checkMinBalances } from '../../invariants/balances.ts'
 import { budgetsFor, checkBudgets } from '../../invariants/budgets.ts'
-import type { Claim } from '../../invariants/claim.ts'
-import { risesOf } from '../../invariants/claim.ts'
+import { type Claim, partsOf, risesOf } from '../../invariants/claim.ts'
 import { checkExposure } from '../../invariants/exposure.ts'
 import { checkSlots } from '../../invariants/storage.ts'
 import { readFlags } from '../../store/flags.ts'
+import type { Plan } from '../../store/records.ts'
 import type { Db } from '../../store/store.ts'
-import { findNeeds, isMet, type Need } from '../approval-needs.ts'
+import { findNeeds, hasGrown, isMet, type Need } from '../approval-needs.ts'
 import { scanApprovals } from '../approval-scan.ts'
 import { absorbAllowances } from '../draws.ts'
 import { readOutstanding, readUses } from '../ledger.ts'
@@ -32,7 +32,8 @@ export async function checkInvariants(context: Context, examined: Examined): Pro
   const { names } = permit.policy
   const { head } = standing.snapshot
   const { claims } = examined
-  if (claims.some((claim) => risesOf(claim).length > 0) && (examined.coverage?.to ?? -1n) < head.number) {
+  const raises = claims.flatMap(partsOf).some((part) => risesOf(part).length > 0)
+  if (raises && (examined.coverage?.to ?? -1n) < head.number) {
     const { to } = await scanApprovals(gate, names, head.number, SCAN_BUDGET_MS)
     throw new NotYet(
       'SCAN_BEHIND',
@@ -72,7 +73,7 @@ export async function judge(
   // A step that a reorg reopened has been charged already.
   const uncharged = request.resumes?.steps[request.resumes.position]?.charged
     ? []
-    : await distrustRacers(db, plans, claims)
+    : await asBudgeted(db, plans, claims)
   checkBudgets(names, limits, uncharged, await readUses(db, budgetsFor(limits, uncharged), reserved, now))
   checkMinBalances(names, limits, {
     claims,
@@ -86,19 +87,54 @@ export async function judge(
     exposures: [...exposures, ...signed],
     now,
   })
-  return { pending, needs: needs.filter((need) => !isAgreed(context, need, now)) }
+  return { pending, needs: needs.filter((need) => !isAgreed(context, need, claims, now)) }
 }
 
-/** An approval holds only in the epoch and under the policy that it was given for. */
-function isAgreed({ request, standing }: Context, need: Need, now: number): boolean {
-  const { approved, resumes } = request
-  const given = approved ?? resumes?.steps[resumes.position]?.plan
-  if (given?.epoch !== standing.snapshot.epoch || given.digest !== standing.snapshot.digest) return false
-  return !approved || (now <= approved.expiresAt && isMet(need, approved.approvedBy))
+/** Claims as the budgets see them, an atomic bundle's call by call. */
+async function asBudgeted(db: Db, plans: readonly Plan[], claims: readonly Claim[]): Promise<Claim[]> {
+  const [plan] = plans
+  if (!plan?.claim.parts) return distrustRacers(db, plans, claims)
+  // Whether an allowance was drawn on or replaced shows in what that one call sends.
+  const steps = plan.claim.parts.map(
+    ({ outflows }): Plan => ({
+      ...plan,
+      effects: outflows.map(({ token: address, amount }) => ({
+        kind: 'send',
+        asset: { standard: 'erc20', address },
+        amount,
+      })),
+    }),
+  )
+  return [{ ...plan.claim, parts: await distrustRacers(db, steps, plan.claim.parts) }]
+}
+
+/** An approval or an authorization holds only in the epoch and under the policy that it was given for. */
+function stillHolds({ standing }: Context, given: Pick<Plan, 'epoch' | 'digest'> | undefined): boolean {
+  return given?.epoch === standing.snapshot.epoch && given.digest === standing.snapshot.digest
+}
+
+/** The rules whose demands people have met for this action. */
+export function agreedRules(context: Context): string[] | undefined {
+  const { approved, resumes } = context.request
+  const plan = resumes?.steps[resumes.position]?.plan
+  if (!stillHolds(context, approved ?? plan)) return undefined
+  return approved
+    ? approved.demands.filter((demand) => isMet(demand, approved.approvedBy)).map(({ rule }) => rule)
+    : plan?.agreed
+}
+
+function isAgreed(context: Context, need: Need, claims: readonly Claim[], now: number): boolean {
+  const { approved, resumes } = context.request
+  if (agreedRules(context)?.includes(need.rule)) return !approved || now <= approved.expiresAt
+  // Actions that came later have counted what these steps reserved, so they cannot push them over a threshold.
+  const earlier = resumes?.steps.slice(resumes.position).map(({ plan }) => plan) ?? []
+  const reserved = earlier.map(({ claim }) => claim)
+  return stillHolds(context, earlier[0]) && !hasGrown(need, claims, reserved)
 }
 
 async function assertNotFlagged(db: Db, names: Names, claims: readonly Claim[]): Promise<void> {
   const spenders = claims
+    .flatMap(partsOf)
     .flatMap(({ approvals }) => approvals)
     .filter(({ before, after }) => after > 0n && after >= before)
   const flags = spenders.length > 0 ? await readFlags(db) : {}

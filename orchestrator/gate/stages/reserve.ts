@@ -12,7 +12,7 @@ import { findEarlier } from '../earlier.ts'
 import { type Standing, staleSnapshot } from '../observe.ts'
 import { NotYet, withVerdict } from '../run.ts'
 import { assertNotFrozen } from './freeze.ts'
-import { judge } from './invariants.ts'
+import { agreedRules, judge } from './invariants.ts'
 import { assertSolvent } from './simulate.ts'
 
 /** How long a verdict may be acted on. */
@@ -35,7 +35,7 @@ export async function checkAgain(tx: Tx, clearance: Clearance): Promise<void> {
   await run.stage('simulate', () => assertSolvent(clearance, examined, pending))
   const [need] = needs
   if (need && request.resumes)
-    throw new Refusal('APPROVAL_VOID', `a freeze or a new policy came after it was approved, and ${need.why}`)
+    throw new Refusal('APPROVAL_VOID', `it now needs an approval that it does not have: ${need.why}`)
   // Other actions took the rule past its threshold meanwhile. The next pass holds this one.
   if (need) throw new NotYet('APPROVAL_REQUIRED', need.why)
 }
@@ -67,7 +67,8 @@ export async function reserveSteps(tx: Tx, clearance: Clearance): Promise<Step[]
   const { run, request, permit, examined, review } = clearance
   await checkAgain(tx, clearance)
   const first = request.resumes?.position ?? 0
-  const steps = examined.plans.map((plan, index): Step => {
+  const plans = examined.plans.map((plan) => ({ ...plan, agreed: agreedRules(clearance) }))
+  const steps = plans.map((plan, index): Step => {
     const position = first + index
     const fresh = {
       actionId: run.decision.id,
@@ -86,11 +87,16 @@ export async function reserveSteps(tx: Tx, clearance: Clearance): Promise<Step[]
     }
   })
   for (const step of steps) await saveStep(tx, step)
+  if (request.resumes) {
+    // The rest was traced anew, and may do something else within the same bounds.
+    const action = await readAction(tx, run.decision.id)
+    await saveAction(tx, { ...action, decision: { ...action.decision, effect: run.decision.effect } })
+  }
   await append(tx, 'authorization', {
     id: run.decision.id,
     intentHash: permit.intent.hash,
     declared: permit.declared,
-    steps: examined.plans.map((plan, index) => ({ position: first + index, ...plan })),
+    steps: plans.map((plan, index) => ({ position: first + index, ...plan })),
   })
   return steps
 }
