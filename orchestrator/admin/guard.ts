@@ -8,6 +8,7 @@ import { isGuard } from '../gate/guarded.ts'
 import { callsRequest } from '../gate/request.ts'
 import { catchUp, send } from '../gate/send.ts'
 import { checkFreeze } from '../gate/stages/freeze.ts'
+import { OWN_KEY_PREFIX } from '../intent/action.ts'
 import type { Decision } from '../store/decision.ts'
 import { defineNote } from '../store/notes.ts'
 import { type AffirmOptions, planAffirmation } from './affirm.ts'
@@ -89,7 +90,7 @@ async function delegateTo(gate: Gate, delegate: Address, owner: GuardKeys['owner
     ...callsRequest(gate, [{ to: gate.wallet, value: 0n, data: '0x' }], undefined, delegate),
     builtIn: true,
     // With no key, a like change whose caller crashed long ago would be taken for this one.
-    idempotencyKey: `guard:${delegate}:${nonce}`,
+    idempotencyKey: `${OWN_KEY_PREFIX}guard:${delegate}:${nonce}`,
   })
   return { ...submission, delegate, isInPlace: decision.status === 'executed', decision }
 }

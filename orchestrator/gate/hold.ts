@@ -2,7 +2,7 @@ import { getAddress } from 'viem'
 import { append } from '../audit/trail.ts'
 import { Refusal } from '../base/errors.ts'
 import { timeAt } from '../chain/head.ts'
-import { type ActionRow, actionsWithStatus, saveAction } from '../store/actions.ts'
+import { type ActionRow, actionsWithStatus, readAction, saveAction } from '../store/actions.ts'
 import type { Decision } from '../store/decision.ts'
 import type { Tx } from '../store/store.ts'
 import { readWalletState } from '../store/wallet-state.ts'
@@ -65,7 +65,7 @@ export function hold(clearance: Clearance, needs: readonly Need[]): Promise<Deci
   })
 }
 
-/** Ends a held action with nothing signed. Like any refusal, it does not use up its idempotency key. */
+/** Ends a held action with nothing signed. It stays the answer to its retry until `markTold`. */
 export async function endHeld(
   tx: Tx,
   action: ActionRow,
@@ -80,9 +80,20 @@ export async function endHeld(
     ...ending,
     status: 'blocked',
   }
-  await saveAction(tx, { ...action, decision, idempotencyKey: undefined, answered: true })
+  await saveAction(tx, { ...action, decision })
   await append(tx, 'decision', decision)
   return decision
+}
+
+/** Once its caller has heard that a held action was turned down, its key is free, like any refusal's. */
+export async function markTold(gate: Gate, { id, status, approval }: Decision): Promise<void> {
+  if (status !== 'blocked' || !approval) return
+  await gate.store
+    .write(async (tx) =>
+      saveAction(tx, { ...(await readAction(tx, id)), idempotencyKey: undefined, answered: true }),
+    )
+    // If this fails, the caller is only told once more.
+    .catch(() => {})
 }
 
 /** Ends the held actions whose time is up, or that a freeze or a new policy has made void. */

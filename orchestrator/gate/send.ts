@@ -5,6 +5,7 @@ import type { Decision } from '../store/decision.ts'
 import { type DecideOptions, decide } from './decide.ts'
 import { recover } from './drive.ts'
 import type { Gate } from './gate.ts'
+import { markTold } from './hold.ts'
 import { release, releaseApproved } from './release.ts'
 import type { Request } from './request.ts'
 import { withSignature } from './stages/issue.ts'
@@ -19,6 +20,7 @@ export async function send(gate: Gate, request: Request, options: DecideOptions 
     const released = await release(gate, await gate.store.read((db) => readAction(db, held)))
     decision = ['held', 'blocked'].includes(released.status) ? released : await lookUp(gate, held)
   }
+  if (!options.signal?.aborted) await markTold(gate, decision)
   const unwound = await unwindAll(gate).catch(() => [])
   return unwound.find(({ id }) => id === decision.id) ?? decision
 }

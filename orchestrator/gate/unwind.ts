@@ -3,6 +3,7 @@ import { stringify } from '../base/json.ts'
 import { readHead } from '../chain/head.ts'
 import { allowanceFrom, allowanceQuery } from '../chain/holdings.ts'
 import { readAll, viewAt } from '../chain/reader.ts'
+import { OWN_KEY_PREFIX } from '../intent/action.ts'
 import { type Grant, grantKey } from '../intent/assets.ts'
 import { revokeCall } from '../intent/revokes.ts'
 import { risesOf } from '../invariants/claim.ts'
@@ -13,13 +14,16 @@ import { type Step, stepsOf } from '../store/steps.ts'
 import { readWalletState } from '../store/wallet-state.ts'
 import { decide } from './decide.ts'
 import type { Gate } from './gate.ts'
+import { markTold } from './hold.ts'
 import { callsRequest } from './request.ts'
 
 const NOTE = 'unwinding: '
 
 /** Takes one grant back, through the gate like any other action. */
-export function sendRevoke(gate: Gate, grant: Grant, idempotencyKey?: string): Promise<Decision> {
-  return decide(gate, { ...callsRequest(gate, [revokeCall(grant)], []), idempotencyKey })
+export async function sendRevoke(gate: Gate, grant: Grant, idempotencyKey?: string): Promise<Decision> {
+  const decision = await decide(gate, { ...callsRequest(gate, [revokeCall(grant)], []), idempotencyKey })
+  await markTold(gate, decision)
+  return decision
 }
 
 /** Takes back the approvals of every bundle that stopped part way, and gives those bundles' decisions. */
@@ -44,15 +48,13 @@ async function unwind(gate: Gate, id: string): Promise<Decision> {
   const revokes: Decision[] = []
   for (const [name, grant] of grants) {
     // Each revoke has a key of its own, so after a crash, or in two processes at once, it is sent only once.
-    const key = `unwind:${id}:${name}`
+    const key = `${OWN_KEY_PREFIX}unwind:${id}:${name}`
     const earlier = await gate.store.read((db) => findActionByKey(db, key))
-    if (earlier) revokes.push(earlier.decision)
+    if (earlier) await markTold(gate, earlier.decision)
+    if (earlier && !hasLapsed(earlier.decision)) revokes.push(earlier.decision)
     else if (await mayStand(gate, grant, landed)) revokes.push(await sendRevoke(gate, grant, key))
   }
-  const mustUnwind = revokes.some(
-    ({ status, retryable, frozen }) =>
-      status === 'unknown' || (status === 'blocked' && (retryable || frozen)),
-  )
+  const mustUnwind = revokes.some((revoke) => isWaiting(revoke) || hasLapsed(revoke))
   return gate.store.write(async (tx) => {
     const action = await readAction(tx, id)
     const others = action.decision.warnings.filter((text) => !text.startsWith(NOTE))
@@ -61,6 +63,15 @@ async function unwind(gate: Gate, id: string): Promise<Decision> {
     if (stringify(decision) !== stringify(action.decision)) await append(tx, 'decision', decision)
     return decision
   })
+}
+
+function isWaiting({ status, retryable, frozen }: Decision): boolean {
+  return status === 'unknown' || status === 'held' || (status === 'blocked' && (retryable || frozen))
+}
+
+/** It was held, and ended with nobody having said no. */
+function hasLapsed({ code }: Decision): boolean {
+  return code === 'APPROVAL_EXPIRED' || code === 'APPROVAL_VOID'
 }
 
 /** False only if a block that holds all the landed steps shows the allowance used up. */

@@ -13,6 +13,9 @@ export const MAX_ACTION_BYTES = 300_000
 export const MAX_CALLS = 16
 const MAX_MESSAGE_BYTES = 10_000
 
+/** How Interlock's own idempotency keys start. A caller that took one could keep that action from being sent. */
+export const OWN_KEY_PREFIX = 'interlock:'
+
 const call = {
   to: nameField,
   value: amountField.optional(),
@@ -38,6 +41,7 @@ const common = {
     .min(1)
     .max(255)
     .regex(/^\P{Cc}*$/u, 'must not hold control characters')
+    .refine((key) => !key.startsWith(OWN_KEY_PREFIX), `must not start with "${OWN_KEY_PREFIX}"`)
     .optional(),
 }
 

@@ -101,7 +101,7 @@ export function openRecipients(rule: Rule): string[] {
   return walk(fn.abi.inputs, [])
 }
 
-/** Whether some rule lets the wallet take back what `granting` lets it grant on a token. */
+/** Whether the wallet can take back what `granting` lets it grant on a token, without waiting for people. */
 export function canRevoke({ rules }: Policy, granting: Rule, token: Address | undefined): boolean {
   const selector = granting.fn?.selector
   const viaPermit2 = granting.sign?.kind === 'permit2-allowance' || selector === '0x87517c45'
@@ -109,7 +109,7 @@ export function canRevoke({ rules }: Policy, granting: Rule, token: Address | un
   const lowering = viaPermit2 ? '0x87517c45' : selector === '0xa22cb465' ? selector : '0x095ea7b3'
   const { party, amount } = STANDARD[lowering] as { party: number; amount: number }
   const granted = reachOf(granting).find(({ kind }) => kind === 'approve')?.parties
-  return rules.some((rule) => {
+  const allowing = rules.filter((rule) => {
     if (rule.sign || (rule.targets && !(target && rule.targets.has(target)))) return false
     if (rule.revokes) return true
     const spenders = addressesAt(rule, party)
@@ -121,4 +121,8 @@ export function canRevoke({ rules }: Policy, granting: Rule, token: Address | un
       )
     )
   })
+  const binding = allowing.some(({ revokes }) => revokes)
+    ? allowing.filter(({ revokes }) => revokes)
+    : allowing
+  return binding.length > 0 && binding.every(({ approval }) => !approval || approval.above)
 }
