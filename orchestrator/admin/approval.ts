@@ -11,66 +11,27 @@ import {
 import { z } from 'zod'
 import { append } from '../audit/trail.ts'
 import { InputError, Refusal } from '../base/errors.ts'
-import { canonicalJson, toJson } from '../base/json.ts'
 import { printable, quote } from '../base/text.ts'
-import { lowerAddress, wireWord } from '../base/wire.ts'
+import { lowerAddress } from '../base/wire.ts'
 import { readAll, viewAt } from '../chain/reader.ts'
 import type { Gate } from '../gate/gate.ts'
 import { endHeld, expireHeld } from '../gate/hold.ts'
 import { observe } from '../gate/observe.ts'
 import { release } from '../gate/release.ts'
 import { addressField, bytesField } from '../intent/fields.ts'
-import { type ActionRow, findAction, saveAction } from '../store/actions.ts'
+import { findAction, saveAction } from '../store/actions.ts'
 import type { Decision } from '../store/decision.ts'
 import type { Db } from '../store/store.ts'
-
-const TYPES = {
-  Approval: [
-    { name: 'decision', type: 'string' },
-    { name: 'wallet', type: 'address' },
-    { name: 'action', type: 'string' },
-    { name: 'effect', type: 'string' },
-    { name: 'intentHash', type: 'bytes32' },
-    { name: 'policyDigest', type: 'bytes32' },
-    { name: 'epoch', type: 'uint32' },
-    { name: 'expiresAt', type: 'uint48' },
-  ],
-} as const
+import { type ApprovalRequest, type Held, requestOf, toTypedData } from './approval-request.ts'
 
 const ERC1271 = parseAbi(['function isValidSignature(bytes32 hash, bytes signature) view returns (bytes4)'])
 const ERC1271_ACCEPTED = `0x1626ba7e${'0'.repeat(56)}`
-
-/** The EIP-712 typed data that an approver signs. It says in words what is approved, so it can be read on any machine. */
-export const approvalRequestSchema = z.object({
-  domain: z.strictObject({
-    name: z.literal('Interlock'),
-    version: z.literal('1'),
-    chainId: z.int(),
-    verifyingContract: addressField,
-  }),
-  primaryType: z.literal('Approval'),
-  message: z.strictObject({
-    decision: z.string(),
-    wallet: addressField,
-    action: z.string(),
-    effect: z.string(),
-    intentHash: wireWord,
-    policyDigest: wireWord,
-    epoch: z.int(),
-    expiresAt: z.int(),
-  }),
-})
-
-/** The typed data that an approver signs. */
-export type ApprovalRequest = z.output<typeof approvalRequestSchema>
 
 /** An approver's signature. `approver` may be left out for an account with a key. */
 export const approvalSchema = z.strictObject({ approver: addressField.optional(), signature: bytesField })
 
 /** An approver's signature. */
 export type Approval = z.output<typeof approvalSchema>
-
-type Held = ActionRow & { held: NonNullable<ActionRow['detail']['held']> }
 
 async function readHeld(db: Db, id: string): Promise<Held> {
   const action = await findAction(db, id)
@@ -85,34 +46,6 @@ async function readHeld(db: Db, id: string): Promise<Held> {
   return { ...action, held: action.detail.held }
 }
 
-function requestOf(gate: Gate, { decision, held }: Held): ApprovalRequest {
-  const { intent, digest: policyDigest, epoch, expiresAt } = held
-  const words = { action: decision.summary, effect: canonicalJson(toJson(decision.effect)) }
-  return {
-    domain: {
-      name: 'Interlock',
-      version: '1',
-      chainId: gate.chainId,
-      verifyingContract: gate.registries.policyRegistry,
-    },
-    primaryType: 'Approval',
-    message: {
-      decision: decision.id,
-      wallet: gate.wallet,
-      ...words,
-      intentHash: intent.hash,
-      policyDigest,
-      epoch,
-      expiresAt,
-    },
-  }
-}
-
-/** A request with its types, as wallets take it. */
-export function toTypedData(request: ApprovalRequest): ApprovalRequest & { types: typeof TYPES } {
-  return { ...request, types: TYPES }
-}
-
 /** A held decision, and what its approvers sign. Throws a `Refusal` if it is no longer waiting. */
 export async function approvalRequest(
   gate: Gate,
@@ -121,7 +54,7 @@ export async function approvalRequest(
   await observe(gate)
   await expireHeld(gate)
   const action = await gate.store.read((db) => readHeld(db, id))
-  return { decision: action.decision, request: requestOf(gate, action) }
+  return { decision: action.decision, request: await requestOf(gate, action) }
 }
 
 /** Signs a request with an approver's key. It needs no workspace and no node. */
@@ -175,16 +108,18 @@ export async function approve(gate: Gate, id: string, approval: Approval): Promi
       event: 'approved',
       id,
       approver: signer,
-      request,
+      request: toTypedData(request),
       approvalSignature: approval.signature,
     })
     return updated
   })
-  return release(gate, action).catch((error) => {
+  // A released signature can be spent by whoever holds it, so it is for the action's caller alone.
+  const { signature: _, ...decision } = await release(gate, action).catch((error): Decision => {
     if (!(error instanceof InputError)) throw error
     const note = `it is approved, and is sent when a process with the wallet's key next looks at it (${error.message})`
     return { ...action.decision, warnings: [...action.decision.warnings, note] }
   })
+  return decision
 }
 
 /** Turns a held action down. It only stops something, so it needs no key. */

@@ -1,5 +1,6 @@
 import { z } from 'zod'
-import { type Approval, type ApprovalRequest, approvalRequestSchema } from '../admin/approval.ts'
+import type { Approval } from '../admin/approval.ts'
+import { type ApprovalRequest, approvalRequestSchema } from '../admin/approval-request.ts'
 import { InputError, InterlockError, messageOf, Refusal } from '../base/errors.ts'
 import { printable } from '../base/text.ts'
 import { parseNodeUrl } from '../chain/node-url.ts'

@@ -1,14 +1,13 @@
 import {
   type Approval,
-  type ApprovalRequest,
   approvalRequest,
-  approvalRequestSchema,
   approvalSchema,
   approve,
   signApproval,
-  toTypedData,
 } from '../../admin/approval.ts'
+import { type ApprovalRequest, approvalRequestSchema, toTypedData } from '../../admin/approval-request.ts'
 import { InputError } from '../../base/errors.ts'
+import { stringify } from '../../base/json.ts'
 import { parseInput } from '../../base/parse.ts'
 import { printable } from '../../base/text.ts'
 import { connectApprovals } from '../../servers/approvals-client.ts'
@@ -28,18 +27,24 @@ type Options = Partial<
   Record<'signature' | 'approver' | 'request' | 'url', string> & Record<'print' | 'yes', boolean>
 >
 
+const escapeInJson = (char: string): string =>
+  char.replace(/./gs, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`)
+
 /** `interlock approve ID` */
 export async function run({ dir, args: [id = ''], options }: Invocation<Options>): Promise<Report> {
   const env = readEnv(dir, process.env)
   const { signature, approver } = options
 
-  async function agree(request: ApprovalRequest): Promise<Approval> {
+  function show(request: ApprovalRequest): void {
     if (request.message.decision !== id)
       throw new InputError(
         'id',
         `is ${printable(id)}, but the request is for decision ${printable(request.message.decision)}`,
       )
     for (const line of approvalLines(request)) note(line)
+  }
+  async function agree(request: ApprovalRequest): Promise<Approval> {
+    show(request)
     if (signature) return parseInput(approvalSchema, { signature, approver }, 'approve')
     const account = await createKeys(dir, env).need('approver')
     if (!options.yes) await confirm('Approve it?')
@@ -50,8 +55,10 @@ export async function run({ dir, args: [id = ''], options }: Invocation<Options>
     )
   }
   const printed = (request: ApprovalRequest): Report => {
-    const typedData = toTypedData(request)
-    return { json: typedData, text: [JSON.stringify(typedData, null, 2)] }
+    show(request)
+    const json = { ...request, ...toTypedData(request) }
+    const text = stringify(json, 2).replace(/(?!\n)[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, escapeInJson)
+    return { json, text: [text] }
   }
 
   if (options.request) {
@@ -60,7 +67,9 @@ export async function run({ dir, args: [id = ''], options }: Invocation<Options>
       printable(options.request),
       'Write it with `interlock approve ID --print`.',
     )
-    const approval = await agree(parseInput(approvalRequestSchema, file, printable(options.request)))
+    const request = parseInput(approvalRequestSchema, file, printable(options.request))
+    if (options.print) return printed(request)
+    const approval = await agree(request)
     const next = `At the workspace: interlock approve ${id} --approver ${approval.approver} --signature ${approval.signature}`
     return { json: approval, text: [...field('Signature', approval.signature), ...field('Next', next)] }
   }
