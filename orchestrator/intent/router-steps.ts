@@ -17,6 +17,8 @@ export type Leg = {
   mayUnderspend: boolean
   /** It spends whatever the router holds of the input token, and nothing of the wallet's. */
   fromRouter?: boolean
+  /** Its path leads through tokens besides its ends. */
+  hasStops: boolean
 }
 
 /** Sends on all that the router holds of a token. With no `token` that is WETH, which is unwrapped. */
@@ -46,6 +48,10 @@ function pathEnds([first, ...rest]: Address[]): Leg['ends'] {
   return first && last && [lowerAddress(first), lowerAddress(last)]
 }
 
+function hasStops({ route = '0x', path = [] }: Partial<Args>): boolean {
+  return path.length > 2 || (route.length - 2) / 2 > 43
+}
+
 const singleEnds = ({ tokenIn, tokenOut }: Args): Leg['ends'] => pathEnds([tokenIn, tokenOut])
 
 /** A swap of SwapRouter02. Only these read the recipients 1 and 2 as the caller and the router. */
@@ -61,6 +67,7 @@ function router02(exact: 'input' | 'output', endsOf: (args: Args) => Leg['ends']
       recipient: args.to === MSG_SENDER ? wallet : args.to === ADDRESS_THIS ? call.to : lowerAddress(args.to),
       mayUnderspend: exact === 'output' || hasPriceLimit,
       fromRouter: exact === 'input' && args.amountIn === 0n,
+      hasStops: hasStops(args),
     }
   }
 }
@@ -76,6 +83,7 @@ function v2(ether?: 'in' | 'out'): Reader {
       minOut: args.amountOut,
       recipient: lowerAddress(args.to),
       mayUnderspend: false,
+      hasStops: hasStops(args),
     }
   }
 }

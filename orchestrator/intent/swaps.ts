@@ -60,13 +60,22 @@ function trade(names: Names, call: Call, route: Route, leg: Leg): void {
     else if (leg.mayUnderspend) route.stray ??= `some ${nameOf(names, tokenIn)} could be left in the router`
     else Object.assign(swap, { tokenIn: earlier.tokenIn, maxIn: earlier.maxIn })
   }
-  if (leg.recipient === call.to) route.held.push(swap)
+  exposeHeld(route)
+  // A v3 pool pays out before it is paid, so a third token's code can run while the router holds this output too.
+  const isExposed = leg.hasStops || leg.fromRouter
+  if (leg.recipient === call.to) route.held.push(isExposed ? { ...swap, minOut: 0n } : swap)
   else deliver(names, route, leg.recipient, swap)
+}
+
+/** Anyone may sweep the router, so once a token's code has run, only a later payout's minimum is sure. */
+function exposeHeld(route: Route): void {
+  route.held = route.held.map((swap) => ({ ...swap, minOut: 0n }))
 }
 
 function payOut(names: Names, route: Route, { token, least, recipient }: Payout): void {
   const swap = take(route, (held) => (token ? held === token : isWrappedEther(names, held)))
   const paid = swap && { ...swap, tokenOut: token ?? NATIVE, minOut: max(swap.minOut, least) }
+  exposeHeld(route)
   deliver(names, route, recipient, paid)
 }
 

@@ -61,7 +61,12 @@ export function compilePolicy(documents: PolicyDocuments, wallet: Address): Poli
     rulesBySelector,
     revokeRules: rules.filter(({ revokes }) => revokes),
     limits: compileLimits(names, ruleNames, invariants, INVARIANTS_FILE),
-    writePolicy: compileWritePolicy(names, file.writePolicy ?? {}, `${POLICY_FILE}: writePolicy`),
+    writePolicy: compileWritePolicy(
+      names,
+      file.chainId,
+      file.writePolicy ?? {},
+      `${POLICY_FILE}: writePolicy`,
+    ),
   }
 }
 

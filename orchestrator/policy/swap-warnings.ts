@@ -5,10 +5,9 @@ import { listSome } from './conditions.ts'
 import type { Policy } from './policy.ts'
 
 /** A warning for each rule that allows a swap which no enforced `price-safety` policy would check. */
-export function swapWarnings({ rules, names, chainId, writePolicy }: Policy): string[] {
+export function swapWarnings({ rules, names, writePolicy }: Policy): string[] {
   const enforced = writePolicy.targets.filter(
-    (target) =>
-      writePolicy.mode === 'enforce' && target.chainId === chainId && target.hook.kind === 'price-safety',
+    (target) => writePolicy.mode === 'enforce' && target.hook.kind === 'price-safety',
   )
   const isChecked = (router: Address, selector: Hex): boolean =>
     enforced.some(({ contract, selectors }) => contract === router && selectors.has(selector))

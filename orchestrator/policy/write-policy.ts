@@ -32,7 +32,12 @@ export type WriteSettings = {
 }
 
 /** Resolves `writePolicy`. It is checked in every mode, so that turning it on brings no surprise. */
-export function compileWritePolicy(names: Names, input: WritePolicyInput, where: string): WriteSettings {
+export function compileWritePolicy(
+  names: Names,
+  chainId: number,
+  input: WritePolicyInput,
+  where: string,
+): WriteSettings {
   const hooks = new Map<string, HookSettings>()
   for (const [name, hook] of Object.entries(input.policies ?? {})) {
     const common = { name, timeoutMs: hook.timeoutMs ?? DEFAULT_TIMEOUT_MS }
@@ -45,6 +50,12 @@ export function compileWritePolicy(names: Names, input: WritePolicyInput, where:
   }
   const targets = (input.targets ?? []).map((target, index): WriteTarget => {
     const at = `${where}.targets[${index}]`
+    if (target.chainId !== chainId)
+      throw new InputError(
+        `${at}.chainId`,
+        `is ${target.chainId}, but the policy is for chain ${chainId}, so nothing would be checked`,
+        `Check the contract's address on that chain, then set it to ${chainId}.`,
+      )
     const hook = hooks.get(target.policy)
     if (!hook)
       throw new InputError(

@@ -88,6 +88,31 @@ describe("a swap's output", () => {
   })
 })
 
+describe('output that the router holds', () => {
+  const MINIMUM = 1_985_000_000n
+  const viaDai = (recipient: Address, minOut: bigint) =>
+    calldata(ROUTER.exactInput, [
+      [`${weth}000bb8${dai.slice(2)}000bb8${usdc.slice(2)}`, recipient, ONE, minOut],
+    ])
+  const chained = [
+    calldata(ROUTER.exactInputSingle, [[weth, dai, 500, ADDRESS_THIS, ONE, 0n, 0n]]),
+    calldata(ROUTER.exactInputSingle, [[dai, usdc, 500, ADDRESS_THIS, 0n, MINIMUM, 0n]]),
+  ]
+
+  it.each<[string, Hex[], bigint, bigint]>([
+    ['its leg comes right before the payout', [held], 0n, MINIMUM],
+    ['another leg runs first', [held, viaDai(WALLET, 7n)], 0n, 7n],
+    ['another token is swept first', [held, sweep(dai, WALLET)], 0n, 0n],
+    ['its own leg runs a third token', [viaDai(ADDRESS_THIS, MINIMUM)], 0n, 0n],
+    ['its own leg is fed by another', chained, 0n, 0n],
+    ['a split route sweeps the total', [held, viaDai(ADDRESS_THIS, MINIMUM)], 2n * MINIMUM, 2n * MINIMUM],
+    ['a split route checks only the total', [viaDai(ADDRESS_THIS, 0n), held], 2n * MINIMUM, 2n * MINIMUM],
+  ])('counts only what nobody can sweep away when %s', (_, steps, least, minOut) => {
+    const data = many(...steps, calldata(ROUTER.sweepToken, [usdc, least, WALLET]))
+    expect(readSwap(policy.names, call(data))?.swap?.minOut).toBe(minOut)
+  })
+})
+
 describe('a multicall', () => {
   it('joins the rules of every call inside it', () => {
     const { rules } = matchCall(policy, call(many(many(exactOut()), refund), ONE))
@@ -143,6 +168,10 @@ describe('writePolicy', () => {
     expect(() => compile({ ...file, writePolicy: { ...file.writePolicy, policies: {} } })).toThrow(
       /targets\[0\].policy/,
     )
+  })
+
+  it("refuses a target on another chain than the policy's", () => {
+    expect(() => compile({ ...file, chainId: 8453 })).toThrow(/targets\[0\].chainId: is 84532.*8453/)
   })
 
   it('warns of each swap rule with no enforced price policy', () => {
