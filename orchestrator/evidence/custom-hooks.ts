@@ -69,21 +69,30 @@ export function createCustomRunner(dir: string, registered: Record<string, Write
   }
 }
 
-/** Runs the very bytes that were hashed, so that no edit between reading and importing can matter. */
-async function importPinned(dir: string, path: string, sha256: string): Promise<WritePolicy> {
-  const refuse = (problem: string): Refusal =>
-    new Refusal('HOOK_UNAVAILABLE', `the module ${quote(path)} ${problem}`)
+function unavailable(path: string, problem: string): Refusal {
+  return new Refusal('HOOK_UNAVAILABLE', `the module ${quote(path)} ${problem}`)
+}
+
+/** A module's bytes. Throws a `Refusal` unless they have the hash that the policy pins. */
+export async function readPinned(dir: string, path: string, sha256: string): Promise<Buffer> {
   const file = resolve(dir, path)
   const found = await stat(file).catch(() => undefined)
-  if (!found?.isFile() || found.size > MAX_MODULE_BYTES) throw refuse('is not a file of at most 1 MB')
+  if (!found?.isFile() || found.size > MAX_MODULE_BYTES)
+    throw unavailable(path, 'is not a file of at most 1 MB')
   const bytes = await readFile(file)
   if (createHash('sha256').update(bytes).digest('hex') !== sha256.replace(/^0x/, ''))
-    throw refuse('does not have the SHA-256 that the policy pins')
+    throw unavailable(path, 'does not have the SHA-256 that the policy pins')
+  return bytes
+}
+
+/** Runs the very bytes that were hashed, so that no edit between reading and importing can matter. */
+async function importPinned(dir: string, path: string, sha256: string): Promise<WritePolicy> {
+  const bytes = await readPinned(dir, path, sha256)
   const module = await import(`data:text/javascript;base64,${bytes.toString('base64')}`).catch(() => {
-    throw refuse('could not be loaded; it must be one ES module that imports only node: built-ins')
+    throw unavailable(path, 'could not be loaded; it must be one ES module that imports only node: built-ins')
   })
   const hook = module.default ?? module
-  if (typeof hook.beforeWrite !== 'function') throw refuse('exports no beforeWrite')
+  if (typeof hook.beforeWrite !== 'function') throw unavailable(path, 'exports no beforeWrite')
   return hook
 }
 

@@ -37,7 +37,7 @@ export type WriteContext = { head: Head; safetyContext?: SafetyContext }
 /** Runs a policy's write policies. Neither function throws for a hook's sake. */
 export type Hooks = {
   beforeWrite(policy: Policy, intent: Intent, context: WriteContext): Promise<WriteReview>
-  /** Gives a record for the trail for each policy that judged the mined call. */
+  /** Gives a record for the trail for each verdict on the mined call. */
   afterWrite(policy: Policy, review: WriteReview, mined: { callIndex: number; txHash: Hex }): Promise<Json[]>
 }
 
@@ -73,9 +73,9 @@ export function createHooks({ rpc, dir, registered = {}, insightApiKey: apiKey }
     const { head } = context
     const safetyContext = mode === 'warn' ? context.safetyContext : undefined
     const results = intent.calls.flatMap((call, callIndex) =>
-      [...hooksFor(policy, intent.chainId, call)].map(async ([hook, isCovered]) => {
-        const found = isCovered
-          ? await evaluate({ policy, intent, call, hook, head, safetyContext }).catch(blockedBy)
+      checksOf(policy, call).map(async ({ hook, subject }) => {
+        const found = subject
+          ? await evaluate({ policy, intent, call: subject, hook, head, safetyContext }).catch(blockedBy)
           : notCovered(call)
         const checkedAt = timeAt(head.timestamp)
         const finding = checkedAt > (found.expiresAt ?? checkedAt) ? expired(found) : found
@@ -127,20 +127,24 @@ export function createHooks({ rpc, dir, registered = {}, insightApiKey: apiKey }
   }
 }
 
-/** The hooks on a call's contract, and whether each lists its function or one inside its `multicall`. */
-function hooksFor({ writePolicy }: Policy, chainId: number, call: Call): Map<HookSettings, boolean> {
-  const hooks = new Map<HookSettings, boolean>()
-  const targets = writePolicy.targets.filter(
-    (target) => target.chainId === chainId && target.contract === call.to,
-  )
-  if (targets.length === 0) return hooks
+/** A hook and the call that it judges; no call if its target lists neither the function nor one inside it. */
+type Check = { hook: HookSettings; subject?: Call }
+
+function checksOf({ writePolicy }: Policy, call: Call): Check[] {
+  const targets = writePolicy.targets.filter(({ contract }) => contract === call.to)
+  if (targets.length === 0) return []
   const inner = innerCalls(call.data)
-  for (const { hook, selectors } of targets) {
+  return [...new Set(targets.map(({ hook }) => hook))].flatMap((hook): Check[] => {
     // A multicall that cannot be opened may hold anything.
-    const isListed = !inner || [call.data, ...inner].some((data) => selectors.has(selectorOf(data)))
-    hooks.set(hook, isListed || hooks.get(hook) === true)
-  }
-  return hooks
+    if (!inner) return [{ hook, subject: call }]
+    const listed = [call.data, ...inner].filter((data) =>
+      targets.some((target) => target.hook === hook && target.selectors.has(selectorOf(data))),
+    )
+    if (listed.length === 0) return [{ hook }]
+    // The legs of a swap have a rate only together.
+    if (hook.kind === 'price-safety') return [{ hook, subject: call }]
+    return listed.map((data) => ({ hook, subject: { ...call, data } }))
+  })
 }
 
 function notUnderstood(why: string): Finding {

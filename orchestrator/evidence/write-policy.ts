@@ -2,7 +2,10 @@ import type { Address, Hex } from 'viem'
 import type { Json } from '../base/json.ts'
 import type { SafetyContext } from '../intent/action.ts'
 
-/** One call as it would be signed. It is a frozen copy. Its hex is lower case, outside `decodedArgs`. */
+/**
+ * One call as it would be signed, or one inside its `multicall`, which sees the whole value.
+ * It is a frozen copy. Its hex is lower case, outside `decodedArgs`.
+ */
 export type CanonicalWriteIntent = {
   readonly chainId: number
   readonly from: Address

@@ -14,6 +14,7 @@ import { assertMaySign } from '../../gate/stages/freeze.ts'
 import { keeperHubKey } from '../executor.ts'
 import type { Workspace } from '../workspace.ts'
 import { examine, type Finding, fail, ok, type Result, warn } from './finding.ts'
+import { checkHookModules } from './hooks.ts'
 import { examineNodes } from './node.ts'
 import { checkBytecode, checkDelegation, checkRoles } from './registries.ts'
 
@@ -59,6 +60,9 @@ export async function diagnose(workspace: Workspace): Promise<Finding[]> {
     failed(draft)
       ? []
       : examine('tokens', 'Check "tokens" in policy/policy.json.', () => checkTokens(workspace, snapshot)),
+    examine('hooks', 'Check "writePolicy" in policy/policy.json.', () =>
+      checkHookModules(workspace, snapshot.digest),
+    ),
     examine('gas', 'Try again.', () => checkGas(workspace, snapshot)),
   ])
   return [...findings, ...freeze, ...rest.flat()]

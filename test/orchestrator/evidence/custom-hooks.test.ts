@@ -7,7 +7,8 @@ import { sha256 } from '../../../orchestrator/base/json.ts'
 import type { Rpc } from '../../../orchestrator/chain/rpc.ts'
 import { createHooks } from '../../../orchestrator/evidence/hooks.ts'
 import type { CanonicalWriteIntent, WritePolicy } from '../../../orchestrator/evidence/write-policy.ts'
-import { swapAction, swapPolicy } from '../../support/price.ts'
+import { calldata } from '../../support/chain.ts'
+import { ROUTER, swapAction, swapData, swapPolicy } from '../../support/price.ts'
 import { compile, HEAD, intentOf, MARKET, WALLET } from './rig.ts'
 
 const API_KEY = 'ins_0123456789'
@@ -18,11 +19,12 @@ async function run(
   hook: unknown,
   settings: object = { kind: 'registered', timeoutMs: 300 },
   mode = 'enforce',
+  action: object = swapAction(),
 ) {
   const policy = compile(swapPolicy(MARKET, settings, mode))
   const registered = hook ? { 'price-safety': hook as WritePolicy } : undefined
   const hooks = createHooks({ rpc: {} as Rpc, dir, registered, insightApiKey: API_KEY })
-  const intent = intentOf(policy, swapAction())
+  const intent = intentOf(policy, action)
   const review = await hooks.beforeWrite(policy, intent, { head: HEAD, safetyContext: { urgent: true } })
   return { review, intent, after: () => hooks.afterWrite(policy, review, { callIndex: 0, txHash: zeroHash }) }
 }
@@ -63,6 +65,21 @@ it.each([
   ['is not registered', undefined, 'HOOK_UNAVAILABLE'],
 ])('refuses when a hook %s', async (_, beforeWrite, code) => {
   expect((await run(beforeWrite && { beforeWrite })).review.refusal?.code).toBe(code)
+})
+
+it('shows a hook each listed call inside a multicall, decoded', async () => {
+  const hook: WritePolicy = {
+    beforeWrite({ decodedArgs }) {
+      const [{ amountIn = 0n }] = decodedArgs as [{ amountIn?: bigint }]
+      return amountIn > 5n ? { decision: 'block', code: 'TOO_LARGE' } : { decision: 'allow', code: 'OK' }
+    },
+  }
+  const swap = (amountIn: bigint) => swapData(MARKET, WALLET, { amountIn })
+  const calls = [swap(1n), calldata(ROUTER.multicall, [[swap(9n), calldata(ROUTER.refundETH)]])]
+  const action = { to: 'router', function: ROUTER.multicall, args: [calls] }
+  const { review } = await run(hook, undefined, 'enforce', action)
+  expect(review.results.map(({ code }) => code)).toEqual(['OK', 'TOO_LARGE'])
+  expect(review.refusal?.code).toBe('TOO_LARGE')
 })
 
 it('records a failing afterWrite, without its secrets', async () => {
