@@ -41,10 +41,10 @@ export function readHeader(rpc: Rpc, number: bigint): Promise<Header> {
   return rpc.request('eth_getBlockByNumber', [toHex(number), false], schema)
 }
 
-/** Gives nothing where this node will never answer, as for pruned state. A passing failure is thrown. */
+/** Gives nothing where the node says that it lacks the method or the state. Any other failure is thrown. */
 export function ifServed<T>(request: Promise<T>): Promise<T | undefined> {
   return request.catch((error) => {
-    if (error instanceof RpcError && !error.retryable) return undefined
+    if (error instanceof RpcError && error.kind === 'unsupported') return undefined
     throw error
   })
 }
@@ -76,8 +76,11 @@ export async function findActivity(rpc: Rpc, query: ActivityQuery): Promise<Acti
     ])
     return mark(block, nonce, [code, ...held])
   }
-  // Many providers keep old state and still refuse old proofs.
-  return (await ifServed(bisect(query, byProof))) ?? ifServed(bisect(query, byGetters))
+  return bisect(query, byProof).catch((error) => {
+    if (!(error instanceof RpcError) || error.retryable) throw error
+    // Many providers keep old state and refuse old proofs, each in its own words. Only the getters decide.
+    return ifServed(bisect(query, byGetters))
+  })
 }
 
 async function bisect(query: ActivityQuery, probe: (block: bigint) => Promise<Mark>): Promise<Activity> {

@@ -7,7 +7,7 @@ import type { Fault, RpcErrorKind } from './rpc-error.ts'
 const LAG =
   /(header|block)( #?\w+| for hash)? not found|unknown block|BlockOutOfRange|beyond (the )?current head|after last accepted block/i
 const PRUNED =
-  /missing trie node|historical state|pruned|state .{0,80}(not available|unavailable)|archive (node|request)/i
+  /missing trie node|historical state|prun(ed|ing)|no state available|state .{0,80}(not available|unavailable)|archive (node|request)/i
 const RATE = /rate.?limit|too many requests|request (limit|rate|count)|compute units|quota/i
 const SIZE =
   /response (is )?too (large|big)|response size|more than [\d,]+ (results|logs)|max(imum)? results|too many (logs|results)/i

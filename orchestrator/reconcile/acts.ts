@@ -2,6 +2,7 @@ import { type Address, type Hex, toHex, verifyTypedData } from 'viem'
 import { z } from 'zod'
 import { Refusal } from '../base/errors.ts'
 import { addTo } from '../base/math.ts'
+import { ifServed } from '../chain/activity.ts'
 import { PLAIN_GAS } from '../chain/fees.ts'
 import { type Receipt, readReceipt } from '../chain/receipts.ts'
 import type { Rpc } from '../chain/rpc.ts'
@@ -38,6 +39,7 @@ export type Act = {
 export type Delegation = { hash: Hex; delegate: Address; nonce: number }
 
 const CALL_TRACER = { tracer: 'callTracer' }
+const TOO_LARGE = ['NODE_ANSWER_TOO_LARGE', 'TRACE_TOO_LARGE']
 
 /** Replays a block's nonces. The chain skips a stale tuple in silence, so only this tells which ones counted. */
 export async function walkNonces(
@@ -63,11 +65,12 @@ export async function walkNonces(
   return { nonce, used: sent + delegations.length, delegations }
 }
 
-/** A trace that the node lacks, or that is too large to examine, is no trace. A passing failure is thrown. */
+/** A trace that the node lacks, or that is too large to examine, is no trace. Any other failure is thrown. */
 function ifTraced<T>(tracing: Promise<T>): Promise<T | undefined> {
-  return tracing.catch((error) => {
-    if (error instanceof Refusal && error.retryable) throw error
-    return undefined
+  return ifServed(tracing).catch((error) => {
+    if (error instanceof z.ZodError) throw new Refusal('NODE_MALFORMED', 'the node gave a malformed trace')
+    if (error instanceof Refusal && TOO_LARGE.includes(error.code)) return undefined
+    throw error
   })
 }
 
@@ -133,28 +136,32 @@ export async function readPlainAct(lens: Lens, transaction: Transaction): Promis
   }
 }
 
-/**
- * The acts in which a delegate made the wallet call out, in transactions that are not `known`.
- * Gives nothing if the node cannot trace the block.
- */
-export async function readDelegatedActs(
+/** What one transaction did. */
+export type Traced = Pick<CallTrace, 'frames' | 'moves'> & { hash: Hex }
+
+/** The traces that name the wallet, of a block's transactions that are not `known`. Nothing if the node has none. */
+export function traceBlock(
   { rpc, wallet }: Lens,
   block: Block,
   known: readonly Act[],
-): Promise<Act[] | undefined> {
-  const schema = z.array(z.object({ result: z.unknown() })).length(block.transactions.length)
+): Promise<Traced[] | undefined> {
+  const schema = z.array(z.object({ result: z.unknown().optional() })).length(block.transactions.length)
   const params = [toHex(block.number), CALL_TRACER]
-  const traced = await ifTraced(
+  return ifTraced(
     rpc.request('debug_traceBlockByNumber', params, schema, { alone: true }).then((results) =>
       block.transactions.flatMap(({ hash }, index) => {
         const result = results[index]?.result
         const isNew = !known.some((act) => act.hash === hash)
-        const mayConcern = isNew && JSON.stringify(result).toLowerCase().includes(wallet)
+        // A transaction whose trace is missing may be the very one.
+        const mayConcern = isNew && (!result || JSON.stringify(result).toLowerCase().includes(wallet))
         return mayConcern ? [{ hash, ...readCallTree(frameSchema.parse(result)) }] : []
       }),
     ),
   )
-  if (!traced) return undefined
+}
+
+/** The acts in which a delegate made the wallet call out. */
+export async function readDelegatedActs({ rpc, wallet }: Lens, traced: readonly Traced[]): Promise<Act[]> {
   const acts: Act[] = []
   for (const { hash, frames, moves } of traced) {
     const [made, paid] = [

@@ -127,6 +127,8 @@ export const booksRecord = z.object({
   recent: z.array(z.object({ call: wireWord, id: z.string(), step: z.int(), block: storedBigint })),
   /** What issued signatures allow, until it is used or expires. */
   uses: z.array(useRecord.extend({ id: z.string(), isSpent: z.boolean().optional() })),
+  /** Each allowance as its last event gave it, by `grantKey`. */
+  allowances: z.array(z.object({ key: z.string(), token: wireAddress, amount: storedBigint })).optional(),
   totals: z.record(wireAddress, totalsRecord),
   findings: z.array(findingRecord),
   unchecked: z.array(uncheckedRecord),

@@ -8,9 +8,10 @@ import { TRANSFER_TOPICS, transfersIn } from '../chain/token-events.ts'
 import type { Block } from '../chain/transactions.ts'
 import { netOf } from '../effects/effect.ts'
 import type { CallTrace } from '../effects/trace.ts'
-import { NATIVE } from '../intent/assets.ts'
+import { type Grant, NATIVE } from '../intent/assets.ts'
 import type { Names } from '../intent/names.ts'
-import { type Act, type Lens, readDelegatedActs, readPlainAct, traceTransaction } from './acts.ts'
+import { type Act, type Lens, readDelegatedActs, readPlainAct, traceBlock, traceTransaction } from './acts.ts'
+import { readDrawable } from './drawable.ts'
 
 const NONCES = '0x7ecebe00'
 
@@ -27,6 +28,10 @@ export type Examined = {
   untold: Map<Address, bigint> | undefined
   /** Each token's ERC-2612 nonces that the block used: from the first, up to but not including the second. */
   permits: Map<Address, [bigint, bigint]> | undefined
+  /** Whether the wallet has a delegate whose calls may be missing from `acts`, as the block has no trace. */
+  isOpaque: boolean
+  /** For such a block, the most that spenders can have drawn of each token. Nothing if the node lacks the state. */
+  drawable?: Map<Address, bigint>
 }
 
 type Holdings = Map<Address, { balance?: bigint; permitNonce: bigint }>
@@ -74,11 +79,31 @@ async function discountGifts(lens: Lens, block: bigint, untold: Map<Address, big
   }
 }
 
-/** Reads what the wallet did in a block and what was done to it. `logs` are the block's events that name it as owner. */
+/** The grants by which a token may have left: those known, and any that the parties to a transaction hold. */
+function suspectGrants(known: readonly Grant[], foreign: Foreign[], untold: Examined['untold']): Grant[] {
+  const parties = foreign.flatMap(({ logs, frames: [call] }) =>
+    logs.flatMap(transfersIn).flatMap(({ asset }) => {
+      const via = asset.standard === 'erc20' ? 'token' : 'operator'
+      return (call ? [call.from, call.to] : []).map(
+        (spender): Grant => ({ via, token: asset.address, spender }),
+      )
+    }),
+  )
+  const hasLeft = (token: Address): boolean =>
+    (untold?.get(token) ?? 0n) < 0n ||
+    foreign.some(({ logs }) => logs.some(({ address }) => address === token))
+  return [...known.filter(({ via, token }) => via !== 'permit2' && hasLeft(token)), ...parties]
+}
+
+/**
+ * Reads what the wallet did in a block and what was done to it. `logs` are the block's events that name it
+ * as owner, and `grants` all that it is known ever to have given.
+ */
 export async function examineBlock(
   lens: Lens,
   names: Names,
   found: { block: Block; logs: Log[]; isDelegated: boolean; hasChanged: boolean },
+  grants: readonly Grant[],
 ): Promise<Examined> {
   const { block, logs, isDelegated, hasChanged } = found
   const { number, transactions } = block
@@ -90,20 +115,25 @@ export async function examineBlock(
       isForeign(one) && ((one.to === lens.wallet && one.input !== '0x') || logsOf(one.hash).length > 0),
   )
   if (acts.length === 0 && logs.length === 0 && !hasChanged && !(isDelegated && mayDrive))
-    return { number, acts, foreign: [], isDelegated, untold: undefined, permits: undefined }
+    return { number, acts, foreign: [], isDelegated, untold: undefined, permits: undefined, isOpaque: false }
 
   const holdings = await ifServed(
     Promise.all([readHoldings(lens, names, number - 1n), readHoldings(lens, names, number)]),
   )
   const losesEther = holdings && (untoldOf(lens, holdings, acts, logs).get(NATIVE) ?? 0n) < 0n
-  if (isDelegated && (mayDrive || losesEther || acts.length === 0))
-    acts.push(...((await readDelegatedActs(lens, block, acts)) ?? []))
+  const named = await Promise.all(
+    transactions
+      .filter((one) => isForeign(one) && logsOf(one.hash).length > 0)
+      .map(async (one) => ({ ...one, trace: await traceTransaction(lens.rpc, one.hash) })),
+  )
+  const isSuspect = isDelegated && (mayDrive || losesEther || acts.length === 0)
+  const traced = isSuspect ? await traceBlock(lens, block, acts) : []
+  const singly = named.flatMap(({ hash, trace }) => (trace ? [{ hash, ...trace }] : []))
+  acts.push(...(await readDelegatedActs(lens, traced ?? singly)))
   const untold = holdings && untoldOf(lens, holdings, acts, logs)
   if (untold) await discountGifts(lens, number, untold, acts)
 
-  const named = transactions.filter((one) => isForeign(one) && logsOf(one.hash).length > 0)
-  const foreign = named.map(async ({ hash, from, to, input }): Promise<Foreign> => {
-    const trace = await traceTransaction(lens.rpc, hash)
+  const foreign = named.filter(isForeign).map(({ hash, from, to, input, trace }): Foreign => {
     const frames = trace?.frames ?? (to ? [{ from, to, input }] : [])
     return { hash, logs: logsOf(hash), frames, isTraced: trace !== undefined }
   })
@@ -115,5 +145,8 @@ export async function examineBlock(
         [holdings[0].get(token)?.permitNonce ?? permitNonce, permitNonce],
       ]),
     )
-  return { number, acts, foreign: await Promise.all(foreign), isDelegated, untold, permits }
+  const isOpaque = traced === undefined
+  const suspects = isOpaque ? suspectGrants(grants, foreign, untold) : []
+  const drawable = isOpaque ? await readDrawable(lens, suspects, { number, logs, acts }) : undefined
+  return { number, acts, foreign, isDelegated, untold, permits, isOpaque, drawable }
 }

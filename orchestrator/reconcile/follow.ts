@@ -1,4 +1,4 @@
-import { type Address, pad, zeroAddress } from 'viem'
+import { pad, zeroAddress } from 'viem'
 import { Refusal } from '../base/errors.ts'
 import { min } from '../base/math.ts'
 import { type Change, findActivity, ifServed, readHeader } from '../chain/activity.ts'
@@ -10,7 +10,7 @@ import { GRANT_TOPICS, grantIn, TRANSFER_TOPICS, transfersIn } from '../chain/to
 import { type Block, readBlock } from '../chain/transactions.ts'
 import { SPONSOR_NONCE_SLOT } from '../executors/keeperhub/constants.ts'
 import type { Gate } from '../gate/gate.ts'
-import { NATIVE, PERMIT2 } from '../intent/assets.ts'
+import { type Grant, NATIVE, PERMIT2 } from '../intent/assets.ts'
 import { type Lens, walkNonces } from './acts.ts'
 import { addBreach, addUnchecked, type Books } from './books.ts'
 import { classifyActs, classifyDelegations, closeSteps, type Pass } from './classify.ts'
@@ -24,8 +24,8 @@ const SEARCHED_BLOCKS = 20_000n
 const READ_BLOCKS = 500n
 const BLOCKS_AT_ONCE = 10
 
-/** What a pass works from. `granted` are the tokens on which someone is known to have held an allowance. */
-export type Sight = { gate: Gate; lens: Lens; snapshot: Snapshot; granted: ReadonlySet<Address> }
+/** What a pass works from. `grants` are all that the ledger has ever known to stand. */
+export type Sight = { gate: Gate; lens: Lens; snapshot: Snapshot; grants: readonly Grant[] }
 
 type Range = Pick<LogFilter, 'fromBlock' | 'toBlock'>
 
@@ -37,13 +37,13 @@ async function readLogs(rpc: Rpc, filter: LogFilter): Promise<Log[]> {
 
 /** The events in which a token that matters names the wallet as owner, by block. */
 async function readOwnerLogs(
-  { lens, granted }: Sight,
+  { lens, grants }: Sight,
   { names }: Pass,
   range: Range,
 ): Promise<Map<bigint, Log[]>> {
   const { rpc, wallet } = lens
   const { transfer, single, batch } = TRANSFER_TOPICS
-  const address = [...new Set([PERMIT2, ...names.tokens.keys(), ...granted])].filter(
+  const address = [...new Set([PERMIT2, ...names.tokens.keys(), ...grants.map(({ token }) => token)])].filter(
     (token) => token !== NATIVE,
   )
   const multi = [...names.tokens.values()].filter(({ standard }) => standard === 'erc1155')
@@ -100,12 +100,14 @@ async function readBlocks(sight: Sight, pass: Pass, stretch: Stretch, numbers: b
   const walked = []
   for (const block of await Promise.all(numbers.map((number) => readBlock(lens.rpc, number))))
     walked.push(await walk(block))
-  const examined = await Promise.all(walked.map((found) => examineBlock(lens, pass.names, found)))
+  const examined = await Promise.all(
+    walked.map((found) => examineBlock(lens, pass.names, found, sight.grants)),
+  )
   for (const [index, one] of examined.entries()) {
     affirmUpTo(books, stretch.events, one.number)
     classifyActs(pass, one)
     classifyDelegations(pass, walked[index]?.delegations ?? [], one.number)
-    classifyOutside(pass, one, sight.granted)
+    classifyOutside(pass, one, sight.grants)
   }
 }
 

@@ -2,10 +2,11 @@ import type { Address, Hex } from 'viem'
 import { addTo, min } from '../base/math.ts'
 import { type EventLog, GRANT_TOPICS, grantIn, type Transfer, transfersIn } from '../chain/token-events.ts'
 import { describeGrant } from '../effects/compare.ts'
-import { NATIVE, PERMIT2 } from '../intent/assets.ts'
+import { type Grant, NATIVE, PERMIT2 } from '../intent/assets.ts'
 import { selectorOf } from '../intent/functions.ts'
 import { nameOf } from '../intent/names.ts'
-import { type Amounts, addBreach, type Books, tally } from './books.ts'
+import { followAnnouncements } from './announced.ts'
+import { type Amounts, addBreach, addUnchecked, type Books, tally } from './books.ts'
 import type { Pass } from './classify.ts'
 import type { Examined, Foreign } from './examine.ts'
 
@@ -17,6 +18,8 @@ export const AUTHORIZATION_USED: Hex = '0x98de503528ee59b575ef0c0a2576a82497bfc0
 /** Permit2's `permitTransferFrom` and `permitWitnessTransferFrom`, for one token and for several. */
 const PERMIT2_SINGLE: readonly Hex[] = ['0x30f28b7a', '0x137c29fe']
 const PERMIT2_BATCH: readonly Hex[] = ['0xedd9444b', '0xfe8ec1a7']
+/** ERC-2612's `permit`, and DAI's. Both begin with the owner and the spender. */
+const PERMITS: readonly Hex[] = ['0xd505accf', '0x8fcbaf0c']
 
 type Use = Books['uses'][number]
 
@@ -37,6 +40,7 @@ function take<T>(items: T[], test: (item: T) => boolean): T | undefined {
 
 function recordUse({ pass, examined, foreign }: Case, use: Use, moved: Transfer[]): void {
   pass.matched.push({ id: use.id, hash: foreign.hash, block: examined.number, outcome: 'success' })
+  if (use.kind === 'permit' && examined.drawable) addTo(examined.drawable, use.token, use.amount)
   if (use.kind === 'permit' || use.kind === 'permit2-allowance') return
   tally(pass.books, [use], 'authorized')
   tally(pass.books, asLosses(moved), 'actual')
@@ -45,6 +49,10 @@ function recordUse({ pass, examined, foreign }: Case, use: Use, moved: Transfer[
 function recordForgery({ pass, examined, foreign }: Case, reason: string, moved: Transfer[] = []): void {
   const where = { hash: foreign.hash, block: examined.number }
   addBreach(pass.books, { class: 'unauthorized', ...where, reason, losses: asLosses(moved) })
+}
+
+function recordDoubt({ books }: Pass, { number }: Examined, reason: string): void {
+  addUnchecked(books, { fromBlock: number, toBlock: number, reason })
 }
 
 function matchPayments(inquiry: Case): void {
@@ -124,27 +132,42 @@ function takeGrantUse({ books, names }: Pass, { permits }: Examined, log: EventL
   return use
 }
 
+function callsPermit({ pass, foreign }: Case, { token, spender }: Grant): boolean {
+  return foreign.frames.some(({ to, input }) => {
+    const [owner, party] = [0, 1].map((index) => wordAt(input.slice(10), index))
+    const isPermit = to === token && PERMITS.includes(selectorOf(input))
+    return isPermit && owner === BigInt(pass.names.wallet) && party === BigInt(spender)
+  })
+}
+
 function matchGrants(inquiry: Case): void {
-  const { pass, examined, foreign } = inquiry
+  const { pass, examined, foreign, transfers } = inquiry
+  const { books, names } = pass
+  const signed: EventLog[] = []
   const strays = foreign.logs.filter((log) => {
     const use = takeGrantUse(pass, examined, log)
     if (use) recordUse(inquiry, use, [])
+    if (use) signed.push(log)
     return !use
   })
+  followAnnouncements(books, names.wallet, signed, [])
+  const raised = followAnnouncements(books, names.wallet, strays, transfers)
   for (const log of strays) {
-    const claimed = grantIn(log, pass.names.wallet)
-    if (!claimed?.stands) continue
-    const used = examined.permits?.get(claimed.grant.token)
-    const isPermit = used !== undefined && used[0] < used[1] && log.topics[0] === GRANT_TOPICS.approval
-    if (isPermit) used[0]++
-    // Many tokens announce what is left of an allowance each time it is drawn on.
+    const { grant, stands } = grantIn(log, names.wallet) ?? {}
+    if (!grant || !stands) continue
+    const used = examined.permits?.get(grant.token)
+    const isSigned = signed.some((one) => one.address === log.address && one.topics[2] === log.topics[2])
+    const isPermit =
+      log.topics[0] === GRANT_TOPICS.approval &&
+      (used ? used[0] < used[1] : !isSigned && callsPermit(inquiry, grant))
+    if (isPermit && used) used[0]++
     const isDrawn = foreign.logs.flatMap(transfersIn).some(({ asset }) => asset.address === log.address)
-    const isRuledOut = used !== undefined && (!examined.isDelegated || foreign.isTraced)
+    const isRuledOut = used !== undefined && (!examined.isOpaque || foreign.isTraced)
+    const what = describeGrant(names, grant)
     if (isPermit || log.address === PERMIT2 || !(isDrawn || isRuledOut))
-      recordForgery(
-        inquiry,
-        `${describeGrant(pass.names, claimed.grant)} was set by no signature of the gate's`,
-      )
+      recordForgery(inquiry, `${what} was set by no signature of the gate's`)
+    else if (!isRuledOut && raised.has(grant.token))
+      recordDoubt(pass, examined, `${what} was set, and the node cannot show by whose signature`)
   }
 }
 
@@ -188,32 +211,58 @@ function matchCarriedGrants(pass: Pass, examined: Examined): void {
   }
 }
 
+/** Takes a loss out of what spenders can have drawn in the block, if that covers it. */
+function takeDrawable({ drawable }: Examined, token: Address, amount: bigint): boolean {
+  if (!drawable || amount > (drawable.get(token) ?? 0n)) return false
+  addTo(drawable, token, -amount)
+  return true
+}
+
+function doubtDraw(pass: Pass, examined: Examined, token: Address): void {
+  const reason = `the node cannot show whether a spender or the delegate took ${nameOf(pass.names, token)}`
+  recordDoubt(pass, examined, reason)
+}
+
+function classifyTransfer(inquiry: Case, transfer: Transfer, grants: readonly Grant[]): void {
+  const { pass, examined, foreign } = inquiry
+  const [token, { amount }] = [transfer.asset.address, transfer]
+  // With no trace, a delegate's transfer looks like a draw, and only the allowances can tell.
+  if (examined.isOpaque && !foreign.isTraced) {
+    const mayBeDrawn = examined.drawable
+      ? takeDrawable(examined, token, amount)
+      : grants.some((grant) => grant.token === token)
+    if (!mayBeDrawn || foreign.frames[0]?.to === pass.names.wallet) {
+      recordForgery(inquiry, `${nameOf(pass.names, token)} left by no known allowance`, [transfer])
+      return
+    }
+    if (!examined.drawable) doubtDraw(pass, examined, token)
+  }
+  const spender = findSpender(inquiry, token)
+  recordDraw(pass, { block: examined.number, hash: foreign.hash, token, amount, spender })
+}
+
 /** Classes all that left the wallet, or was granted, in a block by no act of its own. */
-export function classifyOutside(pass: Pass, examined: Examined, granted: ReadonlySet<Address>): void {
-  const { number: block, isDelegated, untold } = examined
+export function classifyOutside(pass: Pass, examined: Examined, grants: readonly Grant[]): void {
+  const { number: block, isDelegated, isOpaque, untold } = examined
   matchCarriedGrants(pass, examined)
+  const ownLogs = examined.acts
+    .flatMap(({ logs }) => logs)
+    .filter(({ address }) => pass.names.tokens.has(address) || grants.some(({ token }) => token === address))
+  followAnnouncements(pass.books, pass.names.wallet, ownLogs, [])
   for (const foreign of examined.foreign) {
     const inquiry = { pass, examined, foreign, transfers: realTransfers(pass, examined, foreign) }
     matchPayments(inquiry)
     matchPermit2Transfers(inquiry)
     matchUntracedTransfers(inquiry)
     matchGrants(inquiry)
-    for (const transfer of inquiry.transfers) {
-      const token = transfer.asset.address
-      const isToWallet = foreign.frames[0]?.to === pass.names.wallet
-      // With no trace, a delegate's transfer looks like a draw, unless nobody could have drawn.
-      if (isDelegated && !foreign.isTraced && (isToWallet || !granted.has(token)))
-        recordForgery(inquiry, `${nameOf(pass.names, token)} left by no known allowance`, [transfer])
-      else {
-        const spender = findSpender(inquiry, token)
-        recordDraw(pass, { block, hash: foreign.hash, token, amount: transfer.amount, spender })
-      }
-    }
+    for (const transfer of inquiry.transfers) classifyTransfer(inquiry, transfer, grants)
   }
   for (const [token, change] of untold ?? []) {
     if (-change <= (pass.names.tokens.get(token)?.tolerance ?? 0n)) continue
-    if (token !== NATIVE) recordDraw(pass, { block, token, amount: -change })
-    else if (isDelegated) {
+    if (token !== NATIVE) {
+      if (isOpaque && !takeDrawable(examined, token, -change)) doubtDraw(pass, examined, token)
+      recordDraw(pass, { block, token, amount: -change })
+    } else if (isDelegated) {
       const reason = 'ether left the delegated wallet by no transaction that the node can show'
       addBreach(pass.books, { class: 'unauthorized', block, reason, losses: [{ token, amount: -change }] })
     }

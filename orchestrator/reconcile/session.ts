@@ -1,4 +1,4 @@
-import type { Address } from 'viem'
+import type { Address, Hex } from 'viem'
 import { z } from 'zod'
 import { trailPages } from '../audit/trail.ts'
 import { Refusal } from '../base/errors.ts'
@@ -13,8 +13,8 @@ import { findStoreFault } from '../gate/stages/freeze.ts'
 import { type Survey, surveyAllowances } from '../gate/survey.ts'
 import { createNames, type Names } from '../intent/names.ts'
 import type { Policy } from '../policy/policy.ts'
-import { liveAllowances, type TrackedAllowance } from '../store/allowances.ts'
-import { grantedTokens } from '../store/granted-tokens.ts'
+import { allGrants, liveAllowances, type TrackedAllowance } from '../store/allowances.ts'
+import { liveSignatures, type SignatureRow } from '../store/signatures.ts'
 import { addUnchecked, type Books, openBooks } from './books.ts'
 import type { Sight } from './follow.ts'
 import type { Moment } from './report.ts'
@@ -32,17 +32,22 @@ export type Session = Sight & {
   state: Standing['state']
   moment: Moment
   policy: Policy | undefined
+  /** The policy's. While its text is unknown, those of the last one in force that is known. */
   names: Names
+  /** False if there is no such policy either, so that nothing says which tokens matter. */
+  knowsTokens: boolean
   survey: Survey
   /** The allowances that the ledger followed before that. */
   earlier: TrackedAllowance[]
+  /** The signatures that were live before that. */
+  earlierSignatures: SignatureRow[]
   /** Tokens with an allowance that was changing or unreadable, so that the gate may book its draws later. */
   unbooked: Address[]
 }
 
 /** Reads the wallet's standing and allowances. Refuses in a store whose trail is not the wallet's. */
-export async function openSession(gate: Gate, options: ReconcileOptions, known?: Standing): Promise<Session> {
-  const standing = known ?? (await observe(gate))
+export async function openSession(gate: Gate, options: ReconcileOptions, seen?: Standing): Promise<Session> {
+  const standing = seen ?? (await observe(gate))
   const { snapshot, state, takenAt } = standing
   if (snapshot.epoch === 0)
     throw new Refusal(
@@ -55,21 +60,36 @@ export async function openSession(gate: Gate, options: ReconcileOptions, known?:
   const fault = await gate.store.read((db) => findStoreFault(db, standing))
   if (fault) throw fault
   const policy = await findPolicy(gate, snapshot.digest)
-  const names = policy?.names ?? createNames(gate.wallet)
+  const known = policy ?? (await findLastPolicy(gate))
+  const names = known?.names ?? createNames(gate.wallet)
   const earlier = await gate.store.read(liveAllowances)
+  const earlierSignatures = await gate.store.read(liveSignatures)
   const moving = await gate.store.read(grantsInMotion)
   const survey = await surveyAllowances(gate, names, snapshot.head)
   const unbooked = [...moving.values(), ...survey.unreadable].map(({ token }) => token)
   const { rpc, chainId, wallet } = gate
   return {
-    ...{ gate, snapshot, state, policy, names, survey, earlier, unbooked },
+    ...{ gate, snapshot, state, policy, names, survey, earlier, earlierSignatures, unbooked },
+    knowsTokens: known !== undefined,
     lens: { rpc, chainId, wallet, station: options.station ?? SPONSOR_STATION },
-    granted: await gate.store.read(grantedTokens),
+    grants: await gate.store.read(allGrants),
     moment: { takenAt, affirmedBlock: snapshot.affirmedBlock },
   }
 }
 
 const payloadOf = <T>(schema: z.ZodType<T>, line: string): T => schema.parse(JSON.parse(line).payload)
+
+/** The newest policy that the trail saw in force and whose text is known. */
+async function findLastPolicy(gate: Gate): Promise<Policy | undefined> {
+  const digests: Hex[] = []
+  for await (const lines of trailPages(gate.store, { types: ['registry'] }))
+    digests.push(...lines.map((line) => payloadOf(z.object({ digest: wireWord }), line).digest))
+  for (const digest of new Set(digests.reverse())) {
+    const policy = await findPolicy(gate, digest)
+    if (policy) return policy
+  }
+  return undefined
+}
 
 /** Empty books that start at the first affirmation of this store. What another store kept is unchecked. */
 export async function openFirstBooks({ gate, snapshot }: Session): Promise<Books> {

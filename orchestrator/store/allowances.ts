@@ -16,6 +16,8 @@ const trackedRecord = z.object({
   /** When it was last raised, or first seen, in seconds; and in which block. */
   since: z.number(),
   sinceBlock: storedBigint,
+  /** The block in which it last left zero, or was first seen. `saveAllowance` keeps it. */
+  openedBlock: storedBigint.optional(),
   /** The block of an event that speaks of it and that no reading has yet followed. */
   loggedAt: storedBigint.optional(),
   /** Its spender drew the old allowance just ahead of the approval that set this one. */
@@ -37,6 +39,12 @@ export async function liveAllowances({ sql, scope }: Db): Promise<TrackedAllowan
   return rows.map(({ record }) => trackedRecord.parse(JSON.parse(record)))
 }
 
+/** Every grant that the ledger has ever known. */
+export async function allGrants({ sql, scope }: Db): Promise<Grant[]> {
+  const rows = await sql.selectFrom('allowances').select('record').where('scope', '=', scope).execute()
+  return rows.map(({ record }) => trackedRecord.parse(JSON.parse(record)).grant)
+}
+
 /** The ledger's record of a grant; an empty one if it has none. */
 export async function readAllowance({ sql, scope }: Db, grant: Grant): Promise<TrackedAllowance> {
   const row = await sql
@@ -51,10 +59,14 @@ export async function readAllowance({ sql, scope }: Db, grant: Grant): Promise<T
 }
 
 /** Saves a record. An emptied one stays, so that an older reading cannot bring it back. */
-export async function saveAllowance({ sql, scope }: Tx, tracked: TrackedAllowance): Promise<void> {
+export async function saveAllowance(tx: Tx, tracked: TrackedAllowance): Promise<void> {
+  const { sql, scope } = tx
+  const was = await readAllowance(tx, tracked.grant)
+  const opens = was.amount === 0n && tracked.sinceBlock !== was.sinceBlock
+  const openedBlock = opens ? tracked.sinceBlock : (was.openedBlock ?? was.sinceBlock)
   const fields = {
     live: Number(tracked.amount > 0n || tracked.loggedAt !== undefined),
-    record: stringify(tracked),
+    record: stringify({ ...tracked, openedBlock }),
   }
   await sql
     .insertInto('allowances')

@@ -1,11 +1,12 @@
 import { z } from 'zod'
 import { append, findSeq } from '../audit/trail.ts'
+import { Refusal } from '../base/errors.ts'
 import { stringify, toJson } from '../base/json.ts'
 import { wireWord } from '../base/wire.ts'
 import { readHeader } from '../chain/activity.ts'
 import { describeAmount } from '../intent/amounts.ts'
 import { type Names, nameOf } from '../intent/names.ts'
-import { type Books, booksRecord } from '../reconcile/books.ts'
+import { type Books, booksRecord, type Unchecked } from '../reconcile/books.ts'
 import { readClaims, readLastClaims } from '../reconcile/claims.ts'
 import { closeSteps, type Notice, type Pass } from '../reconcile/classify.ts'
 import { chargeExcess, freezeForBypass } from '../reconcile/consequences.ts'
@@ -76,6 +77,14 @@ type Stretch = {
   from: bigint
   found: RegistryEvent[]
   lead: WatchEvent[]
+  toldUnchecked: Unchecked[]
+}
+
+/** The blocks that have become unchecked. Ranges are only ever added or extended. */
+function uncheckedSince(before: Unchecked[], now: Unchecked[]): Unchecked[] {
+  return now
+    .map((range, index) => ({ ...range, fromBlock: (before[index]?.toBlock ?? range.fromBlock - 1n) + 1n }))
+    .filter(({ fromBlock, toBlock }) => fromBlock <= toBlock)
 }
 
 /** Saves the books with all that is new in them. Gives nothing if another watcher got there first. */
@@ -96,7 +105,7 @@ async function commit(tx: Tx, session: Session, stretch: Stretch): Promise<Watch
     ...pass.notices.map((one) => noticeEvent(names, one)),
   ]
   const news = seen.filter((event) => !cursor?.told.events.includes(keyOf(event)))
-  const isBlind = books.unchecked.length > (cursor?.books.unchecked.length ?? 0)
+  const blind = uncheckedSince(stretch.toldUnchecked, books.unchecked)
   const events: WatchEvent[] = [
     ...stretch.lead,
     ...news,
@@ -104,7 +113,7 @@ async function commit(tx: Tx, session: Session, stretch: Stretch): Promise<Watch
       const details = toJson(finding) as WatchEvent['details']
       return { event: finding.class, level: 'alert', message: finding.reason, details }
     }),
-    ...(isBlind ? books.unchecked.slice(-1) : []).map(({ fromBlock, toBlock, reason }): WatchEvent => {
+    ...blind.map(({ fromBlock, toBlock, reason }): WatchEvent => {
       const level = toBlock > moment.affirmedBlock ? 'alert' : 'info'
       return {
         event: 'unchecked',
@@ -117,7 +126,7 @@ async function commit(tx: Tx, session: Session, stretch: Stretch): Promise<Watch
 
   const charges = isCurrent ? await chargeExcess(tx, session, books) : []
   const hasMatches = pass.matched.some(({ isAnchor }) => !isAnchor)
-  if (hasMatches || isBlind || fresh.length + charges.length + pass.notices.length > 0) {
+  if (hasMatches || blind.length + fresh.length + charges.length + pass.notices.length > 0) {
     const report = reportOf(pass, moment, [])
     const listed = report.findings.filter((_, index) => fresh.includes(findings[index] as (typeof fresh)[0]))
     const increment = { ...report, fromBlock: String(stretch.from), findings: listed, charges }
@@ -139,6 +148,11 @@ async function commit(tx: Tx, session: Session, stretch: Stretch): Promise<Watch
   return events
 }
 
+/** The blocks behind the cursor that could not be checked, and that the owner has not affirmed since. */
+export async function readUnchecked(db: Db, affirmedBlock: bigint): Promise<Unchecked[]> {
+  return ((await cursorNote.read(db))?.books.unchecked ?? []).filter(({ toBlock }) => toBlock > affirmedBlock)
+}
+
 /** Reconciles from the durable cursor to the session's head, saving its place after each stretch. */
 export async function followChain(
   session: Session,
@@ -146,6 +160,8 @@ export async function followChain(
 ): Promise<void> {
   const { gate, names, snapshot, moment } = session
   const head = snapshot.head.number
+  if (!session.knowsTokens)
+    throw new Refusal('UNKNOWN_POLICY', 'no known policy lists the tokens, so the blocks wait until one does')
   for (let reached = -1n; reached < head && !options.signal?.aborted; ) {
     const cursor = await gate.store.read(cursorNote.read)
     // A node that is behind says nothing about the blocks that it lacks.
@@ -165,7 +181,14 @@ export async function followChain(
       const { reason, ...details } = froze
       lead.push({ event: 'frozen', level: 'alert', message: `the wallet is frozen: ${reason}`, details })
     }
-    const stretch = { cursor, pass, from: kept.block + 1n, found, lead }
+    const stretch = {
+      cursor,
+      pass,
+      from: kept.block + 1n,
+      found,
+      lead,
+      toldUnchecked: cursor ? kept.unchecked : [],
+    }
     const events = await gate.store.write((tx) => commit(tx, session, stretch))
     options.announce(events ?? [])
     if (events) reached = pass.books.block

@@ -1,26 +1,27 @@
 import { type Address, getAddress, type Hex } from 'viem'
 import { z } from 'zod'
 import { digestOf } from '../base/json.ts'
-import { max, min } from '../base/math.ts'
+import { max } from '../base/math.ts'
 import { storedBigint, wireAddress } from '../base/wire.ts'
 import { ifServed } from '../chain/activity.ts'
 import { readAll, viewAt, wordOf, wordQuery } from '../chain/reader.ts'
 import { type Control, controlRecord, readControls } from '../chain/spender-control.ts'
 import type { Gate } from '../gate/gate.ts'
-import { grantKey } from '../intent/assets.ts'
 import { nameOf } from '../intent/names.ts'
 import type { Session } from '../reconcile/session.ts'
-import { liveAllowances, readAllowance, type TrackedAllowance } from '../store/allowances.ts'
 import { clearSpenderFlag, flagSpender } from '../store/flags.ts'
 import { defineNote } from '../store/notes.ts'
 import { grantRecord } from '../store/records.ts'
 import { recordEvents, type WatchEvent } from './events.ts'
+import { type Holding, readHeldSince, readHolders } from './holders.ts'
+import { signedGrantRecord } from './signed-grants.ts'
 
 const KEYED_DIGEST = '0x108ba06f'
 
 const baselineRecord = z.object({
   control: controlRecord,
   grants: z.array(grantRecord),
+  signed: z.array(signedGrantRecord).optional(),
   /** The block at which it was seen to differ. Set until the owner clears it. */
   flaggedAt: storedBigint.optional(),
 })
@@ -61,8 +62,8 @@ export function clearance(gate: Gate, spender: Address, flaggedAt: bigint, contr
   return [key, digestOf({ flaggedAt, control })]
 }
 
-type Review = { spender: Address; baseline: Baseline | undefined; tracked: TrackedAllowance[]; now: Control }
-type Verdict = { next: Baseline | undefined; event?: WatchEvent; flag?: string; clears?: boolean }
+type Review = Holding & { spender: Address; baseline: Baseline | undefined; now: Control }
+type Verdict = { next: Baseline | undefined; events?: WatchEvent[]; flag?: string; clears?: boolean }
 
 async function reviewFlagged(
   { gate, snapshot, names }: Session,
@@ -76,56 +77,82 @@ async function reviewFlagged(
   if (wordOf(answer) !== BigInt(digest)) return { next: baseline }
   const message = `the owner cleared ${nameOf(names, spender)}`
   const event: WatchEvent = { event: 'cleared', level: 'info', message, details: { spender } }
-  return { next: { control: now, grants: tracked.map(({ grant }) => grant) }, event, clears: true }
+  return { next: { control: now, grants: tracked.map(({ grant }) => grant) }, events: [event], clears: true }
+}
+
+async function readControlAt(session: Session, review: Review, block: bigint): Promise<Control | undefined> {
+  if (block >= session.snapshot.head.number) return review.now
+  return (await ifServed(readControls(session.gate.rpc, [review.spender], block)))?.get(review.spender)
+}
+
+/** A spender as it was when it was first trusted, or else as it is, with the alert that says so. */
+async function takeBaseline(
+  session: Session,
+  review: Review,
+): Promise<{ control: Control; events: WatchEvent[] }> {
+  const { gate, snapshot, names } = session
+  const { spender, now } = review
+  const head = snapshot.head.number
+  const since = await gate.store.read((db) => readHeldSince(db, spender, review, head))
+  const control = await readControlAt(session, review, since)
+  if (control) return { control, events: [] }
+  const message = `the node keeps no state for block ${since}, so a change of ${nameOf(names, spender)} between then and block ${head} would not show`
+  const details = { spender, grantedAt: String(since), block: String(head) }
+  return { control: now, events: [{ event: 'baseline-late', level: 'alert', message, details }] }
 }
 
 async function reviewSpender(session: Session, review: Review): Promise<Verdict> {
-  const { gate, snapshot, names } = session
-  const { spender, baseline, tracked, now } = review
+  const { snapshot, names } = session
+  const { spender, baseline, tracked, signed, now } = review
   if (baseline?.flaggedAt !== undefined) return reviewFlagged(session, review, baseline.flaggedAt)
+  if (tracked.length + signed.length === 0) return { next: undefined }
   const head = snapshot.head.number
-  const controlAt = async (block: bigint): Promise<Control> =>
-    (block < head && (await ifServed(readControls(gate.rpc, [spender], block)))?.get(spender)) || now
-  const standing = tracked.filter(({ amount }) => amount > 0n)
-  const grantedAt = min(head, ...tracked.map(({ sinceBlock }) => sinceBlock).filter((block) => block > 0n))
-  const control = baseline?.control ?? (await controlAt(grantedAt))
+  const { control, events } = baseline ? { ...baseline, events: [] } : await takeBaseline(session, review)
+  const grants = tracked.filter(({ amount }) => amount > 0n).map(({ grant }) => grant)
+  const holds = grants.length + signed.length > 0
   // One that holds nothing now is judged as it was when it last did: it may have been changed to take it all.
-  const last = standing.length > 0 ? now : await controlAt(max(0n, ...tracked.map(({ block }) => block)))
+  const lastHeld = holds ? head : max(0n, ...tracked.map(({ block }) => block))
+  const last = (await readControlAt(session, review, lastHeld)) ?? now
   const change = findChange(control, last)
-  const grants = standing.map(({ grant }) => grant)
-  if (!change) return { next: grants.length > 0 ? { control, grants } : undefined }
-  const event: WatchEvent = {
+  const next = { control, grants, ...(signed.length > 0 && { signed }) }
+  if (!change) return { next: holds ? next : undefined, events }
+  const name = nameOf(names, spender)
+  const changed: WatchEvent = {
     event: `${change.kind}-changed`,
     level: 'alert',
-    message: `${nameOf(names, spender)} is flagged: ${change.reason}`,
+    message: `${name} is flagged: ${change.reason}`,
     details: { spender, block: String(head), was: control, now: last },
   }
-  return { next: { control, grants, flaggedAt: head }, event, flag: change.reason }
+  const message = `a signed grant to ${name} STILL STANDS: a signature cannot be revoked before it is submitted`
+  const live: WatchEvent = { event: 'revoke-failed', level: 'alert', message, details: { spender } }
+  return {
+    next: { ...next, flaggedAt: head },
+    events: [...events, changed, ...(signed.length > 0 ? [live] : [])],
+    flag: change.reason,
+  }
 }
 
 /** Compares every spender with its baseline. It flags those that changed, and clears those that the owner has accepted. */
 export async function reviewSpenders(session: Session): Promise<WatchEvent[]> {
-  const { gate, snapshot, earlier } = session
+  const { gate, snapshot } = session
   const { baselines, bySpender } = await gate.store.read(async (db) => {
     const baselines = (await baselinesNote.read(db)) ?? {}
-    const bySpender = new Map(
-      Object.keys(baselines).map((key) => [key as Address, new Map<string, TrackedAllowance>()]),
-    )
-    const known = [...earlier, ...(await liveAllowances(db))].map(({ grant }) => grant)
-    for (const grant of [...known, ...Object.values(baselines).flatMap(({ grants }) => grants)]) {
-      const own = bySpender.get(grant.spender) ?? new Map<string, TrackedAllowance>()
-      if (!own.has(grantKey(grant))) own.set(grantKey(grant), await readAllowance(db, grant))
-      bySpender.set(grant.spender, own)
-    }
-    return { baselines, bySpender }
+    return { baselines, bySpender: await readHolders(db, session, baselines) }
   })
   const controls = await readControls(gate.rpc, [...bySpender.keys()], snapshot.head.number)
   const reviewed = await Promise.all(
     [...controls].map(async ([spender, now]) => {
-      const tracked = [...(bySpender.get(spender)?.values() ?? [])]
+      const { tracked, signed } = bySpender.get(spender) as Holding
       // A grant made since this block was read is left for the next look.
-      if (tracked.some(({ sinceBlock }) => sinceBlock > snapshot.head.number)) return []
-      const verdict = await reviewSpender(session, { spender, baseline: baselines[spender], tracked, now })
+      const blocks = [...tracked.map(({ sinceBlock }) => sinceBlock), ...signed.map(({ block }) => block)]
+      if (blocks.some((block) => block > snapshot.head.number)) return []
+      const verdict = await reviewSpender(session, {
+        spender,
+        baseline: baselines[spender],
+        tracked,
+        signed,
+        now,
+      })
       return isSame(verdict.next, baselines[spender]) ? [] : [{ spender, ...verdict }]
     }),
   )
@@ -141,7 +168,7 @@ export async function reviewSpenders(session: Session): Promise<WatchEvent[]> {
       if (clears) await clearSpenderFlag(tx, spender)
     }
     await baselinesNote.save(tx, current)
-    const events = verdicts.flatMap(({ event }) => event ?? [])
+    const events = verdicts.flatMap(({ events }) => events ?? [])
     await recordEvents(tx, events)
     return events
   })

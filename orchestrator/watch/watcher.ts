@@ -1,12 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { messageOf, Refusal } from '../base/errors.ts'
+import { toJson } from '../base/json.ts'
 import { freezeChain } from '../gate/freeze.ts'
 import type { Gate } from '../gate/gate.ts'
 import { observe, type Standing } from '../gate/observe.ts'
+import { policyInForce } from '../gate/policies.ts'
 import { catchUp } from '../gate/send.ts'
+import type { Report } from '../reconcile/report.ts'
 import { openSession, type ReconcileOptions, type Session } from '../reconcile/session.ts'
 import { withHolder } from '../store/holder.ts'
-import { type Announce, followChain } from './cursor.ts'
+import { type Announce, followChain, readUnchecked } from './cursor.ts'
 import { revokeDue, type Setbacks } from './defend.ts'
 import { recordEvents, type WatchEvent } from './events.ts'
 import { LEASE_MS, leaveLead, takeLead } from './lease.ts'
@@ -30,7 +33,14 @@ export type WatcherOptions = ReconcileOptions & {
 }
 
 /** One look at the chain. `problems` are the duties that could not be done, and will be tried again. */
-export type Tick = { block?: string; frozen: boolean; events: WatchEvent[]; problems: string[] }
+export type Tick = {
+  block?: string
+  frozen: boolean
+  events: WatchEvent[]
+  problems: string[]
+  /** The blocks that this look or an earlier one could not check, until the owner affirms again. */
+  unchecked: Report['unchecked']
+}
 
 /** A wallet's watcher. */
 export type Watcher = {
@@ -97,7 +107,7 @@ export function createWatcher(gate: Gate, options: WatcherOptions = {}): Watcher
   }
 
   async function look(signal?: AbortSignal): Promise<Tick> {
-    const tick: Tick = { frozen: true, events: [], problems: [] }
+    const tick: Tick = { frozen: true, events: [], problems: [], unchecked: [] }
     const announce = announcer(tick)
     const standing = await perform(tick, 'read the chain', () => observe(gate))
     if (!standing) return tick
@@ -109,7 +119,12 @@ export function createWatcher(gate: Gate, options: WatcherOptions = {}): Watcher
     await catchUp(gate)
     if (!session) return tick
     const following = { freeze: options.freeze ?? true, announce, signal }
-    await perform(tick, 'check the newest blocks', () => followChain(session, following))
+    await perform(tick, 'find the policy in force', () => policyInForce(gate, session.snapshot.digest))
+    await perform(tick, 'check the newest blocks', async () => {
+      await followChain(session, following)
+      const unchecked = await gate.store.read((db) => readUnchecked(db, session.moment.affirmedBlock))
+      tick.unchecked = toJson(unchecked) as Tick['unchecked']
+    })
     if (anchorEverySeconds > 0)
       await perform(tick, 'anchor the trail', async () =>
         announce(await anchorIfDue(gate, anchorEverySeconds)),
@@ -137,7 +152,7 @@ export function createWatcher(gate: Gate, options: WatcherOptions = {}): Watcher
         let leads = false
         const every = async (seconds: number, work: (tick: Tick) => Promise<unknown>): Promise<void> => {
           while (!signal.aborted) {
-            await work({ frozen: false, events: [], problems: [] })
+            await work({ frozen: false, events: [], problems: [], unchecked: [] })
             await sleep(seconds * 1000, undefined, { signal }).catch(() => {})
           }
         }
@@ -147,7 +162,7 @@ export function createWatcher(gate: Gate, options: WatcherOptions = {}): Watcher
           if (leads && !led)
             options.onEvent?.({ event: 'leading', level: 'info', message: 'this watcher leads' })
         }
-        await contend({ frozen: false, events: [], problems: [] })
+        await contend({ frozen: false, events: [], problems: [], unchecked: [] })
         // Apart, so that neither a long catch-up nor a slow receiver holds up the rest.
         await Promise.all([
           every(Math.min(2 * pollSeconds, LEASE_MS / 3_000), contend),

@@ -28,14 +28,20 @@ export function run({ dir, json, options }: Invocation<{ once?: boolean }>): Pro
   })
 }
 
+function lastLine({ block, frozen, problems, unchecked: [first, ...more] }: Tick): string {
+  if (problems.length > 0) return wrong('Not caught up: what failed is tried again next time.')
+  const state = frozen ? ' The wallet is frozen.' : ''
+  if (!first) return done(`Caught up to block ${block}.${state}`)
+  const range = `${first.fromBlock} to ${first.toBlock}${more.length > 0 ? ', and others,' : ''}`
+  return wrong(
+    `Read to block ${block}, but blocks ${range} are unchecked.${state} Run \`interlock reconcile\` on an archive node; the owner then runs \`interlock unfreeze\`.`,
+  )
+}
+
 function tickReport(tick: Tick): Report {
-  const { block, frozen, events, problems } = tick
-  const last =
-    problems.length > 0
-      ? wrong('Not caught up: what failed is tried again next time.')
-      : done(`Caught up to block ${block}.${frozen ? ' The wallet is frozen.' : ''}`)
+  const { events, unchecked } = tick
   // A changed spender has been dealt with, unless its revoke has an alert of its own.
   const isOpen = ({ level, event }: WatchEvent): boolean => level === 'alert' && !event.endsWith('-changed')
-  const exit = events.some(isOpen) ? EXIT.blocked : EXIT.ok
-  return { json: tick, text: [...events.map(eventLine), last], exit }
+  const exit = events.some(isOpen) || unchecked.length > 0 ? EXIT.blocked : EXIT.ok
+  return { json: tick, text: [...events.map(eventLine), lastLine(tick)], exit }
 }
