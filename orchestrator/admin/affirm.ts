@@ -5,7 +5,7 @@ import type { Snapshot } from '../chain/registries.ts'
 import type { AdminCall } from '../gate/admin-call.ts'
 import type { Gate } from '../gate/gate.ts'
 import { observe } from '../gate/observe.ts'
-import { findStoreFault } from '../gate/stages/freeze.ts'
+import { findStoreFault, movedNote } from '../gate/stages/freeze.ts'
 import { openActions } from '../store/actions.ts'
 
 /** What an affirmation changes. */
@@ -67,6 +67,8 @@ export async function planAffirmation(gate: Gate, options: AffirmOptions = {}): 
     )
   const fault = await gate.store.read((db) => findStoreFault(db, standing))
   if (fault && !options.newStore) throw fault
+  // The owner takes the file back into use, so it may be moved again.
+  if (fault?.code === 'STORE_MOVED') await gate.store.write((tx) => movedNote.save(tx, false))
   // A new id shuts out every copy of the old store, and marks where this trail's anchors start.
   const mustRename = options.newStore && snapshot.storeId === standing.state.storeId
   const { storeId } = mustRename

@@ -11,24 +11,22 @@ import {
 import { open } from 'node:fs/promises'
 import { dirname, join, resolve } from 'node:path'
 import type { Hex } from 'viem'
-import { z } from 'zod'
-import { findSeq, renameStore, storeLines, trailHead } from '../audit/trail.ts'
+import { renameStore, storeLines, trailHead } from '../audit/trail.ts'
 import { verifyTrail } from '../audit/verify.ts'
 import { InputError, messageOf, Refusal } from '../base/errors.ts'
 import { freezeStore } from '../gate/freeze.ts'
+import { movedNote } from '../gate/stages/freeze.ts'
 import { copyWallet } from '../store/copy.ts'
-import { defineNote } from '../store/notes.ts'
 import { openSqlite } from '../store/sqlite.ts'
 import { createStore, type Db, type Store } from '../store/store.ts'
 import { findWalletState } from '../store/wallet-state.ts'
+import { checkReplacement } from './replace-check.ts'
 import { STORE_FILE, type Workspace } from './workspace.ts'
 
 type Head = { entries: number; head: Hex }
 
 /** What was copied. `keptAt` is a backup of what the copy replaced. */
 export type Copy = Head & { rows: number; keptAt?: string }
-
-const movedNote = defineNote('moved', z.boolean())
 
 function withFile<T>({ gate }: Workspace, path: string, work: (file: Store) => Promise<T>): Promise<T> {
   const file = createStore(() => openSqlite(path), gate.chainId, gate.wallet)
@@ -52,8 +50,15 @@ export async function backUp(workspace: Workspace, path: string): Promise<Copy> 
   const parent = dirname(resolve(path))
   if (existsSync(path))
     throw new InputError(path, 'exists already', 'Choose another name: a backup is never overwritten.')
-  if (!statSync(parent, { throwIfNoEntry: false })?.isDirectory())
-    throw new InputError(path, 'is in a folder that does not exist', 'Make the folder first.')
+  try {
+    mkdirSync(parent, { recursive: true, mode: 0o700 })
+  } catch (error) {
+    throw new InputError(
+      path,
+      `its folder cannot be made (${messageOf(error).split(',')[0]})`,
+      'Choose another.',
+    )
+  }
   return withScratch(parent, async (partial) => {
     const copy = await withFile(workspace, partial, (file) =>
       workspace.gate.store.read(async (db) => ({
@@ -70,7 +75,7 @@ export async function backUp(workspace: Workspace, path: string): Promise<Copy> 
   })
 }
 
-/** Puts a backup in the store's place. What the store held is backed up first, and a later state of it is never replaced. */
+/** Puts a backup in the store's place. What the store held is backed up first. */
 export async function restore(workspace: Workspace, path: string): Promise<Copy> {
   if (!statSync(path, { throwIfNoEntry: false })?.isFile())
     throw new InputError(path, 'is not a file', 'Give a file that `interlock store backup` wrote.')
@@ -82,7 +87,8 @@ export async function restore(workspace: Workspace, path: string): Promise<Copy>
     }
     return withFile(workspace, copy, async (file) => {
       const head = await requireSound(file, path)
-      return file.read((db) => replaceStore(workspace, db, head, path))
+      const current = await checkReplacement(workspace.gate, file, path)
+      return file.read((db) => replaceStore(workspace, db, head, current))
     })
   })
 }
@@ -100,23 +106,16 @@ async function requireSound(file: Store, name: string): Promise<Head> {
   }
 }
 
-async function replaceStore(workspace: Workspace, source: Db, from: Head, name: string): Promise<Copy> {
+/** `current` is the head that `checkReplacement` judged. */
+async function replaceStore(
+  workspace: Workspace,
+  source: Db,
+  from: Head,
+  current: Hex | undefined,
+): Promise<Copy> {
   const { store } = workspace.gate
-  const current = await store.read(async (db) => {
-    const head = (await trailHead(db))?.hash
-    if (head !== from.head && (await findSeq(db, from.head)) !== undefined)
-      throw new InputError(
-        name,
-        'is an earlier state of the store in use, so copying it would lose entries',
-        'The store needs no restore.',
-      )
-    return head
-  })
   const keptAt = current && join(workspace.dir, dirname(STORE_FILE), `replaced-${Date.now()}.db`)
-  if (keptAt) {
-    mkdirSync(dirname(keptAt), { recursive: true, mode: 0o700 })
-    await backUp(workspace, keptAt)
-  }
+  if (keptAt) await backUp(workspace, keptAt)
   const rows = await store.write(async (tx) => {
     if ((await trailHead(tx))?.hash !== current)
       throw new InputError('the store', 'is being written to', 'Stop the processes that use it first.')
@@ -144,17 +143,20 @@ export async function moveToPostgres(workspace: Workspace): Promise<Copy> {
     )
   if (!existsSync(join(dir, STORE_FILE)))
     throw new InputError(STORE_FILE, 'does not exist, so there is nothing to move')
-  return withFile(workspace, join(dir, STORE_FILE), (file) =>
-    file.write(async (tx) => {
-      if (await movedNote.read(tx)) throw new InputError(STORE_FILE, 'has been moved already')
-      const copy = await replaceStore(workspace, tx, await requireHead(tx, STORE_FILE), STORE_FILE)
+  return withFile(workspace, join(dir, STORE_FILE), async (file) => {
+    const requireUnmoved = async (db: Db): Promise<Head> => {
+      if (await movedNote.read(db)) throw new InputError(STORE_FILE, 'has been moved already')
+      return requireHead(db, STORE_FILE)
+    }
+    await file.read(requireUnmoved)
+    // It may ask the node, so it comes before the lock.
+    const current = await checkReplacement(gate, file, STORE_FILE)
+    return file.write(async (tx) => {
+      const copy = await replaceStore(workspace, tx, await requireUnmoved(tx), current)
       await renameStore(tx, gate.chainId, gate.wallet)
       await movedNote.save(tx, true)
-      await freezeStore(tx, {
-        code: 'STORE_MOVED',
-        reason: 'its store was moved to PostgreSQL: set INTERLOCK_DATABASE_URL',
-      })
+      await freezeStore(tx, { code: 'STORE_MOVED', reason: 'its store was moved to PostgreSQL' })
       return copy
-    }),
-  )
+    })
+  })
 }

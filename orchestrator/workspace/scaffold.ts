@@ -7,7 +7,7 @@ import { readTextFile, writeJsonFile } from './files.ts'
 import { SCHEMA_DIR, schemaRef, writeJsonSchemas } from './json-schemas.ts'
 import type { PolicyFiles } from './starter.ts'
 
-const IGNORED = ['.env', '.interlock/']
+const IGNORED = ['.env', '.interlock/', 'backups/']
 
 /** The files that were written, and those that were there already. */
 export type Scaffold = { written: string[]; kept: string[] }

@@ -1,7 +1,9 @@
+import { z } from 'zod'
 import { findSeq } from '../../audit/trail.ts'
 import { InputError } from '../../base/errors.ts'
 import type { Head } from '../../chain/head.ts'
 import type { Snapshot } from '../../chain/registries.ts'
+import { defineNote, type Note } from '../../store/notes.ts'
 import { openSteps, stepsAtNonce } from '../../store/steps.ts'
 import type { Db } from '../../store/store.ts'
 import { findWalletState, readWalletState, type WalletState } from '../../store/wallet-state.ts'
@@ -11,13 +13,19 @@ import { observe, type Standing } from '../observe.ts'
 import { Frozen, NotYet } from '../run.ts'
 
 const UNFREEZE = 'Once it is safe, the owner runs `interlock unfreeze`.'
-const NEW_STORE =
-  'Restore the store from a backup, or have the owner accept this one with `interlock unfreeze --new-store`.'
+const RESTORE =
+  'Run `interlock store restore FILE` with the newest backup. Only if there is none, the owner runs `interlock unfreeze --new-store`, which forgets what was spent.'
+const WRONG_STORE = `If INTERLOCK_DATABASE_URL is newly set, run \`interlock store move\`; if it was dropped or changed, put it back. Is the store lost? ${RESTORE}`
 
 const HINTS: Record<string, string> = {
   DELEGATION_CHANGED: `${UNFREEZE} \`--delegate ADDRESS\` accepts a delegate.`,
   NONCE_UNEXPLAINED: `If this store is an old copy, restore the newest. If not, \`interlock reconcile\` finds and charges what was spent. ${UNFREEZE}`,
+  STORE_MOVED:
+    'Set INTERLOCK_DATABASE_URL to the database that it was moved to, and start again. This file needs no unfreeze.',
 }
+
+/** Marks the SQLite file that `store move` left behind. Its freeze may have an earlier cause, or have ended since. */
+export const movedNote: Note<boolean> = defineNote('moved', z.boolean())
 
 /** Stage 0: nothing on chain or in the store says stop, and this store is the wallet's whole ledger. */
 export async function checkFreeze(gate: Gate, head?: Promise<Head>): Promise<Standing> {
@@ -40,17 +48,19 @@ export function assertNotFrozen(state: WalletState | undefined): void {
 /** Why this store cannot be trusted with the budgets, if it cannot. */
 export async function findStoreFault(db: Db, { snapshot, state }: Standing): Promise<Frozen | undefined> {
   if (snapshot.epoch > 0 && snapshot.storeId !== state.storeId)
-    return new Frozen(
-      'WRONG_STORE',
-      'this is not the store that the owner affirmed, so what was spent is unknown',
-      { hint: NEW_STORE },
-    )
+    return (await movedNote.read(db))
+      ? new Frozen('STORE_MOVED', 'this store was moved to PostgreSQL', { hint: HINTS.STORE_MOVED })
+      : new Frozen(
+          'WRONG_STORE',
+          'this is not the store that the owner affirmed, so what was spent is unknown',
+          { hint: WRONG_STORE },
+        )
   for (const { digest, block } of snapshot.anchors) {
     if (block <= snapshot.affirmedBlock || (await findSeq(db, digest)) !== undefined) continue
     return new Frozen(
       'STORE_ROLLED_BACK',
       `the trail lacks the head ${digest} that was anchored in block ${block}`,
-      { hint: NEW_STORE },
+      { hint: RESTORE },
     )
   }
   return undefined

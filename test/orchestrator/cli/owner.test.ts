@@ -58,7 +58,7 @@ test('from an empty folder to a payment, with a keystore that cast wrote', async
 
   writeFileSync(join(dir, '.gitignore'), 'notes')
   expect(await ok(init, { dir, env })).toMatchObject({ chainId: 84532, wallet: getAddress(wallet.address) })
-  expect(readFileSync(join(dir, '.gitignore'), 'utf8')).toBe('notes\n.env\n.interlock/\n')
+  expect(readFileSync(join(dir, '.gitignore'), 'utf8')).toBe('notes\n.env\n.interlock/\nbackups/\n')
   const policy = JSON.parse(readFileSync(join(dir, 'policy/policy.json'), 'utf8'))
   expect([policy.tokens, existsSync(join(dir, 'policy', policy.$schema))]).toEqual([{}, true])
 

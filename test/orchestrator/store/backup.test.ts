@@ -2,7 +2,9 @@ import { cpSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node
 import { join } from 'node:path'
 import { sql } from 'kysely'
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest'
+import { planAffirmation } from '../../../orchestrator/admin/affirm.ts'
 import { freeze } from '../../../orchestrator/admin/freeze.ts'
+import { submit } from '../../../orchestrator/admin/submit.ts'
 import { append } from '../../../orchestrator/audit/trail.ts'
 import { openSqlite } from '../../../orchestrator/store/sqlite.ts'
 import { createStore, type Store } from '../../../orchestrator/store/store.ts'
@@ -12,7 +14,8 @@ import { openWorkspace, type Workspace } from '../../../orchestrator/workspace/w
 import { startChain, type TestChain } from '../../support/chain.ts'
 import { runCli } from '../../support/cli.ts'
 import { HAS_POSTGRES, newSchema, query, startPostgres, type TestPostgres } from '../../support/postgres.ts'
-import { closeWorkspaces, tempDir } from '../../support/workspace.ts'
+import { startProxy } from '../../support/proxy.ts'
+import { closeWorkspaces, ON_SQLITE, setUpWorkspace, tempDir } from '../../support/workspace.ts'
 import { type Busy, pay, setUpBusy } from './busy.ts'
 import { allRows, DATABASES } from './rig.ts'
 
@@ -91,9 +94,88 @@ describe.each(DATABASES)('a backup restored into %s', (kind) => {
     expect(meters?.findLast(({ meter }) => meter === 'seq')?.time).toBe(trail?.at(-1)?.seq)
     await expect(restore(there, path)).rejects.toThrow('is an earlier state of the store in use')
   })
+
+  it('replaces a later state whose trail is damaged', async () => {
+    const there = await elsewhere(kind === 'PostgreSQL' ? await newSchema(postgres.url) : undefined)
+    const path = await newBackup()
+    await restore(there, path)
+    await there.gate.store.write(async (tx) => {
+      await append(tx, 'execution', {})
+      await sql`delete from trail where seq = 3`.execute(tx.sql)
+    })
+    expect(await restore(there, path)).toHaveProperty('keptAt', expect.any(String))
+    expect(await allRows(there.gate.store)).toEqual(await allRows(w.gate.store))
+  })
+})
+
+it('a backup makes its folder, for its owner alone', async () => {
+  const folder = join(tempDir(), 'backups')
+  await backUp(w.workspace, join(folder, 'monday.db'))
+  expect([statSync(folder).mode & 0o777, readdirSync(folder)]).toEqual([0o700, ['monday.db']])
+})
+
+describe.each(DATABASES)('a live store in %s', (kind) => {
+  const rules = (to: string) => ({
+    policy: { addresses: { treasury: to }, rules: [{ name: 'pay', to: ['treasury'], maxValue: '1' }] },
+    invariants: { outflows: [{ asset: 'ETH', max: '3' }] },
+  })
+
+  it.each([
+    ['a retired one', true, 'is not the store that the owner affirmed'],
+    ['a copy that went its own way', false, 'lacks actions that the store in use has authorized'],
+  ])('is not replaced by %s', async (_, isRetired, why) => {
+    const old = await setUpWorkspace(chain, { ...rules(chain.newAddress()), env: ON_SQLITE })
+    const dir = kind === 'PostgreSQL' ? old.dir : tempDir()
+    if (dir !== old.dir)
+      cpSync(old.dir, dir, { recursive: true, filter: (path) => !path.endsWith('.interlock') })
+    const proxy = await startProxy(chain.url)
+    onTestFinished(proxy.close)
+    const url = kind === 'PostgreSQL' ? await newSchema(postgres.url) : undefined
+    const env = { ...old.env, INTERLOCK_DATABASE_URL: url, INTERLOCK_RPC_URL: proxy.url }
+    const live = await openWorkspace({ dir, env })
+    onTestFinished(live.close)
+    await restore(live, await newBackup(old.workspace))
+    if (isRetired) {
+      const { call } = await planAffirmation(live.gate, { newStore: true })
+      await submit(live.gate, [call], old.owner.account)
+    }
+    expect(await interlockOf(live).send(pay('live'))).toMatchObject({ status: 'executed' })
+    await old.gate.store.write((tx) => append(tx, 'execution', {}))
+
+    const [path, rows] = [await newBackup(old.workspace), await allRows(live.gate.store)]
+    await expect(restore(live, path)).rejects.toThrow(why)
+    if (url) await expect(moveToPostgres(live)).rejects.toThrow(why)
+    proxy.faults.intercept = () => ({ error: { code: -32000, message: 'down' } })
+    await expect(restore(live, path)).rejects.toThrow(isRetired ? 'down' : why)
+    expect(await allRows(live.gate.store)).toEqual(rows)
+  })
 })
 
 describe('a restore', () => {
+  it('replaces an old copy that has only noted what became of a signature', async () => {
+    const [there, newer] = [await elsewhere(), await elsewhere()]
+    for (const one of [there, newer]) await restore(one, await newBackup())
+    await newer.gate.store.write((tx) => append(tx, 'execution', {}))
+    await there.gate.store.write((tx) => append(tx, 'signature', { event: 'expired', id: w.ids.signed }))
+    await restore(there, await newBackup(newer))
+    expect(await allRows(there.gate.store)).toEqual(await allRows(newer.gate.store))
+    await there.gate.store.write((tx) => append(tx, 'signature', { event: 'issued', id: 'new' }))
+    await newer.gate.store.write((tx) => append(tx, 'execution', {}))
+    await expect(restore(there, await newBackup(newer))).rejects.toThrow('lacks actions')
+  })
+
+  it('needs no node to replace a new store that has only refused', async () => {
+    const there = await elsewhere()
+    expect(await interlockOf(there).send(pay('new'))).toMatchObject({ code: 'WRONG_STORE' })
+    const proxy = await startProxy(chain.url, {
+      intercept: () => ({ error: { code: -32000, message: 'down' } }),
+    })
+    onTestFinished(proxy.close)
+    const offline = await openWorkspace({ dir: there.dir, env: { INTERLOCK_RPC_URL: proxy.url } })
+    await restore(offline, await newBackup()).finally(offline.close)
+    expect(await allRows(there.gate.store)).toEqual(await allRows(w.gate.store))
+  })
+
   it('keeps what it replaces, and a freeze that never reached the chain', async () => {
     const there = await elsewhere()
     await freeze(there.gate, 'the disk was stolen', [])
@@ -114,7 +196,7 @@ describe('a restore', () => {
         message: expect.stringContaining(why),
       })
     await expect(backUp(w.workspace, good)).rejects.toThrow('exists already')
-    await expect(backUp(w.workspace, join(bad, 'deeper.db'))).rejects.toThrow('folder that does not exist')
+    await expect(backUp(w.workspace, join(good, 'deeper.db'))).rejects.toThrow('its folder cannot be made')
     await refused(bad, 'is not a file')
     for (const [bytes, why] of [
       ['', 'holds nothing for this wallet'],
@@ -142,12 +224,21 @@ describe.skipIf(!HAS_POSTGRES)('a move to PostgreSQL', () => {
     expect(Object.values(await allRows(moved.gate.store)).flat()).toEqual([])
     await query(url, 'alter table signatures drop constraint none')
 
+    const unmoved = { code: 'WRONG_STORE', hint: expect.stringContaining('`interlock store move`') }
+    expect(await interlockOf(moved).send(pay('new'))).toMatchObject(unmoved)
+    await expect(planAffirmation(moved.gate)).rejects.toMatchObject(unmoved)
+
     expect(
       await runCli(['store', 'move'], { dir: w.dir, env: { INTERLOCK_DATABASE_URL: url } }),
     ).toMatchObject({ code: 0 })
     expect(await allRows(moved.gate.store)).toEqual(rows)
     await expect(moveToPostgres(moved)).rejects.toThrow('has been moved already')
-    await w.refuses(pay('new'), 'freeze', 'STORE_MOVED')
+    const left = {
+      code: 'STORE_MOVED',
+      hint: expect.stringMatching(/^Set INTERLOCK_DATABASE_URL(?!.*--new-store)/),
+    }
+    expect(await w.refuses(pay('new'), 'freeze')).toMatchObject(left)
+    await expect(planAffirmation(w.gate)).rejects.toMatchObject(left)
     expect(await w.paid()).toBe(1n)
 
     const there = interlockOf(moved)

@@ -1,0 +1,69 @@
+import type { Hex } from 'viem'
+import { findSeq, storeLines, trailHead } from '../audit/trail.ts'
+import { verifyTrail } from '../audit/verify.ts'
+import { InputError } from '../base/errors.ts'
+import { readHead } from '../chain/head.ts'
+import { readSnapshot } from '../chain/registries.ts'
+import type { Gate } from '../gate/gate.ts'
+import type { Db, Store } from '../store/store.ts'
+import { findWalletState } from '../store/wallet-state.ts'
+
+const ALL_THE_SAME =
+  'To use it all the same, move `.interlock/store.db*` aside, or on PostgreSQL name an empty database.'
+
+/** A store's id, its newest entry, and the newest in which it let something be signed. */
+async function outline(db: Db): Promise<{ id?: Hex; head?: Hex; authorized?: Hex }> {
+  const authorized = await db.sql
+    .selectFrom('trail')
+    .select('hash')
+    .where('scope', '=', db.scope)
+    .where('type', 'in', ['authorization', 'signature'])
+    .where((is) => is.or([is('type', '=', 'authorization'), is('line', 'like', '%"event":"issued"%')]))
+    .orderBy('seq', 'desc')
+    .limit(1)
+    .executeTakeFirst()
+  return {
+    id: (await findWalletState(db))?.storeId,
+    head: (await trailHead(db))?.hash,
+    authorized: authorized?.hash as Hex | undefined,
+  }
+}
+
+async function holds(store: Store, hash: Hex | undefined): Promise<boolean> {
+  return hash !== undefined && (await store.read((db) => findSeq(db, hash))) !== undefined
+}
+
+async function affirmedStore({ rpc, registries, wallet }: Gate): Promise<Hex> {
+  return (await readSnapshot(rpc, { registries, wallet, head: await readHead(rpc), guardians: [] })).storeId
+}
+
+/** Refuses if `source` would replace a better ledger than itself. Gives the head of the store in use, if it has one. */
+export async function checkReplacement(gate: Gate, source: Store, name: string): Promise<Hex | undefined> {
+  const [current, copy] = await Promise.all([gate.store.read(outline), source.read(outline)])
+  if (!current.head || current.head === copy.head) return current.head
+  const refusal = (problem: string, mend: string): InputError =>
+    new InputError(name, problem, `${mend} ${ALL_THE_SAME}`)
+
+  if (current.id !== copy.id) {
+    const affirmed = await affirmedStore(gate).catch((error) => {
+      // A store that never let anything be signed has no budget to lose, so a dead node need not stop this.
+      if (current.authorized) throw error
+    })
+    if (affirmed && affirmed === current.id)
+      throw refusal(
+        'is not the store that the owner affirmed, and would replace the one that is',
+        'Keep the store in use, or restore a backup of it.',
+      )
+  }
+
+  const isEarlier = await holds(gate.store, copy.head)
+  const forgets = current.id === copy.id && current.authorized && !(await holds(source, current.authorized))
+  if ((isEarlier || forgets) && (await verifyTrail({ lines: storeLines(gate.store) })).ok)
+    throw refusal(
+      isEarlier
+        ? 'is an earlier state of the store in use, so copying it would lose entries'
+        : 'lacks actions that the store in use has authorized, so copying it would hand their budget back',
+      'Keep the store in use: its trail verifies.',
+    )
+  return current.head
+}
