@@ -2,19 +2,26 @@ import { join, resolve } from 'node:path'
 import { type LocalAccount, zeroAddress } from 'viem'
 import { InputError } from '../base/errors.ts'
 import { parseNodeUrl } from '../chain/node-url.ts'
-import { createRpc } from '../chain/rpc.ts'
+import { createRpc, type Rpc } from '../chain/rpc.ts'
 import { createHooks } from '../evidence/hooks.ts'
 import type { WritePolicy } from '../evidence/write-policy.ts'
 import { createGate, type Gate, type GateParts } from '../gate/gate.ts'
 import { createStore, type Database } from '../store/store.ts'
 import { CONFIG_FILE, type Config, readConfig } from './config.ts'
 import { watchDraft } from './draft.ts'
-import { type Env, readEnv } from './env.ts'
+import { type Env, readEnv, salvageEnv } from './env.ts'
 import { openExecutor } from './executor.ts'
 import { createKeys, type Keys } from './keys.ts'
 
 /** Where a workspace keeps its SQLite store. */
 export const STORE_FILE = '.interlock/store.db'
+
+/** A freeze of the store needs no node, and the line that named one may have been skipped. */
+const NO_NODE: Rpc = {
+  request: () => Promise.reject(new InputError('INTERLOCK_RPC_URL', 'is not set')),
+  origin: 'no node',
+  close() {},
+}
 
 /** How a workspace is opened. */
 export type WorkspaceOptions = {
@@ -60,9 +67,19 @@ export async function openUndeployed(options: WorkspaceOptions = {}): Promise<Wo
   const dir = resolve(options.dir ?? '.')
   const config = readConfig(dir)
   const env = readEnv(dir, options.env ?? process.env)
+  return wire({ dir, config, env, rpc: openNode(config, env) }, options)
+}
+
+function openNode(config: Config, env: Env): Rpc {
+  return createRpc({ urls: nodeUrls(config, env), chainId: config.chainId })
+}
+
+async function wire(
+  { dir, config, env, rpc }: Pick<Workspace, 'dir' | 'config' | 'env'> & { rpc: Rpc },
+  options: WorkspaceOptions,
+): Promise<Workspace> {
   const keys = createKeys(dir, env)
   const { chainId, wallet, scanFromBlock } = config
-  const rpc = createRpc({ urls: nodeUrls(config, env), chainId })
   const executor = await openExecutor(config, env, rpc, async () => options.account ?? keys.need('wallet'))
   const store = createStore(() => openDatabase(dir, env), chainId, wallet)
   const gate = createGate({
@@ -98,7 +115,21 @@ export async function openUndeployed(options: WorkspaceOptions = {}): Promise<Wo
 
 /** Opens a workspace that is ready to gate actions. */
 export async function openWorkspace(options: WorkspaceOptions = {}): Promise<Workspace> {
-  const workspace = await openUndeployed(options)
+  return requireDeployed(await openUndeployed(options))
+}
+
+/** Opens a workspace to be frozen, which a bad line in `.env` must not prevent. `skipped` has each such line. */
+export async function openInEmergency(
+  options: WorkspaceOptions = {},
+): Promise<Workspace & { skipped: InputError[] }> {
+  const dir = resolve(options.dir ?? '.')
+  const config = readConfig(dir)
+  const { env, skipped } = salvageEnv(dir, options.env ?? process.env)
+  const rpc = (env.INTERLOCK_RPC_URL ?? config.rpcUrl) ? openNode(config, env) : NO_NODE
+  return { ...(await requireDeployed(await wire({ dir, config, env, rpc }, options))), skipped }
+}
+
+async function requireDeployed(workspace: Workspace): Promise<Workspace> {
   if (workspace.config.registries) return workspace
   await workspace.close()
   throw new InputError(
