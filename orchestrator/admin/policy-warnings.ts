@@ -1,9 +1,12 @@
-import { type Address, parseUnits } from 'viem'
+import { type Address, parseUnits, zeroAddress } from 'viem'
 import { DEFAULT_DAILY_CAP_WEI, STABLECOIN_LIMIT_USD } from '../executors/keeperhub/constants.ts'
 import { describeAmount } from '../intent/amounts.ts'
-import { NATIVE } from '../intent/assets.ts'
+import { NATIVE, UNLIMITED } from '../intent/assets.ts'
 import { nameOf } from '../intent/names.ts'
+import { routerRole } from '../intent/router-steps.ts'
 import type { OutflowCap } from '../policy/limits.ts'
+import { findLookAlikes } from '../policy/look-alikes.ts'
+import { openArguments } from '../policy/open-arguments.ts'
 import type { Policy } from '../policy/policy.ts'
 import { canRevoke, openRecipients, type Reach, reachOf } from '../policy/reach.ts'
 import { nameAndAddress } from '../policy/rule-terms.ts'
@@ -13,8 +16,7 @@ import { swapWarnings } from '../policy/swap-warnings.ts'
 const MULTICALL3: Address = '0xca11bde05977b3631167028862be2a173976ca11'
 /** KeeperHub's own list cannot be read offline, so a dollar token is known by its name. */
 const STABLECOIN = /^(USD[\w.]{1,3}|[A-Z]{1,2}USD|DAI)$/i
-/** The hex digits that a wallet shows at each end of an address, and that a poisoner therefore copies. */
-const SHOWN_DIGITS = 4
+const SELECTOR_BYTES = 4
 const DAY_SECONDS = 86_400
 
 /** Something that a valid policy probably does not mean. */
@@ -29,10 +31,12 @@ export function policyWarnings(
     ...policy.rules.flatMap((rule) =>
       [
         ...openings(rule),
+        ...openCalls(rule),
         ...reachOf(rule).flatMap((reach) => gaps(policy, rule, reach)),
         ...(executor === 'keeperhub' ? beyondKeeperHub(policy, rule) : []),
       ].map(({ code, message }) => ({ code, message: `rule "${rule.name}" ${message}` })),
     ),
+    ...unlimitedCaps(policy),
     ...lookAlikes(policy),
     ...swapWarnings(policy).map((message) => ({ code: 'SWAP_UNCHECKED', message })),
   ]
@@ -59,6 +63,11 @@ function openings(rule: Rule): PolicyWarning[] {
               message: 'may pay anyone, up to the outflow caps; list the recipients',
             },
       )
+    if (parties?.includes(zeroAddress))
+      found.push({
+        code: 'ZERO_ADDRESS',
+        message: `may ${isSpender ? 'approve' : 'pay'} the zero address, and what goes there is lost; remove it`,
+      })
     if (isSpender && parties?.includes(MULTICALL3))
       found.push({
         code: 'MULTICALL3_SPENDER',
@@ -68,6 +77,42 @@ function openings(rule: Rule): PolicyWarning[] {
   for (const name of openRecipients(rule))
     found.push({ code: 'OPEN_RECIPIENT', message: `lets "${name}" be anyone; give it an "in" list` })
   return found
+}
+
+/** An open address beside open bytes is how a contract is told to make any call at all. */
+function openCalls(rule: Rule): PolicyWarning[] {
+  const { fn } = rule
+  // A swap's bytes are its path, and an NFT's go to its recipient, who has a warning of their own.
+  if (!fn || routerRole(fn.selector) || /^safe(Batch)?TransferFrom$/.test(fn.abi.name)) return []
+  const open = openArguments(rule)
+  const target = open.find(({ type }) => type === 'address')
+  const data = open.find(({ type, maxLength = Infinity }) => type === 'bytes' && maxLength >= SELECTOR_BYTES)
+  if (!target || !data) return []
+  const message = `leaves both "${target.path}" and "${data.path}" open, so ${fn.abi.name} may pass any call on to any contract; give "${target.path}" an "in" list`
+  return [{ code: 'OPEN_CALL', message }]
+}
+
+function unlimitedCaps({ names, limits: { allowances, outflows } }: Policy): PolicyWarning[] {
+  const approvals = [...allowances].flatMap(([token, cap]) =>
+    (['perSpender', 'aggregate'] as const)
+      .filter((field) => cap[field] === UNLIMITED)
+      .map((field) => `the "${field}" allowance cap on ${nameOf(names, token)}`),
+  )
+  const isBounded = ({ token, to, rule }: OutflowCap): boolean =>
+    outflows.some(
+      (cap) =>
+        cap.token === token &&
+        cap.max < UNLIMITED &&
+        (!cap.to || cap.to === to) &&
+        (!cap.rule || cap.rule === rule),
+    )
+  const payments = outflows
+    .filter((cap) => !isBounded(cap))
+    .map(({ token }) => `an outflow cap on ${nameOf(names, token)}`)
+  return [...approvals, ...payments].map((cap) => ({
+    code: 'UNLIMITED_CAP',
+    message: `${cap} is unlimited, so it bounds nothing; give it an amount`,
+  }))
 }
 
 function covers(cap: OutflowCap, token: Address, party: Address | undefined, rule: Rule): boolean {
@@ -139,13 +184,8 @@ function lookAlikes({ names, rules }: Policy): PolicyWarning[] {
     ...(sign && 'parties' in sign ? (sign.parties ?? []) : []),
     ...(approval?.approvers ?? []),
   ])
-  const byEnds = new Map<string, Address>()
-  return [...new Set([...names.addresses.values(), ...used])].flatMap((address) => {
-    const ends = `${address.slice(0, 2 + SHOWN_DIGITS)}…${address.slice(-SHOWN_DIGITS)}`
-    const twin = byEnds.get(ends)
-    if (!twin) byEnds.set(ends, address)
-    if (!twin) return []
-    const message = `${nameAndAddress(names, address)} and ${nameAndAddress(names, twin)} both shorten to ${ends}; check that neither was copied from a poisoned history`
-    return { code: 'LOOK_ALIKE_ADDRESS', message }
-  })
+  return findLookAlikes([...names.addresses.values(), ...used]).map(({ address, twin, ends }) => ({
+    code: 'LOOK_ALIKE_ADDRESS',
+    message: `${nameAndAddress(names, address)} and ${nameAndAddress(names, twin)} both shorten to ${ends}; check that neither was copied from a poisoned history`,
+  }))
 }

@@ -2,6 +2,7 @@ import { type Address, getAddress } from 'viem'
 import { NATIVE } from '../intent/assets.ts'
 import { type Names, nameOf } from '../intent/names.ts'
 import type { OutflowCap, WindowCap } from './limits.ts'
+import { findLookAlikes } from './look-alikes.ts'
 import type { Policy } from './policy.ts'
 import { amountTerm, durationTerm, nameAndAddress, ruleTerm } from './rule-terms.ts'
 import {
@@ -29,12 +30,25 @@ const HOOK_FIGURES: [RegExp, Direction][] = [
 /** What `after` changes about `before`, by resolved values and with what loosens first. */
 export function diffPolicies(before: Policy, after: Policy): PolicyChange[] {
   if (before.digest === after.digest) return []
-  const changes = compareTerms(termsOf(before, after), termsOf(after, before))
+  const changes = [
+    ...newLookAlikes(before.names, after.names),
+    ...compareTerms(termsOf(before, after), termsOf(after, before)),
+  ]
   if (changes.length > 0)
     return changes.sort((a, b) => ORDER.indexOf(a.direction) - ORDER.indexOf(b.direction))
   const text =
     'the files differ only in how they are written (order, units, descriptions or defaults), which still changes the digest'
   return [{ direction: 'changes', text }]
+}
+
+/** A draft that swaps an address for its look-alike holds only one of the two, so only a comparison can see it. */
+function newLookAlikes(before: Names, after: Names): PolicyChange[] {
+  return findLookAlikes([...before.mentioned, ...after.mentioned])
+    .filter(({ address, twin }) => !before.mentioned.has(address) && before.mentioned.has(twin))
+    .map(({ address, twin, ends }) => ({
+      direction: 'loosens',
+      text: `${nameAndAddress(after, address)} is new, and looks like ${nameAndAddress(before, twin)} of the policy in force: both shorten to ${ends}; check that it was not copied from a poisoned history`,
+    }))
 }
 
 function termsOf(policy: Policy, other: Policy): Term[] {

@@ -8,6 +8,7 @@ import type { Duration } from '../intent/fields.ts'
 import { type Names, nameOf } from '../intent/names.ts'
 import type { ApprovalTerms } from './approval.ts'
 import type { Condition } from './conditions.ts'
+import { openArguments } from './open-arguments.ts'
 import type { Policy } from './policy.ts'
 import type { Rule } from './rules.ts'
 import type { SignTerms } from './sign-rules.ts'
@@ -71,11 +72,16 @@ export function ruleTerm(policy: Policy, rule: Rule): Term {
         ]
       : []),
   ]
-  return groupTerm(`rule ${name} ${subjectOf(rule)}`, `rule "${name}"`, wider, [
+  const term = groupTerm(`rule ${name} ${subjectOf(rule)}`, `rule "${name}"`, wider, [
     ...(sign ? signTerms(names, sign, wider) : revokes ? [plainTerm('revokes', 'allowed'), to] : call),
     ...(approval ? [approvalTerm(names, approval)] : []),
     ...leafTerms(rest),
   ])
+  // They are not terms, since in a rule that stays, the condition that comes or goes says it already.
+  const open = openArguments(rule).flatMap(({ path, maxLength }) =>
+    maxLength ? [] : `argument "${path}" any`,
+  )
+  return { ...term, shown: [term.shown, ...open].join(', ') }
 }
 
 function subjectOf({ sign, revokes, fn }: Rule): string {

@@ -24,6 +24,7 @@ const PAYMENT = {
   max: '1 USDC',
   maxLifetime: '5m',
 }
+const EXECUTE = openRule('run', ['spender1'], 'execute(address target, bytes data)')
 const APPROVAL = { approvers: ['treasury'], above: '5 USDC' }
 
 /** The everyday rules, with values set at dotted paths. */
@@ -71,6 +72,17 @@ describe('warnings', () => {
     [['OPEN_TARGET'], { 'policy.rules.4': { name: 'poke', to: 'any', function: 'poke()' } }],
     [['MULTICALL3_SPENDER'], { 'policy.addresses.spender1': '0xcA11bde05977b3631167028862bE2a173976CA11' }],
     [['LOOK_ALIKE_ADDRESS'], { 'policy.rules.0.to.2': `0x7e7e${'0'.repeat(32)}7e7e` }],
+    [['UNLIMITED_CAP'], { 'invariants.allowances.0.perSpender': 'unlimited' }],
+    [['UNLIMITED_CAP'], { 'invariants.allowances.0.aggregate': 'unlimited' }],
+    [['UNLIMITED_CAP'], { 'invariants.outflows.0.max': 'unlimited' }],
+    [[], { 'invariants.outflows.2': { asset: 'ETH', max: 'unlimited', to: 'treasury' } }],
+    [['OPEN_CALL'], { 'policy.rules.4': EXECUTE }],
+    [['OPEN_CALL'], { 'policy.rules.4': EXECUTE, 'policy.rules.4.args.data': { maxLength: 500 } }],
+    [['OPEN_CALL'], { 'policy.rules.4': openRule('all', ['spender1'], 'run((address a, bytes b)[] calls)') }],
+    [[], { 'policy.rules.4': EXECUTE, 'policy.rules.4.args.target': { in: ['treasury'] } }],
+    [[], { 'policy.rules.4': EXECUTE, 'policy.rules.4.args.data': { maxLength: 0 } }],
+    [['ZERO_ADDRESS'], { 'policy.rules.0.to.2': address('00') }],
+    [['ZERO_ADDRESS'], { 'policy.rules.1.args.to.in.1': address('00') }],
     [['NO_OUTFLOW_CAP'], { 'invariants.outflows.0': undefined }],
     [['NO_OUTFLOW_CAP'], { 'invariants.outflows.1.to': 'treasury' }],
     [['NO_ALLOWANCE_CAP'], { 'invariants.allowances': undefined }],
@@ -129,6 +141,27 @@ describe('the diff', () => {
     expect(diffPolicies(policyWith({ ...base, [path]: value }), policyWith(base))).toMatchObject([
       { direction: 'tightens' },
     ])
+  })
+
+  it('names each argument that an added rule leaves open', () => {
+    const rule = {
+      ...EXECUTE,
+      function: 'run(address target, (address to, uint256 amount, bytes data)[] calls)',
+      args: { target: 'any', calls: 'any', 'calls.to': { in: ['treasury'] } },
+    }
+    expect(diff({ 'policy.rules.5': rule })[0]?.text.match(/argument "[\w.]+" any/g)).toEqual(
+      ['target', 'calls.amount', 'calls.data'].map((path) => `argument "${path}" any`),
+    )
+  })
+
+  it('says first of all that a new address looks like one in force', () => {
+    const twin = `0x7e7e${'0'.repeat(32)}7e7e`
+    for (const path of ['policy.addresses.treasury', 'policy.rules.0.to.0'])
+      expect(diff({ [path]: twin })[0]).toEqual({
+        direction: 'loosens',
+        text: expect.stringMatching(/0x7e7e0{32}7e7e.* is new, and looks like treasury \(0x(7e){20}\)/i),
+      })
+    expect(JSON.stringify(diff({ 'policy.addresses.treasury': address('66') }))).not.toContain('looks like')
   })
 
   it('knows that a first cap lets an asset out, and a second holds it back', () => {
