@@ -168,15 +168,21 @@ describe.skipIf(!chromiumPath)('the console in Chromium', () => {
     const spent = budgets.find(({ asset }) => asset === 'USDC')?.used as string
     expect(await gauge('USDC outflow in 7d')).toBe(`${spent} of 2000 USDC`)
     expect(await gauge('USDC allowances')).toBe('40 USDC of 100 USDC')
+    await says(card(page, 'Allowances'), 'router 25 USDC', 'router (signed, not yet used) 15 USDC')
     // One payment was declared at 10 USDC more than it took.
     await says(
       card(page, 'Outflow over time'),
       `Authorized ${Number.parseInt(spent, 10) + 10} USDC Actual ${spent}`,
     )
     await go(page, 'Pending')
-    await says(card(page, 'Held for a person'), '250 USDC', `interlock approve ${held.id}`)
+    await says(
+      card(page, 'Held for a person'),
+      '250 USDC',
+      '1 of treasurer (0x',
+      `interlock approve ${held.id}`,
+    )
     expect(await page.locator('.held').count()).toBe(1)
-    await says(card(page, 'Live signatures'), 'permit of 15 USDC')
+    await says(card(page, 'Live signatures'), 'permit of 15 USDC router (0x')
   })
 
   it('asks for the token, again if it is wrong, and keeps it over a reload', async () => {
@@ -289,7 +295,8 @@ describe.skipIf(!chromiumPath)('the console in Chromium', () => {
     }
     const forged = rehash([
       { type: 'store', payload: { chainId: 84532, wallet: SCRIPT } },
-      { type: 'policy', payload: { text: JSON.stringify({ policy }) } },
+      { type: 'policy', payload: { digest: 'one', text: JSON.stringify({ policy }) } },
+      { type: 'registry', payload: { digest: 'one' } },
       { type: 'draw', payload: { charges: [{ token: 'token', amount: '150' }] } },
       ...types.flatMap((type) => [null, odd].map((payload) => ({ type, payload }))),
       {
@@ -316,11 +323,38 @@ describe.skipIf(!chromiumPath)('the console in Chromium', () => {
       trail.find(({ type }) => type === name),
     ) as [Entry, Entry]
     const undone = { type: 'settlement', payload: { id: story.paid.id, position: 0, state: 'reorged' } }
-    const policies = trail.filter(({ type }) => type === 'policy')
+    const policies = trail.filter(({ type }) => type === 'policy' || type === 'registry')
     const page = await show(
       await fileSource(trailFile(rehash([...policies, authorized, authorized, landed, undone, landed]))),
     )
     await says(page, 'Authorized 50 USDC Actual 40 USDC')
+  })
+
+  it('takes decimals from the policy in force, not the last one stored', async () => {
+    const stored = (digest: string, decimals: number) => ({
+      type: 'policy',
+      payload: {
+        digest,
+        text: JSON.stringify({ policy: { tokens: { USDC: { address: 'usdc', decimals } } } }),
+      },
+    })
+    const anchored = (digest: string) => ({ type: 'registry', payload: { digest } })
+    const drawn = { type: 'draw', payload: { charges: [{ token: 'usdc', amount: '12500000' }] } }
+    for (const entries of [
+      [
+        stored('right', 6),
+        anchored('right'),
+        drawn,
+        stored('wrong', 18),
+        anchored('wrong'),
+        anchored('right'),
+      ],
+      [anchored('right'), stored('right', 6), drawn, stored('never anchored', 18)],
+    ]) {
+      const page = await show(await fileSource(trailFile(rehash(entries))))
+      await says(page, 'Hash chain intact')
+      expect(await card(page, 'Outflow over time').innerText()).toMatch(/\s12\.5 USDC/)
+    }
   })
 
   it('is served by `audit view` with no usable key, under a token of its own making', async () => {

@@ -1,8 +1,10 @@
 import { max } from '../../../base/math.ts'
 import { type Child, h } from './dom.ts'
-import type { Flow, Outflow, Series } from './outflow.ts'
+import type { Flow, Series } from './outflow.ts'
 import { aside, table } from './parts.ts'
+import type { Trail } from './trail.ts'
 import { clock, percent, shorten } from './values.ts'
+import type { Vocabulary } from './vocabulary.ts'
 
 const MAX_BARS = 30
 const MIN_BARS = 12
@@ -45,7 +47,7 @@ function axisOf(all: Flow[][]): Axis {
 }
 
 function chartOf(
-  outflow: Outflow,
+  names: Vocabulary,
   token: string,
   flows: Flow[],
   { start, step, unit, bars }: Axis,
@@ -59,7 +61,7 @@ function chartOf(
   }
   for (const bucket of buckets) for (const series of SERIES) total[series] += bucket[series]
   const top = max(0n, ...buckets.flatMap(({ authorized, actual }) => [authorized, actual]))
-  const show = (amount: bigint): string => shorten(outflow.show(token, String(amount)))
+  const show = (amount: bigint): string => shorten(names.show(token, String(amount)))
   const when = (index: number): string =>
     clock(start + index * step).slice(0, step >= DAY ? 10 : step >= MINUTE ? 16 : 19)
   const bar = (series: Series, amount: bigint): Child =>
@@ -85,7 +87,7 @@ function chartOf(
   return h(
     'figure',
     {},
-    h('figcaption', {}, h('h3', {}, shorten(outflow.nameOf(token))), legend),
+    h('figcaption', {}, h('h3', {}, shorten(names.nameOf(token))), legend),
     h(
       'div',
       { 'aria-hidden': 'true' },
@@ -98,12 +100,12 @@ function chartOf(
 }
 
 /** A chart for each asset, on one time axis that spans the trail. */
-export function outflowCharts(outflow: Outflow): Child {
+export function outflowCharts({ outflow, names }: Trail): Child {
   const assets = [...outflow.byToken].sort(([, a], [, b]) => b.length - a.length)
   if (assets.length === 0) return aside('Nothing has left the wallet.')
   const axis = axisOf(assets.map(([, flows]) => flows))
   return [
-    assets.slice(0, MAX_ASSETS).map(([token, flows]) => chartOf(outflow, token, flows, axis)),
+    assets.slice(0, MAX_ASSETS).map(([token, flows]) => chartOf(names, token, flows, axis)),
     assets.length > MAX_ASSETS && aside(`The ${MAX_ASSETS} busiest of ${assets.length} assets.`),
   ]
 }

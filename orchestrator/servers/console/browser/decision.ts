@@ -4,6 +4,7 @@ import { aside, badge, code, facts, MAX_LISTED, notice, table, transaction } fro
 import { toneOf } from './summary.ts'
 import { tree } from './tree.ts'
 import { clock, type Fields, items, records, text } from './values.ts'
+import type { Vocabulary } from './vocabulary.ts'
 
 function stages(decision: Fields): HTMLElement {
   const steps = records(decision.stages)
@@ -75,13 +76,13 @@ function evidence(results: Fields[]): Child {
 }
 
 /** Who must agree to a held action, and by when. */
-export function approvalFacts(approval: Fields, approvedBy: string[]): HTMLElement {
+export function approvalFacts(approval: Fields, approvedBy: string[], { party }: Vocabulary): HTMLElement {
   const demands = records(approval.demands).map(({ rule, approvers, required }) =>
-    h('p', {}, `${text(required)} of ${items(approvers).map(text).join(', ')} (rule ${text(rule)})`),
+    h('p', {}, `${text(required)} of ${items(approvers).map(party).join(', ')}, under rule ${text(rule)}`),
   )
   return facts({
     Needs: demands,
-    'Approved by': approvedBy.join(', ') || 'nobody yet',
+    'Approved by': approvedBy.map(party).join(', ') || 'nobody yet',
     Expires: `${clock(Number(text(approval.expiresAt)) * 1000)} UTC`,
   })
 }

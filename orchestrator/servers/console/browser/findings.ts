@@ -33,7 +33,7 @@ function finding(
   model: Model,
   { class: kind, reason, hash, block, losses, acknowledged }: Fields,
 ): HTMLElement {
-  const lost = records(losses).map(({ token, amount }) => model.trail.outflow.show(token, amount))
+  const lost = records(losses).map(({ token, amount }) => model.trail.names.show(token, amount))
   return notice(
     acknowledged ? 'plain' : 'bad',
     `${text(kind).replaceAll('-', ' ')}${acknowledged ? ' (acknowledged)' : ''}:`,

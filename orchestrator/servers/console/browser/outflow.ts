@@ -1,7 +1,4 @@
-import { formatUnits } from 'viem'
-import { NATIVE } from '../../../intent/assets.ts'
-import type { ShowAmount } from './summary.ts'
-import { type Fields, fields, items, parseLoosely, records, text, units } from './values.ts'
+import { type Fields, fields, items, records, text, units } from './values.ts'
 
 /** What the gate allowed at worst, what its transactions then spent, and what left without one of them. */
 export type Series = 'authorized' | 'actual' | 'outside'
@@ -12,26 +9,13 @@ export type Flow = { time: number; series: Series; amount: bigint }
 /** What has left the wallet, as the trail tells it. */
 export type Outflow = {
   byToken: Map<string, Flow[]>
-  show: ShowAmount
-  nameOf(token: string): string
   take(type: string, payload: Fields, time: number): void
 }
 
-/** Starts with no entries. Names and decimals come from the policy texts in the trail, never from a token. */
+/** Starts with no entries. */
 export function createOutflow(): Outflow {
   const byToken = new Map<string, Flow[]>()
-  const tokens = new Map<string, { name: string; decimals: number }>([
-    [NATIVE, { name: 'ETH', decimals: 18 }],
-  ])
   const byStep = new Map<string, Flow[]>()
-
-  function learnTokens(policyText: string): void {
-    const listed = fields(fields(fields(parseLoosely(policyText)).policy).tokens)
-    for (const [name, token] of Object.entries(listed)) {
-      const { address, decimals = 0 } = fields(token)
-      if (/^\d\d?$/.test(text(decimals))) tokens.set(text(address), { name, decimals: Number(decimals) })
-    }
-  }
 
   function add(time: number, series: Series, charges: unknown): Flow[] {
     return records(charges).map(({ token, amount }) => {
@@ -50,14 +34,7 @@ export function createOutflow(): Outflow {
 
   return {
     byToken,
-    nameOf: (token) => tokens.get(token)?.name ?? token,
-    show(token, amount) {
-      const known = tokens.get(text(token))
-      if (!known) return `${units(amount)} base units of ${text(token)}`
-      return `${formatUnits(units(amount), known.decimals)} ${known.name}`
-    },
     take(type, payload, time) {
-      if (type === 'policy') learnTokens(text(payload.text))
       if (!Number.isFinite(time)) return
       const claimed = ({ claim }: Fields): unknown[] => items(fields(claim).outflows)
       if (type === 'authorization')

@@ -4,7 +4,8 @@ import { type Child, h } from './dom.ts'
 import type { Model } from './model.ts'
 import { aside, badge, card, facts, notice, rowLinks, table } from './parts.ts'
 import { standing } from './standing.ts'
-import { percent, shorten, units } from './values.ts'
+import { payloadOf, type Trail } from './trail.ts'
+import { percent, records, shorten, units } from './values.ts'
 
 const RECENT = 6
 /** The share of a cap, in percent, from which its gauge warns. */
@@ -33,7 +34,18 @@ function gauge({ name, used, max, left, baseUnits }: Gauge, more = ''): HTMLElem
   )
 }
 
-function limits({ budgets, caps, allowances, balances, flagged, scan }: Status): Child {
+/** What live permits would grant. The gauges count it, though the chain does not show it yet. */
+function permitted({ signatures, names }: Trail): Child[][] {
+  return [...signatures.values()]
+    .flatMap((row) => records(payloadOf(row).uses))
+    .filter(({ kind }) => kind === 'permit' || kind === 'permit2-allowance')
+    .map(({ party, token, amount }) => [
+      `${shorten(names.nameOf(party))} (signed, not yet used)`,
+      shorten(names.show(token, amount)),
+    ])
+}
+
+function limits({ budgets, caps, allowances, balances, flagged, scan }: Status, trail: Trail): Child {
   const granted = allowances.map(({ spender, via, amount, token, isOverCap }) => [
     `${shorten(spender)}${via === 'token' ? '' : ` (${via})`}`,
     [
@@ -49,7 +61,7 @@ function limits({ budgets, caps, allowances, balances, flagged, scan }: Status):
     card(
       'Allowances',
       caps.map((cap) => gauge(cap, `; ${cap.perSpender} for each spender`)),
-      table(['Spender', 'May draw'], granted) ?? aside('None was found.'),
+      table(['Spender', 'May draw'], [...granted, ...permitted(trail)]) ?? aside('None was found.'),
       flagged.map(({ spender, reason }) => notice('bad', `${shorten(spender)} is flagged:`, reason)),
       scan && aside(`Not searched: ${scan.notScanned}.`),
     ),
@@ -76,13 +88,10 @@ export function overview(model: Model): Child {
       h(
         'div',
         'stack',
-        card(
-          'Outflow over time',
-          model.isComplete ? outflowCharts(trail.outflow) : aside('Reading the trail…'),
-        ),
+        card('Outflow over time', model.isComplete ? outflowCharts(trail) : aside('Reading the trail…')),
         card('Latest decisions', rowLinks(recent, 'No action has been proposed.')),
       ),
-      hasLimits && h('div', 'stack', limits(status)),
+      hasLimits && h('div', 'stack', limits(status, trail)),
     ),
   ]
 }

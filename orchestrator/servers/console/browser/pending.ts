@@ -25,7 +25,7 @@ function heldAction(model: Model, row: Row): HTMLElement {
     'div',
     'held',
     h('p', {}, badge(isActionable ? 'held' : 'expired'), ' ', h('a', { href: hrefOf(row) }, row.title)),
-    approvalFacts(approval, approvers),
+    approvalFacts(approval, approvers, model.trail.names),
     isActionable &&
       aside(
         'Decide it at a terminal: ',
@@ -38,8 +38,8 @@ function heldAction(model: Model, row: Row): HTMLElement {
 
 function signatureRows(model: Model, row: Row): Child[][] {
   return records(payloadOf(row).uses).map(({ kind, token, amount, party, deadline }) => [
-    h('a', { href: hrefOf(row) }, `${text(kind)} of ${shorten(model.trail.outflow.show(token, amount))}`),
-    h('code', { title: text(party) }, shorten(text(party))),
+    h('a', { href: hrefOf(row) }, `${text(kind)} of ${shorten(model.trail.names.show(token, amount))}`),
+    h('span', { title: text(party) }, shorten(model.trail.names.party(party))),
     [`${clock(Number(text(deadline)) * 1000)} UTC `, isPast(model, deadline) && badge('passed')],
   ])
 }

@@ -4,6 +4,7 @@ import { readEntry } from '../../../audit/read-entry.ts'
 import { createOutflow, type Outflow } from './outflow.ts'
 import { type Summary, summarize } from './summary.ts'
 import { type Fields, fields, items, parseLoosely, text } from './values.ts'
+import { createVocabulary, type Vocabulary } from './vocabulary.ts'
 
 /** One line of the trail. `index` is its place, which in a sound trail is its `seq`. */
 export type Row = Summary & {
@@ -29,6 +30,7 @@ export type Trail = {
   /** The signatures that were issued, and not since seen used or expired. */
   signatures: Map<string, Row>
   outflow: Outflow
+  names: Vocabulary
   /** Verifies the next line and takes it in. */
   add(line: string | LineFault): void
 }
@@ -53,6 +55,7 @@ export function createTrail(): Trail {
     open: new Map(),
     signatures: new Map(),
     outflow: createOutflow(),
+    names: createVocabulary(),
     add(source) {
       const line = typeof source === 'string' ? source : ''
       const entry = typeof source === 'string' ? readEntry(source) : source
@@ -69,7 +72,7 @@ export function createTrail(): Trail {
 
   function list(line: string, entry: Fields): Row {
     const [type, payload] = [text(entry.type) || 'unreadable', fields(entry.payload)]
-    const { label, tone, title, note } = summarize(type, payload, trail.outflow.show)
+    const { label, tone, title, note } = summarize(type, payload, trail.names.show)
     const [index, seq, time] = [trail.rows.length, text(entry.seq), Date.parse(text(entry.timestamp))]
     const row = { index, seq, time, type, id: text(payload.id), line, label, tone, title, note }
     trail.rows.push(row)
@@ -85,6 +88,7 @@ export function createTrail(): Trail {
     const { type, id, label } = row
     file(trail.byType, type, row)
     if (id) file(trail.byId, id, row)
+    trail.names.take(type, payload)
     trail.outflow.take(type, payload, row.time)
     if (type === 'decision' && (label === 'held' || (label === 'unknown' && payload.code !== 'ABANDONED')))
       trail.open.set(id, row)
