@@ -12,7 +12,7 @@ import { CONFIG_FILE, readConfig, setConfig } from './config.ts'
 import { readDraft } from './draft.ts'
 import { type Env, readEnv } from './env.ts'
 import { keeperHubKey } from './executor.ts'
-import { type Ask, interview } from './interview.ts'
+import { type Ask, askFor, interview } from './interview.ts'
 import { schemaRef } from './json-schemas.ts'
 import { createKeys } from './keys.ts'
 import { type Scaffold, scaffold } from './scaffold.ts'
@@ -43,10 +43,7 @@ export async function initWorkspace(options: InitOptions): Promise<Initialized> 
   const dir = resolve(options.dir)
   assertUndeployed(dir)
   const env = readEnv(dir, options.env ?? process.env)
-  const rpcUrl =
-    options.rpcUrl ??
-    (env.INTERLOCK_RPC_URL ? undefined : (await ask("What is the node's URL?")) || undefined)
-  const { chainId, tokens } = await askNode(rpcUrl, env)
+  const { rpcUrl, chainId, tokens } = await findNode(options.rpcUrl, env, ask)
   const found =
     executor.kind === 'local'
       ? { wallet: lowerAddress((await createKeys(dir, env).need('wallet')).address), notes: [] }
@@ -70,16 +67,21 @@ function assertUndeployed(dir: string): void {
     )
 }
 
-async function askNode(rpcUrl: string | undefined, env: Env) {
-  const url = rpcUrl ?? env.INTERLOCK_RPC_URL
-  if (url === undefined)
-    throw new InputError('--rpc', 'is missing', "Give a node's URL, or set INTERLOCK_RPC_URL.")
-  const where = rpcUrl === undefined ? 'INTERLOCK_RPC_URL' : '--rpc'
+async function findNode(flag: string | undefined, env: Env, ask: Ask) {
+  if (flag !== undefined) return askNode(flag, '--rpc')
+  if (env.INTERLOCK_RPC_URL)
+    return { ...(await askNode(env.INTERLOCK_RPC_URL, 'INTERLOCK_RPC_URL')), rpcUrl: undefined }
+  const node = await askFor(ask, "What is the node's URL?", (answer) => askNode(answer, 'the URL'))
+  if (node) return node
+  throw new InputError("the node's URL", 'is missing', 'Give it with --rpc, or set INTERLOCK_RPC_URL.')
+}
+
+async function askNode(url: string, where: string) {
   parseNodeUrl(url, where)
   const rpc = createRpc({ urls: [url] })
   try {
     const chainId = Number(await rpc.request('eth_chainId', [], wireQuantity))
-    return { chainId, tokens: await tokensWithCode(rpc, chainId) }
+    return { rpcUrl: url, chainId, tokens: await tokensWithCode(rpc, chainId) }
   } catch (error) {
     if (!(error instanceof RpcError)) throw error
     throw new InputError(where, error.message, 'Check that it is a JSON-RPC node, and that it is up.')

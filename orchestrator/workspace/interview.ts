@@ -1,20 +1,26 @@
+import { zeroAddress } from 'viem'
 import { InputError } from '../base/errors.ts'
+import { quote } from '../base/text.ts'
 import { lowerAddress } from '../base/wire.ts'
-import { parseAmount } from '../intent/amounts.ts'
+import { parseAmount, RESERVED_UNITS } from '../intent/amounts.ts'
 import { addressProblem } from '../intent/fields.ts'
-import { createNames } from '../intent/names.ts'
+import { createNames, type Names, resolveToken } from '../intent/names.ts'
 import type { ListedToken, StarterChoices } from './starter.ts'
 
 /** Asks a person, who may just press Enter. With nobody to ask, it gives nothing. `problem` says why the last answer was no good. */
 export type Ask = (question: string, problem?: string) => Promise<string | undefined>
 
 /** Asks until the answer can be read. An empty answer gives nothing. */
-async function askFor<T>(ask: Ask, question: string, read: (answer: string) => T): Promise<T | undefined> {
+export async function askFor<T>(
+  ask: Ask,
+  question: string,
+  read: (answer: string) => T | Promise<T>,
+): Promise<T | undefined> {
   for (let problem: string | undefined; ; ) {
     const answer = await ask(question, problem)
     if (!answer) return undefined
     try {
-      return read(answer)
+      return await read(answer)
     } catch (error) {
       if (!(error instanceof InputError)) throw error
       problem = error.message
@@ -22,11 +28,25 @@ async function askFor<T>(ask: Ask, question: string, read: (answer: string) => T
   }
 }
 
+/** A figure of `asset`, whose unit may be left out, joined to it, or in any case. */
+function readAmount(names: Names, asset: string, answer: string): string {
+  const [, figure, word] = /^(.*\d)\s*([a-z]*)$/i.exec(answer) ?? []
+  if (!figure) throw new InputError('the amount', `${quote(answer)} is not a figure, such as 2.5`)
+  const unit = [...RESERVED_UNITS, ...names.addresses.keys()].find(
+    (name) => name.toLowerCase() === word?.toLowerCase(),
+  )
+  const text = `${figure} ${unit ?? (word || asset)}`
+  parseAmount(names, text, 'the amount', resolveToken(names, asset, 'the asset'))
+  return text
+}
+
 /** The few questions that turn the starter policy into one that pays someone. */
 export async function interview(ask: Ask, tokens: Record<string, ListedToken>): Promise<StarterChoices> {
   const payee = await askFor(ask, 'Which address may the agent pay? (Enter: only itself)', (answer) => {
     const problem = addressProblem(answer)
     if (problem) throw new InputError('the address', problem)
+    if (answer === zeroAddress)
+      throw new InputError('the address', 'is the zero address, and what is sent there is lost')
     return answer
   })
   const listed = Object.entries(tokens).map(([name, token]) => ({
@@ -42,11 +62,7 @@ export async function interview(ask: Ask, tokens: Record<string, ListedToken>): 
     const amount = await askFor(
       ask,
       `How much ${asset} may leave in 24 hours? (Enter: a small amount)`,
-      (answer) => {
-        const text = answer.endsWith(` ${asset}`) ? answer : `${answer} ${asset}`
-        parseAmount(names, text, 'the amount')
-        return text
-      },
+      (answer) => readAmount(names, asset, answer),
     )
     if (amount) daily[asset] = amount
   }

@@ -1,12 +1,13 @@
 import { readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import type { Address } from 'viem'
+import { type Address, zeroAddress } from 'viem'
 import { afterAll, beforeAll, describe, expect, it } from 'vitest'
 import type { Decision } from '../../../orchestrator/index.ts'
 import type { PlayedScene } from '../../../orchestrator/sandbox/demo/demo.ts'
 import { setConfig } from '../../../orchestrator/workspace/config.ts'
 import { diagnose } from '../../../orchestrator/workspace/doctor/doctor.ts'
 import { initWorkspace } from '../../../orchestrator/workspace/init.ts'
+import { interview } from '../../../orchestrator/workspace/interview.ts'
 import { openUndeployed } from '../../../orchestrator/workspace/workspace.ts'
 import { startChain, type TestChain } from '../../support/chain.ts'
 import { runCli } from '../../support/cli.ts'
@@ -110,13 +111,14 @@ describe('doctor', () => {
 
 it('init turns answers into a policy, and asks again after a bad one', async () => {
   const [dir, payee, { key }] = [tempDir(), chain.newAddress(), await chain.newAccount()]
-  const answers = [chain.url, '0x1234', payee, '1,5', '0.25']
+  const notNode = await startProxy(chain.url, { missingMethods: ['eth_chainId'] })
+  const answers = ['htp:/node', notNode.url, chain.url, '0x1234', zeroAddress, payee, '1,5', '0.25']
   const problems: unknown[] = []
   const ask = async (_question: string, problem?: string) => {
     if (problem) problems.push(problem)
     return answers.shift()
   }
-  await initWorkspace({ dir, env: { INTERLOCK_WALLET_KEY: key }, ask })
+  await initWorkspace({ dir, env: { INTERLOCK_WALLET_KEY: key }, ask }).finally(notNode.close)
   const read = (name: string): unknown => JSON.parse(readFileSync(join(dir, `policy/${name}.json`), 'utf8'))
   expect(read('policy')).toMatchObject({
     addresses: { payee },
@@ -124,9 +126,21 @@ it('init turns answers into a policy, and asks again after a bad one', async () 
   })
   expect(read('invariants')).toMatchObject({ outflows: [{ asset: 'ETH', max: '0.25 ETH', window: '24h' }] })
   expect(problems).toEqual([
+    expect.stringMatching(/^the URL: is not an http/),
+    expect.stringMatching(/^the URL: .*eth_chainId/),
     expect.stringContaining('is not an address'),
+    expect.stringContaining('zero address'),
     expect.stringContaining('separator'),
   ])
+})
+
+it.each([
+  [['0.5eth', '100 usdc'], { ETH: '0.5 ETH', USDC: '100 USDC' }],
+  [['5 Gwei', '1 eth', 'lots', '7USDC'], { ETH: '5 gwei', USDC: '7 USDC' }],
+])('init reads the amounts %j', async (amounts, daily) => {
+  const answers = [chain.newAddress(), ...amounts]
+  const choices = await interview(async () => answers.shift(), { USDC: { address: usdc, decimals: 6 } })
+  expect(choices.daily).toEqual(daily)
 })
 
 describe('demo --rpc', () => {
