@@ -1,5 +1,8 @@
 import { getAddress } from 'viem'
+import { InterlockError } from '../../base/errors.ts'
+import { printable } from '../../base/text.ts'
 import { serve } from '../../servers/serve.ts'
+import { assertServable } from '../../servers/service.ts'
 import { readEnv } from '../../workspace/env.ts'
 import { openWorkspace, type Workspace } from '../../workspace/workspace.ts'
 import { EXIT, type Invocation } from '../command.ts'
@@ -13,17 +16,29 @@ const DEFAULT_PORT = 8787
 
 type Options = { port?: string; host?: string; allowHost?: string[]; workspace?: string[]; watch?: boolean }
 
+/** Opens and checks one of several workspaces, so that an error can name its folder. */
+async function openOneOfMany(dir: string): Promise<Workspace> {
+  let workspace: Workspace | undefined
+  try {
+    // Several wallets cannot share one key or token, so each .env wins over the environment.
+    workspace = await openWorkspace({ dir, env: { ...process.env, ...readEnv(dir, {}) } })
+    await assertServable(workspace)
+    return workspace
+  } catch (error) {
+    await workspace?.close()
+    if (error instanceof InterlockError) error.message = `${printable(dir)}: ${error.message}`
+    throw error
+  }
+}
+
 /** `interlock serve`. It reports once it listens, and drains at a signal. */
 export async function run({ dir, json, options }: Invocation<Options>): Promise<number> {
   const { host, allowHost: allowedHosts, workspace: dirs = [dir], watch } = options
   const port = integerOption(options.port, '--port') ?? DEFAULT_PORT
   const workspaces: Workspace[] = []
   try {
-    for (const dir of dirs) {
-      // Several wallets cannot share one key or token, so there each .env wins over the environment.
-      const env = dirs.length > 1 ? { ...process.env, ...readEnv(dir, {}) } : process.env
-      workspaces.push(await openWorkspace({ dir, env }))
-    }
+    for (const dir of dirs)
+      workspaces.push(await (dirs.length > 1 ? openOneOfMany(dir) : openWorkspace({ dir })))
     const { url, close } = await serve(workspaces, { host, port, allowedHosts, watch, log })
     const signal = untilSignal()
     const wallets = workspaces.map(({ gate }) => ({ wallet: getAddress(gate.wallet), chainId: gate.chainId }))

@@ -95,6 +95,20 @@ test('one process serves two wallets, each behind its token, watches them, and d
   for (const secret of [...tokens, wallets[0].wallet.key]) expect(log).not.toContain(secret)
 })
 
+test('with several workspaces, an error names the one at fault', async () => {
+  const [good, bad] = [await setUpWorkspace(chain), await setUpWorkspace(chain)]
+  writeEnv(good, { INTERLOCK_TOKEN: newToken() })
+  for (const name of ['INTERLOCK_RPC_URL', 'INTERLOCK_WALLET_KEY']) {
+    writeEnv(bad, { INTERLOCK_TOKEN: newToken(), [name]: 'unusable' })
+    expect(
+      await runCli(['serve', '--port', '0', '--workspace', good.dir, '--workspace', bad.dir]),
+    ).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining(`error: ${bad.dir}: ${name}: `),
+    })
+  }
+})
+
 test("neither command starts with the owner's key in reach, unless on a development chain", async () => {
   const proxy = await startProxy(chain.url)
   onTestFinished(() => proxy.close())
