@@ -1,5 +1,23 @@
 import { build, defineConfig, type Rolldown, type UserConfig } from 'tsdown'
 import { bundleConsole } from './orchestrator/servers/console/bundle.ts'
+import { noticesFor } from './script/notices.ts'
+
+const bundled = new Set<string>()
+
+const listBundled: Rolldown.Plugin = {
+  name: 'list-bundled',
+  renderChunk(_, { moduleIds }) {
+    for (const id of moduleIds) bundled.add(id)
+  },
+}
+
+/** The licences of bundled code ask that their text goes with it. */
+const notices: Rolldown.Plugin = {
+  name: 'notices',
+  generateBundle() {
+    this.emitFile({ type: 'asset', fileName: 'THIRD-PARTY-NOTICES.txt', source: noticesFor(bundled) })
+  },
+}
 
 /** Puts the console's finished script and style in place of the module that builds them. */
 const prebuiltConsole: Rolldown.Plugin = {
@@ -7,7 +25,7 @@ const prebuiltConsole: Rolldown.Plugin = {
   load: {
     filter: { id: /console[\\/]bundle\.ts$/ },
     handler: async () =>
-      `export const bundleConsole = async () => (${JSON.stringify(await bundleConsole())})`,
+      `export const bundleConsole = async () => (${JSON.stringify(await bundleConsole([listBundled]))})`,
   },
 }
 
@@ -43,7 +61,7 @@ export const cli: UserConfig = {
   ...shared,
   entry: { main: 'orchestrator/cli/main.ts' },
   format: 'cjs',
-  plugins: [prebuiltConsole, launcherImports],
+  plugins: [prebuiltConsole, launcherImports, listBundled, notices],
   checks: { ...shared.checks, legacyCjs: false },
   dts: false,
   minify: true,

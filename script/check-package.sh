@@ -15,6 +15,15 @@ if [[ -e node_modules/solc || -e node_modules/@foundry-rs/forge ]]; then
   exit 1
 fi
 
+for name in viem zod commander @noble/hashes; do
+  if ! grep -A 12 "^===== $name " node_modules/interlock/dist/THIRD-PARTY-NOTICES.txt | grep Copyright >/dev/null; then
+    echo "The notices lack the licence of $name, which is bundled." >&2
+    exit 1
+  fi
+done
+
+# An MCP host starts the bin from a folder of its own.
+(cd / && "$folder/node_modules/.bin/interlock" --version)
 npx --no-install interlock demo | tail -n 4
 
 cat >user.ts <<'END'

@@ -8,11 +8,12 @@ export type Bundle = { script: string; style: string }
 const source = (name: string): string => fileURLToPath(new URL(`browser/${name}`, import.meta.url))
 
 /** Bundles `browser/`. The build replaces this module with its result, so the package needs no bundler. */
-export async function bundleConsole(): Promise<Bundle> {
+export async function bundleConsole(plugins: Rolldown.Plugin[] = []): Promise<Bundle> {
   const shims = source('node-shims.ts')
   const { output } = await Rolldown.build({
     input: source('main.ts'),
     platform: 'browser',
+    plugins,
     // The verifier's modules also hold code for files and stores, of which nothing is kept.
     resolve: { alias: { 'node:crypto': shims } },
     external: /^node:(?!crypto$)/,
