@@ -101,6 +101,10 @@ describe('the examples', () => {
   })
 })
 
+it('no page runs `npx interlock` from outside the folder where it is installed', () => {
+  expect(PAGES.filter((page) => /npx interlock (mcp|[^`\n]*--dir)/.test(read(page)))).toEqual([])
+})
+
 it('every link leads to a file and a heading that exist', () => {
   const anchorsOf = (page: string): string[] =>
     [...read(page).matchAll(/^#+ (.*)/gm)].map(([, title = '']) =>

@@ -88,7 +88,10 @@ async function setUpTrader(config?: object): Promise<Served & { treasury: Addres
 }
 
 function stdioTransport({ dir, env }: Served): StdioClientTransport {
-  const { args } = JSON.parse(example('An MCP host', 'json').replace('/srv/wallet', dir)).mcpServers.wallet
+  const settings = example('An MCP host', 'json').replaceAll('/srv/wallet', dir)
+  const { command, args } = JSON.parse(settings).mcpServers.wallet
+  // A host starts in a folder of its own, where neither the PATH nor npx leads to this package.
+  expect(command).toBe(`${dir}/node_modules/.bin/interlock`)
   return new StdioClientTransport({
     command: process.execPath,
     args: [cliPath, ...args],
