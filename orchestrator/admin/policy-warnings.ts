@@ -142,7 +142,7 @@ function gaps(policy: Policy, rule: Rule, { kind, tokens, parties }: Reach): Pol
     found.push({
       code: 'NO_REVOKE',
       message:
-        'grants approvals that no rule lets the wallet take back; add { "name": "revoke", "revokes": true }',
+        'grants approvals that no rule lets the wallet take back without approval; add { "name": "revoke", "revokes": true }',
     })
   return found
 }

@@ -6,7 +6,7 @@ import { frameSchema, readCallTree } from '../effects/call-tree.ts'
 import { loggedLoss, sentOf, shareOut } from '../effects/claim.ts'
 import { walletTransfers } from '../effects/probes.ts'
 import { type Allowance, ETHER } from '../intent/assets.ts'
-import type { Charge } from '../invariants/claim.ts'
+import { type Charge, underOwnRules } from '../invariants/claim.ts'
 import type { Plan, StepResult } from '../store/records.ts'
 import type { Gate } from './gate.ts'
 import { readAllowancesAt, readOverwritten } from './overwrites.ts'
@@ -49,7 +49,9 @@ export async function readActuals(gate: Gate, plan: Plan, receipt: Receipt): Pro
       )
     else if (logged < 0n) actuals.gains.push({ token, amount: -logged })
   }
-  return actuals
+  if (!plan.claim.parts) return actuals
+  const byCall = (charges: Charge[]): Charge[] => charges.flatMap((one) => underOwnRules([plan.claim], one))
+  return { ...actuals, outflows: byCall(actuals.outflows), paid: byCall(actuals.paid) }
 }
 
 /** A refund counts only if the landed transaction's own trace shows it. */

@@ -1,9 +1,10 @@
 import { InputError } from '../base/errors.ts'
+import { max } from '../base/math.ts'
 import { readHead, timeAt } from '../chain/head.ts'
 import { allowanceFrom, allowanceQuery } from '../chain/holdings.ts'
 import { readAll, viewAt } from '../chain/reader.ts'
 import { describeGrant } from '../effects/compare.ts'
-import type { Gate } from '../gate/gate.ts'
+
 import { sendRevoke } from '../gate/unwind.ts'
 import { type Grant, grantKey } from '../intent/assets.ts'
 import type { Session } from '../reconcile/session.ts'
@@ -37,13 +38,21 @@ function findDue({ gate, survey, policy, snapshot }: Session): Promise<Due[]> {
   })
 }
 
-async function isGone({ rpc, wallet }: Gate, grant: Grant, decision: Decision | undefined): Promise<boolean> {
-  const block = decision?.transactions.at(-1)?.block ?? (await readHead(rpc)).number
-  const [answer] = await readAll(viewAt(rpc, BigInt(block)), [allowanceQuery(grant, wallet)])
+async function isGone(
+  { gate, snapshot }: Session,
+  grant: Grant,
+  decision: Decision | undefined,
+): Promise<boolean> {
+  const { rpc, wallet } = gate
+  const landed = decision?.transactions.at(-1)?.block ?? (await readHead(rpc)).number
+  // The answer may be an older, identical revoke, since which the grant has come back.
+  const block = max(BigInt(landed), snapshot.head.number)
+  const [answer] = await readAll(viewAt(rpc, block), [allowanceQuery(grant, wallet)])
   return allowanceFrom(grant, answer)?.amount === 0n
 }
 
-async function revoke({ gate, names }: Session, { grant, why }: Due): Promise<WatchEvent> {
+async function revoke(session: Session, { grant, why }: Due): Promise<WatchEvent> {
+  const { gate, names } = session
   // A watcher that lacks the wallet's key must still raise the alarm.
   const answer = await sendRevoke(gate, grant).catch((error) => {
     if (error instanceof InputError) return error
@@ -53,7 +62,7 @@ async function revoke({ gate, names }: Session, { grant, why }: Due): Promise<Wa
   const what = describeGrant(names, grant)
   const { token, spender, via } = grant
   const details = { token, spender, via, id: decision?.id, hash: decision?.transactions.at(-1)?.hash }
-  if (await isGone(gate, grant, decision).catch(() => false))
+  if (await isGone(session, grant, decision).catch(() => false))
     return { event: 'revoked', level: 'info', message: `${what} is now zero: ${why}`, details }
   const obstacle =
     answer instanceof InputError

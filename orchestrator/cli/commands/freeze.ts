@@ -2,31 +2,43 @@ import { freeze } from '../../admin/freeze.ts'
 import { readLiveSignatures } from '../../admin/status.ts'
 import { printCall } from '../../admin/submit.ts'
 import { freezeCall } from '../../gate/freeze.ts'
+import { openInEmergency } from '../../workspace/workspace.ts'
 import type { Invocation, Report } from '../command.ts'
 import { withWorkspace } from '../open.ts'
-import { done, field, wrong } from '../style.ts'
+import { note } from '../output.ts'
+import { done, field, warningLines, wrong } from '../style.ts'
 import { callLines } from '../views/calls.ts'
 import { linkFor } from '../views/explorer.ts'
 import { signatureInWords } from '../views/status.ts'
 
+const open: typeof openInEmergency = async (options) => {
+  const workspace = await openInEmergency(options)
+  for (const line of warningLines(workspace.skipped.map(({ message }) => message))) note(line)
+  return workspace
+}
+
 /** `interlock freeze`. It succeeds once the store is frozen, and says whether the chain was reached too. */
 export function run({ dir, options: { reason } }: Invocation<{ reason: string }>): Promise<Report> {
-  return withWorkspace(dir, async ({ gate, keys }) => {
-    const outcome = await freeze(gate, reason, [() => keys.find('guardian'), () => keys.find('owner')])
-    const signatures = await readLiveSignatures(gate)
-    const json = { frozen: true, onChain: 'hash' in outcome, ...outcome, signatures }
-    const text = [
-      done('Frozen in the store: this gate signs nothing until the owner runs `interlock unfreeze`'),
-      ...field('Still live', signatures.map(signatureInWords), 'yellow'),
-    ]
-    if ('hash' in outcome)
-      return { json, text: [...text, done(`Frozen on chain  ${linkFor(gate)(outcome.hash)}`)] }
-    const call = printCall(gate, freezeCall(gate, reason))
-    text.push(
-      wrong(`Not frozen on chain: ${outcome.problem}`),
-      '',
-      'The guardian or the owner can make this call:',
-    )
-    return { json: { ...json, calls: [call] }, text: [...text, ...callLines(call)] }
-  })
+  return withWorkspace(
+    dir,
+    async ({ gate, keys }) => {
+      const outcome = await freeze(gate, reason, [() => keys.find('guardian'), () => keys.find('owner')])
+      const signatures = await readLiveSignatures(gate)
+      const json = { frozen: true, onChain: 'hash' in outcome, ...outcome, signatures }
+      const text = [
+        done('Frozen in the store: this gate signs nothing until the owner runs `interlock unfreeze`'),
+        ...field('Still live', signatures.map(signatureInWords), 'yellow'),
+      ]
+      if ('hash' in outcome)
+        return { json, text: [...text, done(`Frozen on chain  ${linkFor(gate)(outcome.hash)}`)] }
+      const call = printCall(gate, freezeCall(gate, reason))
+      text.push(
+        wrong(`Not frozen on chain: ${outcome.problem}`),
+        '',
+        'The guardian or the owner can make this call:',
+      )
+      return { json: { ...json, calls: [call] }, text: [...text, ...callLines(call)] }
+    },
+    open,
+  )
 }

@@ -1,7 +1,8 @@
-import { type Address, formatEther, getAddress, zeroAddress } from 'viem'
+import { type Address, formatEther, getAddress, type Hex, zeroAddress } from 'viem'
 import { draftForChain } from '../../admin/anchor-policy.ts'
 import { startStore, storeLines } from '../../audit/trail.ts'
 import { verifyTrail } from '../../audit/verify.ts'
+import { InputError } from '../../base/errors.ts'
 import { count } from '../../base/text.ts'
 import { wireQuantity } from '../../base/wire.ts'
 import { feesAt, readTip } from '../../chain/fees.ts'
@@ -9,8 +10,9 @@ import { isSilent, readAll, viewAt, wordOf, wordQuery } from '../../chain/reader
 import type { Snapshot } from '../../chain/registries.ts'
 import { KEEPERHUB_URL } from '../../executors/keeperhub/constants.ts'
 import { observe, type Standing } from '../../gate/observe.ts'
-import { policyInForce } from '../../gate/policies.ts'
+import { findPolicy, policyInForce, tryDraft } from '../../gate/policies.ts'
 import { assertMaySign } from '../../gate/stages/freeze.ts'
+import type { Policy } from '../../policy/policy.ts'
 import { keeperHubKey } from '../executor.ts'
 import type { Workspace } from '../workspace.ts'
 import { examine, type Finding, fail, ok, type Result, warn } from './finding.ts'
@@ -57,9 +59,7 @@ export async function diagnose(workspace: Workspace): Promise<Finding[]> {
     examine('digest', 'The owner runs `interlock policy anchor`.', () =>
       checkDigest(workspace, snapshot, failed(draft)),
     ),
-    failed(draft)
-      ? []
-      : examine('tokens', 'Check "tokens" in policy/policy.json.', () => checkTokens(workspace, snapshot)),
+    examine('tokens', 'Check "tokens" in policy/policy.json.', () => checkTokens(workspace, snapshot)),
     examine('hooks', 'Check "writePolicy" in policy/policy.json.', () =>
       checkHookModules(workspace, snapshot.digest),
     ),
@@ -119,8 +119,19 @@ async function checkDigest(
   )
 }
 
-async function checkTokens({ gate }: Workspace, { head }: Snapshot): Promise<Result[]> {
-  const tokens = [...gate.draft().names.tokens.values()].filter(({ standard }) => standard === 'erc20')
+/** The policy in force and the draft, as far as each can be read. Other checks report one that cannot. */
+async function readablePolicies({ gate }: Workspace, digest: Hex): Promise<Policy[]> {
+  return [await findPolicy(gate, digest), tryDraft(gate)].filter(
+    (policy): policy is Policy => policy !== undefined && !(policy instanceof InputError),
+  )
+}
+
+async function checkTokens(workspace: Workspace, { head, digest }: Snapshot): Promise<Result[]> {
+  const { gate } = workspace
+  const listed = (await readablePolicies(workspace, digest))
+    .flatMap(({ names }) => [...names.tokens.values()])
+    .filter(({ standard }) => standard === 'erc20')
+  const tokens = [...new Map(listed.map((token) => [`${token.address} ${token.decimals}`, token])).values()]
   const answers = await readAll(
     viewAt(gate.rpc, head.number),
     tokens.map(({ address }) => wordQuery(address, DECIMALS)),
@@ -134,14 +145,23 @@ async function checkTokens({ gate }: Workspace, { head }: Snapshot): Promise<Res
       return [warn(`${name} does not say its decimals`, `Check by hand that ${decimals} is right.`)]
     return onChain === BigInt(decimals)
       ? []
-      : [fail(`${name} has ${onChain} decimals on chain, but ${decimals} in the policy`, mend('decimals'))]
+      : [
+          fail(
+            `${name} has ${onChain} decimals on chain, but ${decimals} in the draft or the policy in force`,
+            mend('decimals'),
+          ),
+        ]
   })
   return problems.length > 0
     ? problems
     : [ok(`the decimals of ${count(tokens.length, 'token')} match the chain`)]
 }
 
-async function checkGas({ gate }: Workspace, { head, balance, guardian }: Snapshot): Promise<Result[]> {
+async function checkGas(
+  workspace: Workspace,
+  { head, balance, guardian, digest }: Snapshot,
+): Promise<Result[]> {
+  const { gate } = workspace
   const needed = TRANSFER_GAS * feesAt(head, await readTip(gate.rpc)).maxFeePerGas
   const judge = (who: string, address: Address, held: bigint, short: typeof fail): Result =>
     held >= needed
@@ -151,8 +171,8 @@ async function checkGas({ gate }: Workspace, { head, balance, guardian }: Snapsh
           `Send ETH to ${getAddress(address)}.`,
         )
   // A sponsor may pay, and signatures need no gas.
-  const needsGas =
-    gate.executor.ownsNonces && gate.draft().rules.some(({ sign, revokes }) => !sign && !revokes)
+  const rules = (await readablePolicies(workspace, digest)).flatMap((policy) => policy.rules)
+  const needsGas = gate.executor.ownsNonces && rules.some(({ sign, revokes }) => !sign && !revokes)
   const results = [judge('wallet', gate.wallet, balance, needsGas ? fail : warn)]
   if (guardian === zeroAddress) return results
   return [

@@ -63,6 +63,19 @@ describe('doctor', () => {
       'tokens',
       'tokens.USDC.decimals',
     ],
+    [
+      'wrong decimals in force, mended in the files alone',
+      async (w) => {
+        const withDecimals = (decimals: number) => ({
+          policy: { tokens: { USDC: { address: usdc, decimals } }, rules: [] },
+          invariants: {},
+        })
+        await w.anchor(withDecimals(18))
+        w.write(withDecimals(6))
+      },
+      'tokens',
+      'policy anchor',
+    ],
     ['no gas', (w) => chain.client.setBalance({ address: w.wallet.address, value: 1n }), 'gas', 'Send ETH'],
     [
       "another wallet's key",

@@ -61,7 +61,8 @@ describe.each([false, true])('each call answers to its own rule, guarded %s', (g
     const left = { kind: 'approve', asset: 'USDC', spender: 'shop', max: '5 USDC' } as const
     await w.lands({ calls, expect: [...upTo('53 USDC'), left] })
     expect((await replayPolicy(w.gate)).changes).toEqual([])
-    await w.refuses(SHOPPING, 'invariants', 'OUTFLOW_CAP')
+    const { reason } = await w.refuses(SHOPPING, 'invariants', 'OUTFLOW_CAP')
+    expect(reason).toMatch(/^6 USDC under rule "buy"/)
   })
 })
 
