@@ -119,8 +119,10 @@ describe('install and remove', () => {
     const first = (await guard('install', '--print')).json
     expect(first).toMatchObject({ isInPlace: false, calls: [{ function: expect.stringMatching(/^affirm/) }] })
     expect(await installGuard(w.gate, { ...ownerKeys(w), owner: 'print' })).toEqual(first)
+    // An estimate made in the second of the last affirmation leaves out the write of a new time.
+    const sender = { account: w.owner.account, gas: 500_000n, throwOnReceiptRevert: true }
     const affirm = ({ calls: [call] }: GuardChange) =>
-      chain.client.sendTransactionSync({ account: w.owner.account, to: call?.to, data: call?.data })
+      chain.client.sendTransactionSync({ ...sender, to: call?.to, data: call?.data })
     await affirm(first)
     const second = await guard('install')
     expect(second).toMatchObject({ code: 0 })
