@@ -56,12 +56,12 @@ export async function clear(gate: Gate, request: Request, run: Run): Promise<Cle
     return run.stage('simulate', async () => Promise.reject(await explainFailure(context, examined)))
   }
 
-  const verdict = await run.stage('invariants', async () => ({
-    needs: await checkInvariants(context, examined),
+  const { pending, ...verdict } = await run.stage('invariants', async () => ({
+    ...(await checkInvariants(context, examined)),
     review: await reviewWrites(context),
   }))
 
-  await run.stage('simulate', () => checkSimulation(context, examined))
+  await run.stage('simulate', () => checkSimulation(context, examined, pending))
   return { ...context, examined, ...verdict }
 }
 

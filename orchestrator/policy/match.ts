@@ -9,7 +9,7 @@ import { type Names, nameOf } from '../intent/names.ts'
 import { revokeFunction } from '../intent/revokes.ts'
 import { routerRole } from '../intent/router-steps.ts'
 import { readSwap } from '../intent/swaps.ts'
-import { candidatesAmong } from './candidates.ts'
+import { anyReaches, candidatesAmong } from './candidates.ts'
 import { explainBreach, findBreach, listSome } from './conditions.ts'
 import type { Policy } from './policy.ts'
 import type { Rule } from './rules.ts'
@@ -79,7 +79,8 @@ function matchOne(policy: Policy, call: Call, revoke?: Fn): Match {
   const candidates = candidatesAmong(sameFunction, call.data)
   const likely = furthest(candidates, depthOf)
   // The other rules fail by their first condition, so they matter only to the words of such a refusal.
-  const { nearest, deepest } = likely.deepest > 0 ? likely : furthest(sameFunction, depthOf, 0)
+  const isSettled = likely.deepest > 0 || !anyReaches(sameFunction, call.to)
+  const { nearest, deepest } = isSettled ? likely : furthest(sameFunction, depthOf, 0)
   // A tag that one rule lets through must not shake off the demands of another.
   const binds = (rule: Rule): boolean => depthOf(rule, true) === ALLOWED
   const rules = [
@@ -159,9 +160,9 @@ function noRuleFor(policy: Policy, call: Call, sameFunction: readonly Rule[]): R
   const fn = sameFunction[0]?.fn
   const what =
     call.data === '0x' ? 'a plain transfer' : (fn?.abi.name ?? `the function ${selectorOf(call.data)}`)
-  const onTarget = policy.rules.filter((rule) => rule.targets?.has(call.to) && !rule.revokes)
-  if (onTarget.length > 0) {
-    const allowed = listSome(new Set(onTarget.map((rule) => rule.fn?.abi.name ?? 'plain transfers')), String)
+  const onTarget = policy.functionsByTarget.get(call.to)
+  if (onTarget) {
+    const allowed = listSome(onTarget, String)
     return new Refusal('FUNCTION_NOT_ALLOWED', `no rule allows ${what} on ${target}, only ${allowed}`, {
       hint: POLICY_HINT,
     })

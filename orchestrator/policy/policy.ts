@@ -27,6 +27,8 @@ export type Policy = {
   rules: Rule[]
   /** Plain transfers are under `0x`. */
   rulesBySelector: ReadonlyMap<Hex, Rule[]>
+  /** The names of what may be called on each target that a rule lists, for a refusal's words. */
+  functionsByTarget: ReadonlyMap<Address, Set<string>>
   revokeRules: Rule[]
   limits: Limits
   writePolicy: WriteSettings
@@ -40,6 +42,7 @@ export function compilePolicy(documents: PolicyDocuments, wallet: Address): Poli
   const functions = new Map<string, Fn>()
   const ruleNames = new Set<string>()
   const rulesBySelector = new Map<Hex, Rule[]>()
+  const functionsByTarget = new Map<Address, Set<string>>()
   const rules = file.rules.map((input, index) => {
     const where = `${POLICY_FILE}: rules[${index}]`
     if (ruleNames.has(input.name))
@@ -50,6 +53,9 @@ export function compilePolicy(documents: PolicyDocuments, wallet: Address): Poli
   for (const rule of rules.filter(({ revokes, sign }) => !revokes && !sign)) {
     const selector = rule.fn?.selector ?? '0x'
     rulesBySelector.get(selector)?.push(rule) ?? rulesBySelector.set(selector, [rule])
+    const name = rule.fn?.abi.name ?? 'plain transfers'
+    for (const target of rule.targets ?? [])
+      functionsByTarget.set(target, (functionsByTarget.get(target) ?? new Set<string>()).add(name))
   }
   const text = policyText(documents)
   return {
@@ -59,6 +65,7 @@ export function compilePolicy(documents: PolicyDocuments, wallet: Address): Poli
     names,
     rules,
     rulesBySelector,
+    functionsByTarget,
     revokeRules: rules.filter(({ revokes }) => revokes),
     limits: compileLimits(names, ruleNames, invariants, INVARIANTS_FILE),
     writePolicy: compileWritePolicy(

@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { stringify } from '../base/json.ts'
 import { storedBigint, wireAddress, wireWord } from '../base/wire.ts'
+import { memoized } from './memoized.ts'
 import type { Db, Tx } from './store.ts'
 
 const stateRecord = z.object({
@@ -38,10 +39,13 @@ const stateRecord = z.object({
 /** What the store knows of its wallet as a whole. */
 export type WalletState = z.output<typeof stateRecord>
 
+// A decision reads it a dozen times.
+const parse = memoized((text) => stateRecord.parse(JSON.parse(text)))
+
 /** The wallet's state, unless the store is new. */
 export async function findWalletState({ sql, scope }: Db): Promise<WalletState | undefined> {
   const row = await sql.selectFrom('wallets').select('state').where('scope', '=', scope).executeTakeFirst()
-  return row && stateRecord.parse(JSON.parse(row.state))
+  return row && parse(row.state)
 }
 
 /** The state of a wallet whose store has been started. */

@@ -26,8 +26,11 @@ import { assertTraceCurrent, type Context, type Examined } from './effect.ts'
 /** How long one pass spends catching up on approval events. */
 const SCAN_BUDGET_MS = 15_000
 
-/** Stage 3: the standing rules hold on the state after the calls, whatever was declared. Gives the approvals that are still needed. */
-export async function checkInvariants(context: Context, examined: Examined): Promise<Need[]> {
+/** The claims that may land ahead of an action, and the approvals that it still needs. */
+export type Judgement = { pending: Claim[]; needs: Need[] }
+
+/** Stage 3: the standing rules hold on the state after the calls, whatever was declared. */
+export async function checkInvariants(context: Context, examined: Examined): Promise<Judgement> {
   const { gate, permit, standing } = context
   const { names } = permit.policy
   const { head } = standing.snapshot
@@ -48,7 +51,7 @@ export async function checkInvariants(context: Context, examined: Examined): Pro
     await examined.slots,
     claims.every(({ isRevoke }) => isRevoke),
   )
-  return (await gate.store.read((db) => judge(db, context, examined))).needs
+  return gate.store.read((db) => judge(db, context, examined))
 }
 
 /** The invariants that depend on the ledger. They run again inside the transaction that reserves. */
@@ -56,7 +59,7 @@ export async function judge(
   db: Db,
   context: Context,
   { plans, claims, readings, runsCode }: Examined,
-): Promise<{ pending: Claim[]; needs: Need[] }> {
+): Promise<Judgement> {
   const { permit, standing, request } = context
   const { names, limits } = permit.policy
   const { snapshot } = standing

@@ -24,9 +24,12 @@ import type { Context, Examined } from './effect.ts'
 import { walletBalances } from './invariants.ts'
 
 /** Stage 4: the wallet can pay, and the executor's own pre-flight succeeds. */
-export async function checkSimulation(context: Context, examined: Examined): Promise<void> {
-  const { gate, run, standing, request, lookahead } = context
-  const { pending } = await gate.store.read((db) => readOutstanding(db, standing.snapshot, request.resumes))
+export async function checkSimulation(
+  context: Context,
+  examined: Examined,
+  pending: readonly Claim[],
+): Promise<void> {
+  const { gate, run, standing, lookahead } = context
   const [first] = examined.plans
   if (!first && !gate.executor.sign)
     throw new Refusal(
