@@ -3,7 +3,7 @@ import { InputError } from './errors.ts'
 import { quote } from './text.ts'
 
 /** The deepest nesting accepted in anything a user or an agent sends. */
-export const MAX_DEPTH = 32
+const MAX_DEPTH = 32
 
 /** Decodes a file's bytes as UTF-8, dropping a byte-order mark. */
 export function decodeText(bytes: Uint8Array, source: string): string {

@@ -3,7 +3,7 @@ import { InputError } from './errors.ts'
 import { printable, quote } from './text.ts'
 
 /** `policy.json: rules[0].to`, from a source and a path into it. */
-export function locate(source: string, path: readonly PropertyKey[]): string {
+function locate(source: string, path: readonly PropertyKey[]): string {
   const field = path.map((key) => (typeof key === 'number' ? `[${key}]` : `.${String(key)}`)).join('')
   return field ? `${source}: ${printable(field.replace(/^\./, ''), 120)}` : source
 }

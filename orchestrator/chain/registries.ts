@@ -107,7 +107,7 @@ function anchorSpaces(wallet: Address, guardians: readonly Address[]): [Address,
 }
 
 /** The signing authority that an account's code shows. */
-export function authorityIn(code: Hex): Address | undefined {
+function authorityIn(code: Hex): Address | undefined {
   if (code === '0x') return zeroAddress
   return code.length === 48 && code.startsWith('0xef0100') ? `0x${code.slice(8)}` : undefined
 }

@@ -39,7 +39,7 @@ export function describeBounds(names: Names, bounds: readonly Bound[]): Expect[]
 }
 
 /** The bounds that an effect meets exactly. A change of code can never be declared, so it has none. */
-export function boundsOf(effects: readonly Effect[]): Bound[] {
+function boundsOf(effects: readonly Effect[]): Bound[] {
   return effects.flatMap((effect): Bound[] => {
     if (effect.kind === 'walletCode') return []
     if (effect.kind === 'walletStorage') return [effect]

@@ -63,7 +63,7 @@ export async function drive(
 }
 
 /** Takes an action's lease, unless someone alive holds it. */
-export function takeLease(gate: Gate, id: string, holder: Holder): Promise<boolean> {
+function takeLease(gate: Gate, id: string, holder: Holder): Promise<boolean> {
   return gate.store.write(async (tx) => {
     const action = await readAction(tx, id)
     if (!action.open || isAlive(action.holder)) return false

@@ -75,7 +75,7 @@ async function nonceWhenAffirmed(gate: Gate, snapshot: Snapshot): Promise<number
 }
 
 /** Why FreezeSwitch calls the wallet frozen, if it does and the wallet has ever been affirmed. */
-export function chainFreeze(snapshot: Snapshot): FreezeCause | undefined {
+function chainFreeze(snapshot: Snapshot): FreezeCause | undefined {
   const { isFrozen, flagged, epoch, authority, authorities } = snapshot
   if (!isFrozen || (epoch === 0 && !flagged)) return undefined
   if (flagged) return { code: 'FROZEN', reason: printable(snapshot.reason), epoch }

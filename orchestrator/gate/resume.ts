@@ -77,7 +77,7 @@ function searchedFrom(clearance: Clearance, block: bigint): Clearance {
 }
 
 /** The least fees at which nodes take a replacement for an attempt. */
-export async function replacementFees(gate: Gate, attempt: StoredAttempt): Promise<Fees> {
+async function replacementFees(gate: Gate, attempt: StoredAttempt): Promise<Fees> {
   const { maxFeePerGas = 0n, maxPriorityFeePerGas = 0n } =
     (await gate.executor.unwrap(attempt)).signed?.terms ?? {}
   const raise = (fee: bigint): bigint => fee + fee / 8n + 1n

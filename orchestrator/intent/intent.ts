@@ -32,7 +32,7 @@ function freezeDeep<T>(value: T): T {
 }
 
 /** Makes an intent. Its hash is the SHA-256 of the other fields in RFC 8785 form. */
-export function createIntent(chainId: number, from: Address, body: IntentBody): Intent {
+function createIntent(chainId: number, from: Address, body: IntentBody): Intent {
   const fields = { ...structuredClone(body), chainId, from }
   return freezeDeep({ ...fields, hash: digestOf(fields) })
 }

@@ -28,7 +28,7 @@ const VALUE_TOO_HIGH = 2 ** 29
 const ALLOWED = VALUE_TOO_HIGH + 1
 
 /** What a refusal at the policy stage suggests. */
-export const POLICY_HINT =
+const POLICY_HINT =
   'Change the action, or have the owner change the policy and run `interlock policy anchor`.'
 
 /**

@@ -8,7 +8,7 @@ import { typedDataSchema, USE_KINDS } from '../intent/typed-data.ts'
 // Schemas of what the ledger and the trail both keep as JSON.
 
 /** An asset. */
-export const assetRecord = z.object({
+const assetRecord = z.object({
   standard: z.enum(['native', 'erc20', 'erc721', 'erc1155']),
   address: wireAddress,
   id: storedBigint.optional(),

@@ -11,7 +11,7 @@ type At = bigint | 'latest' | 'pending'
 const tagOf = (at: At): string => (typeof at === 'bigint' ? toHex(at) : at)
 
 /** How many transactions and authorizations the wallet has signed that the chain has taken. */
-export function readAccountNonce(rpc: Rpc, wallet: Address, at: At): Promise<bigint> {
+function readAccountNonce(rpc: Rpc, wallet: Address, at: At): Promise<bigint> {
   return rpc.request('eth_getTransactionCount', [wallet, tagOf(at)], wireQuantity)
 }
 
