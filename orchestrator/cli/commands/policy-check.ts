@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
-import { policyWarnings } from '../../admin/policy-review.ts'
+import { policyWarnings } from '../../admin/policy-warnings.ts'
 import { InputError } from '../../base/errors.ts'
 import { count } from '../../base/text.ts'
 import { POLICY_FILE } from '../../policy/policy.ts'

@@ -1,4 +1,4 @@
-import { diffPolicy } from '../../admin/policy-review.ts'
+import { diffPolicy } from '../../admin/policy-diff.ts'
 import { count } from '../../base/text.ts'
 import type { Invocation, Report } from '../command.ts'
 import { withWorkspace } from '../open.ts'

@@ -1,4 +1,4 @@
-import { replayPolicy } from '../../admin/policy-review.ts'
+import { replayPolicy } from '../../admin/policy-replay.ts'
 import { count } from '../../base/text.ts'
 import type { Invocation, Report } from '../command.ts'
 import { withWorkspace } from '../open.ts'

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { type Address, parseEther } from 'viem'
 import { afterAll, beforeAll, describe, expect, it } from 'vitest'
-import { policyWarnings } from '../../../orchestrator/admin/policy-review.ts'
+import { policyWarnings } from '../../../orchestrator/admin/policy-warnings.ts'
 import { compilePolicy } from '../../../orchestrator/policy/policy.ts'
 import { STRANGER, startChain, type TestChain } from '../../support/chain.ts'
 import { insightSettings, startMarketInsight, swapAction } from '../../support/price.ts'

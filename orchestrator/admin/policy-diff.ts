@@ -6,9 +6,6 @@ import { diffPolicies } from '../policy/diff.ts'
 import { compilePolicy } from '../policy/policy.ts'
 import type { PolicyChange } from '../policy/terms.ts'
 
-export { replayPolicy } from './policy-replay.ts'
-export { policyWarnings } from './policy-warnings.ts'
-
 /** How the draft differs from the policy in force. `inForceDigest` is unset if none is anchored. */
 export type PolicyDiff = { draftDigest: Hex; inForceDigest?: Hex; changes: PolicyChange[] }
 
