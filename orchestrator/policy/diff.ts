@@ -52,7 +52,18 @@ function newLookAlikes(before: Names, after: Names): PolicyChange[] {
 }
 
 function termsOf(policy: Policy, other: Policy): Term[] {
-  const { digest, text, rulesBySelector, revokeRules, names, rules, limits, writePolicy, ...rest } = policy
+  const {
+    digest,
+    text,
+    rulesBySelector,
+    functionsByTarget,
+    revokeRules,
+    names,
+    rules,
+    limits,
+    writePolicy,
+    ...rest
+  } = policy
   return [
     ...leafTerms(rest),
     ...nameTerms(names),
