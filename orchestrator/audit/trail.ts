@@ -1,30 +1,28 @@
 import { randomBytes } from 'node:crypto'
 import { type Address, type Hex, toHex } from 'viem'
+import { prepared } from '../store/prepared.ts'
 import type { Db, Store, Tx } from '../store/store.ts'
+import type { Tables } from '../store/tables.ts'
 import { findWalletState, saveWalletState, type WalletState } from '../store/wallet-state.ts'
 import { type Entry, type EntryType, nextEntry } from './entry.ts'
 
 const PAGE = 1_000
 
+const selectHead = prepared((sql, { scope }) =>
+  sql.selectFrom('trail').select(['seq', 'hash']).where('scope', '=', scope).orderBy('seq', 'desc').limit(1),
+)
+const insert = prepared((sql, row: Tables['trail']) => sql.insertInto('trail').values(row))
+
 /** The newest entry's number and hash. */
-export async function trailHead({ sql, scope }: Db): Promise<{ seq: number; hash: Hex } | undefined> {
-  const row = await sql
-    .selectFrom('trail')
-    .select(['seq', 'hash'])
-    .where('scope', '=', scope)
-    .orderBy('seq', 'desc')
-    .limit(1)
-    .executeTakeFirst()
+export async function trailHead(db: Db): Promise<{ seq: number; hash: Hex } | undefined> {
+  const [row] = await selectHead(db, {})
   return row && { seq: row.seq, hash: row.hash as Hex }
 }
 
 /** Appends an entry, in the same transaction as the state that it describes. */
 export async function append(tx: Tx, type: EntryType, payload: object): Promise<Entry> {
   const { entry, line } = nextEntry(await trailHead(tx), type, payload)
-  await tx.sql
-    .insertInto('trail')
-    .values({ scope: tx.scope, seq: entry.seq, type, hash: entry.hash, line })
-    .execute()
+  await insert(tx, { seq: entry.seq, type, hash: entry.hash, line })
   return entry
 }
 

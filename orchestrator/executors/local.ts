@@ -69,7 +69,7 @@ export function createLocalExecutor(rpc: Rpc, loadAccount: () => Promise<LocalAc
       }
     }
     await rpc.request('eth_sendRawTransaction', [attempt.payload], z.unknown())
-    return undefined
+    return readReceipt(rpc, attempt.id as Hex)
   }
 
   async function findReceipt(attempts: readonly Attempt[]): Promise<Progress | undefined> {

@@ -1,4 +1,4 @@
-import { pad } from 'viem'
+import { type Address, pad } from 'viem'
 import { z } from 'zod'
 import { max } from '../base/math.ts'
 import { storedBigint, wireAddress } from '../base/wire.ts'
@@ -16,6 +16,9 @@ import type { Gate } from './gate.ts'
 const LOOKBACK_BLOCKS = 10_000n
 /** Blocks that are read a second time, in case a reorg replaced them. */
 const OVERLAP_BLOCKS = 3n
+
+/** How many empty blocks a running process passes before it spends a commit on saying so. */
+const UNSAVED_BLOCKS = 50n
 
 const coverageRecord = z.object({ from: storedBigint, to: storedBigint, contracts: z.array(wireAddress) })
 
@@ -35,6 +38,23 @@ async function coverageFor(db: Db, gate: Gate, names: Names): Promise<Coverage> 
   return isEnough ? saved : { from, to: from - 1n, contracts }
 }
 
+/** Whether a search carries on from some coverage. Another process may have moved that, or restarted it for another policy. */
+function joins(coverage: Coverage, search: { fromBlock: bigint; contracts: readonly Address[] }): boolean {
+  return (
+    search.fromBlock <= coverage.to + 1n &&
+    coverage.contracts.every((address) => search.contracts.includes(address))
+  )
+}
+
+/** The blocks that this process has found empty, if they carry on from some coverage. */
+function unsavedAfter({ searched }: Gate, coverage: Coverage): Coverage | undefined {
+  return searched && joins(coverage, { ...searched, fromBlock: searched.from }) ? searched : undefined
+}
+
+function withUnsaved(gate: Gate, saved: Coverage): Coverage {
+  return { ...saved, to: max(saved.to, unsavedAfter(gate, saved)?.to ?? saved.to) }
+}
+
 /**
  * Reads approval events up to a block, from where the last search stopped, and marks their grants
  * to be read live. It stops after the first page that ends past `budgetMs`, and can be resumed.
@@ -46,22 +66,29 @@ export async function scanApprovals(
   budgetMs: number,
 ): Promise<Coverage> {
   const deadline = Date.now() + budgetMs
-  let coverage = await gate.store.read((db) => coverageFor(db, gate, names))
+  let coverage = withUnsaved(gate, await gate.store.read((db) => coverageFor(db, gate, names)))
   if (coverage.to >= toBlock) return coverage
   const { from, contracts } = coverage
   const fromBlock = max(from, coverage.to + 1n - OVERLAP_BLOCKS)
   const topics = [Object.values(GRANT_TOPICS), pad(gate.wallet)]
   for await (const page of scanLogs(gate.rpc, { address: contracts, topics, fromBlock, toBlock })) {
-    coverage = await gate.store.write(async (tx) => {
-      for (const log of page.logs) await markGrant(tx, gate, log)
-      const current = await coverageFor(tx, gate, names)
-      // Another process may have moved the cursor, or restarted it for another policy.
-      const joins =
-        page.fromBlock <= current.to + 1n && current.contracts.every((address) => contracts.includes(address))
-      const next = joins ? { ...current, to: max(current.to, page.toBlock) } : current
-      await coverageNote.save(tx, next)
-      return next
-    })
+    const searched = unsavedAfter(gate, coverage)
+    const isQuiet = page.logs.length === 0 && searched && joins(searched, { ...page, contracts })
+    if (isQuiet && page.toBlock < searched.from + UNSAVED_BLOCKS) {
+      gate.searched = { ...searched, to: max(searched.to, page.toBlock) }
+      coverage = { ...coverage, to: page.toBlock }
+    } else {
+      coverage = await gate.store.write(async (tx) => {
+        for (const log of page.logs) await markGrant(tx, gate, log)
+        const current = withUnsaved(gate, await coverageFor(tx, gate, names))
+        const next = joins(current, { ...page, contracts })
+          ? { ...current, to: max(current.to, page.toBlock) }
+          : current
+        await coverageNote.save(tx, next)
+        return next
+      })
+      gate.searched = { ...coverage, from: coverage.to + 1n }
+    }
     if (budgetMs > 0)
       gate.onProgress?.({
         task: 'Searching for approvals',

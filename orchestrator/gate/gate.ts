@@ -57,6 +57,8 @@ export type Gate = GateParts & {
   chainTime: bigint
   /** When settled steps were last checked against a reorg. */
   reorgCheckedAt: number
+  /** The blocks since the last saved search for approvals in which these contracts had none. */
+  searched?: { from: bigint; to: bigint; contracts: Address[] }
   /** The recovery in progress, which concurrent callers share. */
   recovery?: Promise<void>
 }

@@ -5,6 +5,7 @@ import { stringify } from '../base/json.ts'
 import { wireAddress, wireWord } from '../base/wire.ts'
 import { type Decision, decisionSchema } from './decision.ts'
 import { type Holder, holderRecord } from './holder.ts'
+import { prepared } from './prepared.ts'
 import { boundRecord, intentRecord } from './records.ts'
 import type { Db, Tx } from './store.ts'
 import type { Tables } from './tables.ts'
@@ -65,15 +66,28 @@ function fromRow(row: Selectable<Tables['actions']>): ActionRow {
 
 const select = ({ sql, scope }: Db) => sql.selectFrom('actions').selectAll().where('scope', '=', scope)
 
+const selectById = prepared((sql, { scope, id }: { scope: string; id: string }) =>
+  select({ sql, scope }).where('id', '=', id),
+)
+const upsert = prepared((sql, row: Tables['actions']) => {
+  const { scope, id, ...fields } = row
+  return sql
+    .insertInto('actions')
+    .values(row)
+    .onConflict((conflict) => conflict.columns(['scope', 'id']).doUpdateSet(fields))
+})
+
 /** The action with an id. */
 export async function findAction(db: Db, id: string): Promise<ActionRow | undefined> {
-  const row = await select(db).where('id', '=', id).executeTakeFirst()
+  const [row] = await selectById(db, { id })
   return row && fromRow(row)
 }
 
 /** An action that must exist. */
 export async function readAction(db: Db, id: string): Promise<ActionRow> {
-  return fromRow(await select(db).where('id', '=', id).executeTakeFirstOrThrow())
+  const action = await findAction(db, id)
+  if (!action) throw new Error(`it holds no decision ${id}`)
+  return action
 }
 
 /** The action that has used an idempotency key. */
@@ -123,9 +137,10 @@ export async function actionsWithStatus(
 }
 
 /** Adds an action, or replaces it. */
-export async function saveAction({ sql, scope }: Tx, action: ActionRow): Promise<void> {
+export async function saveAction(tx: Tx, action: ActionRow): Promise<void> {
   const { decision } = action
-  const fields = {
+  await upsert(tx, {
+    id: decision.id,
     idempotency_key: action.idempotencyKey ?? null,
     intent_hash: decision.intentHash,
     request_hash: action.requestHash,
@@ -136,10 +151,5 @@ export async function saveAction({ sql, scope }: Tx, action: ActionRow): Promise
     open: Number(action.open),
     answered: Number(action.answered),
     created_at: action.createdAt,
-  }
-  await sql
-    .insertInto('actions')
-    .values({ scope, id: decision.id, ...fields })
-    .onConflict((conflict) => conflict.columns(['scope', 'id']).doUpdateSet(fields))
-    .execute()
+  })
 }

@@ -1,21 +1,32 @@
+import { prepared } from './prepared.ts'
 import type { Db, Tx } from './store.ts'
+import type { Tables } from './tables.ts'
 
 // A meter's rows hold its running total, so any window is two index look-ups however long the history.
 
-async function lastRow(
-  { sql, scope }: Db,
-  meter: string,
-  until = Number.MAX_SAFE_INTEGER,
-): Promise<{ time: number; total: bigint }> {
-  const row = await sql
+const selectLast = prepared((sql, { scope, meter, time }: Omit<Tables['meters'], 'total'>) =>
+  sql
     .selectFrom('meters')
     .select(['time', 'total'])
     .where('scope', '=', scope)
     .where('meter', '=', meter)
-    .where('time', '<=', until)
+    .where('time', '<=', time)
     .orderBy('time', 'desc')
-    .limit(1)
-    .executeTakeFirst()
+    .limit(1),
+)
+const upsert = prepared((sql, row: Tables['meters']) =>
+  sql
+    .insertInto('meters')
+    .values(row)
+    .onConflict((conflict) => conflict.columns(['scope', 'meter', 'time']).doUpdateSet({ total: row.total })),
+)
+
+async function lastRow(
+  db: Db,
+  meter: string,
+  until = Number.MAX_SAFE_INTEGER,
+): Promise<{ time: number; total: bigint }> {
+  const [row] = await selectLast(db, { meter, time: until })
   return { time: row?.time ?? 0, total: BigInt(row?.total ?? 0) }
 }
 
@@ -30,11 +41,6 @@ export async function chargeMeters(tx: Tx, amounts: ReadonlyMap<string, bigint>,
   for (const [meter, amount] of amounts) {
     if (amount <= 0n) continue
     const last = await lastRow(tx, meter)
-    const total = String(last.total + amount)
-    await tx.sql
-      .insertInto('meters')
-      .values({ scope: tx.scope, meter, time: Math.max(now, last.time), total })
-      .onConflict((conflict) => conflict.columns(['scope', 'meter', 'time']).doUpdateSet({ total }))
-      .execute()
+    await upsert(tx, { meter, time: Math.max(now, last.time), total: String(last.total + amount) })
   }
 }

@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { stringify } from '../base/json.ts'
 import { memoized } from './memoized.ts'
+import { prepared } from './prepared.ts'
 import { claimRecord, useRecord } from './records.ts'
 import type { Db, Tx } from './store.ts'
 
@@ -18,12 +19,17 @@ export type Followed = SignatureRow & { usedAt?: bigint }
 const select = ({ sql, scope }: Db) =>
   sql.selectFrom('signatures').select('record').where('scope', '=', scope)
 
+const selectLive = prepared((sql, { scope }) => select({ sql, scope }).where('state', '=', 'live'))
+const selectEnded = prepared((sql, { scope, block }: { scope: string; block: number }) =>
+  select({ sql, scope }).where('block', '>', block),
+)
+
 // A wallet can hold hundreds, and every decision reads them all.
 const parse = memoized((text) => signatureRecord.parse(JSON.parse(text)))
 
 /** The signatures that can still be submitted. */
 export async function liveSignatures(db: Db): Promise<SignatureRow[]> {
-  return (await select(db).where('state', '=', 'live').execute()).map(({ record }) => parse(record))
+  return (await selectLive(db, {})).map(({ record }) => parse(record))
 }
 
 /** The live signatures, and the grants that are newly used. */
@@ -37,7 +43,7 @@ export async function followedSignatures(db: Db): Promise<Followed[]> {
 
 /** The signatures that were seen to end in a later block than this one. */
 export async function signaturesEndedAfter(db: Db, block: bigint): Promise<SignatureRow[]> {
-  return (await select(db).where('block', '>', Number(block)).execute()).map(({ record }) => parse(record))
+  return (await selectEnded(db, { block: Number(block) })).map(({ record }) => parse(record))
 }
 
 /** Adds a live signature. */

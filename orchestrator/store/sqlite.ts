@@ -18,7 +18,11 @@ export async function openSqlite(path: string, lockWaitMs = LOCK_WAIT_MS): Promi
   const database: SqliteDatabase = {
     close: () => void file.close(),
     prepare(text) {
-      const statement = statements.get(text) ?? (file.prepare(text) as ReturnType<SqliteDatabase['prepare']>)
+      const known = statements.get(text)
+      if (known) return known
+      const statement = file.prepare(text) as ReturnType<SqliteDatabase['prepare']>
+      // The getter would ask SQLite again at every use.
+      Object.defineProperty(statement, 'reader', { value: statement.reader })
       statements.set(text, statement)
       return statement
     },

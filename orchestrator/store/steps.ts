@@ -1,9 +1,9 @@
-import type { Selectable } from 'kysely'
 import type { Hex } from 'viem'
 import { z } from 'zod'
 import { Refusal } from '../base/errors.ts'
 import { stringify } from '../base/json.ts'
 import { memoized } from './memoized.ts'
+import { prepared } from './prepared.ts'
 import { type Plan, planRecord, resultRecord, type StepResult } from './records.ts'
 import type { Db, Tx } from './store.ts'
 import type { Tables } from './tables.ts'
@@ -32,7 +32,8 @@ export type Step = {
 const parsePlan = memoized((text): Plan => planRecord.parse(JSON.parse(text)))
 const parseResult = memoized((text): StepResult => resultRecord.parse(JSON.parse(text)))
 
-function fromRow(row: Selectable<Tables['steps']>): Step {
+function fromRow(row: Omit<Tables['steps'], 'scope' | 'tx_hash'>): Step {
+  const key = `${row.action_id} ${row.position}`
   return {
     actionId: row.action_id,
     position: row.position,
@@ -41,12 +42,32 @@ function fromRow(row: Selectable<Tables['steps']>): Step {
     charged: row.charged === 1,
     nonce: row.nonce ?? undefined,
     block: row.block === null ? undefined : BigInt(row.block),
-    plan: parsePlan(row.plan),
-    result: row.result === null ? undefined : parseResult(row.result),
+    plan: parsePlan(row.plan, key),
+    result: row.result === null ? undefined : parseResult(row.result, key),
   }
 }
 
-const select = ({ sql, scope }: Db) => sql.selectFrom('steps').selectAll().where('scope', '=', scope)
+const selectOf = (sql: Db['sql'], scope: string) =>
+  sql
+    .selectFrom('steps')
+    .select(['action_id', 'position', 'state', 'open', 'charged', 'nonce', 'block', 'plan', 'result'])
+    .where('scope', '=', scope)
+const select = ({ sql, scope }: Db) => selectOf(sql, scope)
+const selectOwn = prepared((sql, { scope, id }: { scope: string; id: string }) =>
+  selectOf(sql, scope).where('action_id', '=', id).orderBy('position'),
+)
+const selectOpen = prepared((sql, { scope }) => selectOf(sql, scope).where('open', '=', 1))
+const selectAfter = prepared(
+  (sql, { scope, block, limit }: { scope: string; block: number; limit: number }) =>
+    selectOf(sql, scope).where('block', '>', block).orderBy('block', 'desc').limit(limit),
+)
+const upsert = prepared((sql, row: Tables['steps']) => {
+  const { scope, action_id, position, ...fields } = row
+  return sql
+    .insertInto('steps')
+    .values(row)
+    .onConflict((conflict) => conflict.columns(['scope', 'action_id', 'position']).doUpdateSet(fields))
+})
 
 /** Whether the chain has yet to decide a step. */
 export function isUndecided({ state }: Step): boolean {
@@ -60,19 +81,17 @@ export function superseded(): Refusal {
 
 /** An action's steps, in order. */
 export async function stepsOf(db: Db, actionId: string): Promise<Step[]> {
-  return (await select(db).where('action_id', '=', actionId).orderBy('position').execute()).map(fromRow)
+  return (await selectOwn(db, { id: actionId })).map(fromRow)
 }
 
 /** The steps of every action that has not concluded. */
 export async function openSteps(db: Db): Promise<Step[]> {
-  return (await select(db).where('open', '=', 1).execute()).map(fromRow)
+  return (await selectOpen(db, {})).map(fromRow)
 }
 
 /** The steps that settled in a later block than this one, newest first. */
 export async function stepsSettledAfter(db: Db, block: bigint, limit = 10_000): Promise<Step[]> {
-  return (
-    await select(db).where('block', '>', Number(block)).orderBy('block', 'desc').limit(limit).execute()
-  ).map(fromRow)
+  return (await selectAfter(db, { block: Number(block), limit })).map(fromRow)
 }
 
 /** The steps that were signed with a nonce. */
@@ -99,8 +118,10 @@ export async function findStepByAnyHash(db: Db, hash: Hex): Promise<Step | undef
 }
 
 /** Adds a step, or replaces it. No two can settle on one transaction. */
-export async function saveStep({ sql, scope }: Tx, step: Step): Promise<void> {
-  const fields = {
+export async function saveStep(tx: Tx, step: Step): Promise<void> {
+  await upsert(tx, {
+    action_id: step.actionId,
+    position: step.position,
     state: step.state,
     open: Number(step.open),
     charged: Number(step.charged),
@@ -109,10 +130,5 @@ export async function saveStep({ sql, scope }: Tx, step: Step): Promise<void> {
     tx_hash: step.result?.hash ?? null,
     plan: stringify(step.plan),
     result: step.result ? stringify(step.result) : null,
-  }
-  await sql
-    .insertInto('steps')
-    .values({ scope, action_id: step.actionId, position: step.position, ...fields })
-    .onConflict((conflict) => conflict.columns(['scope', 'action_id', 'position']).doUpdateSet(fields))
-    .execute()
+  })
 }

@@ -1,7 +1,7 @@
 // The store's rows. Amounts are decimal text, since they outgrow every integer column, and JSON is text too.
 
 /** `chainId:wallet`. Every row belongs to one. */
-type Scoped = { scope: string }
+export type Scoped = { scope: string }
 
 /** The store's schema, as the query builder sees it. */
 export type Tables = {

@@ -2,7 +2,9 @@ import { z } from 'zod'
 import { stringify } from '../base/json.ts'
 import { storedBigint, wireAddress, wireWord } from '../base/wire.ts'
 import { memoized } from './memoized.ts'
+import { prepared } from './prepared.ts'
 import type { Db, Tx } from './store.ts'
+import type { Tables } from './tables.ts'
 
 const stateRecord = z.object({
   /** What the owner affirms on chain, so that no other store can take this one's place. */
@@ -42,9 +44,19 @@ export type WalletState = z.output<typeof stateRecord>
 // A decision reads it a dozen times.
 const parse = memoized((text) => stateRecord.parse(JSON.parse(text)))
 
+const select = prepared((sql, { scope }) =>
+  sql.selectFrom('wallets').select('state').where('scope', '=', scope),
+)
+const upsert = prepared((sql, row: Tables['wallets']) =>
+  sql
+    .insertInto('wallets')
+    .values(row)
+    .onConflict((conflict) => conflict.column('scope').doUpdateSet({ state: row.state })),
+)
+
 /** The wallet's state, unless the store is new. */
-export async function findWalletState({ sql, scope }: Db): Promise<WalletState | undefined> {
-  const row = await sql.selectFrom('wallets').select('state').where('scope', '=', scope).executeTakeFirst()
+export async function findWalletState(db: Db): Promise<WalletState | undefined> {
+  const [row] = await select(db, {})
   return row && parse(row.state)
 }
 
@@ -56,11 +68,6 @@ export async function readWalletState(db: Db): Promise<WalletState> {
 }
 
 /** Replaces the wallet's state. */
-export async function saveWalletState({ sql, scope }: Tx, value: WalletState): Promise<void> {
-  const state = stringify(value)
-  await sql
-    .insertInto('wallets')
-    .values({ scope, state })
-    .onConflict((conflict) => conflict.column('scope').doUpdateSet({ state }))
-    .execute()
+export async function saveWalletState(tx: Tx, value: WalletState): Promise<void> {
+  await upsert(tx, { state: stringify(value) })
 }

@@ -84,7 +84,9 @@ describe('what a decision costs', () => {
 
     const file = new Libsql(join(w.dir, STORE_FILE))
     const steps = [...queries.values()].flatMap(({ sql: query, parameters }) => {
-      const rows = file.prepare(`explain query plan ${query}`).all(parameters) as { detail: string }[]
+      // A prepared query is recorded with stand-ins for its values.
+      const values = parameters.map((one) => (typeof one === 'symbol' ? null : one))
+      const rows = file.prepare(`explain query plan ${query}`).all(values) as { detail: string }[]
       return rows.map(({ detail }) => ({ query, step: detail }))
     })
     file.close()

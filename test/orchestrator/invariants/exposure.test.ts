@@ -1,5 +1,5 @@
 import { type Address, maxUint256, zeroAddress } from 'viem'
-import { beforeAll, describe, expect, it } from 'vitest'
+import { beforeAll, describe, expect, it, vi } from 'vitest'
 import { revoke } from '../../../orchestrator/admin/revoke.ts'
 import { scanApprovals } from '../../../orchestrator/gate/approval-scan.ts'
 import type { ProgressReport } from '../../../orchestrator/gate/gate.ts'
@@ -70,6 +70,27 @@ describe('the search for approvals', () => {
     expect(Math.min(...starts)).toBeGreaterThan(scanFromBlock)
     expect(reports.at(-1)?.done).toBe(reports.at(-1)?.total ?? -1n)
     await w.lands(approve('USDC', anyone(), 10n))
+  })
+
+  it('saves empty blocks only now and then, and a new token still starts it over', async () => {
+    const scanFromBlock = Number(await rig.chain.client.getBlockNumber())
+    await rig.chain.client.mine({ blocks: 25 })
+    const proxy = await rig.proxy({ logRange: { blocks: 10 } })
+    const w = await open({ config: { rpcUrl: proxy.url, scanFromBlock } })
+    const { names } = w.gate.draft()
+    const head = await rig.chain.client.getBlockNumber()
+    await scanApprovals(w.gate, names, head, Number.POSITIVE_INFINITY)
+    await rig.chain.client.mine({ blocks: 2 })
+    const writes = vi.spyOn(w.gate.store, 'write')
+    expect((await scanApprovals(w.gate, names, head + 2n, 0)).to).toBe(head + 2n)
+    expect(writes).not.toHaveBeenCalled()
+
+    const tokens = new Map([...names.tokens, [anyone(), names.tokens.get(usdc) as never]])
+    const onePage = async () => (await scanApprovals(w.gate, { ...names, tokens }, head + 2n, 0)).to
+    expect([await onePage(), await onePage()]).toEqual([
+      BigInt(scanFromBlock + 9),
+      BigInt(scanFromBlock + 16),
+    ])
   })
 
   it("says what lies before its start block, where only the policy's addresses are read", async () => {
