@@ -66,7 +66,7 @@ function nextState(
   const isUnspent = spent.every((one) => one === false)
   if (usedAt !== undefined) {
     if (isUnspent) return head.number >= usedAt ? 'live' : undefined
-    return head.number >= usedAt + REORG_DEPTH ? 'used' : undefined
+    return spent.includes(true) && head.number >= usedAt + REORG_DEPTH ? 'used' : undefined
   }
   if (spent.includes(true)) return uses.some(isGrant) ? 'newly-used' : 'used'
   return isUnspent && uses.every(({ deadline }) => deadline < head.timestamp) ? 'expired' : undefined

@@ -3,6 +3,8 @@ import { createSiweMessage } from 'viem/siwe'
 import { afterAll, beforeAll, describe, expect, it } from 'vitest'
 import { freeze } from '../../../orchestrator/admin/freeze.ts'
 import { stringify } from '../../../orchestrator/base/json.ts'
+import { readHead } from '../../../orchestrator/chain/head.ts'
+import { settleSignatures } from '../../../orchestrator/gate/signatures.ts'
 import type { Action } from '../../../orchestrator/index.ts'
 import { PERMIT2 } from '../../../orchestrator/intent/assets.ts'
 import type { TypedData } from '../../../orchestrator/intent/typed-data.ts'
@@ -116,6 +118,11 @@ describe('a permit', () => {
     await submitSigned(chain, typedData, signature)
     expect(await w.status()).toMatchObject({ signatures: [], caps: [{ used: '3 USDC' }] })
     await chain.client.mine({ blocks: 64, interval: 0 })
+    const bytecode = (await chain.client.getCode({ address: usdc })) as Hex
+    await chain.client.setCode({ address: usdc, bytecode: '0x' })
+    await settleSignatures(w.gate, await readHead(w.gate.rpc))
+    await chain.client.setCode({ address: usdc, bytecode })
+    expect(await w.gate.store.read(followedSignatures), 'an empty answer confirms nothing').toHaveLength(1)
     expect(await w.spent()).toBe('0 USDC')
     expect(await w.gate.store.read(followedSignatures)).toEqual([])
   })
