@@ -168,7 +168,7 @@ function beyondKeeperHub({ names, limits }: Policy, rule: Rule): PolicyWarning[]
         )
       if (kind === 'approve') caps.push(limits.allowances.get(address)?.perSpender ?? 0n)
       // Many small payments add up to a day's limit.
-      if ([...(isEther && most > 0n ? [] : [most]), ...caps].some((bound) => bound <= limit)) return []
+      if ((isEther ? caps : [most, ...caps]).some((bound) => bound <= limit)) return []
       return {
         code: isEther ? 'KEEPERHUB_DAILY_CAP' : 'KEEPERHUB_STABLECOIN_LIMIT',
         message: `allows more than KeeperHub's default limit of ${describeAmount(names, address, limit)} ${isEther ? 'a day' : 'a transaction'}`,

@@ -8,6 +8,7 @@ import {
   meterClaims,
   partsOf,
   risesOf,
+  sentBy,
   underOwnRules,
 } from '../invariants/claim.ts'
 import { checkExposure, type Exposure } from '../invariants/exposure.ts'
@@ -83,7 +84,6 @@ export function createReplayLedger({ names, limits }: Policy): ReplayLedger {
       const claims = open.get(id)
       if (!claims) return
       open.delete(id)
-      const claimed = claims.flatMap(partsOf).flatMap(({ outflows }) => outflows)
       const outflows = charges?.flatMap((spent) => underOwnRules(claims, spent))
       const totals = meterClaims(
         claims.map((claim, index) => ({
@@ -93,7 +93,7 @@ export function createReplayLedger({ names, limits }: Policy): ReplayLedger {
           fee: index === 0 ? fee : 0n,
         })),
       )
-      charge(meterCharges(outflows ?? claimed, totals), time)
+      charge(meterCharges(outflows ?? sentBy(claims), totals), time)
       for (const claim of landed ? claims : []) {
         for (const { grant, after } of claim.approvals)
           allowances.set(grantKey(grant), { grant, amount: after })

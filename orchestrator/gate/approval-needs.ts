@@ -2,7 +2,7 @@ import type { Address } from 'viem'
 import { addTo, sum } from '../base/math.ts'
 import { describeAmount } from '../intent/amounts.ts'
 import type { Names } from '../intent/names.ts'
-import { type Claim, meterClaims, outflowMeter, partsOf, risesOf } from '../invariants/claim.ts'
+import { type Claim, meterClaims, outflowMeter, partsOf, risesOf, sentBy } from '../invariants/claim.ts'
 import type { Exposure } from '../invariants/exposure.ts'
 import type { ApprovalTerms } from '../policy/approval.ts'
 import type { Rule } from '../policy/rules.ts'
@@ -60,7 +60,7 @@ function partsUnder(rule: string, claims: readonly Claim[]): Claim[] {
 /** What a rule's calls send or grant of each token. With a window, what stood before is counted apart. */
 function stakesOf(rule: string, { window }: ApprovalTerms, claims: readonly Claim[]): Map<Address, bigint> {
   const stakes = new Map<Address, bigint>()
-  for (const { token, amount, rules } of claims.flatMap(partsOf).flatMap(({ outflows }) => outflows))
+  for (const { token, amount, rules } of sentBy(claims))
     if (rules.includes(rule)) addTo(stakes, token, amount)
   for (const { grant, before, after } of partsUnder(rule, claims).flatMap(risesOf))
     addTo(stakes, grant.token, window ? after - before : after)

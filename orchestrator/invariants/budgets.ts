@@ -16,6 +16,7 @@ import {
   outflowMeter,
   partsOf,
   risesOf,
+  sentBy,
 } from './claim.ts'
 
 /** A cap on one meter. */
@@ -61,10 +62,6 @@ export function standingBudgets(limits: Limits): Budget[] {
     ...limits.outflows.filter((cap) => !cap.perRecipient).map((cap) => outflowBudget(cap)),
     ...overheadBudgets(limits),
   ]
-}
-
-function sentBy(claims: readonly Claim[]): Charge[] {
-  return claims.flatMap(partsOf).flatMap(({ outflows }) => outflows)
 }
 
 /** A rise in an allowance, as the outflow that it could become. */

@@ -29,10 +29,14 @@ export function partsOf(claim: Claim): Part[] {
   return claim.parts ?? [claim]
 }
 
+/** What some claims send, call by call. */
+export function sentBy(claims: readonly Claim[]): Charge[] {
+  return claims.flatMap(partsOf).flatMap(({ outflows }) => outflows)
+}
+
 /** What was really paid, under the rules of the calls that were traced paying it. */
 export function underOwnRules(claims: readonly Claim[], paid: Charge): Charge[] {
-  const claimed = claims.flatMap(partsOf).flatMap(({ outflows }) => outflows)
-  const ofToken = claimed.filter(({ token }) => token === paid.token)
+  const ofToken = sentBy(claims).filter(({ token }) => token === paid.token)
   const toSame = ofToken.filter(({ to }) => to === paid.to)
   if (toSame.length > 0 && sum(toSame.map(({ amount }) => amount)) === paid.amount) return toSame
   // A receipt does not say which call paid more or less than it claimed, so each that could have is charged.

@@ -47,19 +47,18 @@ function fromRow(row: Omit<Tables['steps'], 'scope' | 'tx_hash'>): Step {
   }
 }
 
-const selectOf = (sql: Db['sql'], scope: string) =>
+const select = ({ sql, scope }: Db) =>
   sql
     .selectFrom('steps')
     .select(['action_id', 'position', 'state', 'open', 'charged', 'nonce', 'block', 'plan', 'result'])
     .where('scope', '=', scope)
-const select = ({ sql, scope }: Db) => selectOf(sql, scope)
 const selectOwn = prepared((sql, { scope, id }: { scope: string; id: string }) =>
-  selectOf(sql, scope).where('action_id', '=', id).orderBy('position'),
+  select({ sql, scope }).where('action_id', '=', id).orderBy('position'),
 )
-const selectOpen = prepared((sql, { scope }) => selectOf(sql, scope).where('open', '=', 1))
+const selectOpen = prepared((sql, { scope }) => select({ sql, scope }).where('open', '=', 1))
 const selectAfter = prepared(
   (sql, { scope, block, limit }: { scope: string; block: number; limit: number }) =>
-    selectOf(sql, scope).where('block', '>', block).orderBy('block', 'desc').limit(limit),
+    select({ sql, scope }).where('block', '>', block).orderBy('block', 'desc').limit(limit),
 )
 const upsert = prepared((sql, row: Tables['steps']) => {
   const { scope, action_id, position, ...fields } = row

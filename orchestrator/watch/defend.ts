@@ -4,7 +4,6 @@ import { readHead, timeAt } from '../chain/head.ts'
 import { allowanceFrom, allowanceQuery } from '../chain/holdings.ts'
 import { readAll, viewAt } from '../chain/reader.ts'
 import { describeGrant } from '../effects/compare.ts'
-
 import { sendRevoke } from '../gate/unwind.ts'
 import { type Grant, grantKey } from '../intent/assets.ts'
 import type { Session } from '../reconcile/session.ts'

@@ -42,6 +42,8 @@ export type Tick = {
   unchecked: Report['unchecked']
 }
 
+const newTick = (frozen: boolean): Tick => ({ frozen, events: [], problems: [], unchecked: [] })
+
 /** A wallet's watcher. */
 export type Watcher = {
   /** Catches up with the chain once, beside any leader, and delivers the webhooks. It does not throw. */
@@ -107,7 +109,7 @@ export function createWatcher(gate: Gate, options: WatcherOptions = {}): Watcher
   }
 
   async function look(signal?: AbortSignal): Promise<Tick> {
-    const tick: Tick = { frozen: true, events: [], problems: [], unchecked: [] }
+    const tick = newTick(true)
     const announce = announcer(tick)
     const standing = await perform(tick, 'read the chain', () => observe(gate))
     if (!standing) return tick
@@ -152,7 +154,7 @@ export function createWatcher(gate: Gate, options: WatcherOptions = {}): Watcher
         let leads = false
         const every = async (seconds: number, work: (tick: Tick) => Promise<unknown>): Promise<void> => {
           while (!signal.aborted) {
-            await work({ frozen: false, events: [], problems: [], unchecked: [] })
+            await work(newTick(false))
             await sleep(seconds * 1000, undefined, { signal }).catch(() => {})
           }
         }
@@ -162,7 +164,7 @@ export function createWatcher(gate: Gate, options: WatcherOptions = {}): Watcher
           if (leads && !led)
             options.onEvent?.({ event: 'leading', level: 'info', message: 'this watcher leads' })
         }
-        await contend({ frozen: false, events: [], problems: [], unchecked: [] })
+        await contend(newTick(false))
         // Apart, so that neither a long catch-up nor a slow receiver holds up the rest.
         await Promise.all([
           every(Math.min(2 * pollSeconds, LEASE_MS / 3_000), contend),

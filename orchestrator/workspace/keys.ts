@@ -83,7 +83,7 @@ async function decryptKeystore(dir: string, env: Env, role: Role): Promise<Hex> 
     throw new InputError(
       storeName,
       'cannot be decrypted',
-      'Check the password (in .env, quote one that holds a #), and that the file is a version 3 keystore.',
+      'Check the password, and that the file is a version 3 keystore.',
     )
   }
 }

@@ -67,7 +67,8 @@ export async function reserveSteps(tx: Tx, clearance: Clearance): Promise<Step[]
   const { run, request, permit, examined, review } = clearance
   await checkAgain(tx, clearance)
   const first = request.resumes?.position ?? 0
-  const plans = examined.plans.map((plan) => ({ ...plan, agreed: agreedRules(clearance) }))
+  const agreed = agreedRules(clearance)
+  const plans = examined.plans.map((plan) => ({ ...plan, agreed }))
   const steps = plans.map((plan, index): Step => {
     const position = first + index
     const fresh = {
