@@ -58,10 +58,9 @@ export async function finish(exit: number): Promise<never> {
 }
 
 /** JSON that is safe on a terminal too. It is not `base/json.ts`, whose hashing would slow every start. */
-function jsonText(value: unknown): string {
+export function jsonText(value: unknown): string {
   const text = JSON.stringify(value, (_, item) => (typeof item === 'bigint' ? String(item) : item), 2)
-  return text.replace(
-    /[\u007f-\u009f\u200b-\u200f\u2028-\u202e\u2066-\u2069]/g,
-    (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  return text.replace(/(?!\n)[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, (char) =>
+    char.replace(/./gs, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`),
   )
 }

@@ -7,7 +7,6 @@ import {
 } from '../../admin/approval.ts'
 import { type ApprovalRequest, approvalRequestSchema, toTypedData } from '../../admin/approval-request.ts'
 import { InputError } from '../../base/errors.ts'
-import { stringify } from '../../base/json.ts'
 import { parseInput } from '../../base/parse.ts'
 import { printable } from '../../base/text.ts'
 import { connectApprovals } from '../../servers/approvals-client.ts'
@@ -16,7 +15,7 @@ import { readJsonFile } from '../../workspace/files.ts'
 import { createKeys } from '../../workspace/keys.ts'
 import type { Invocation, Report } from '../command.ts'
 import { withWorkspace } from '../open.ts'
-import { note } from '../output.ts'
+import { jsonText, note } from '../output.ts'
 import { confirm } from '../prompt.ts'
 import { field } from '../style.ts'
 import { approvalLines } from '../views/approval.ts'
@@ -26,9 +25,6 @@ import { linkFor } from '../views/explorer.ts'
 type Options = Partial<
   Record<'signature' | 'approver' | 'request' | 'url', string> & Record<'print' | 'yes', boolean>
 >
-
-const escapeInJson = (char: string): string =>
-  char.replace(/./gs, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`)
 
 /** `interlock approve ID` */
 export async function run({ dir, args: [id = ''], options }: Invocation<Options>): Promise<Report> {
@@ -57,8 +53,7 @@ export async function run({ dir, args: [id = ''], options }: Invocation<Options>
   const printed = (request: ApprovalRequest): Report => {
     show(request)
     const json = { ...request, ...toTypedData(request) }
-    const text = stringify(json, 2).replace(/(?!\n)[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, escapeInJson)
-    return { json, text: [text] }
+    return { json, text: [jsonText(json)] }
   }
 
   if (options.request) {
