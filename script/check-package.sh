@@ -9,14 +9,14 @@ trap 'rm -rf "$folder"' EXIT
 npm pack --silent --pack-destination "$folder" >/dev/null
 cd "$folder"
 echo '{ "private": true, "type": "module" }' >package.json
-npm install --silent --no-audit --no-fund ./interlock-*.tgz
+npm install --silent --no-audit --no-fund ./interlock-gate-*.tgz
 if [[ -e node_modules/solc || -e node_modules/@foundry-rs/forge ]]; then
   echo 'The package must not need forge or a compiler.' >&2
   exit 1
 fi
 
 for name in viem zod commander @noble/hashes; do
-  if ! grep -A 12 "^===== $name " node_modules/interlock/dist/THIRD-PARTY-NOTICES.txt | grep Copyright >/dev/null; then
+  if ! grep -A 12 "^===== $name " node_modules/interlock-gate/dist/THIRD-PARTY-NOTICES.txt | grep Copyright >/dev/null; then
     echo "The notices lack the licence of $name, which is bundled." >&2
     exit 1
   fi
@@ -24,10 +24,10 @@ done
 
 # An MCP host starts the bin from a folder of its own.
 (cd / && "$folder/node_modules/.bin/interlock" --version)
-npx --no-install interlock demo | tail -n 4
+PATH="$PWD/node_modules/.bin:$PATH" interlock demo | tail -n 4
 
 cat >user.ts <<'END'
-import { createInterlock, type Decision, freezeSwitchAbi, type WritePolicy } from 'interlock'
+import { createInterlock, type Decision, freezeSwitchAbi, type WritePolicy } from 'interlock-gate'
 
 const hook: WritePolicy = { beforeWrite: async () => ({ decision: 'allow', code: 'OK' }) }
 const interlock = await createInterlock({ writePolicies: { hook } })
@@ -41,10 +41,16 @@ END
 node --input-type=module <<'END'
 import { rejects } from 'node:assert'
 import { accessSync } from 'node:fs'
-import { createInterlock, InputError } from 'interlock'
+import { createInterlock, InputError } from 'interlock-gate'
 
 await rejects(createInterlock(), InputError)
 const schemas = ['interlock', 'policy', 'invariants', 'action', 'decision'].map((name) => `schemas/${name}.schema.json`)
-for (const file of [...schemas, 'contracts/FreezeSwitch.sol']) accessSync(new URL(import.meta.resolve(`interlock/${file}`)))
+for (const file of [...schemas, 'contracts/FreezeSwitch.sol']) accessSync(new URL(import.meta.resolve(`interlock-gate/${file}`)))
 END
+
+# The changelog's step for programs that import from 'interlock'.
+npm uninstall --silent --no-audit --no-fund interlock-gate
+npm install --silent --no-audit --no-fund "interlock@file:$(echo "$folder"/interlock-gate-*.tgz)"
+node --input-type=module --eval "import { createInterlock } from 'interlock'"
+node_modules/.bin/interlock --version
 echo 'The packed package works.'

@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process'
-import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { fileURLToPath, pathToFileURL } from 'node:url'
 import { promisify } from 'node:util'
@@ -8,6 +8,7 @@ import * as library from '../orchestrator/index.ts'
 import { compilePolicy } from '../orchestrator/policy/policy.ts'
 import { startDev } from '../orchestrator/sandbox/dev.ts'
 import { PARTIES, USDC } from '../orchestrator/sandbox/world.ts'
+import manifest from '../package.json' with { type: 'json' }
 import { STRANGER, startChain } from './support/chain.ts'
 import { cliEnv, cliPath } from './support/cli.ts'
 import { freePort } from './support/postgres.ts'
@@ -19,7 +20,11 @@ const filesIn = (folder: string, ending: string): string[] =>
   readdirSync(join(ROOT, folder), { recursive: true, encoding: 'utf8' })
     .filter((name) => name.endsWith(ending))
     .map((name) => join(folder, name))
-const PAGES = ['README.md', ...filesIn('docs', '.md'), ...filesIn('policy', '.md')]
+const PAGES = [
+  ...readdirSync(ROOT).filter((name) => name.endsWith('.md')),
+  ...filesIn('docs', '.md'),
+  ...filesIn('policy', '.md'),
+]
 
 function blocks(page: string, language: string): string[] {
   return [...read(`docs/${page}.md`).matchAll(new RegExp(`^\`\`\`${language}\\n([^]*?)^\`\`\``, 'gm'))].map(
@@ -32,7 +37,12 @@ async function runShell(
   cwd: string,
   env: Record<string, string> = {},
 ): Promise<string> {
-  const commands = String(script).replaceAll('npx interlock', `"${process.execPath}" "${cliPath}"`)
+  const commands = `${blocks('getting-started', 'sh')[0]?.match(/^export PATH=.*/m)}\n${script}`
+  const bin = join(cwd, 'node_modules/.bin')
+  mkdirSync(bin, { recursive: true })
+  writeFileSync(join(bin, 'interlock'), `#!/bin/sh\nexec "${process.execPath}" "${cliPath}" "$@"\n`, {
+    mode: 0o755,
+  })
   return (await promisify(execFile)('bash', ['-c', commands], { cwd, env: cliEnv(env) })).stdout
 }
 
@@ -53,7 +63,7 @@ describe('the examples', () => {
       writeFileSync(
         file,
         String(blocks('library', 'js')[0])
-          .replace("'interlock'", source)
+          .replace(`'${manifest.name}'`, source)
           .replace('process.env.WORKSPACE', JSON.stringify(dev.dir)),
       )
       const log = vi.spyOn(console, 'log').mockImplementation(() => {})
@@ -101,8 +111,18 @@ describe('the examples', () => {
   })
 })
 
-it('no page runs `npx interlock` from outside the folder where it is installed', () => {
-  expect(PAGES.filter((page) => /npx interlock (mcp|[^`\n]*--dir)/.test(read(page)))).toEqual([])
+it('no page or message teaches a command that could download a package by name', () => {
+  const launches = /\b(npx|pnpx|bunx|npm (exec|x)|(pnpm|yarn) dlx) +\S|"command": *"(npx|pnpx|bunx|npm)"/
+  const installs =
+    /\b(npm|pnpm|yarn|bun) (install|i|add)( -\S+)* (?!interlock@(file:|git\+))[\w@]|npm:interlock/
+  const lines = [...PAGES, ...filesIn('orchestrator', '.ts')].flatMap((file) => read(file).split('\n'))
+  expect(lines.filter((line) => launches.test(line) || installs.test(line))).toEqual([])
+})
+
+it('the pages import the package by its name, which is not the stranger’s', () => {
+  const imported = PAGES.flatMap((page) => read(page).match(/(?<=from ')interlock[^']*/g) ?? [])
+  expect(new Set([manifest.name, ...imported])).toEqual(new Set(['interlock-gate']))
+  expect(Object.keys(manifest.bin)).toEqual(['interlock'])
 })
 
 it('every link leads to a file and a heading that exist', () => {
