@@ -1,12 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { zeroHash } from 'viem'
-import { append, startStore } from '../audit/trail.ts'
 import { InputError, Refusal, toRefusal } from '../base/errors.ts'
 import { readHead } from '../chain/head.ts'
-import type { Proposal } from '../intent/intent.ts'
-import { createNames } from '../intent/names.ts'
-import type { Policy } from '../policy/policy.ts'
-import { findAction, readAction, saveAction } from '../store/actions.ts'
+import { readAction } from '../store/actions.ts'
 import type { Decision } from '../store/decision.ts'
 import type { Clearance } from './clear.ts'
 import { clear } from './clear.ts'
@@ -14,7 +10,8 @@ import { follow, recover } from './drive.ts'
 import { findEarlier } from './earlier.ts'
 import type { Gate } from './gate.ts'
 import { endHeld, expireHeld, hold } from './hold.ts'
-import { findPolicy, tryDraft } from './policies.ts'
+import { readEarly } from './read-early.ts'
+import { record } from './record.ts'
 import type { Request } from './request.ts'
 import { createRun, NotYet, newDecisionId, type Run } from './run.ts'
 import { execute } from './stages/execute.ts'
@@ -92,28 +89,6 @@ function passedDryRun({ run, needs }: Clearance): Decision {
   return { ...run.decision, status: 'allowed', warnings }
 }
 
-type Reading = { proposal: Proposal; policy: Pick<Policy, 'names' | 'rulesBySelector'> }
-
-/** Reads a request before the policy in force is known: by the last one seen, or else by the draft. */
-async function readEarly(gate: Gate, request: Request): Promise<Reading | InputError> {
-  const lastSeen = await startStore(gate.store, gate.chainId, gate.wallet)
-    .then(({ seen }) => seen && findPolicy(gate, seen.digest))
-    .catch(() => undefined)
-  let problem: InputError | undefined
-  const bare = { names: createNames(gate.wallet), rulesBySelector: new Map() }
-  for (const find of [() => lastSeen, () => tryDraft(gate), () => bare]) {
-    const policy = find()
-    if (!policy || policy instanceof InputError) continue
-    try {
-      return { proposal: request.propose(policy.names), policy }
-    } catch (error) {
-      if (!(error instanceof InputError)) throw error
-      problem ??= error
-    }
-  }
-  return problem as InputError
-}
-
 async function findRepeat(gate: Gate, request: Request, dryRun: boolean): Promise<string | undefined> {
   if (request.approved || (dryRun && request.idempotencyKey === undefined)) return undefined
   await expireHeld(gate)
@@ -187,20 +162,4 @@ function refuseApproved(
       warnings: [...decision.warnings, `it is approved, but cannot pass the gate for now: ${reason}`],
     }
   })
-}
-
-/** Records a decision for which nothing was reserved. It does not use up an idempotency key. */
-async function record(gate: Gate, request: Request, decision: Decision): Promise<Decision> {
-  await startStore(gate.store, gate.chainId, gate.wallet)
-  const reading = await readEarly(gate, request)
-  await gate.store.write(async (tx) => {
-    if (await findAction(tx, decision.id)) return
-    const fields = { idempotencyKey: undefined, requestHash: request.hash, detail: {}, holder: undefined }
-    await saveAction(tx, { ...fields, decision, open: false, answered: true, createdAt: Date.now() })
-    await append(tx, 'decision', {
-      ...decision,
-      proposal: reading instanceof InputError ? undefined : reading.proposal,
-    })
-  })
-  return decision
 }
