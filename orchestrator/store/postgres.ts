@@ -1,6 +1,7 @@
 import { Kysely, PostgresDialect } from 'kysely'
 import pg from 'pg'
 import { InputError, messageOf } from '../base/errors.ts'
+import { noteFailedQuery } from './failures.ts'
 import { type Database, UncertainWrite } from './store.ts'
 import type { Tables } from './tables.ts'
 import { createTurns, LOCK_WAIT_MS, type Turns } from './turns.ts'
@@ -89,6 +90,7 @@ async function finish<T>(
   const lent = { query: client.query.bind(client), release: () => {} }
   const db = new Kysely<Tables>({
     dialect: new PostgresDialect({ pool: { connect: async () => lent, end: async () => {} } }),
+    log: noteFailedQuery,
   })
   let isClean = false
   try {

@@ -3,6 +3,7 @@ import { dirname } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { Kysely, type SqliteDatabase, SqliteDialect } from 'kysely'
 import Libsql from 'libsql'
+import { noteFailedQuery } from './failures.ts'
 import { type Database, UncertainWrite } from './store.ts'
 import type { Tables } from './tables.ts'
 import { createTurns, LOCK_WAIT_MS } from './turns.ts'
@@ -27,7 +28,7 @@ export async function openSqlite(path: string, lockWaitMs = LOCK_WAIT_MS): Promi
       return statement
     },
   }
-  const sql = new Kysely<Tables>({ dialect: new SqliteDialect({ database }) })
+  const sql = new Kysely<Tables>({ dialect: new SqliteDialect({ database }), log: noteFailedQuery })
   const inodeNow = (): number | undefined => statSync(path, { throwIfNoEntry: false })?.ino
   const inode = inodeNow()
 

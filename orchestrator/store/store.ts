@@ -1,6 +1,7 @@
 import type { Kysely } from 'kysely'
 import type { Address } from 'viem'
-import { InterlockError, messageOf, Refusal } from '../base/errors.ts'
+import { InterlockError, messageOf } from '../base/errors.ts'
+import { blame, StoreFailure, unavailable } from './failures.ts'
 import { isCurrent, migrate } from './migrations.ts'
 import type { Tables } from './tables.ts'
 
@@ -19,7 +20,7 @@ export type Database = {
 }
 
 /** The connection or the disk failed while a write was being committed, so the store may or may not hold it. */
-export class UncertainWrite extends Refusal {
+export class UncertainWrite extends StoreFailure {
   constructor(cause: unknown) {
     super('STORE_UNAVAILABLE', `the store failed while it committed: ${messageOf(cause)}`, {
       retryable: true,
@@ -60,24 +61,24 @@ export function createStore(connect: () => Promise<Database>, chainId: number, w
     lock: string | undefined,
     work: (sql: Kysely<Tables>) => Promise<T>,
   ): Promise<T> {
+    async function blamed(sql: Kysely<Tables>): Promise<T> {
+      try {
+        return await work(sql)
+      } catch (error) {
+        throw blame(error)
+      }
+    }
     try {
       if (closing) throw new Error('it has been closed')
       opening ??= open().catch((error) => {
         opening = undefined
         throw error
       })
-      const result = opening.then((database) => database.transact(lock, work))
+      const result = opening.then((database) => database.transact(lock, blamed))
       running.add(result)
       return await result.finally(() => running.delete(result))
     } catch (error) {
-      if (error instanceof InterlockError) throw error
-      // A host with several addresses fails with one error for each, and no message of its own.
-      const why = messageOf(error instanceof AggregateError ? error.errors[0] : error)
-      throw new Refusal('STORE_UNAVAILABLE', `the store failed: ${why}`, {
-        hint: 'Nothing is signed until it can be written. Check its disk space, permissions and connection.',
-        retryable: true,
-        cause: error,
-      })
+      throw error instanceof InterlockError ? error : unavailable(error)
     }
   }
 

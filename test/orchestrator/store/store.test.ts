@@ -74,7 +74,7 @@ describe.each(DATABASES)('a store in %s', (kind) => {
       await append(tx, 'execution', {})
       throw new Error('half way')
     })
-    await expect(failing).rejects.toMatchObject({ code: 'STORE_UNAVAILABLE', retryable: true })
+    await expect(failing).rejects.toMatchObject({ code: 'INTERNAL_ERROR', retryable: true })
     expect(await store.read(trailHead)).toBeUndefined()
 
     await store.write((tx) => counter.save(tx, 1))
