@@ -20,6 +20,11 @@ export function quote(value: unknown): string {
   )
 }
 
+/** Leaves only the host of each URL. Providers put keys in URLs, and errors repeat them. */
+export function withoutUrlPaths(text: string): string {
+  return text.replace(/\b(https?|wss?):\/\/(?:[^\s/]*@)?([^\s/?#]*)\S*/gi, '$1://$2')
+}
+
 /** `1 entry`, `2 entries`. */
 export function count(amount: number | bigint, one: string, many = `${one}s`): string {
   return `${amount.toLocaleString('en-US')} ${Number(amount) === 1 ? one : many}`

@@ -6,8 +6,9 @@ import { within } from '../base/async.ts'
 import { messageOf, Refusal } from '../base/errors.ts'
 import { toJson } from '../base/json.ts'
 import { assertBounded } from '../base/json-text.ts'
-import { printable, quote } from '../base/text.ts'
+import { printable, quote, withoutUrlPaths } from '../base/text.ts'
 import type { HookSettings } from '../policy/write-policy.ts'
+import { callModule } from './module-process.ts'
 import type { WritePolicy, WriteVerdict } from './write-policy.ts'
 
 const MAX_MODULE_BYTES = 1024 * 1024
@@ -25,48 +26,63 @@ const verdictSchema = z.strictObject({
 /** The settings of a hook that a user wrote. */
 export type CustomSettings = Exclude<HookSettings, { kind: 'price-safety' }>
 
-/** Finds a user's hook and hands it to `use`, all within its time. Whatever goes wrong is a `Refusal`. */
-export type CustomRunner = <T>(
+/** Calls one function of a user's hook, within its time. Whatever goes wrong is a `Refusal`. */
+export type CustomRunner = <Method extends keyof WritePolicy>(
   settings: CustomSettings,
-  use: (hook: WritePolicy) => T | Promise<T>,
-) => Promise<T>
+  method: Method,
+  argument: Parameters<Required<WritePolicy>[Method]>[0],
+) => Promise<unknown>
 
 /** Creates a runner for the hooks registered through the library, and for modules under `dir`. */
 export function createCustomRunner(dir: string, registered: Record<string, WritePolicy>): CustomRunner {
   const known = new Map(Object.entries(registered))
-  const modules = new Map<string, WritePolicy>()
+  const sources = new Map<string, Buffer>()
 
-  async function find(settings: CustomSettings): Promise<WritePolicy> {
+  return async (settings, method, argument) => {
+    const { timeoutMs } = settings
     if (settings.kind === 'registered') {
       const hook = known.get(settings.name)
-      if (hook) return hook
-      throw new Refusal('HOOK_UNAVAILABLE', 'no hook of this name is registered')
+      if (!hook) throw new Refusal('HOOK_UNAVAILABLE', 'no hook of this name is registered')
+      return runHere(async () => hook[method]?.(argument as never), timeoutMs)
     }
-    const hook = modules.get(settings.sha256) ?? (await importPinned(dir, settings.path, settings.sha256))
-    modules.set(settings.sha256, hook)
-    return hook
+    const { path, sha256 } = settings
+    // It runs the very bytes that were hashed, so that no later edit can matter.
+    const source = sources.get(sha256) ?? (await readPinned(dir, path, sha256))
+    sources.set(sha256, source)
+    const { kind, text } = await callModule(sha256, source, { method, argument, timeoutMs })
+    if (kind === 'answered') return JSON.parse(text)
+    if (kind === 'late') throw late(timeoutMs)
+    if (kind === 'no-hook') throw unavailable(path, 'exports no beforeWrite')
+    if (kind === 'not-loaded')
+      throw unavailable(
+        path,
+        'could not be loaded; it must be one ES module that imports only node: built-ins',
+      )
+    throw kind === 'threw' ? threw(text) : new Refusal('HOOK_FAILED', text, { retryable: true })
   }
+}
 
-  return async (settings, use) => {
-    const deadline = performance.now() + settings.timeoutMs
-    const late = (): never => {
-      throw new Refusal('HOOK_TIMEOUT', `it did not answer within ${settings.timeoutMs} ms`, {
-        retryable: true,
-      })
-    }
-    const run = async (hook: WritePolicy) => {
-      try {
-        return await use(hook)
-      } catch (error) {
-        throw new Refusal('HOOK_FAILED', `it threw: ${withoutUrlPaths(messageOf(error))}`, {
-          retryable: true,
-        })
-      }
-    }
-    const result = await within(settings.timeoutMs, find(settings).then(run), late)
-    // A hook that holds the thread cannot be interrupted, but its late answer does not count.
-    return performance.now() > deadline ? late() : result
+/** A registered hook is part of the caller's own program, so it runs in this thread. */
+async function runHere(run: () => Promise<unknown>, timeoutMs: number): Promise<unknown> {
+  const deadline = performance.now() + timeoutMs
+  const giveUp = (): never => {
+    throw late(timeoutMs)
   }
+  const answer = await within(
+    timeoutMs,
+    run().catch((error) => Promise.reject(threw(error))),
+    giveUp,
+  )
+  // A hook that holds the thread cannot be interrupted, but its late answer does not count.
+  return performance.now() > deadline ? giveUp() : answer
+}
+
+function late(timeoutMs: number): Refusal {
+  return new Refusal('HOOK_TIMEOUT', `it did not answer within ${timeoutMs} ms`, { retryable: true })
+}
+
+function threw(error: unknown): Refusal {
+  return new Refusal('HOOK_FAILED', `it threw: ${withoutUrlPaths(messageOf(error))}`, { retryable: true })
 }
 
 function unavailable(path: string, problem: string): Refusal {
@@ -83,22 +99,6 @@ export async function readPinned(dir: string, path: string, sha256: string): Pro
   if (createHash('sha256').update(bytes).digest('hex') !== sha256.replace(/^0x/, ''))
     throw unavailable(path, 'does not have the SHA-256 that the policy pins')
   return bytes
-}
-
-/** Runs the very bytes that were hashed, so that no edit between reading and importing can matter. */
-async function importPinned(dir: string, path: string, sha256: string): Promise<WritePolicy> {
-  const bytes = await readPinned(dir, path, sha256)
-  const module = await import(`data:text/javascript;base64,${bytes.toString('base64')}`).catch(() => {
-    throw unavailable(path, 'could not be loaded; it must be one ES module that imports only node: built-ins')
-  })
-  const hook = module.default ?? module
-  if (typeof hook.beforeWrite !== 'function') throw unavailable(path, 'exports no beforeWrite')
-  return hook
-}
-
-/** Providers put keys in URLs, and errors repeat them. */
-function withoutUrlPaths(text: string): string {
-  return text.replace(/\b(https?|wss?):\/\/(?:[^\s/]*@)?([^\s/?#]*)\S*/gi, '$1://$2')
 }
 
 /** Checks and copies a hook's answer. Throws a `Refusal` if it is malformed or too large. */

@@ -64,7 +64,7 @@ export function createHooks({ rpc, dir, registered = {}, insightApiKey: apiKey }
     }
     const canonical = canonicalIntent(policy, intent, call, safetyContext)
     if (!canonical) return notUnderstood("no rule's signature decodes it")
-    return readVerdict(await runCustom(hook, (custom) => custom.beforeWrite(canonical)))
+    return readVerdict(await runCustom(hook, 'beforeWrite', canonical))
   }
 
   async function beforeWrite(policy: Policy, intent: Intent, context: WriteContext): Promise<WriteReview> {
@@ -97,7 +97,7 @@ export function createHooks({ rpc, dir, registered = {}, insightApiKey: apiKey }
     if (!hook) return { error: 'the policy no longer has this write policy' }
     if (hook.kind !== 'price-safety') {
       const write = { intentHash, txHash, evidence: structuredClone(result.evidence) }
-      await runCustom(hook, (custom) => custom.afterWrite?.(write))
+      await runCustom(hook, 'afterWrite', write)
       return {}
     }
     const { insight } = hook
