@@ -50,6 +50,7 @@ const decisionEntrySchema = decisionSchema
   .extend({
     proposal: z.object({ intent: intentRecord }).optional(),
     charges: z.array(chargeRecord).optional(),
+    cut: z.object({}).optional(),
   })
 
 /** One decision, as far as the trail has told it. */
@@ -67,7 +68,7 @@ type Case = Partial<Pick<Decision, 'status' | 'stage' | 'code' | 'summary'>> & {
 export async function replayPolicy(gate: Gate, { limit }: { limit?: number } = {}): Promise<PolicyReplay> {
   if (limit !== undefined && !(Number.isSafeInteger(limit) && limit > 0))
     throw new InputError('--limit', 'is not a whole number above zero', 'Give one, or leave it out.')
-  const { cases, take } = createReplay(gate)
+  const { cases, cutIds, take } = createReplay(gate)
   let unreadable = 0
   for await (const lines of trailPages(gate.store, { types: TYPES })) {
     for (const line of lines) {
@@ -89,15 +90,24 @@ export async function replayPolicy(gate: Gate, { limit }: { limit?: number } = {
     notes.push(
       `For ${count(untraced.length, 'decision')} that reserved nothing (refusals, dry runs, held actions) only the rules were replayed: the draft's caps and thresholds may decide otherwise.`,
     )
+  if (cutIds.size > 0)
+    notes.push(
+      `${count(cutIds.size, 'refusal or dry run', 'refusals or dry runs')} could not be replayed, since the record was cut to 8 KB.`,
+    )
   if (unreadable > 0)
     notes.push(`${count(unreadable, 'entry', 'entries')} could not be read; run \`interlock audit verify\`.`)
   return { replayed: replayed.length, changes, notes }
 }
 
-function createReplay(gate: Gate): { cases: Map<string, Case>; take(entry: Entry): void } {
+function createReplay(gate: Gate): {
+  cases: Map<string, Case>
+  cutIds: Set<string>
+  take(entry: Entry): void
+} {
   const draft = gate.draft()
   const ledger = createReplayLedger(draft)
   const cases = new Map<string, Case>()
+  const cutIds = new Set<string>()
 
   function judge(id: string, action: PastAction, isAuthorized: boolean): void {
     // An action is authorized again when it is resumed or priced again.
@@ -139,7 +149,8 @@ function createReplay(gate: Gate): { cases: Map<string, Case>; take(entry: Entry
     },
     draw: (payload, time) => ledger.draw(drawSchema.parse(payload).charges, time),
     decision(payload, time) {
-      const { id, proposal, charges, status, stage, code, summary } = decisionEntrySchema.parse(payload)
+      const { id, proposal, cut, charges, status, stage, code, summary } = decisionEntrySchema.parse(payload)
+      if (cut && !proposal) cutIds.add(id)
       // Interlock's own refused actions are no matter of policy.
       const isOwn =
         proposal?.intent.kind === 'delegation' ||
@@ -153,6 +164,7 @@ function createReplay(gate: Gate): { cases: Map<string, Case>; take(entry: Entry
   }
   return {
     cases,
+    cutIds,
     take: ({ type, payload, timestamp }) =>
       readers[type as (typeof TYPES)[number]]?.(payload, Math.floor(Date.parse(timestamp) / 1000)),
   }

@@ -1,4 +1,8 @@
+import { ENTRY_BYTES, NO_ROOM, roomForAnswer } from '../audit/room.ts'
 import { append } from '../audit/trail.ts'
+import { messageOf } from '../base/errors.ts'
+import { jsonBytes } from '../base/json.ts'
+import { printable } from '../base/text.ts'
 import type { DecideOptions } from '../gate/decide.ts'
 import type { Gate } from '../gate/gate.ts'
 import { findPolicy } from '../gate/policies.ts'
@@ -34,15 +38,32 @@ export async function runAgent(
       request = next
       continue
     }
-    const entry = { requestHash: original.hash, status, attempts }
-    const warnings = await gate.store
-      .write((tx) => append(tx, 'agent', entry))
-      .then(
-        () => decision.warnings,
-        () => [...decision.warnings, "the agent's run could not be written to the trail"],
-      )
-    return { ...decision, warnings, attempts }
+    const problem = await recordRun(gate, original, attempts).catch(messageOf)
+    const warning = problem ? [`the agent's run is not in the trail: ${problem}`] : []
+    return { ...decision, warnings: [...decision.warnings, ...warning], attempts }
   }
+}
+
+/** Gives the reason if the run was left out. Its texts are short, since each attempt has an entry of its own. */
+function recordRun(
+  gate: Gate,
+  { hash }: Request,
+  attempts: AgentRun['attempts'],
+): Promise<string | undefined> {
+  const entry = {
+    requestHash: hash,
+    status: attempts.at(-1)?.status,
+    attempts: attempts.map(({ reason, summary, ...rest }) => ({
+      ...rest,
+      reason: reason && printable(reason),
+      summary: printable(summary),
+    })),
+  }
+  return gate.store.write(async (tx) => {
+    if (!(await roomForAnswer(tx, 'agent', jsonBytes(entry) + ENTRY_BYTES))) return NO_ROOM
+    await append(tx, 'agent', entry)
+    return undefined
+  })
 }
 
 async function adapt(

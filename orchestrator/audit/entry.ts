@@ -18,6 +18,7 @@ export type EntryType =
   | 'approval'
   | 'evidence'
   | 'agent'
+  | 'omitted'
   | 'watch'
   | 'reconciliation'
 

@@ -4,8 +4,8 @@ import { InputError, messageOf } from '../base/errors.ts'
 import { printable } from '../base/text.ts'
 import type { StoredLine } from './trail.ts'
 
-/** The longest line of a trail: room for the text of a policy with tens of thousands of addresses. */
-export const MAX_LINE_BYTES: number = 16 * 1024 * 1024
+/** The longest line of a trail. Stores hold refusals of up to 20 MB from before they were cut. */
+export const MAX_LINE_BYTES: number = 64 * 1024 * 1024
 
 const NEWLINE = 0x0a
 

@@ -3,10 +3,10 @@ import { type Address, type Hex, toHex } from 'viem'
 import { prepared } from '../store/prepared.ts'
 import type { Db, Store, Tx } from '../store/store.ts'
 import type { Tables } from '../store/tables.ts'
+import { trailPage } from '../store/trail-page.ts'
 import { findWalletState, saveWalletState, type WalletState } from '../store/wallet-state.ts'
 import { type Entry, type EntryType, nextEntry } from './entry.ts'
-
-const PAGE = 1_000
+import { readEntry } from './read-entry.ts'
 
 const selectHead = prepared((sql, { scope }) =>
   sql.selectFrom('trail').select(['seq', 'hash']).where('scope', '=', scope).orderBy('seq', 'desc').limit(1),
@@ -22,6 +22,9 @@ export async function trailHead(db: Db): Promise<{ seq: number; hash: Hex } | un
 /** Appends an entry, in the same transaction as the state that it describes. */
 export async function append(tx: Tx, type: EntryType, payload: object): Promise<Entry> {
   const { entry, line } = nextEntry(await trailHead(tx), type, payload)
+  // One entry that the verifier turns down would spoil the trail, and every later backup, for good.
+  const read = readEntry(line)
+  if ('code' in read) throw new RangeError(`the trail cannot hold this "${type}" entry: ${read.reason}`)
   await insert(tx, { seq: entry.seq, type, hash: entry.hash, line })
   return entry
 }
@@ -47,15 +50,7 @@ type Selection = { after?: number; types?: readonly EntryType[] }
 export async function* storeLines(store: Store, only: Selection = {}): AsyncGenerator<StoredLine[]> {
   const last = (await store.read(trailHead))?.seq ?? -1
   for (let after = only.after ?? -1; after < last; ) {
-    const rows = await store.read(({ sql, scope }) => {
-      const page = sql
-        .selectFrom('trail')
-        .select(['seq', 'hash', 'type', 'line'])
-        .where('scope', '=', scope)
-        .where('seq', '>', after)
-        .where('seq', '<=', last)
-      return (only.types ? page.where('type', 'in', only.types) : page).orderBy('seq').limit(PAGE).execute()
-    })
+    const { rows } = await store.read((db) => trailPage(db, { after, last, types: only.types }))
     after = rows.at(-1)?.seq ?? last
     if (rows.length > 0) yield rows
   }

@@ -18,6 +18,11 @@ export function stringify(value: unknown, indent?: number): string {
   return JSON.stringify(value, spell, indent)
 }
 
+/** The size of a value as JSON, in bytes. */
+export function jsonBytes(value: object): number {
+  return Buffer.byteLength(stringify(value))
+}
+
 function spell(_key: string, value: unknown): unknown {
   if (typeof value === 'bigint') return String(value)
   return typeof value === 'string' ? value.replace(/\p{Cs}/gu, '\ufffd') : value

@@ -3,15 +3,24 @@ import { InputError } from '../base/errors.ts'
 import { count, quote } from '../base/text.ts'
 import { parseAmount } from './amounts.ts'
 import { PERMIT2, UNLIMITED } from './assets.ts'
+import { createEncodingRoom, type EncodingRoom } from './encoded-size.ts'
 import { isHexBytes } from './fields.ts'
 import { componentsOf, elementOf, type Fn, isOwnTokenAmount } from './functions.ts'
 import { type Names, resolveAddress } from './names.ts'
 
 /** Encodes a call from arguments as people write them: with names, and amounts in units. */
-export function encodeCall(names: Names, to: Address, fn: Fn, args: readonly unknown[], where: string): Hex {
+export function encodeCall(
+  names: Names,
+  to: Address,
+  fn: Fn,
+  args: readonly unknown[],
+  where: string,
+  room: EncodingRoom = createEncodingRoom(),
+): Hex {
   const { inputs, name } = fn.abi
   if (args.length !== inputs.length)
     throw new InputError(where, `${name} takes ${count(inputs.length, 'argument')}, but ${args.length} given`)
+  room.take(inputs, args, where)
   const values: unknown[] = []
   for (const [index, input] of inputs.entries()) {
     const isPermit2Amount = to === PERMIT2 && name === 'approve' && index === 2

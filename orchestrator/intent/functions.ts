@@ -9,6 +9,7 @@ import {
 } from 'viem'
 import { InputError } from '../base/errors.ts'
 import { quote } from '../base/text.ts'
+import { encodedSize } from './encoded-size.ts'
 
 /** A function's ABI with its selector. */
 export type Fn = { abi: AbiFunction; selector: Hex }
@@ -46,6 +47,9 @@ export function decodeCanonical({ abi, selector }: Fn, data: Hex): Decoded | und
   if (abi.inputs.length === 0) return { args: [], trailing: body }
   try {
     const args = decodeAbiParameters(abi.inputs, body)
+    // Offsets that share one value decode to far more than was given, which is not worth encoding again.
+    const given = body.length / 2 - 1
+    if (encodedSize(abi.inputs, args, given) > given) return undefined
     const canonical = encodeAbiParameters(abi.inputs, args).toLowerCase()
     return body.startsWith(canonical) ? { args, trailing: `0x${body.slice(canonical.length)}` } : undefined
   } catch {

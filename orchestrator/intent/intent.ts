@@ -7,6 +7,7 @@ import { encodeCall } from './arguments.ts'
 import { NATIVE } from './assets.ts'
 import type { Call } from './call.ts'
 import { type Bound, resolveBounds } from './declaration.ts'
+import { createEncodingRoom, type EncodingRoom } from './encoded-size.ts'
 import { parseFunction } from './functions.ts'
 import { type Names, resolveAddress } from './names.ts'
 import { chainOf, readTypedData, type TypedData, type Use } from './typed-data.ts'
@@ -83,14 +84,15 @@ function resolveIntent(names: Names, chainId: number, action: ParsedAction, sour
     const message = typeof action.message === 'string' ? toHex(action.message) : action.message.raw
     return createIntent(chainId, wallet, { kind: 'message', calls: [], message })
   }
+  const room = createEncodingRoom()
   const calls =
     'calls' in action
-      ? action.calls.map((call, index) => resolveCall(names, call, `${source}: calls[${index}].`))
-      : [resolveCall(names, action, `${source}: `)]
+      ? action.calls.map((call, index) => resolveCall(names, call, `${source}: calls[${index}].`, room))
+      : [resolveCall(names, action, `${source}: `, room)]
   return callsIntent(chainId, wallet, calls)
 }
 
-function resolveCall(names: Names, call: CallInput, at: string): Call {
+function resolveCall(names: Names, call: CallInput, at: string, room: EncodingRoom): Call {
   const to = resolveAddress(names, call.to, `${at}to`)
   const value = call.value === undefined ? 0n : parseAmount(names, call.value, `${at}value`, NATIVE)
   if (call.function === undefined) {
@@ -104,5 +106,5 @@ function resolveCall(names: Names, call: CallInput, at: string): Call {
       'Give "data", or "function" with "args".',
     )
   const fn = parseFunction(call.function, `${at}function`)
-  return { to, value, data: encodeCall(names, to, fn, call.args ?? [], `${at}args`) }
+  return { to, value, data: encodeCall(names, to, fn, call.args ?? [], `${at}args`, room) }
 }

@@ -4,6 +4,7 @@ import { stringify } from '../base/json.ts'
 import { parseAmount } from './amounts.ts'
 import { parseArgument } from './arguments.ts'
 import { PERMIT2, UNLIMITED } from './assets.ts'
+import { createEncodingRoom } from './encoded-size.ts'
 import { type Names, resolveAddress } from './names.ts'
 
 const fieldsSchema = z
@@ -96,10 +97,9 @@ function toValues(fields: Field[], values: unknown[]): Values {
 }
 
 function readStruct(names: Names, fields: Field[], value: unknown, where: string): Values {
-  return toValues(
-    fields,
-    parseArgument(names, { type: 'tuple', components: fields.map(toParameter) }, value, where) as unknown[],
-  )
+  const components = fields.map(toParameter)
+  createEncodingRoom().take(components, value, where)
+  return toValues(fields, parseArgument(names, { type: 'tuple', components }, value, where) as unknown[])
 }
 
 /** The chain that typed data is for; 0 if its domain names none, which would be every chain. */

@@ -1,6 +1,7 @@
 import { sql } from 'kysely'
 import type { Db, Tx } from './store.ts'
 import type { Tables } from './tables.ts'
+import { trailPage } from './trail-page.ts'
 
 /** Each table's key after `scope`. The type makes a new table fail to compile until it is listed. */
 export const TABLE_KEYS: { [table in keyof Tables]: (keyof Tables[table] & string)[] } = {
@@ -29,7 +30,9 @@ export async function copyWallet(from: Db, to: Tx): Promise<number> {
     for (let last: Row | undefined; ; ) {
       const after = last ? sql`and (${columns}) > (${sql.join(key.map((column) => last?.[column]))})` : sql``
       const page = sql<Row>`select * from ${sql.table(table)} where scope = ${from.scope} ${after} order by ${columns} limit ${PAGE}`
-      const { rows } = await page.execute(from.sql)
+      const { rows }: { rows: Row[] } = await (table === 'trail'
+        ? trailPage(from, { after: Number(last?.seq ?? -1) })
+        : page.execute(from.sql))
       if (rows.length === 0) break
       await to.sql
         .insertInto(table)

@@ -8,8 +8,10 @@ import { printable } from '../../base/text.ts'
 import { isDevNode } from '../../chain/head.ts'
 import { readAnchorHistory } from '../../chain/registries.ts'
 import type { Gate } from '../../gate/gate.ts'
+import { trailPage } from '../../store/trail-page.ts'
 
 const LINES_PER_PAGE = 2_000
+const CHARACTERS_PER_PAGE = 8_000_000
 /** How long the chain's facts serve: while the trail stands still, and once it has grown. */
 const QUIET_MS = 10_000
 const BUSY_MS = 2_000
@@ -67,18 +69,9 @@ export function gateSource(gate: Gate): ConsoleSource {
       })
     },
     async page(after) {
-      const rows = await gate.store.read(({ sql, scope }) =>
-        sql
-          .selectFrom('trail')
-          .select(['seq', 'line'])
-          .where('scope', '=', scope)
-          .where('seq', '>', after)
-          .orderBy('seq')
-          .limit(LINES_PER_PAGE)
-          .execute(),
-      )
+      const { rows, hasMore } = await gate.store.read((db) => trailPage(db, { after }))
       const lines = rows.map(({ line }) => line)
-      return { lines, last: rows.at(-1)?.seq ?? after, hasMore: rows.length === LINES_PER_PAGE }
+      return { lines, last: rows.at(-1)?.seq ?? after, hasMore }
     },
   }
 }
@@ -96,7 +89,12 @@ export async function fileSource(path: string): Promise<ConsoleSource> {
   return {
     facts: async () => facts,
     async page(after) {
-      const lines = all.slice(after + 1, after + 1 + LINES_PER_PAGE)
+      let room = CHARACTERS_PER_PAGE
+      const lines = all.slice(after + 1, after + 1 + LINES_PER_PAGE).filter((line) => {
+        const fits = room > 0
+        room -= typeof line === 'string' ? line.length : 0
+        return fits
+      })
       const last = after + lines.length
       return { lines, last, hasMore: last + 1 < all.length }
     },

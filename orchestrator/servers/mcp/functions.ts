@@ -1,11 +1,11 @@
-import { type AbiFunction, type Address, erc20Abi, toFunctionSignature } from 'viem'
+import { type AbiFunction, type AbiParameter, type Address, erc20Abi, toFunctionSignature } from 'viem'
 import { z } from 'zod'
 import { InputError } from '../../base/errors.ts'
 import { parseJsonText } from '../../base/json-text.ts'
 import { parseInput } from '../../base/parse.ts'
 import { count, printable, quote } from '../../base/text.ts'
 import { nameField } from '../../intent/fields.ts'
-import { type Fn, parseFunction } from '../../intent/functions.ts'
+import { componentsOf, elementOf, type Fn, parseFunction } from '../../intent/functions.ts'
 import type { Rule } from '../../policy/rules.ts'
 
 /** The arguments that name a contract call. */
@@ -85,13 +85,29 @@ function candidates(call: CallArguments, to: Address, rules: readonly Rule[], at
   return sources.find((fns) => fns.length > 0) ?? []
 }
 
+const MAX_TYPE_DEPTH = 16
+
+/** Lists and tuples take no bytes of their own, so empty or endlessly nested ones make a small answer decode to a huge one. */
+function isSound(parameter: AbiParameter, depth: number): boolean {
+  const array = elementOf(parameter)
+  if (!array && parameter.type !== 'tuple') return true
+  const inner = array ? [array.element] : componentsOf(parameter)
+  const isEmpty = array?.length === 0 || inner.length === 0
+  return !isEmpty && depth < MAX_TYPE_DEPTH && inner.every((one) => isSound(one, depth + 1))
+}
+
 /** The one function that a call can mean. Overloads that take as many arguments are never told apart by guessing. */
 export function findFunction(call: CallArguments, to: Address, rules: readonly Rule[], at: string): Found {
   const named = [...new Map(candidates(call, to, rules, at).map((fn) => [fn.selector, fn])).values()]
   const given = call.args?.length ?? 0
   const fitting = named.filter(({ abi }) => abi.inputs.length === given)
-  if (fitting.length === 1) return fitting[0] as Found
   const [where, name] = [`${at}functionName`, quote(call.functionName)]
+  if (!fitting.every(({ abi }) => abi.outputs.every((output) => isSound(output, 0))))
+    throw new InputError(
+      where,
+      `${name} returns a type that is empty, or nested more than ${MAX_TYPE_DEPTH} deep`,
+    )
+  if (fitting.length === 1) return fitting[0] as Found
   const list = (fns: Found[]): string =>
     printable(fns.map(({ abi }) => toFunctionSignature(abi)).join(', '), 1000)
   if (fitting.length > 1)

@@ -90,6 +90,10 @@ export function summarize(type: string, payload: Fields, show: ShowAmount): Summ
         results.join(', '),
       )
     }
+    case 'omitted': {
+      const counts = Object.entries(fields(payload.counts)).map(([kind, times]) => `${kind}: ${text(times)}`)
+      return say(`Too many to store since ${get('since')}, so only counted`, counts.join(', '), 'wait')
+    }
     case 'signature':
       return say(`Signature ${get('event')}`, `at block ${get('block')}`)
     case 'watch':
