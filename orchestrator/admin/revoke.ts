@@ -1,15 +1,33 @@
-import type { Address } from 'viem'
+import { type Address, getAddress } from 'viem'
+import { Refusal } from '../base/errors.ts'
+import { min } from '../base/math.ts'
+import { type Head, timeAt } from '../chain/head.ts'
+import { allowanceFrom, allowanceQuery } from '../chain/holdings.ts'
+import { readAll, viewAt } from '../chain/reader.ts'
 import type { Snapshot } from '../chain/registries.ts'
+import { RpcError } from '../chain/rpc-error.ts'
+import { grantIn } from '../chain/token-events.ts'
+import { describeGrant } from '../effects/compare.ts'
+import { contractsOf } from '../gate/approval-scan.ts'
 import type { Gate } from '../gate/gate.ts'
+import { readOutstanding } from '../gate/ledger.ts'
 import { policyInForce } from '../gate/policies.ts'
+import { grantOf } from '../gate/signatures.ts'
 import { checkFreeze } from '../gate/stages/freeze.ts'
+import { summarizeUse } from '../gate/summary.ts'
 import { type Survey, surveyAllowances } from '../gate/survey.ts'
 import { sendRevoke } from '../gate/unwind.ts'
-import { type Allowance, type Grant, PERMIT2, UNLIMITED } from '../intent/assets.ts'
-import { resolveAddress } from '../intent/names.ts'
+import { firstPage, scanGrants } from '../gate/wallet-past.ts'
+import { type Allowance, type Grant, grantKey, PERMIT2, UNLIMITED, usableAmount } from '../intent/assets.ts'
+import { type Names, nameOf, resolveAddress } from '../intent/names.ts'
+import { risesOf } from '../invariants/claim.ts'
 import { capInForce, totalExposure } from '../invariants/exposure.ts'
 import type { Policy } from '../policy/policy.ts'
 import type { Decision } from '../store/decision.ts'
+import { liveSignatures } from '../store/signatures.ts'
+import type { Db } from '../store/store.ts'
+
+const LAYERS = ['token', 'permit2', 'operator'] as const
 
 /** Which approvals to take back. With neither name and no `overCap`, all of them. */
 export type RevokeSelection = { token?: string; spender?: string; overCap?: boolean }
@@ -36,26 +54,123 @@ export function overCap(policy: Policy, snapshot: Snapshot, allowances: readonly
   })
 }
 
+/** What a revoke did. `remaining` says, in words, each thing selected that may still stand apart from a failed decision. */
+export type Revocation = {
+  decisions: Decision[]
+  coverage: Survey['coverage']
+  /** Whether tokens outside the policy were searched too. */
+  coversOtherTokens: boolean
+  remaining: string[]
+}
+
 /** Takes approvals back, each through the gate. A frozen wallet is a thrown refusal. */
-export async function revoke(
-  gate: Gate,
-  selection: RevokeSelection,
-): Promise<{ decisions: Decision[]; coverage: Survey['coverage'] }> {
+export async function revoke(gate: Gate, selection: RevokeSelection): Promise<Revocation> {
   const { snapshot } = await checkFreeze(gate)
+  const { head } = snapshot
   const policy = await policyInForce(gate, snapshot.digest)
+  const { names } = policy
   const resolve = (field: 'token' | 'spender'): Address | undefined => {
     const text = selection[field]
-    return text === undefined ? undefined : resolveAddress(policy.names, text, `--${field}`)
+    return text === undefined ? undefined : resolveAddress(names, text, `--${field}`)
   }
   const [token, spender] = [resolve('token'), resolve('spender')]
-  const { allowances, coverage } = await surveyAllowances(gate, policy.names, snapshot.head)
-  const grants = (selection.overCap ? overCap(policy, snapshot, allowances) : allowances)
-    .map(({ grant }) => grant)
-    .filter((grant) => (!token || grant.token === token) && (!spender || grant.spender === spender))
-  // An allowance that is named in full need not have been found.
-  if (grants.length === 0 && token && spender && !selection.overCap)
-    grants.push({ via: 'token', token, spender })
+  const isSelected = (grant: Grant): boolean =>
+    (!token || grant.token === token) && (!spender || grant.spender === spender)
+  const { allowances, unreadable, coverage } = await surveyAllowances(gate, names, head)
+  const standard = token && names.tokens.get(token)?.standard
+  const others = selection.overCap || standard ? undefined : await findOtherGrants(gate, names, token, head)
+  // A grant that is named in full need not have been found.
+  const named = token && spender && !selection.overCap ? LAYERS.map((via) => ({ via, token, spender })) : []
+  const unlisted = await readStanding(gate, [...named, ...(others ?? []).filter(isSelected)], head)
+
+  const listed = (selection.overCap ? overCap(policy, snapshot, allowances) : allowances).map(
+    ({ grant }) => grant,
+  )
+  // Any contract can pose as a token, so one outside the policy is called only if it is named.
+  const grants = new Map(
+    [...listed.filter(isSelected), ...(token ? unlisted : [])].map((grant) => [grantKey(grant), grant]),
+  )
   const decisions: Decision[] = []
-  for (const grant of grants) decisions.push(await sendRevoke(gate, grant))
-  return { decisions, coverage }
+  for (const grant of grants.size > 0 ? grants.values() : named.slice(0, 1))
+    decisions.push(await sendRevoke(gate, grant))
+
+  const needsSearch = named.length === 0 || standard === 'erc721'
+  const isLeft = (grant: Grant): boolean => isSelected(grant) && !grants.has(grantKey(grant))
+  const remaining = [
+    ...(needsSearch && coverage instanceof Refusal
+      ? [`the search for approvals failed, so some may remain: ${coverage.message}`]
+      : []),
+    ...(needsSearch && token && !standard && !others && !selection.overCap
+      ? [
+          `${nameOf(names, token)} is not in the policy, and this node cannot search its past at once: add it to the policy, or name a --spender`,
+        ]
+      : []),
+    ...unreadable
+      .filter(isLeft)
+      .map((grant) => `${describeGrant(names, grant)} cannot be read, so it may stand`),
+    ...unlisted
+      .filter(isLeft)
+      .map(
+        (grant) =>
+          `${describeGrant(names, grant)} stands, outside the policy: \`interlock revoke --token ${getAddress(grant.token)}\` takes it back`,
+      ),
+    ...(selection.overCap ? [] : await gate.store.read((db) => findComing(db, names, snapshot, isSelected))),
+  ]
+  return { decisions, coverage, coversOtherTokens: others !== undefined, remaining }
+}
+
+/** The grants that events claim on one token outside the policy, or on all. Nothing unless one query gives them. */
+async function findOtherGrants(
+  gate: Gate,
+  names: Names,
+  token: Address | undefined,
+  head: Head,
+): Promise<Grant[] | undefined> {
+  const fromBlock = min(gate.settings.scanFromBlock ?? 0n, head.number)
+  const page = await firstPage(scanGrants(gate, token && [token], fromBlock, head.number)).catch((error) => {
+    // A node in trouble must not keep the known approvals from being taken back.
+    if (error instanceof RpcError) return undefined
+    throw error
+  })
+  if (page?.toBlock !== head.number) return undefined
+  const searched = contractsOf(names)
+  return page.logs
+    .filter(({ address }) => !searched.includes(address))
+    .flatMap((log) => grantIn(log, gate.wallet)?.grant ?? [])
+}
+
+async function readStanding({ rpc, wallet }: Gate, grants: readonly Grant[], head: Head): Promise<Grant[]> {
+  const distinct = [...new Map(grants.map((grant) => [grantKey(grant), grant])).values()]
+  const answers = await readAll(
+    viewAt(rpc, head.number),
+    distinct.map((grant) => allowanceQuery(grant, wallet)),
+  )
+  return distinct.filter((grant, index) => {
+    const allowance = allowanceFrom(grant, answers[index])
+    return allowance !== undefined && usableAmount(allowance, BigInt(timeAt(head.timestamp))) > 0n
+  })
+}
+
+/** The permits that can still be submitted, and the approvals that had not landed at the snapshot. No revoke stops them. */
+async function findComing(
+  db: Db,
+  names: Names,
+  snapshot: Snapshot,
+  isSelected: (grant: Grant) => boolean,
+): Promise<string[]> {
+  const permits = (await liveSignatures(db))
+    .flatMap(({ uses }) => uses)
+    .filter((use) => use.kind !== 'payment' && isSelected(grantOf(use)))
+  const approvals = (await readOutstanding(db, snapshot)).unseen
+    .flatMap(({ plan }) => risesOf(plan.claim))
+    .filter(({ grant }) => isSelected(grant))
+  return [
+    ...permits.map(
+      (use) =>
+        `a signed permit can be submitted until Unix time ${use.deadline}, so run this again after that: ${summarizeUse(names, use)}`,
+    ),
+    ...approvals.map(
+      ({ grant }) => `${describeGrant(names, grant)} is being raised, so run this again once that has landed`,
+    ),
+  ]
 }

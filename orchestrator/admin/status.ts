@@ -251,6 +251,9 @@ async function addAllowances(status: Status, gate: Gate, policy: Policy, snapsho
     status.scan = {
       notScanned: `the search for approvals failed, so this list may be short: ${coverage.message}`,
     }
+    status.warnings.push(
+      `no allowance can rise until the search for approvals is done. ${coverage.hint ?? ''}`.trim(),
+    )
     return
   }
   const earlier = coverage.from > 0n ? `blocks before ${coverage.from} (see "scanFromBlock"), and ` : ''

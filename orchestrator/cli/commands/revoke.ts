@@ -6,7 +6,7 @@ import { field, warningLines } from '../style.ts'
 import { decisionLines, exitOf } from '../views/decision.ts'
 import { linkFor } from '../views/explorer.ts'
 
-/** `interlock revoke`. It fails if any revoke did, or if the search for them could not finish. */
+/** `interlock revoke`. It fails if any revoke did, or if anything that was selected may still stand. */
 export function run({ dir, options }: Invocation<RevokeSelection & { all?: boolean }>): Promise<Report> {
   const { all = false, ...selection } = options
   if (all === Object.keys(selection).length > 0)
@@ -16,22 +16,21 @@ export function run({ dir, options }: Invocation<RevokeSelection & { all?: boole
       'Use --all alone, or any of --token, --spender and --over-cap.',
     )
   return withWorkspace(dir, async ({ gate }) => {
-    const { decisions, coverage } = await revoke(gate, selection)
-    const failed = coverage instanceof Refusal
-    const warnings = failed
-      ? [`the search for approvals failed, so some may remain: ${coverage.message}`]
-      : []
-    const scan = failed ? undefined : { fromBlock: coverage.from, toBlock: coverage.to }
+    const { decisions, coverage, coversOtherTokens, remaining: warnings } = await revoke(gate, selection)
+    const scan =
+      coverage instanceof Refusal
+        ? undefined
+        : { fromBlock: coverage.from, toBlock: coverage.to, coversOtherTokens }
+    const reach = coversOtherTokens
+      ? 'for tokens outside the policy too'
+      : "for the policy's tokens and Permit2 only"
     const text = [
       ...decisions.flatMap((decision) => [...decisionLines(decision, linkFor(gate)), '']),
-      ...(decisions.length === 0 ? ['No such approval was found.'] : []),
-      ...field(
-        'Scanned',
-        scan && `blocks ${scan.fromBlock} to ${scan.toBlock}, for the policy's tokens and Permit2`,
-      ),
+      ...(decisions.length + warnings.length === 0 ? ['No such approval was found.'] : []),
+      ...field('Scanned', scan && `blocks ${scan.fromBlock} to ${scan.toBlock}, ${reach}`),
       ...warningLines(warnings),
     ]
-    const exit = decisions.map(exitOf).find(Boolean) ?? (failed ? EXIT.blocked : EXIT.ok)
+    const exit = decisions.map(exitOf).find(Boolean) ?? (warnings.length > 0 ? EXIT.blocked : EXIT.ok)
     return { json: { decisions, scan, warnings }, text, exit }
   })
 }

@@ -15,6 +15,7 @@ import { assertMaySign } from '../../gate/stages/freeze.ts'
 import type { Policy } from '../../policy/policy.ts'
 import { keeperHubKey } from '../executor.ts'
 import type { Workspace } from '../workspace.ts'
+import { checkApprovals } from './approvals.ts'
 import { examine, type Finding, fail, ok, type Result, warn } from './finding.ts'
 import { checkHookModules } from './hooks.ts'
 import { examineNodes } from './node.ts'
@@ -60,6 +61,7 @@ export async function diagnose(workspace: Workspace): Promise<Finding[]> {
       checkDigest(workspace, snapshot, failed(draft)),
     ),
     examine('tokens', 'Check "tokens" in policy/policy.json.', () => checkTokens(workspace, snapshot)),
+    examine('approvals', 'See `interlock status`.', () => checkApprovals(workspace, snapshot)),
     examine('hooks', 'Check "writePolicy" in policy/policy.json.', () =>
       checkHookModules(workspace, snapshot.digest),
     ),

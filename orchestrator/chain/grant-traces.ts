@@ -1,0 +1,64 @@
+import { type Address, toFunctionSelector, toHex } from 'viem'
+import { wireBytes } from '../base/wire.ts'
+import { PERMIT2 } from '../intent/assets.ts'
+import type { Token } from '../intent/names.ts'
+import { readNonce } from './head.ts'
+import { allowanceQuery, balanceQuery } from './holdings.ts'
+import { type Query, readAll, viewAt, wordOf, wordQuery } from './reader.ts'
+import type { Rpc } from './rpc.ts'
+
+/** Where tokens count an owner's permits: ERC-2612's and DAI's getter, Aave's, and that of meta-transactions. */
+const PERMIT_COUNTERS = ['nonces(address)', '_nonces(address)', 'getNonce(address)'].map(toFunctionSelector)
+const UNORDERED_NONCES = toFunctionSelector('nonces(address,uint256)')
+const DOMAIN_SEPARATOR = toFunctionSelector('DOMAIN_SEPARATOR()')
+
+/** What one token's state shows of the signatures that may have granted it. */
+export type TokenTraces = {
+  address: Address
+  permits: number
+  /** Permit2 can draw it. Permit2 counts permits by spender, so they cannot be listed. */
+  isOpenToPermit2: boolean
+  /** It is an NFT whose permits are counted by id or in no order, so they cannot be listed either. */
+  hasUncountedPermits: boolean
+}
+
+/** What granting leaves in the state. A transaction or a delegation raises `nonce`; a delegate's call need not. */
+export type GrantTraces = { nonce: number; hasCode: boolean; tokens: TokenTraces[] }
+
+/** Reads a wallet's traces at the end of a block, in one round trip. */
+export async function readGrantTraces(
+  rpc: Rpc,
+  wallet: Address,
+  tokens: readonly Token[],
+  block: bigint,
+): Promise<GrantTraces> {
+  const queriesOf = (token: Token): Query[] => [
+    allowanceQuery({ via: 'token', token: token.address, spender: PERMIT2 }, wallet),
+    balanceQuery(token, wallet),
+    wordQuery(token.address, DOMAIN_SEPARATOR),
+    wordQuery(token.address, UNORDERED_NONCES, wallet, 0n),
+    ...PERMIT_COUNTERS.map((selector) => wordQuery(token.address, selector, wallet)),
+  ]
+  const [nonce, code, answers] = await Promise.all([
+    readNonce(rpc, wallet, block),
+    rpc.request('eth_getCode', [wallet, toHex(block)], wireBytes),
+    readAll(viewAt(rpc, block), tokens.flatMap(queriesOf)),
+  ])
+  return {
+    nonce,
+    hasCode: code !== '0x',
+    tokens: tokens.map((token) => {
+      const [toPermit2 = 0n, held = 0n, domain, unordered, ...counts] = answers
+        .splice(0, queriesOf(token).length)
+        .map((answer) => wordOf(answer))
+      // An approval for one id ends when that id leaves the wallet.
+      const holdsSignable = held > 0n && domain !== undefined
+      return {
+        address: token.address,
+        permits: counts.reduce((total: number, count = 0n) => total + Number(count), 0),
+        isOpenToPermit2: toPermit2 > 0n,
+        hasUncountedPermits: token.standard !== 'erc20' && (holdsSignable || unordered !== undefined),
+      }
+    }),
+  }
+}
