@@ -33,8 +33,8 @@ export type Verified = {
 /** The calls from `start` up to `end`, as one transaction. `worst` is what their declarations let leave. */
 type Part = { start: number; end: number; step: PricedCall; outcome: Outcome; worst: Map<Address, bigint> }
 
-/** One plan for each call, sent one after another. */
-export function planSteps(verified: Verified): Plan[] {
+/** One plan for each call, sent one after another. `sold` is the most that each call's swaps can take. */
+export function planSteps(verified: Verified, sold: readonly Map<Address, bigint>[] = []): Plan[] {
   const { measured, permit } = verified
   const extra = permit.intent.kind === 'delegation' ? DELEGATION_GAS : 0n
   const parts = measured.steps.map(({ terms, fee, ...rest }, index) => {
@@ -43,7 +43,10 @@ export function planSteps(verified: Verified): Plan[] {
       terms: { ...terms, gas: terms.gas + extra },
       fee: fee + extra * terms.maxFeePerGas,
     }
-    return partOf(verified, index, index + 1, step)
+    const part = partOf(verified, index, index + 1, step)
+    for (const [token, most] of sold[index] ?? [])
+      part.worst.set(token, max(most, part.worst.get(token) ?? 0n))
+    return part
   })
   return toPlans(verified, parts)
 }

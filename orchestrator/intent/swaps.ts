@@ -12,8 +12,9 @@ export type Swap = { tokenIn: Address; tokenOut: Address; maxIn: bigint; minOut:
 /**
  * What a call that trades comes to. `stray` says how funds would miss the wallet. `unclear` says why
  * the calldata, though it pays the wallet, does not amount to one trade with known bounds.
+ * `trades` are those that pay the wallet even so.
  */
-export type SwapReading = { swap?: Swap; stray?: string; unclear?: string }
+export type SwapReading = { swap?: Swap; trades?: Swap[]; stray?: string; unclear?: string }
 
 /** Trades in progress: those that have paid the wallet, and those whose output the router holds. */
 type Route = { paid: Swap[]; held: Swap[]; stray?: string; unclear?: string }
@@ -44,7 +45,11 @@ export function readSwap(names: Names, call: Call): SwapReading | undefined {
   if (swap && call.value > 0n) payWithEther(names, call, route, swap, steps)
   if (route.stray) return { stray: route.stray }
   if (swap?.tokenIn === swap?.tokenOut) route.unclear ??= 'it sells and buys the same token'
-  return route.unclear ? { unclear: route.unclear } : { swap }
+  if (!route.unclear) return { swap, trades: swap && [swap] }
+  const isPaidInEther = ({ tokenIn, maxIn }: Swap): boolean =>
+    isWrappedEther(names, tokenIn) && call.value >= maxIn
+  const trades = route.paid.map((leg) => (isPaidInEther(leg) ? { ...leg, tokenIn: NATIVE } : leg))
+  return { unclear: route.unclear, trades }
 }
 
 function trade(names: Names, call: Call, route: Route, leg: Leg): void {

@@ -23,6 +23,8 @@ export type Condition = {
   maxLength?: number
   /** The token that its amounts were written in. */
   unit?: Address
+  /** It is an amount of the token that is called. */
+  isTokenAmount?: boolean
 }
 
 type Scope = { names: Names; fn: Fn; targets: readonly Address[]; where: string }
@@ -123,6 +125,7 @@ function compileValues(
     oneOf,
     min,
     max,
+    isTokenAmount,
     unit: unitOf(names, input.max ?? input.min ?? String(input.in?.[0])),
   }
 }
@@ -178,9 +181,11 @@ function holds({ type, oneOf, min, max, maxLength }: Condition, value: unknown):
   return (min === undefined || (scalar as bigint) >= min) && (max === undefined || (scalar as bigint) <= max)
 }
 
-/** Says how a value breaks a condition, in the policy's own names and units. */
-export function explainBreach(names: Names, condition: Condition, value: unknown): string {
-  const { path, type, oneOf, min, max, maxLength, unit } = condition
+/** Says how a value breaks a condition, in the policy's own names and units. `target` is what was called. */
+export function explainBreach(names: Names, condition: Condition, value: unknown, target: Address): string {
+  const { path, type, oneOf, min, max, maxLength, isTokenAmount } = condition
+  // A bare figure would be read as whole tokens by a tool that takes those.
+  const unit = isTokenAmount && names.tokens.get(target)?.standard === 'erc20' ? target : condition.unit
   if (value === undefined) return `${path} does not exist in this call`
   if (maxLength !== undefined)
     return `${path} has length ${lengthOf(type, value)}, above the limit of ${maxLength}`

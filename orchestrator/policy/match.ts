@@ -8,7 +8,7 @@ import { innerCalls, isMulticall, MAX_INNER_CALLS, MAX_MULTICALL_DEPTH } from '.
 import { type Names, nameOf } from '../intent/names.ts'
 import { revokeFunction } from '../intent/revokes.ts'
 import { routerRole } from '../intent/router-steps.ts'
-import { readSwap } from '../intent/swaps.ts'
+import { readSwap, type Swap } from '../intent/swaps.ts'
 import { anyReaches, candidatesAmong } from './candidates.ts'
 import { explainBreach, findBreach, listSome } from './conditions.ts'
 import type { Policy } from './policy.ts'
@@ -19,8 +19,8 @@ const MAX_TAG_BYTES = 256
 /** How many of the nearest rules a refusal names. */
 const RULES_NAMED = 3
 
-/** The rules that allow a call. The demands of all of them bind. */
-export type Match = { call: Call; rules: Rule[]; abi?: AbiFunction }
+/** The rules that allow a call. The demands of all of them bind. `swaps` are the trades that its calldata holds. */
+export type Match = { call: Call; rules: Rule[]; abi?: AbiFunction; swaps?: Swap[] }
 
 // How far a call gets in a rule. Between the first two lies the index of the condition that it breaks.
 const NOT_CANONICAL = -1
@@ -39,8 +39,9 @@ export function matchCall(policy: Policy, call: Call): Match {
   const match = matchOne(policy, call, revokeFunction(call))
   if (isMulticall(call.data)) match.rules = [...new Set([...match.rules, ...matchInner(policy, call)])]
   // The name spares ordinary calls the decoders' start-up.
-  const stray = /^(exact|swap|multicall)/.test(match.abi?.name ?? '') && readSwap(policy.names, call)?.stray
-  if (!stray) return match
+  if (!/^(exact|swap|multicall)/.test(match.abi?.name ?? '')) return match
+  const { stray, trades } = readSwap(policy.names, call) ?? {}
+  if (!stray) return { ...match, swaps: trades }
   throw new Refusal('SWAP_OUTPUT_NOT_TO_WALLET', stray, {
     hint: 'Make the wallet the recipient, or end the multicall with sweepToken, unwrapWETH9 or refundETH.',
   })
@@ -148,7 +149,7 @@ function explainMiss(
   }
   if (!decoded) return `the calldata is not the canonical encoding of the arguments of ${rule.fn?.abi.name}`
   const condition = rule.conditions[depth]
-  if (condition) return explainBreach(names, condition, findBreach(condition, decoded.args)?.value)
+  if (condition) return explainBreach(names, condition, findBreach(condition, decoded.args)?.value, call.to)
   const allowed = rule.attributionTag
     ? `more than ${MAX_TAG_BYTES}`
     : 'and the rule allows no "attributionTag"'

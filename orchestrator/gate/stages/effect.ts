@@ -32,6 +32,7 @@ import { isConsumed } from '../overwrites.ts'
 import { planGuarded, planSteps } from '../plans.ts'
 import type { Request } from '../request.ts'
 import { NotYet, type Run } from '../run.ts'
+import { assertSwapsLimited, mostSold } from '../swap-limits.ts'
 import type { Permit } from './policy.ts'
 
 /** What the stages after the policy work from. */
@@ -116,7 +117,9 @@ export async function checkEffect(context: Context): Promise<Examined | Forecast
     assertDidSomething(context, trace, index, outcome, which)
   }
   const verified = { standing, permit, measured, declarations, done, absent }
-  const plans = isGuarded ? await planGuarded(gate, verified) : planSteps(verified)
+  assertSwapsLimited(verified, whole, isGuarded)
+  const sold = permit.matches.map(({ swaps }) => mostSold(swaps))
+  const plans = isGuarded ? await planGuarded(gate, verified) : planSteps(verified, sold)
   return { plans, claims: plans.map(({ claim }) => claim), readings, measured, runsCode, slots, coverage }
 }
 

@@ -105,7 +105,7 @@ describe('enforce', () => {
       'invariants',
       'PRICE_OUT_OF_TOLERANCE',
     )
-    await w.refuses(swapAction({ amountIn: AMOUNT, minOut: '0' }), 'invariants', 'NO_MINIMUM_OUTPUT')
+    await w.refuses(swapAction({ amountIn: AMOUNT, minOut: '0' }), 'effect', 'NO_MINIMUM_OUTPUT')
     await chain.client.revert({ id })
   })
 
