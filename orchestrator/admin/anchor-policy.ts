@@ -1,5 +1,6 @@
 import type { Hex } from 'viem'
 import { InputError } from '../base/errors.ts'
+import { type StateView, viewAt } from '../chain/reader.ts'
 import type { AdminCall } from '../gate/admin-call.ts'
 import type { Gate } from '../gate/gate.ts'
 import { observe } from '../gate/observe.ts'
@@ -7,6 +8,7 @@ import { findPolicy, keepPolicy } from '../gate/policies.ts'
 import { describeAmount } from '../intent/amounts.ts'
 import { UNLIMITED } from '../intent/assets.ts'
 import { POLICY_FILE, type Policy } from '../policy/policy.ts'
+import { findTokenFaults } from './token-check.ts'
 
 /** The owner's calls that put the draft in force: none if it is in force already. */
 export type PolicyAnchoring = { digest: Hex; calls: AdminCall[]; notes: string[] }
@@ -22,6 +24,18 @@ export function draftForChain(gate: Gate): Policy {
   )
 }
 
+/** Wrong decimals would scale every amount and every cap alike, so no later check could notice. */
+async function assertTokensMatch(view: StateView, { names }: Policy): Promise<void> {
+  const [fault, ...more] = await findTokenFaults(view, names)
+  if (!fault) return
+  const others = more.map(({ name, problem }) => `; ${name} ${problem}`).slice(0, 5)
+  throw new InputError(
+    `${POLICY_FILE}: tokens.${fault.name}.${fault.field}`,
+    `${fault.name} ${fault.problem}${others.join('')}`,
+    fault.mend,
+  )
+}
+
 /** Keeps the draft's text and draws up its anchoring. A cap that was lowered on chain stays low unless `raise` is set. */
 export async function planPolicyAnchor(
   gate: Gate,
@@ -29,6 +43,7 @@ export async function planPolicyAnchor(
 ): Promise<PolicyAnchoring> {
   const draft = draftForChain(gate)
   const { snapshot } = await observe(gate)
+  await assertTokensMatch(viewAt(gate.rpc, snapshot.head.number), draft)
   const inForce = await findPolicy(gate, snapshot.digest)
   const notes: string[] = []
   const caps = [...draft.limits.allowances].map(([token, wanted]) => {

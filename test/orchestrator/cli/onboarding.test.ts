@@ -66,11 +66,18 @@ describe('doctor', () => {
     [
       'wrong decimals in force, mended in the files alone',
       async (w) => {
+        const address = await chain.deployToken('USDC', 18)
         const withDecimals = (decimals: number) => ({
-          policy: { tokens: { USDC: { address: usdc, decimals } }, rules: [] },
+          policy: { tokens: { USDC: { address, decimals } }, rules: [] },
           invariants: {},
         })
         await w.anchor(withDecimals(18))
+        // The token is upgraded once the policy is in force.
+        await chain.client.setCode({
+          address,
+          bytecode: (await chain.client.getCode({ address: usdc })) ?? '0x',
+        })
+        await chain.client.mine({ blocks: 1 })
         w.write(withDecimals(6))
       },
       'tokens',

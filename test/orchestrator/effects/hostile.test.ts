@@ -1,4 +1,4 @@
-import { type Address, maxUint256, parseEther, zeroAddress } from 'viem'
+import { type Address, formatEther, maxUint256, parseEther, zeroAddress } from 'viem'
 import { beforeAll, describe, expect, it } from 'vitest'
 import type { Action } from '../../../orchestrator/index.ts'
 import type { Expect } from '../../../orchestrator/intent/declaration.ts'
@@ -53,7 +53,7 @@ let nft: Address
 beforeAll(async () => {
   const { chain } = rig
   for (const name of ODD) t[name] = await chain.deploy(`${name}Token`)
-  for (const name of ['USDC', 'DAI'] as const) t[name] = await chain.deployToken(name, 6)
+  for (const name of ['USDC', 'DAI'] as const) t[name] = await chain.deployToken(name, 0)
   nft = await chain.deploy('TestNft')
   // As on a real chain, blocks have a coinbase and the clock moves between them.
   await chain.client.setCoinbase({ address: chain.newAddress() })
@@ -79,7 +79,11 @@ describe.each(SOURCES)('traced with %s', (source) => {
     friend = rig.chain.newAddress()
     const tokens = Object.entries(t).map(([name, address]) => [
       name,
-      { address, decimals: 0, tolerance: name === 'Rebasing' ? 2 : 0 },
+      {
+        address,
+        decimals: name === 'USDC' || name === 'DAI' ? 0 : 18,
+        tolerance: name === 'Rebasing' ? 2 : 0,
+      },
     ])
     w = await rig.open({
       source,
@@ -107,7 +111,9 @@ describe.each(SOURCES)('traced with %s', (source) => {
     })
 
     it('a loss with no event, of a listed token or another', async () => {
-      expect(await mismatch(call('Silent', SEIZE, ['self', 'friend', 5]))).toContain('lose 5 Silent')
+      expect(await mismatch(call('Silent', SEIZE, ['self', 'friend', 5]))).toContain(
+        `lose ${formatEther(5n)} Silent`,
+      )
       const unlisted = await rig.chain.deploy('SilentToken')
       await rig.mint(unlisted, self, 9n)
       await mismatch(call(unlisted, SEIZE, ['self', 'friend', 5]))
@@ -131,7 +137,7 @@ describe.each(SOURCES)('traced with %s', (source) => {
 
     it('a recipient that gets less, of a token or of ETH passed on', async () => {
       expect(await mismatch(transfer('Fee', 'friend', 100n))).toContain(
-        'friend would get 99 Fee, not 100 Fee',
+        `friend would get ${formatEther(99n)} Fee, not ${formatEther(100n)} Fee`,
       )
       await w.lands({
         ...transfer('Fee', 'friend', 100n),
@@ -191,7 +197,7 @@ describe.each(SOURCES)('traced with %s', (source) => {
       ['answers nothing', 3],
     ])('a loss of a token whose balanceOf %s', async (_, fault) => {
       const address = await rig.chain.deploy('BrokenBalanceToken')
-      const other = await rig.open({ source, tokens: { Broken: { address } } })
+      const other = await rig.open({ source, tokens: { Broken: { address, decimals: 18 } } })
       await rig.mint(address, other.wallet.address, 9n)
       await rig.chain.write(address, 'setFault(uint8)', [fault])
       await other.refuses({ ...transfer('Broken', friend, 5n), expect: [] }, 'effect', 'TOKEN_UNREADABLE')
@@ -232,7 +238,7 @@ describe.each(SOURCES)('traced with %s', (source) => {
   it("holds a call to its rule's bounds, on top of the caller's or in their place", async () => {
     const shop = await rig.chain.deploy('Shop', [t.USDC, 3n, zeroAddress, 0n])
     const rules = [openRule('buy', [shop], 'buy()', { expect: [sends('USDC', 4)] })]
-    const other = await rig.open({ source, tokens: { USDC: { address: t.USDC } }, rules })
+    const other = await rig.open({ source, tokens: { USDC: { address: t.USDC, decimals: 0 } }, rules })
     await rig.mint(t.USDC, other.wallet.address, 50n)
     await other.lands(approve('USDC', shop, 50n))
     await other.lands(call(shop, 'buy()'))
@@ -251,7 +257,7 @@ describe.each(SOURCES)('traced with %s', (source) => {
 
     it('that rebase pass within their tolerance', async () => {
       expect((await w.lands(transfer('Rebasing', 'friend', 100n))).effect).toMatchObject([
-        { amount: '99 Rebasing' },
+        { amount: `${formatEther(99n)} Rebasing` },
       ])
       await mismatch({ ...transfer('Rebasing', 'friend', 100n), expect: [sends('Rebasing', 95)] })
     })
@@ -268,21 +274,23 @@ describe.each(SOURCES)('traced with %s', (source) => {
       await w.lands(approve('IncreaseAllowance', shop, 10n))
       const { effect } = await w.lands(call(shop, 'buy()', [], [sends('IncreaseAllowance', 3)]))
       expect(effect).toContainEqual(
-        expect.objectContaining({ kind: 'approve', amount: '7 IncreaseAllowance' }),
+        expect.objectContaining({ kind: 'approve', amount: `${formatEther(7n)} IncreaseAllowance` }),
       )
     })
 
     it('that narrow or widen the maximum show what really happens', async () => {
       const { effect } = await w.lands(approve('Uint96', 'friend', 'unlimited'))
       expect(effect).toMatchObject([{ amount: `${2n ** 96n - 1n} Uint96` }])
-      expect(await mismatch(transfer('MaxMeansAll', 'friend', maxUint256))).toContain('send 1000 MaxMeansAll')
+      expect(await mismatch(transfer('MaxMeansAll', 'friend', maxUint256))).toContain(
+        `send ${formatEther(1000n)} MaxMeansAll`,
+      )
     })
 
     it('with a second entry point, or a hook, cannot hide a loss', async () => {
       const second = await rig.chain.read<Address>(t.TwoEntry, 'secondEntry() returns (address)')
-      expect(await mismatch(transfer(second, 'friend', 5n))).toContain('lose 5 TwoEntry')
+      expect(await mismatch(transfer(second, 'friend', 5n))).toContain(`lose ${formatEther(5n)} TwoEntry`)
       await rig.chain.write(t.Hook, 'setHook(address,bytes)', [t.Silent, calldata(SEIZE, [self, friend, 7n])])
-      expect(await mismatch(transfer('Hook', 'friend', 5n))).toContain('lose 7 Silent')
+      expect(await mismatch(transfer('Hook', 'friend', 5n))).toContain(`lose ${formatEther(7n)} Silent`)
     })
 
     it('with a blocklist flag in the balance slot are read by their getter', async () => {

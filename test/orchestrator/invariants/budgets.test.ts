@@ -118,7 +118,7 @@ describe('outflow caps', () => {
 
   it('count a loss that has no event', async () => {
     const address = await rig.chain.deploy('SilentToken')
-    const w = await rig.open({ tokens: { QUIET: { address } } })
+    const w = await rig.open({ tokens: { QUIET: { address, decimals: 18 } } })
     await rig.mint(address, w.wallet.address, 9n)
     await w.lands(transfer('QUIET', ann, 4n))
     expect(await used(w, 'QUIET')).toBe(4n)

@@ -29,14 +29,14 @@ afterAll(async () => {
 const alertsOf = ({ events }: Tick): string[] =>
   events.filter(({ level }) => level === 'alert').map(({ event }) => event)
 
-async function setUp(token = usdc) {
+async function setUp(token = usdc, decimals = 6) {
   const node = await startProxy(chain.url)
   onTestFinished(node.close)
   const terms = { token: 'USDC', to: [STRANGER], max: '4 USDC', maxLifetime: '1h' }
   const w = await setUpWorkspace(chain, {
     config: { rpcUrl: node.url },
     policy: {
-      tokens: { USDC: { address: token, decimals: 6 } },
+      tokens: { USDC: { address: token, decimals } },
       rules: [
         openRule('approve', ['USDC'], 'approve(address,uint256)'),
         { name: 'permit', sign: 'permit', ...terms },
@@ -104,9 +104,9 @@ describe('with no old state', () => {
 
   it('a token that announces what is left of an allowance is believed only if it fell by the draw', async () => {
     const token = await chain.deploy('PhantomToken')
-    const w = await setUp(token)
+    const w = await setUp(token, 18)
     const spender = await deployPuller(token, 100)
-    await w.lands(approve('USDC', spender.address, '5 USDC'))
+    await w.lands(approve('USDC', spender.address, 5n * USDC))
     const drawLeaving = async (left: bigint) => {
       const event = calldata('forgeApproval(address,address,uint256)', [w.address, spender.address, left])
       await spender.pull(event, w.address, USDC)

@@ -1,4 +1,4 @@
-import { type Address, type Hex, maxUint256, parseEther } from 'viem'
+import { type Address, formatEther, type Hex, maxUint256, parseEther } from 'viem'
 import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest'
 import { installGuard, removeGuard } from '../../../orchestrator/admin/guard.ts'
 import type { Action } from '../../../orchestrator/index.ts'
@@ -271,7 +271,7 @@ describe("a policy's token whose events lie", () => {
     const [phantom, silent] = [await chain.deploy('PhantomToken'), await chain.deploy('SilentToken')]
     const w = await setUp({
       policy: {
-        tokens: { PHANTOM: { address: phantom, decimals: 0 }, SILENT: { address: silent, decimals: 0 } },
+        tokens: { PHANTOM: { address: phantom, decimals: 18 }, SILENT: { address: silent, decimals: 18 } },
         rules: [openRule('pay', ['SILENT'], 'transfer(address,uint256)')],
       },
       invariants: { outflows: [{ asset: 'SILENT', max: '100' }] },
@@ -282,7 +282,9 @@ describe("a policy's token whose events lie", () => {
     await w.lands(transfer('SILENT', STRANGER, 5n))
     expect(await reconcile(w.gate)).toMatchObject({ status: 'clean', notices: [], charges: [] })
     await chain.write(silent, 'transfer(address,uint256)', [STRANGER, 7n], { from: w.address })
-    expect((await reconcile(w.gate)).assets).toMatchObject([{ authorized: '5 SILENT', actual: '12 SILENT' }])
+    expect((await reconcile(w.gate)).assets).toMatchObject([
+      { authorized: `${formatEther(5n)} SILENT`, actual: `${formatEther(12n)} SILENT` },
+    ])
   })
 })
 
