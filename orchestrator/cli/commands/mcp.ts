@@ -1,7 +1,7 @@
 import { Console } from 'node:console'
 import { finished } from 'node:stream/promises'
-import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js'
 import { createMcpServer } from '../../servers/mcp/server.ts'
+import { stdioTransport } from '../../servers/mcp/stdio.ts'
 import { assertServable, startService } from '../../servers/service.ts'
 import { EXIT, type Invocation } from '../command.ts'
 import { log } from '../log.ts'
@@ -19,7 +19,7 @@ export function run({ dir }: Invocation): Promise<number> {
     const closed = new Promise<void>((resolve) => {
       server.onclose = resolve
     })
-    await server.connect(new StdioServerTransport())
+    await server.connect(stdioTransport(process.stdin, process.stdout, log))
     await Promise.race([untilSignal(), closed, finished(process.stdin).catch(() => {})])
     // This aborts the calls in progress, so that their retries find the same decisions.
     await server.close()
