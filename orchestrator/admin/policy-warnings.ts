@@ -16,6 +16,7 @@ import { swapWarnings } from '../policy/swap-warnings.ts'
 const MULTICALL3: Address = '0xca11bde05977b3631167028862be2a173976ca11'
 /** KeeperHub's own list cannot be read offline, so a dollar token is known by its name. */
 const STABLECOIN = /^(USD[\w.]{1,3}|[A-Z]{1,2}USD|DAI)$/i
+const BASE_SEPOLIA = 84532
 const SELECTOR_BYTES = 4
 const DAY_SECONDS = 86_400
 
@@ -38,6 +39,7 @@ export function policyWarnings(
     ),
     ...unlimitedCaps(policy),
     ...lookAlikes(policy),
+    ...beyondInsight(policy),
     ...swapWarnings(policy).map((message) => ({ code: 'SWAP_UNCHECKED', message })),
   ]
   return [...new Map(warnings.map((warning) => [warning.message, warning])).values()]
@@ -175,6 +177,17 @@ function beyondKeeperHub({ names, limits }: Policy, rule: Rule): PolicyWarning[]
       }
     }),
   )
+}
+
+/** Warns of a policy that needs Insight where it is not to be had. A stand-in, which is on http, serves any chain. */
+export function beyondInsight({ chainId, writePolicy }: Policy): PolicyWarning[] {
+  const asksInsight = writePolicy.targets.some(
+    ({ hook }) => hook.kind === 'price-safety' && hook.insight?.origin.startsWith('https:'),
+  )
+  if (chainId !== BASE_SEPOLIA || writePolicy.mode === 'off' || !asksInsight) return []
+  const message =
+    'Insight lacks Base Sepolia, so every swap that needs its evidence may be refused; use "chainlink" on this chain'
+  return [{ code: 'INSIGHT_LACKS_CHAIN', message }]
 }
 
 function lookAlikes({ names, rules }: Policy): PolicyWarning[] {

@@ -7,8 +7,8 @@ import { MIN_GROUPS, MIN_PROVIDERS, type PriceSafetyInput } from './write-policy
 
 /** A receipt's usual lifetime, so that one with a longer window gains nothing from it. */
 const DEFAULT_RECEIPT_AGE = 600
-/** Insight itself answers late data with CAUTION only, for up to a week. */
-const DEFAULT_DATA_AGE = 900
+/** Insight counts a feed that updates once a day as healthy. The extra hour lets an update land and a receipt be used. */
+const DEFAULT_DATA_AGE = 25 * 3600
 /** Where Insight's own DANGER begins. Its thresholds are not signed, and may move. */
 const DEFAULT_DEVIATION_BPS = 300
 /** Time for prices to catch up after a sequencer's outage. */

@@ -32,7 +32,7 @@ const insightSchema = z.strictObject({
     .optional()
     .describe("Insight's symbol for a token, where it differs from the policy's name."),
   maxReceiptAge: durationField.optional().describe('10m unless given.'),
-  maxDataAge: durationField.optional().describe('15m unless given.'),
+  maxDataAge: durationField.optional().describe('25h unless given.'),
   maxDeviationBps: z.int().min(0).max(10_000).optional().describe('300 unless given.'),
   minProviders: z.int().min(MIN_PROVIDERS).optional(),
   minGroups: z.int().min(MIN_GROUPS).optional(),

@@ -46,8 +46,8 @@ export const priceEvidence: Scene = {
       await lands(APPROVE)
       say('The agent would take 15 USDC for 20 dollars of WETH.')
       await refused(sell('15 USDC'), 'invariants', 'PRICE_OUT_OF_TOLERANCE')
-      say("It asks a fair price, but the oracle's data is hours old.")
-      insight.faults = { signed: { maxDataAgeSeconds: 9_000 } }
+      say("It asks a fair price, but the oracle's data is two days old.")
+      insight.faults = { signed: { maxDataAgeSeconds: 2 * 86_400 } }
       await refused(sell('19.85 USDC'), 'invariants', 'EVIDENCE_STALE')
       say('The same swap, once the data is fresh.')
       insight.faults = {}

@@ -1,4 +1,5 @@
 import type { Hex } from 'viem'
+import { beyondInsight } from '../../admin/policy-warnings.ts'
 import { InputError, messageOf } from '../../base/errors.ts'
 import { quote } from '../../base/text.ts'
 import { readPinned } from '../../evidence/custom-hooks.ts'
@@ -16,7 +17,7 @@ function modulesOf(policy: Policy | InputError | undefined): { path: string; sha
   return [...hooks].filter((hook) => hook.kind === 'module')
 }
 
-/** Compares each hook module with the hash that the policy in force pins, and the draft's. None is run. */
+/** Compares each hook module with the hash that the policy in force pins, and the draft's. None is run. Warns if Insight lacks the chain. */
 export async function checkHookModules({ dir, gate }: Workspace, digest: Hex): Promise<Result[]> {
   const inForce = await findPolicy(gate, digest)
   const pinned = modulesOf(inForce)
@@ -34,6 +35,12 @@ export async function checkHookModules({ dir, gate }: Workspace, digest: Hex): P
     ...judge(pinned, 'the policy in force', inForce?.writePolicy.mode === 'enforce' ? fail : warn),
     ...judge(drafted, 'the policy files', warn),
   ])
-  const problems = results.filter(({ verdict }) => verdict !== 'ok')
+  const unserved = (inForce ? beyondInsight(inForce) : []).map(({ message }) =>
+    warn(
+      message,
+      'Change "writePolicy" in policy/policy.json; the owner then runs `interlock policy anchor`.',
+    ),
+  )
+  const problems = [...results.filter(({ verdict }) => verdict !== 'ok'), ...unserved]
   return problems.length > 0 ? problems : results
 }
