@@ -3,7 +3,7 @@ import { InputError } from '../base/errors.ts'
 import { quote } from '../base/text.ts'
 import { NATIVE, UNLIMITED } from './assets.ts'
 import type { AmountInput } from './fields.ts'
-import { type Names, nameOf } from './names.ts'
+import { type Names, nameOf, type Token } from './names.ts'
 
 type Unit = { address: Address; decimals: number }
 
@@ -23,33 +23,56 @@ export const RESERVED_UNITS: readonly string[] = [...ETHER_UNITS.keys()]
  * @example parseAmount(names, '2.5 USDC', 'args[1]') // 2500000n
  */
 export function parseAmount(names: Names, input: AmountInput, where: string, token?: Address): bigint {
+  return String(input).trim() === 'unlimited' ? UNLIMITED : readFigure(names, input, where, { token })
+}
+
+/** Reads a field whose bare figures are whole tokens. It may name the token's own unit. */
+export function parseWholeTokens(
+  names: Names,
+  input: string,
+  where: string,
+  token: Pick<Token, 'name' | 'address'>,
+): bigint {
+  return readFigure(names, input, where, { token: token.address, bareUnit: token.name })
+}
+
+/** What a field counts, if that is known, and the unit of a figure written with none: base units unless given. */
+type Field = { token?: Address; bareUnit?: string }
+
+/** How to write an amount in one field. It never guesses a token, or names a unit that the field would misread. */
+function howToWrite(names: Names, { token, bareUnit }: Field, figure = '2.5'): string {
+  if (!token)
+    return `Write an integer in base units, or "${figure} NAME" with the name of the token that it counts.`
+  const known = names.tokens.get(token)
+  if (!known) return 'Write an integer in base units: the policy does not list this token.'
+  if (known.decimals === 0) return `Write a whole number of ${known.name}.`
+  if (bareUnit) return `Write it in ${bareUnit} with plain digits, like "${figure}".`
+  return `Add its unit, as in "${figure} ${known.name}", or write an integer in base units.`
+}
+
+function readFigure(names: Names, input: AmountInput, where: string, field: Field): bigint {
+  const { token, bareUnit } = field
   const text = String(input).trim()
-  if (text === 'unlimited') return UNLIMITED
-  const likelyUnit = (token && names.tokens.get(token)?.name) ?? 'USDC'
-  const example = `"2.5 ${likelyUnit}"`
-  const fail = (
-    problem: string,
-    hint = `Write it like ${example}, or as an integer in base units.`,
-  ): never => {
+  const fail = (problem: string, hint = howToWrite(names, field)): never => {
     throw new InputError(where, `${quote(input)} ${problem}`, hint)
   }
   if (typeof input === 'number' && Math.abs(input) > Number.MAX_SAFE_INTEGER)
     fail('is too large to be exact as a number', 'Pass it as a string.')
   const match = /^(\d+|0x[0-9a-fA-F]+)(?:\.(\d+))?(?:\s+(\S+))?$/.exec(text)
-  const [, whole = '', fraction = '', unitName] = match ?? fail(whyUnreadable(text))
+  const [, whole = '', fraction = '', unitName = bareUnit] =
+    match ?? fail(whyUnreadable(text), respell(names, text, field))
   let amount = BigInt(whole)
   if (unitName === undefined) {
-    if (fraction)
-      fail(
-        'is a fraction with no unit',
-        `Add its unit, as in "${text} ${likelyUnit}", or write an integer in base units.`,
-      )
+    if (fraction) fail('is a fraction with no unit', howToWrite(names, field, text))
   } else {
-    if (whole.startsWith('0x')) fail('mixes hex digits with a unit')
+    if (whole.startsWith('0x')) fail(`is in hex, which cannot count ${quote(unitName)}`)
     const unit =
       findUnit(names, unitName) ?? fail('has a unit that is not ETH, gwei, wei or a token in the policy')
     if (token && unit.address !== token)
-      fail(`is in ${unitName}, but this is an amount of ${nameOf(names, token)}`)
+      fail(
+        `is in ${unitName}, but this is an amount of ${nameOf(names, token)}`,
+        names.tokens.has(token) ? `Give the amount in ${nameOf(names, token)}, with that unit.` : undefined,
+      )
     if (fraction.replace(/0+$/, '').length > unit.decimals)
       fail(
         `has more than the ${unit.decimals} decimals of ${unitName}`,
@@ -58,6 +81,17 @@ export function parseAmount(names: Names, input: AmountInput, where: string, tok
     amount = parseUnits(`${whole}.${fraction.slice(0, unit.decimals) || '0'}`, unit.decimals)
   }
   return amount <= UNLIMITED ? amount : fail('does not fit in 256 bits')
+}
+
+/** Spells out a figure that has an exponent or no space before its unit, if its unit is beyond doubt. */
+function respell(names: Names, text: string, { token, bareUnit }: Field): string | undefined {
+  const [, whole, fraction = '', exponent = '0', unitName = bareUnit] =
+    /^(\d*)(?:\.(\d+))?(?:[eE]([+-]?\d{1,2}))?\s*([a-zA-Z]\S*)?$/.exec(text) ?? []
+  const unit = unitName === undefined ? undefined : findUnit(names, unitName)
+  if (!(whole || fraction) || !unit || (token && unit.address !== token)) return undefined
+  const places = fraction.length - Number(exponent)
+  const digits = BigInt(`${whole}${fraction}`) * 10n ** BigInt(Math.max(0, -places))
+  return `Write "${formatUnits(digits, Math.max(0, places))} ${unitName}".`
 }
 
 function whyUnreadable(text: string): string {

@@ -34,7 +34,7 @@ export const amountField: z.ZodType<AmountInput, AmountInput> = z.union(
   [z.string().max(200), z.number(), z.bigint()],
   {
     error: ({ input }) =>
-      `${input === undefined ? 'is missing' : `${quote(input)} is not an amount`}; write it like "2.5 USDC" or as an integer in base units`,
+      `${input === undefined ? 'is missing' : `${quote(input)} is not an amount`}; write a figure and its token's name, or an integer in base units`,
   },
 )
 

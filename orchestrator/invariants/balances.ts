@@ -32,11 +32,12 @@ export function checkMinBalances(names: Names, limits: Limits, figures: BalanceF
       committed += token === NATIVE ? claim.fee : 0n
       if (claim.isRevoke || takes === 0n || left >= min) continue
       const show = (amount: bigint): string => describeAmount(names, token, max(0n, amount))
+      const canSpendLess = min - left < takenBy([{ ...claim, fee: 0n }], token)
       throw new Refusal(
         'MIN_BALANCE',
         `the wallet could be left with ${show(left)}, below the minimum of ${show(min)}`,
         {
-          hint: `Spend ${show(min - left)} less, or fund the wallet.`,
+          hint: canSpendLess ? `Spend ${show(min - left)} less, or fund the wallet.` : 'Fund the wallet.',
           details: { min: String(min), left: String(left) },
         },
       )

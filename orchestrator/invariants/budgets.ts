@@ -147,9 +147,11 @@ function overBudget(names: Names, use: BudgetUse, asked: bigint, isApproval: boo
     : `${show(use.used + asked)}${use.kind === 'fees' ? ' of fees' : ''}${scope} would pass the cap of ${show(use.max)}`
   const retryable = use.window !== undefined && asked <= use.max
   const wait = retryable ? `wait for earlier spending to leave the ${use.window?.text} window, or ` : ''
+  // What is left for fees, or of a count, is no amount to send.
+  const mend = { outflow: '. Ask for no more than that, or ', fees: ' for fees: ', actions: ': ' }[use.kind]
   return new Refusal(CODES[use.kind], reason, {
     retryable,
-    hint: `${show(left)} left. Ask for no more than that, or ${wait}have the owner raise the cap.`,
+    hint: `${show(left)} left${mend}${wait}have the owner raise the cap.`,
     details: { cap: String(use.max), used: String(use.used), asked: String(asked), left: String(left) },
   })
 }

@@ -7,6 +7,7 @@ import { wireBytes } from '../../base/wire.ts'
 import { describeRevert } from '../../chain/revert.ts'
 import { RpcError } from '../../chain/rpc-error.ts'
 import type { Gate } from '../../gate/gate.ts'
+import { formatAmount } from '../../intent/amounts.ts'
 import { encodeCall } from '../../intent/arguments.ts'
 import { nameField } from '../../intent/fields.ts'
 import { createNames, type Names, resolveAddress } from '../../intent/names.ts'
@@ -67,7 +68,7 @@ async function open({ gate, name }: ToolCall, contractAddress: string) {
   const names = await readNames(gate)
   const ask = async (functionName: string, ...args: unknown[]): Promise<string> =>
     (await read(gate, names, { contractAddress, functionName, args }, `${name}: `)).result
-  return { ask, token: names.tokens.get(resolveAddress(names, contractAddress, name)) }
+  return { ask, names, token: names.tokens.get(resolveAddress(names, contractAddress, name)) }
 }
 
 const getTokenBalance = defineTool(
@@ -105,8 +106,13 @@ const getAllowance = defineTool(
   { tokenAddress: nameField, spenderAddress: nameField, ownerAddress: nameField.optional() },
   async ({ tokenAddress, spenderAddress, ownerAddress }, call) => {
     const owner = ownerAddress ?? getAddress(call.gate.wallet)
-    const allowance = await (await open(call, tokenAddress)).ask('allowance', owner, spenderAddress)
-    const message = allowance === '0' ? 'The spender may take nothing.' : 'The allowance is in base units.'
+    const { ask, token, names } = await open(call, tokenAddress)
+    const allowance = await ask('allowance', owner, spenderAddress)
+    const inWhole = token
+      ? ` For approve_token_spending, that is "${formatAmount(names, token.address, BigInt(allowance))}".`
+      : ''
+    const message =
+      allowance === '0' ? 'The spender may take nothing.' : `The allowance is in base units.${inWhole}`
     return readResult({ network: call.network, tokenAddress, owner, spenderAddress, allowance, message })
   },
 )

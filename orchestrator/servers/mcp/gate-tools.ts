@@ -59,7 +59,7 @@ const getDecision = defineTool(
 
 const getPolicy = defineTool(
   KINDS.read,
-  'What the policy in force allows: its tokens, named addresses, rules and limits. All else is refused.',
+  'What the policy in force allows: its tokens, named addresses, rules and limits. All else is refused. An amount with no unit is in base units.',
   { offset: z.int().min(0).optional().describe('The nextOffset of the page before.') },
   async ({ offset = 0 }, { gate }) => {
     const { digest, text } = await currentPolicy(gate)

@@ -4,7 +4,7 @@ import { InputError } from '../../base/errors.ts'
 import { parseJsonText } from '../../base/json-text.ts'
 import { parseInput } from '../../base/parse.ts'
 import type { Action } from '../../intent/action.ts'
-import { parseAmount } from '../../intent/amounts.ts'
+import { parseWholeTokens } from '../../intent/amounts.ts'
 import { encodeCall } from '../../intent/arguments.ts'
 import { NATIVE } from '../../intent/assets.ts'
 import { expectListSchema } from '../../intent/declaration.ts'
@@ -46,19 +46,11 @@ const sent = (decision: Decision) => ({
 })
 const walletOf = ({ gate }: ToolCall): Address => getAddress(gate.wallet)
 
-/** Reads an amount in whole tokens. It may name the token's own unit. */
-function wholeTokens(
-  names: Names,
-  token: Pick<Token, 'name' | 'address'>,
-  text: string,
-  where: string,
-): bigint {
-  const amount = text.trim()
-  return parseAmount(names, /\s/.test(amount) ? amount : `${amount} ${token.name}`, where, token.address)
-}
-
 function ether({ gate, name }: ToolCall, text: string, field: string): bigint {
-  return wholeTokens(createNames(gate.wallet), { name: 'ETH', address: NATIVE }, text, `${name}: ${field}`)
+  return parseWholeTokens(createNames(gate.wallet), text, `${name}: ${field}`, {
+    name: 'ETH',
+    address: NATIVE,
+  })
 }
 
 /** A token's decimals come from the policy, because a hostile token could answer `decimals()` with anything. */
@@ -98,7 +90,7 @@ const transferErc20 = defineTool(
       function: 'transfer(address,uint256)',
       args: [
         resolveAddress(names, to, `${call.name}: to`),
-        wholeTokens(names, token, amount, `${call.name}: amount`),
+        parseWholeTokens(names, amount, `${call.name}: amount`, token),
       ],
     })
     const { name: symbol, decimals } = token
@@ -122,7 +114,8 @@ const approveTokenSpending = defineTool(
       function: 'approve(address,uint256)',
       args: [
         resolveAddress(names, spender, `${call.name}: spenderAddress`),
-        plain ?? wholeTokens(names, pinnedToken(names, tokenAddress, where), amount, `${call.name}: amount`),
+        plain ??
+          parseWholeTokens(names, amount, `${call.name}: amount`, pinnedToken(names, tokenAddress, where)),
       ],
     })
     const fields = {
