@@ -1,5 +1,7 @@
+import { randomUUID } from 'node:crypto'
 import { Client } from '@modelcontextprotocol/sdk/client/index.js'
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js'
+import type { JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js'
 import { InputError } from '../../base/errors.ts'
 
 const LOOPBACK = /^(localhost|127(\.\d{1,3}){3}|\[::1\])$/
@@ -18,6 +20,41 @@ export class HttpFailure extends Error {
     this.status = response.status
     const seconds = response.headers.get('retry-after') ?? ''
     this.retryAfterMs = /^\d+$/.test(seconds) ? Number(seconds) * 1000 : undefined
+  }
+}
+
+/**
+ * Clients that connect with one key in the same second share a session, in which KeeperHub routes each reply by its
+ * request's id. The SDK counts those from 0, so here they get a prefix that no other client has.
+ */
+class SharedSessionTransport extends StreamableHTTPClientTransport {
+  readonly #prefix = `${randomUUID()}:`
+
+  override start(): Promise<void> {
+    const deliver = this.onmessage
+    this.onmessage = (message) => {
+      if ('method' in message) deliver?.(message)
+      else if (typeof message.id === 'string' && message.id.startsWith(this.#prefix))
+        deliver?.({ ...message, id: Number(message.id.slice(this.#prefix.length)) })
+    }
+    return super.start()
+  }
+
+  override send(...[messages, options]: Parameters<StreamableHTTPClientTransport['send']>): Promise<void> {
+    return super.send(
+      Array.isArray(messages) ? messages.map((message) => this.#prefixed(message)) : this.#prefixed(messages),
+      options,
+    )
+  }
+
+  #prefixed(message: JSONRPCMessage): JSONRPCMessage {
+    if (!('method' in message)) return message
+    if ('id' in message) return { ...message, id: `${this.#prefix}${message.id}` }
+    if (message.method !== 'notifications/cancelled') return message
+    return {
+      ...message,
+      params: { ...message.params, requestId: `${this.#prefix}${message.params?.requestId}` },
+    }
   }
 }
 
@@ -51,7 +88,7 @@ export function openSession(
 ): { client: Client; opened: Promise<void> } {
   if (!/^[\w.~+/=-]{8,4096}$/.test(apiKey)) throw badKey('it is empty or is not a key')
   const client = new Client({ name: 'interlock', version: '1' })
-  const transport = new StreamableHTTPClientTransport(new URL(url), {
+  const transport = new SharedSessionTransport(new URL(url), {
     requestInit: { headers: { authorization: `Bearer ${apiKey}` } },
     async fetch(input, init) {
       // The SDK would open an event stream, on which KeeperHub sends nothing.

@@ -1,4 +1,4 @@
-import { randomUUID } from 'node:crypto'
+import { createHash } from 'node:crypto'
 import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js'
 import { WebStandardStreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/webStandardStreamableHttp.js'
 import { z } from 'zod'
@@ -22,14 +22,23 @@ export type McpEndpoint = (
 
 /** The service's `/mcp` route: its key check, rate limit and sessions, in front of the SDK's transport. */
 export function createEndpoint(apiKey: string, faults: Faults, createServer: () => McpServer): McpEndpoint {
-  const sessions = new Set<string>()
+  const sessions = new Map<string, WebStandardStreamableHTTPServerTransport>()
   const admits = createRateLimit()
 
-  async function dispatch(request: Request, parsedBody: unknown): Promise<Response> {
-    const server = createServer()
-    const transport = new WebStandardStreamableHTTPServerTransport({ enableJsonResponse: true })
-    await server.connect(transport)
-    return transport.handleRequest(request, { parsedBody }).finally(() => server.close())
+  /**
+   * As at the service, an id has nothing random in it, so clients that connect in one second share a transport.
+   * That gives each reply to the last request that bore its JSON-RPC id.
+   */
+  async function startSession(request: Request, parsedBody: unknown): Promise<Response> {
+    const second = Math.floor(Date.now() / 1000)
+    const id = createHash('sha256').update(`${apiKey} ${second}`).digest('hex')
+    const transport = new WebStandardStreamableHTTPServerTransport({
+      sessionIdGenerator: () => id,
+      onsessioninitialized: () => void sessions.set(id, transport),
+      enableJsonResponse: true,
+    })
+    await createServer().connect(transport)
+    return transport.handleRequest(request, { parsedBody })
   }
 
   return async (request, message) => {
@@ -41,24 +50,19 @@ export function createEndpoint(apiKey: string, faults: Faults, createServer: () 
       response.headers.set('retry-after', String(faults.retryAfterSeconds))
       return response
     }
-    if (message?.method === 'initialize') {
-      const response = await dispatch(request, message)
-      const id = randomUUID()
-      sessions.add(id)
-      response.headers.set('mcp-session-id', id)
-      return response
-    }
+    if (message?.method === 'initialize') return startSession(request, message)
     if (!session) {
       return message
         ? rpcError(400, -32003, 'session_not_initialized')
         : rpcError(400, -32004, 'missing_session_id')
     }
-    if (!sessions.has(session)) return rpcError(404, -32001, 'session_not_found')
+    const transport = sessions.get(session)
+    if (!transport) return rpcError(404, -32001, 'session_not_found')
     if (message?.method === 'tools/call' && bites(faults, 'nextSessionsExpired')) {
       sessions.delete(session)
       return rpcError(404, -32002, 'session_expired')
     }
-    if (message) return dispatch(request, message)
+    if (message) return transport.handleRequest(request, { parsedBody: message })
     if (request.method !== 'DELETE') return new Response(null, { status: 405 })
     sessions.delete(session)
     return new Response(null, { status: 204 })

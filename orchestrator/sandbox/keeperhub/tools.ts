@@ -17,7 +17,7 @@ export const SERVER_INFO = { name: 'keeperhub', version: '1.2.0' } as const
 
 type WriteArgs = { chain_id: string; simulate?: boolean; idempotency_key?: string }
 
-/** One organisation's tools. The result builds an MCP server for one request; all of them share its state. */
+/** One organisation's tools. The result builds an MCP server for one session; all of them share its state. */
 export function createTools(sender: Sender, faults: Faults, closing: AbortSignal): () => McpServer {
   const executions = createExecutions(sender, faults, closing)
   const once = createIdempotency()
