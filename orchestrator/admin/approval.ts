@@ -14,6 +14,7 @@ import { InputError, Refusal } from '../base/errors.ts'
 import { printable, quote } from '../base/text.ts'
 import { lowerAddress } from '../base/wire.ts'
 import { readAll, viewAt } from '../chain/reader.ts'
+import { signTypedData } from '../executors/signer.ts'
 import type { Gate } from '../gate/gate.ts'
 import { endHeld, expireHeld } from '../gate/hold.ts'
 import { observe } from '../gate/observe.ts'
@@ -61,7 +62,7 @@ export async function approvalRequest(
 export async function signApproval(account: LocalAccount, request: ApprovalRequest): Promise<Approval> {
   return {
     approver: lowerAddress(account.address),
-    signature: await account.signTypedData(toTypedData(request)),
+    signature: await signTypedData(account, toTypedData(request)),
   }
 }
 

@@ -1,16 +1,14 @@
 import { type Address, type LocalAccount, zeroAddress } from 'viem'
 import { InputError } from '../base/errors.ts'
-import { wireAddress } from '../base/wire.ts'
 import type { Snapshot } from '../chain/registries.ts'
 import { sendAdmin } from '../gate/admin-call.ts'
 import type { Gate } from '../gate/gate.ts'
-import { isGuard } from '../gate/guarded.ts'
+import { kindOfDelegate, recordedGuards, recordGuard } from '../gate/guarded.ts'
 import { callsRequest } from '../gate/request.ts'
 import { catchUp, send } from '../gate/send.ts'
 import { checkFreeze } from '../gate/stages/freeze.ts'
 import { OWN_KEY_PREFIX } from '../intent/action.ts'
 import type { Decision } from '../store/decision.ts'
-import { defineNote } from '../store/notes.ts'
 import { type AffirmOptions, planAffirmation } from './affirm.ts'
 import { type Submission, submit } from './submit.ts'
 
@@ -20,15 +18,13 @@ export type GuardKeys = { owner: LocalAccount | 'print'; payer(): Promise<LocalA
 /** How far a change of delegate came. `calls` are left for the owner; `decision` is unset if the wallet signed nothing. */
 export type GuardChange = Submission & { delegate: Address; isInPlace: boolean; decision?: Decision }
 
-/** The guard that this workspace deployed, which may still wait for its affirmation. */
-const deployed = defineNote('guard', wireAddress)
-
 /**
  * Has the owner affirm GuardedAccount, points the wallet at it through the gate, and then has the owner withdraw
  * "no code", so that only the owner can take the guard off. Run again, it does what is still undone.
  */
 export async function installGuard(gate: Gate, { owner, payer }: GuardKeys): Promise<GuardChange> {
   const delegate = (await findGuard(gate, await settled(gate))) ?? (await deployGuard(gate, await payer()))
+  await gate.store.write((tx) => recordGuard(tx, delegate))
   const change = await delegateTo(gate, delegate, owner)
   if (!change.isInPlace || !(await settled(gate)).authorities.includes(zeroAddress)) return change
   const { sent, calls } = await affirm(gate, { dropDelegates: [zeroAddress] }, owner)
@@ -56,8 +52,8 @@ async function findGuard(
   gate: Gate,
   { authority, authorities, head }: Snapshot,
 ): Promise<Address | undefined> {
-  for (const candidate of [authority, ...authorities, await gate.store.read(deployed.read)])
-    if (await isGuard(gate, candidate, head.number)) return candidate
+  for (const candidate of [authority, ...authorities, ...(await gate.store.read(recordedGuards))])
+    if ((await kindOfDelegate(gate, candidate, head.number)) === 'guard') return candidate
   return undefined
 }
 
@@ -68,7 +64,6 @@ async function deployGuard(gate: Gate, payer: LocalAccount): Promise<Address> {
     functionName: 'constructor',
     args,
   })
-  await gate.store.write((tx) => deployed.save(tx, created as Address))
   return created as Address
 }
 
@@ -87,10 +82,11 @@ async function delegateTo(gate: Gate, delegate: Address, owner: GuardKeys['owner
   if (submission.calls.length > 0 || authority === delegate)
     return { ...submission, delegate, isInPlace: authority === delegate }
   const decision = await send(gate, {
-    ...callsRequest(gate, [{ to: gate.wallet, value: 0n, data: '0x' }], undefined, delegate),
+    // A call to the wallet would be traced in the old delegate, whose code could then block its own removal.
+    ...callsRequest(gate, [{ to: zeroAddress, value: 0n, data: '0x' }], undefined, delegate),
     builtIn: true,
     // With no key, a like change whose caller crashed long ago would be taken for this one.
-    idempotencyKey: `${OWN_KEY_PREFIX}guard:${delegate}:${nonce}`,
+    idempotencyKey: `${OWN_KEY_PREFIX}delegate:${delegate}:${nonce}`,
   })
   return { ...submission, delegate, isInPlace: decision.status === 'executed', decision }
 }

@@ -29,3 +29,16 @@ export function createQueue(): Queue {
     return result
   }
 }
+
+/** Runs the tasks of one key one after another, and those of different keys side by side. */
+export type Queues<Key> = <T>(key: Key, task: () => Promise<T>) => Promise<T>
+
+/** Creates a queue for each key, as it is first used. */
+export function createQueues<Key>(): Queues<Key> {
+  const queues = new Map<Key, Queue>()
+  return (key, task) => {
+    const queue = queues.get(key) ?? createQueue()
+    queues.set(key, queue)
+    return queue(task)
+  }
+}

@@ -18,33 +18,11 @@ import { type Receipt, readReceipt, receiptSchema } from '../chain/receipts.ts'
 import { describeRevert } from '../chain/revert.ts'
 import type { Rpc } from '../chain/rpc.ts'
 import { RpcError } from '../chain/rpc-error.ts'
-import type { Call, Terms } from '../intent/call.ts'
 import type { Attempt, Executor, Order, Progress } from './executor.ts'
+import { signCall, signDelegation, signMessage, signTypedData } from './signer.ts'
 
 /** How long a send waits for its receipt, where the node can answer with one. */
 const SYNC_WAIT_MS = 2_500
-
-/** Signs one EIP-1559 transaction. A call with no `to` is a deployment. */
-export function signCall(
-  account: LocalAccount,
-  fields: { chainId: number; nonce: number; call: Partial<Call>; terms: Terms },
-): Promise<Hex> {
-  const { chainId, nonce, call, terms } = fields
-  return account.signTransaction({ type: 'eip1559', chainId, nonce, ...call, ...terms })
-}
-
-/** The sender's nonce rises before its own authorization is applied, so that takes the next one. */
-async function signDelegation(
-  account: LocalAccount,
-  fields: Parameters<typeof signCall>[1],
-  address: Address,
-): Promise<Hex> {
-  const { chainId, nonce, call, terms } = fields
-  if (!account.signAuthorization)
-    throw new Refusal('CANNOT_SIGN', 'this account cannot sign an EIP-7702 authorization')
-  const authorizationList = [await account.signAuthorization({ address, chainId, nonce: nonce + 1 })]
-  return account.signTransaction({ type: 'eip7702', chainId, nonce, ...call, ...terms, authorizationList })
-}
 
 const landed = (attempt: Attempt, receipt: Receipt): Progress => ({
   state: 'landed',
@@ -119,10 +97,11 @@ export function createLocalExecutor(rpc: Rpc, loadAccount: () => Promise<LocalAc
       const [authorization, ...more] = signed.type === 'eip7702' ? signed.authorizationList : []
       const isOwn =
         authorization?.chainId === chainId && authorization.nonce === nonce + 1 && more.length === 0
-      if (!to || !(signed.type === 'eip1559' || isOwn))
+      if (!to || !(signed.type === 'eip1559' || isOwn) || signed.accessList?.length)
         throw new Refusal('INTENT_CHANGED', 'the account signed another kind of transaction')
       return {
         chainId,
+        // `prepare` has recovered the signer from these bytes.
         from: lowerAddress((await loadAccount()).address),
         call: { to: lowerAddress(to), value, data },
         delegate: authorization && lowerAddress(authorization.address),
@@ -132,9 +111,9 @@ export function createLocalExecutor(rpc: Rpc, loadAccount: () => Promise<LocalAc
 
     async sign(intent) {
       const account = await loadAccount()
-      if (intent.kind === 'message') return account.signMessage({ message: { raw: intent.message } })
+      if (intent.kind === 'message') return signMessage(account, intent.message)
       if (intent.kind !== 'typedData') throw new Refusal('INTENT_CHANGED', 'a transaction is no message')
-      return account.signTypedData(intent.typedData as unknown as TypedDataDefinition)
+      return signTypedData(account, intent.typedData as unknown as TypedDataDefinition)
     },
 
     async send(_order, attempt) {

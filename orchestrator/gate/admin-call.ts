@@ -29,7 +29,7 @@ import { type Receipt, readReceipt } from '../chain/receipts.ts'
 import { describeRevert } from '../chain/revert.ts'
 import { RpcError } from '../chain/rpc-error.ts'
 import { readTransaction } from '../chain/transactions.ts'
-import { signCall } from '../executors/local.ts'
+import { isSignedCall, signCall } from '../executors/signer.ts'
 import type { Gate } from './gate.ts'
 
 /** Interlock's own contracts. */
@@ -113,7 +113,7 @@ export async function sendAdmin(
   }
 
   return gate
-    .signing(async () => {
+    .adminSigning(from, async () => {
       const [head, tip, nonce, gas] = await Promise.all([
         readHead(rpc),
         readTip(rpc),
@@ -124,7 +124,13 @@ export async function sendAdmin(
       await store.write((tx) =>
         append(tx, 'admin', { event: 'authorized', ...intent, from, to: call.to, nonce, terms }),
       )
-      const signed = await signCall(account, { chainId, nonce, call, terms })
+      const fields = { chainId, nonce, call, terms }
+      const signed = await signCall(account, fields)
+      if (!isSignedCall(signed, fields))
+        throw new Refusal(
+          'INTENT_CHANGED',
+          `${from} signed another transaction than the ${contract}.${functionName} it was given`,
+        )
       const hash = keccak256(signed)
       await rpc.request('eth_sendRawTransaction', [signed], z.unknown()).catch(async (error) => {
         if (error instanceof RpcError && /already (known|imported)/i.test(error.nodeMessage)) return

@@ -1,5 +1,5 @@
 import type { Address, Hex, LocalAccount } from 'viem'
-import { createQueue, type Queue } from '../base/async.ts'
+import { createQueue, createQueues, type Queue, type Queues } from '../base/async.ts'
 import type { Registries } from '../chain/registries.ts'
 import type { Rpc } from '../chain/rpc.ts'
 import { createTracer, type Tracer } from '../effects/tracer.ts'
@@ -25,6 +25,9 @@ export type Settings = {
 /** How far a long piece of work has come. */
 export type ProgressReport = { task: string; done: bigint; total: bigint }
 
+/** A guard that the gate can use, one that it cannot, or a delegate that is no guard. */
+export type DelegateKind = 'guard' | 'unrecognised' | 'other'
+
 /** What a gate is made of. */
 export type GateParts = {
   chainId: number
@@ -47,10 +50,12 @@ export type Gate = GateParts & {
   tracer: Tracer
   /** Compiled policies, by digest. */
   policies: Map<Hex, Policy>
-  /** Which delegates have been found to be GuardedAccount, and which not. */
-  guards: Map<Address, boolean>
-  /** Signs one at a time, so that this process's actions do not race each other for a nonce. */
+  /** What each delegate's code has shown it to be. */
+  delegates: Map<Address, DelegateKind>
+  /** The wallet signs one at a time, so that this process's actions do not race each other for a nonce. */
   signing: Queue
+  /** So does each owner's or guardian's key, apart from every other, so that no stalled signer holds up a freeze. */
+  adminSigning: Queues<Address>
   /** The newest block that this process has seen. */
   newestBlock: bigint
   /** That block's timestamp. */
@@ -69,8 +74,9 @@ export function createGate(parts: GateParts): Gate {
     ...parts,
     tracer: createTracer(parts.rpc),
     policies: new Map(),
-    guards: new Map(),
+    delegates: new Map(),
     signing: createQueue(),
+    adminSigning: createQueues(),
     newestBlock: 0n,
     chainTime: 0n,
     reorgCheckedAt: 0,

@@ -1,24 +1,92 @@
-import { type Address, toHex, zeroAddress } from 'viem'
+import { type Address, getAddress, type Hex, toFunctionSelector, toHex, zeroAddress } from 'viem'
+import { z } from 'zod'
+import { Refusal } from '../base/errors.ts'
 import { min, sum } from '../base/math.ts'
-import { wireBytes } from '../base/wire.ts'
+import { wireAddress, wireBytes } from '../base/wire.ts'
 import { MAX_GAS, readRollupFee } from '../chain/fees.ts'
 import { type Head, timeAt } from '../chain/head.ts'
+import { readAll, viewAt, wordOf, wordQuery } from '../chain/reader.ts'
+import { isReleasedGuard } from '../chain/released.ts'
+import { addressIn } from '../chain/token-events.ts'
 import type { PricedCall } from '../effects/forecast.ts'
 import { type Envelope, guardGasAllowance, guardRuntimeCode, wrapGuarded } from '../executors/guard.ts'
-import type { Gate } from './gate.ts'
+import { defineNote } from '../store/notes.ts'
+import type { Db, Tx } from '../store/store.ts'
+import type { DelegateKind, Gate } from './gate.ts'
 
 /** How long a guarded transaction may take to land, in seconds. After that the chain reverts it. */
 const DEADLINE_SECONDS = 120
 
-/** Whether an address holds GuardedAccount for this gate's registries, by its code and not by anyone's word. */
+const GETTERS = ['freezeSwitch()', 'policyRegistry()'].map((getter) => toFunctionSelector(getter))
+
+/** The guard that `guard install` last chose, which may still wait for its affirmation, and those before it. */
+const newestGuard = defineNote('guard', wireAddress)
+const earlierGuards = defineNote('earlier-guards', z.array(wireAddress))
+
+/** Every guard that this store has installed or begun to install, newest first. */
+export async function recordedGuards(db: Db): Promise<Address[]> {
+  const newest = await newestGuard.read(db)
+  return newest ? [newest, ...((await earlierGuards.read(db)) ?? [])] : []
+}
+
+/** Records that an address is meant as the wallet's guard. */
+export async function recordGuard(tx: Tx, guard: Address): Promise<void> {
+  const recorded = await recordedGuards(tx)
+  await earlierGuards.save(
+    tx,
+    recorded.filter((earlier) => earlier !== guard),
+  )
+  await newestGuard.save(tx, guard)
+}
+
+/**
+ * Whether the wallet's calls go through this delegate. Throws a `Refusal` for a guard that is not recognised,
+ * since "no" would send them around it.
+ */
 export async function isGuard(gate: Gate, delegate: Address | undefined, block: bigint): Promise<boolean> {
-  if (!delegate || delegate === zeroAddress || !gate.executor.ownsNonces) return false
-  const known = gate.guards.get(delegate)
-  if (known !== undefined) return known
-  const code = await gate.rpc.request('eth_getCode', [delegate, toHex(block)], wireBytes)
-  const matches = code === guardRuntimeCode(gate.registries)
-  if (code !== '0x') gate.guards.set(delegate, matches)
-  return matches
+  const kind = await kindOfDelegate(gate, delegate, block)
+  if (kind !== 'unrecognised') return kind === 'guard'
+  throw new Refusal(
+    'GUARD_UNRECOGNISED',
+    `the guard at ${getAddress(delegate as Address)} has code that this release does not know, or serves other registries, so no transaction is sent`,
+    {
+      hint: 'If a newer Interlock installed it, use that release. Otherwise the owner runs `interlock guard install` to replace it, or `interlock guard remove`.',
+    },
+  )
+}
+
+/** Only its code makes a delegate a guard. The store's record, or its own word, makes any other an unrecognised one. */
+export async function kindOfDelegate(
+  gate: Gate,
+  delegate: Address | undefined,
+  block: bigint,
+): Promise<DelegateKind> {
+  if (!delegate || delegate === zeroAddress || !gate.executor.ownsNonces) return 'other'
+  let kind = gate.delegates.get(delegate)
+  if (!kind) {
+    const code = await gate.rpc.request('eth_getCode', [delegate, toHex(block)], wireBytes)
+    kind = await kindOfCode(gate, delegate, code, block)
+    if (code !== '0x') gate.delegates.set(delegate, kind)
+  }
+  return kind === 'other' && (await gate.store.read(recordedGuards)).includes(delegate)
+    ? 'unrecognised'
+    : kind
+}
+
+/** The getters tell a guard from another delegate even when the store has lost its record. */
+async function kindOfCode(gate: Gate, delegate: Address, code: Hex, block: bigint): Promise<DelegateKind> {
+  const { registries } = gate
+  if (isReleasedGuard(code, registries) || code === guardRuntimeCode(registries)) return 'guard'
+  const queries = GETTERS.map((selector) => wordQuery(delegate, selector))
+  const [freezeSwitch, policyRegistry] = (await readAll(viewAt(gate.rpc, block), queries)).map((answer) =>
+    addressIn(toHex(wordOf(answer) ?? 0n, { size: 32 })),
+  )
+  if (!freezeSwitch || !policyRegistry) return 'other'
+  const named = { freezeSwitch, policyRegistry }
+  const namesOurs = freezeSwitch === registries.freezeSwitch && policyRegistry === registries.policyRegistry
+  return namesOurs || isReleasedGuard(code, named) || code === guardRuntimeCode(named)
+    ? 'unrecognised'
+    : 'other'
 }
 
 /** Wraps priced calls into the one transaction that runs them under the guard. */

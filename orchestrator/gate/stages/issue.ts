@@ -57,7 +57,7 @@ async function signIntent({ executor, store }: Gate, intent: Intent): Promise<He
   if (hashOf(intent) !== intent.hash || !executor.sign)
     throw new Refusal('INTENT_CHANGED', 'what would be signed is not what the gate checked')
   const signature = await executor.sign(intent)
-  // An account may take minutes to sign, and a signature that has been given cannot be taken back.
+  // An account may be slow to sign, and a signature that has been given cannot be taken back.
   assertNotFrozen(await store.read(readWalletState))
   return signature
 }
@@ -67,7 +67,7 @@ async function attach(decision: Decision, sign: () => Promise<Hex>): Promise<Dec
   try {
     return { ...decision, signature: await sign() }
   } catch (error) {
-    const { code, message, retryable } = toRefusal(error)
+    const { code, message, hint, retryable } = toRefusal(error)
     const reason = `it was authorized, but the signature cannot be given now: ${message}`
     return {
       ...decision,
@@ -75,6 +75,7 @@ async function attach(decision: Decision, sign: () => Promise<Hex>): Promise<Dec
       stage: 'execute',
       code,
       reason,
+      hint,
       retryable,
       stages: withVerdict(decision.stages, 'execute', 'refused'),
     }

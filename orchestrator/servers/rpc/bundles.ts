@@ -4,7 +4,7 @@ import { InputError } from '../../base/errors.ts'
 import { parseInput } from '../../base/parse.ts'
 import { quote } from '../../base/text.ts'
 import type { Gate } from '../../gate/gate.ts'
-import { isGuard } from '../../gate/guarded.ts'
+import { kindOfDelegate } from '../../gate/guarded.ts'
 import { observe } from '../../gate/observe.ts'
 import { MAX_CALLS } from '../../intent/action.ts'
 import { expectListSchema } from '../../intent/declaration.ts'
@@ -56,7 +56,7 @@ const keyOf = (id: string): string => `wallet_sendCalls:${id}`
 
 async function isGuarded(gate: Gate): Promise<boolean> {
   const { snapshot } = await observe(gate)
-  return isGuard(gate, snapshot.authority, snapshot.head.number)
+  return (await kindOfDelegate(gate, snapshot.authority, snapshot.head.number)) === 'guard'
 }
 
 async function assertServable(gate: Gate, bundle: z.output<typeof bundleSchema>): Promise<void> {

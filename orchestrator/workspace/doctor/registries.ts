@@ -7,6 +7,7 @@ import {
 import { lowerAddress, wireBytes } from '../../base/wire.ts'
 import { readAll, viewAt, wordOf, wordQuery } from '../../chain/reader.ts'
 import type { Registries, Snapshot } from '../../chain/registries.ts'
+import { isReleasedRegistry } from '../../chain/released.ts'
 import { addressIn } from '../../chain/token-events.ts'
 import { isGuard } from '../../gate/guarded.ts'
 import { executorDelegates } from '../executor.ts'
@@ -21,13 +22,13 @@ const CODE = {
 const OWNER = '0x8da5cb5b'
 const GUARDIAN = '0x452a9320'
 
-/** Each registry's code is this release's, byte for byte. */
+/** Each registry's code is this release's or an earlier one's, byte for byte. */
 export async function checkBytecode({ gate, config }: Workspace): Promise<Result[]> {
   if (!config.registries) return [fail('none are deployed', 'Run `interlock deploy`.')]
   const problems = await Promise.all(
     (Object.keys(CODE) as (keyof Registries)[]).map(async (name) => {
       const code = await gate.rpc.request('eth_getCode', [gate.registries[name], 'latest'], wireBytes)
-      if (code === CODE[name]) return []
+      if (code === CODE[name] || isReleasedRegistry(name, code)) return []
       const problem = code === '0x' ? 'has no code on this chain' : `does not hold the code of ${name}`
       return [
         fail(
