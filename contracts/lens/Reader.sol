@@ -17,12 +17,52 @@ contract Reader {
         bytes data;
     }
 
+    /// @notice What an EVM shows of the block that it runs on.
+    /// @dev `hashes` come from BLOCKHASH and `recorded` from EIP-2935's contract, one for each height asked.
+    struct Evidence {
+        uint256 number;
+        uint256 timestamp;
+        bytes32[] hashes;
+        bytes32[] recorded;
+    }
+
     /// @notice The query at `index` could not be given its full gas. Send fewer queries at once.
     error NotEnoughGas(uint256 index);
 
     /// @dev Covers what is charged between the gas check and the callee: a cold target and its cold
     /// EIP-7702 delegate cost 5,200, and the rest is room for repricing.
     uint256 private constant CALL_OVERHEAD = 15_000;
+
+    address private constant HISTORY = 0x0000F90827F1C53a10cb7A02335B175320002935;
+
+    /// @notice Runs another of this contract's functions, and shows which block answered it.
+    /// @param data The function's calldata.
+    /// @param heights The blocks whose hashes to look up.
+    function witness(bytes calldata data, uint256[] calldata heights)
+        external
+        returns (bytes memory output, Evidence memory evidence)
+    {
+        uint256 count = heights.length;
+        evidence = Evidence(block.number, block.timestamp, new bytes32[](count), new bytes32[](count));
+        for (uint256 i; i < count; ++i) {
+            evidence.hashes[i] = blockhash(heights[i]);
+            (bool found, bytes memory hash) = HISTORY.staticcall(abi.encode(heights[i]));
+            if (found && hash.length == 32) evidence.recorded[i] = abi.decode(hash, (bytes32));
+        }
+        bool ok;
+        (ok, output) = address(this).call(data);
+        if (ok) return (output, evidence);
+        assembly ("memory-safe") {
+            revert(add(output, 0x20), mload(output))
+        }
+    }
+
+    /// @notice Creates an empty contract. Its address gives away the nonce, which no opcode reads.
+    function nextCreation() external returns (address created) {
+        assembly ("memory-safe") {
+            created := create(0, 0, 0)
+        }
+    }
 
     /// @notice Makes each static call in turn. Reverts rather than let a lack of gas look like a failing getter.
     /// @param queries The calls.

@@ -1,12 +1,16 @@
 import { type Address, type Hex, toHex } from 'viem'
 import { z } from 'zod'
+import { max } from '../base/math.ts'
 import { wireAddress, wireQuantity, wireWord } from '../base/wire.ts'
 import type { Rpc } from './rpc.ts'
+import { RpcError } from './rpc-error.ts'
 
 /** The newest sealed block. */
 export type Head = {
   number: bigint
   hash: Hex
+  parentHash: Hex
+  /** On a development chain that has been idle, the time that its next block would get. */
   timestamp: bigint
   baseFeePerGas: bigint
   gasLimit: bigint
@@ -14,9 +18,24 @@ export type Head = {
   mixHash: Hex
 }
 
+/** What names a block and places it on its branch. */
+export type BlockId = Pick<Head, 'number' | 'hash' | 'parentHash' | 'timestamp'>
+
+/** A head further than this from the clock may be that of a chain which mines only on demand. */
+const IDLE_SECONDS = 5
+/** How much later than the newest block the present can be on a healthy chain. */
+const BLOCK_GAP_SECONDS = 15
+const TIMESTAMPS_KEPT = 10_000
+
+const lastHeads = new WeakMap<Rpc, Head>()
+const devNodes = new WeakMap<Rpc, boolean>()
+/** When each timestamp was last read as the newest, by a timer that no setting of the clock moves. */
+const readAt = new Map<bigint, number>()
+
 const headSchema: z.ZodType<Head> = z.object({
   number: wireQuantity,
   hash: wireWord,
+  parentHash: wireWord,
   timestamp: wireQuantity,
   baseFeePerGas: wireQuantity,
   gasLimit: wireQuantity,
@@ -24,9 +43,41 @@ const headSchema: z.ZodType<Head> = z.object({
   mixHash: wireWord,
 })
 
+const blockIdSchema: z.ZodType<BlockId> = z.object({
+  number: wireQuantity,
+  hash: wireWord,
+  parentHash: wireWord,
+  timestamp: wireQuantity,
+})
+
 /** Reads the newest sealed block's header. */
-export function readHead(rpc: Rpc): Promise<Head> {
-  return rpc.request('eth_getBlockByNumber', ['latest', false], headSchema)
+export async function readHead(rpc: Rpc): Promise<Head> {
+  const sealed = await rpc.request('eth_getBlockByNumber', ['latest', false], headSchema)
+  const head = { ...sealed, timestamp: await presentOf(rpc, sealed) }
+  lastHeads.set(rpc, head)
+  if (readAt.size >= TIMESTAMPS_KEPT) readAt.delete(readAt.keys().next().value as bigint)
+  readAt.set(head.timestamp, performance.now())
+  return head
+}
+
+/** A development chain's time runs on between blocks, and shows in its pending one. */
+async function presentOf(rpc: Rpc, { timestamp }: Head): Promise<bigint> {
+  if (Math.abs(Date.now() / 1000 - Number(timestamp)) <= IDLE_SECONDS) return timestamp
+  if (!(devNodes.get(rpc) ?? (await isDevNode(rpc)))) return timestamp
+  const schema = z.object({ timestamp: wireQuantity }).nullable()
+  const pending = await rpc.request('eth_getBlockByNumber', ['pending', false], schema)
+  return max(timestamp, pending?.timestamp ?? 0n)
+}
+
+/** The head that was last read from a node, if it has this number. */
+export function lastHeadAt(rpc: Rpc, number: bigint): Head | undefined {
+  const head = lastHeads.get(rpc)
+  return head?.number === number ? head : undefined
+}
+
+/** The block that the node has at a height. A node that lacks it is lagging, and is asked again. */
+export function readBlockId(rpc: Rpc, number: bigint): Promise<BlockId> {
+  return rpc.request('eth_getBlockByNumber', [toHex(number), false], blockIdSchema)
 }
 
 /** Whether a reorg has put another block in a head's place. */
@@ -47,11 +98,29 @@ export async function readNonce(
 
 /** Whether the node is a development chain, which mines on demand and holds nothing of value. */
 export async function isDevNode(rpc: Rpc): Promise<boolean> {
-  const version = await rpc.request('web3_clientVersion', [], z.string()).catch(() => '')
-  return /^(anvil|hardhat)/i.test(version)
+  try {
+    const isDev = /^(anvil|hardhat)/i.test(await rpc.request('web3_clientVersion', [], z.string()))
+    devNodes.set(rpc, isDev)
+    return isDev
+  } catch (error) {
+    if (!(error instanceof RpcError)) throw error
+    if (!error.retryable) devNodes.set(rpc, false)
+    return false
+  }
 }
 
-/** The time that windows and expiries are measured by, in seconds: the later of the clock's and the block's. */
+/**
+ * The chain's time in seconds, by which budgets and expiries go: a head's timestamp, and what has passed since
+ * that head was read. The machine's clock stands in only where no head has been read yet.
+ */
 export function timeAt(blockTimestamp = 0n): number {
-  return Math.max(Math.floor(Date.now() / 1000), Number(blockTimestamp))
+  if (blockTimestamp === 0n) return Math.floor(Date.now() / 1000)
+  const now = performance.now()
+  return Number(blockTimestamp) + Math.floor((now - (readAt.get(blockTimestamp) ?? now)) / 1000)
+}
+
+/** The present, to compare with a caller's deadline: the clock's time, as far as the chain bears it out. */
+export function clockNear(blockTimestamp: bigint): number {
+  const chainTime = timeAt(blockTimestamp)
+  return Math.min(Math.max(Math.floor(Date.now() / 1000), chainTime), chainTime + BLOCK_GAP_SECONDS)
 }

@@ -1,7 +1,18 @@
-import { type Address, decodeFunctionResult, encodeFunctionData, type Hex, toHex } from 'viem'
+import {
+  type Address,
+  decodeFunctionResult,
+  encodeFunctionData,
+  getContractAddress,
+  type Hex,
+  isAddressEqual,
+  toHex,
+  zeroAddress,
+} from 'viem'
 import { readerAbi, readerDeployedBytecode } from '../../generated/contracts.ts'
 import { Refusal } from '../base/errors.ts'
 import { wireBytes } from '../base/wire.ts'
+import { type Evidence, HISTORY, HISTORY_GETTER, heightsAround, isFrom, untilProven } from './block-proof.ts'
+import { type BlockId, lastHeadAt, readBlockId, readNonce } from './head.ts'
 import type { Rpc } from './rpc.ts'
 
 /** A spare address at which a code override places the Reader contract. */
@@ -32,12 +43,76 @@ export function withReader(at: Address, overrides: StateOverrides = {}): StateOv
   return { ...overrides, [at]: { ...overrides[at], code: readerDeployedBytecode } }
 }
 
-/** The state at the end of a block, with any overrides laid over it. */
-export function viewAt(rpc: Rpc, block: bigint, state?: StateOverrides, blockOverrides?: object): StateView {
-  return (at, data) => {
-    const params = [{ to: at, data, gas: toHex(READ_GAS) }, toHex(block), withReader(at, state)]
-    return rpc.request('eth_call', blockOverrides ? [...params, blockOverrides] : params, wireBytes)
+/** A call of the Reader at `at` that also brings back evidence of the block, with the overrides that it needs. */
+export function witnessedCall(
+  number: bigint,
+  at: Address,
+  data: Hex,
+  state: StateOverrides = {},
+): { call: { to: Address; data: Hex }; stateOverrides: StateOverrides } {
+  const args = [data, heightsAround(number)] as const
+  return {
+    call: { to: at, data: encodeFunctionData({ abi: readerAbi, functionName: 'witness', args }) },
+    stateOverrides: withReader(at, { ...state, [HISTORY]: { ...state[HISTORY], code: HISTORY_GETTER } }),
   }
+}
+
+/** Splits the answer to a `witnessedCall`. */
+export function readWitnessed(data: Hex): readonly [output: Hex, evidence: Evidence] {
+  if (data === '0x') throw didNotRun()
+  return decodeFunctionResult({ abi: readerAbi, functionName: 'witness', data })
+}
+
+function didNotRun(): Refusal {
+  return new Refusal('NODE_MALFORMED', 'the node did not run a bulk read', {
+    hint: 'Use a node that takes state overrides in eth_call.',
+  })
+}
+
+/**
+ * The state at the end of a block, with any overrides laid over it. Every answer is proven to be from that block.
+ * A header pins the branch too; a number takes whichever block the node has there. `blockOverrides` must set the
+ * number two blocks on, so that the EVM can look up the next block's hash.
+ */
+export function viewAt(
+  rpc: Rpc,
+  block: bigint | BlockId,
+  state?: StateOverrides,
+  blockOverrides?: object,
+): StateView {
+  const [number, name] =
+    typeof block === 'bigint' ? [block, toHex(block)] : [block.number, { blockHash: block.hash }]
+  const header = (isRetry: boolean): BlockId | Promise<BlockId> => {
+    if (typeof block !== 'bigint') return block
+    return (isRetry ? undefined : lastHeadAt(rpc, number)) ?? readBlockId(rpc, number)
+  }
+  return (at, data) => {
+    const { call, stateOverrides } = witnessedCall(number, at, data, state)
+    const params = [{ ...call, gas: toHex(READ_GAS) }, name, stateOverrides]
+    return untilProven(rpc, number, async (isRetry) => {
+      const [answer, id] = await Promise.all([
+        rpc.request('eth_call', blockOverrides ? [...params, blockOverrides] : params, wireBytes),
+        header(isRetry),
+      ])
+      const [output, evidence] = readWitnessed(answer)
+      return (await isFrom(rpc, id, evidence, blockOverrides !== undefined)) ? output : undefined
+    })
+  }
+}
+
+/** An account's nonce at the end of a block, borne out by the address that it would create a contract at. */
+export function readProvenNonce(rpc: Rpc, account: Address, block: BlockId): Promise<number> {
+  const getter = { abi: readerAbi, functionName: 'nextCreation' } as const
+  return untilProven(rpc, block.number, async () => {
+    const [nonce, data] = await Promise.all([
+      readNonce(rpc, account, block.number),
+      viewAt(rpc, block)(account, encodeFunctionData(getter)),
+    ])
+    const created = decodeFunctionResult({ ...getter, data })
+    const expected = getContractAddress({ from: account, nonce: BigInt(nonce) })
+    // A chain may forbid the account to create contracts.
+    return created === zeroAddress || isAddressEqual(created, expected) ? nonce : undefined
+  })
 }
 
 /** Answers any number of queries in one round trip. Longer answers than `maxBytes` are cut. */
@@ -46,11 +121,9 @@ export async function readAll(view: StateView, queries: readonly Query[], maxByt
     const some = queries.slice(index * QUERIES_PER_READ, (index + 1) * QUERIES_PER_READ)
     const args = [some, GAS_PER_QUERY, BigInt(maxBytes)] as const
     const data = await view(READER, encodeFunctionData({ abi: readerAbi, functionName: 'read', args }))
-    const answers = data === '0x' ? [] : decodeFunctionResult({ abi: readerAbi, functionName: 'read', data })
+    const answers = decodeFunctionResult({ abi: readerAbi, functionName: 'read', data })
     if (answers.length === some.length) return answers
-    throw new Refusal('NODE_MALFORMED', 'the node did not run a bulk read', {
-      hint: 'Use a node that takes state overrides in eth_call.',
-    })
+    throw didNotRun()
   }
   const reads = Array.from({ length: Math.ceil(queries.length / QUERIES_PER_READ) }, (_, index) =>
     readSome(index),

@@ -13,8 +13,8 @@ import {
 import { auditAnchorAbi, freezeSwitchAbi, policyRegistryAbi, readerAbi } from '../../generated/contracts.ts'
 import { Refusal } from '../base/errors.ts'
 import { lowerAddress } from '../base/wire.ts'
-import { type Head, readNonce } from './head.ts'
-import { type Answer, type Query, READER, readAll, viewAt } from './reader.ts'
+import type { Head } from './head.ts'
+import { type Answer, type Query, READER, readAll, readProvenNonce, viewAt } from './reader.ts'
 import type { Rpc } from './rpc.ts'
 
 /** The addresses of one set of registries. */
@@ -86,7 +86,7 @@ function getter<const abi extends Abi, name extends ContractFunctionName<abi, 'v
 
 async function get<const Getters extends readonly Getter<unknown>[]>(
   rpc: Rpc,
-  block: bigint,
+  block: bigint | Head,
   getters: Getters,
 ): Promise<{ [index in keyof Getters]: ReturnType<Getters[index]['decode']> }> {
   const answers = await readAll(
@@ -122,8 +122,8 @@ export async function readSnapshot(
   const spaces = anchorSpaces(wallet, options.guardians)
   const [nonce, [isFrozen, state, owner, guardian, history, policy, caps, code, balance, ...heads]] =
     await Promise.all([
-      readNonce(rpc, wallet, head.number),
-      get(rpc, head.number, [
+      readProvenNonce(rpc, wallet, head),
+      get(rpc, head, [
         getter(freezeSwitch, freezeSwitchAbi, 'isFrozen', wallet),
         getter(freezeSwitch, freezeSwitchAbi, 'stateOf', wallet),
         getter(freezeSwitch, freezeSwitchAbi, 'owner'),

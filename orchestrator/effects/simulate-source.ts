@@ -1,15 +1,24 @@
-import { type Address, maxUint128, toHex } from 'viem'
+import { type Address, type Hex, maxUint128, toHex, zeroHash } from 'viem'
 import { z } from 'zod'
 import { Refusal } from '../base/errors.ts'
-import { wireBytes, wireQuantity } from '../base/wire.ts'
+import { wireBytes, wireQuantity, wireWord } from '../base/wire.ts'
+import { isFrom, untilProven } from '../chain/block-proof.ts'
 import { toRpcCall } from '../chain/fees.ts'
-import { READ_GAS, type StateView, viewAt, withReader } from '../chain/reader.ts'
+import { balanceQuery } from '../chain/holdings.ts'
+import { READ_GAS, READER, readWitnessed, type StateView, viewAt, witnessedCall } from '../chain/reader.ts'
 import type { Rpc } from '../chain/rpc.ts'
 import { transfersIn } from '../chain/token-events.ts'
 import { ETHER, NATIVE } from '../intent/assets.ts'
 import type { Call } from '../intent/call.ts'
 import { traceLogSchema } from './call-tree.ts'
-import { assertWithinLimit, type CallTrace, nextBlock, type Trace, type TraceRequest } from './trace.ts'
+import {
+  assertWithinLimit,
+  type CallTrace,
+  nextBlock,
+  readingBlock,
+  type Trace,
+  type TraceRequest,
+} from './trace.ts'
 
 /** Sends the reads, so that they use neither the wallet's nonce nor its balance. */
 const OBSERVER: Address = '0x000000000000000000000000000000001e7e710d'
@@ -22,10 +31,10 @@ const resultSchema = z.object({
   error: z.object({ message: z.string(), data: wireBytes.nullish().catch(undefined) }).nullish(),
 })
 
+const blocksSchema = z.array(z.object({ parentHash: wireWord.nullish(), calls: z.array(resultSchema) }))
+
 /** `eth_simulateV1`'s answer, as the results of all its calls in order. */
-export const simulationSchema = z
-  .array(z.object({ calls: z.array(resultSchema) }))
-  .transform((blocks) => blocks.flatMap(({ calls }) => calls))
+export const simulationSchema = blocksSchema.transform((blocks) => blocks.flatMap(({ calls }) => calls))
 
 type Result = z.output<typeof resultSchema>
 
@@ -51,55 +60,58 @@ export function readSimulatedCall(from: Address, call: Call, result: Result): Ca
 /** Forecasts with `eth_simulateV1`. A later state is read by running the steps again with a read behind them. */
 export async function traceWithSimulate(rpc: Rpc, { from, head, steps }: TraceRequest): Promise<Trace> {
   const blockOverrides = nextBlock(head)
-  // Every state is read at this one time, so that interest on a balance is not taken for an effect.
-  const readingBlock = {
-    ...blockOverrides,
-    number: toHex(head.number + 2n),
-    time: toHex(Number(blockOverrides.time) + 1),
-  }
+  const reading = readingBlock(blockOverrides)
   const calls = steps.map(({ call, terms }) => toRpcCall(from, call, terms))
   const { maxFeePerGas = 0n, maxPriorityFeePerGas = 0n } = steps[0]?.terms ?? {}
   // Without validation a node zeroes the base fee, which a contract can see.
   const validation = maxFeePerGas > 0n
 
-  const simulate = async (
-    blockStateCalls: { calls: unknown[]; [overrides: string]: unknown }[],
-  ): Promise<Result[]> => {
-    const params = [{ blockStateCalls, validation, traceTransfers: true }, toHex(head.number)]
-    const results = await rpc.request('eth_simulateV1', params, simulationSchema, { alone: true })
-    if (results.length === blockStateCalls.flatMap((block) => block.calls).length) return results
-    throw new Refusal('NODE_MALFORMED', 'the node left calls out of its simulation')
+  /** Runs the first `count` steps and then a read, which shows the block that they all ran on. */
+  const simulate = (count: number, at: Address, data: Hex): Promise<{ results: Result[]; output: Hex }> => {
+    const { call, stateOverrides } = witnessedCall(head.number, at, data, {
+      [OBSERVER]: { balance: toHex(maxUint128) },
+    })
+    const read = toRpcCall(OBSERVER, call, { gas: READ_GAS, maxFeePerGas, maxPriorityFeePerGas })
+    // Overrides wait for a block of their own, or the steps could see them and behave for the read alone.
+    const blockStateCalls = [
+      { blockOverrides, calls: calls.slice(0, count) },
+      { blockOverrides: reading, stateOverrides, calls: [read] },
+    ]
+    const params = [{ blockStateCalls, validation, traceTransfers: true }, { blockHash: head.hash }]
+    return untilProven(rpc, head.number, async () => {
+      const blocks = await rpc.request('eth_simulateV1', params, blocksSchema, { alone: true })
+      const results = blocks.flatMap((block) => block.calls)
+      const last = results.pop()
+      if (results.length !== count || !last)
+        throw new Refusal('NODE_MALFORMED', 'the node left calls out of its simulation')
+      if (last.status !== 1n) throw unreadable()
+      const [output, evidence] = readWitnessed(last.returnData)
+      // geth and reth build real blocks, which name their parent and record its hash. anvil does neither.
+      const parent = blocks[0]?.parentHash ?? zeroHash
+      const isProven = parent === zeroHash ? await isFrom(rpc, head, evidence, true) : parent === head.hash
+      return isProven ? { results, output } : undefined
+    })
   }
 
   const viewAfter =
     (count: number): StateView =>
     async (at, data) => {
-      const read = toRpcCall(
-        OBSERVER,
-        { to: at, data },
-        { gas: READ_GAS, maxFeePerGas, maxPriorityFeePerGas },
-      )
-      const stateOverrides = withReader(at, { [OBSERVER]: { balance: toHex(maxUint128) } })
-      // Overrides wait for a block of their own, or the steps could see them and behave for the read alone.
-      const results = await simulate([
-        { blockOverrides, calls: calls.slice(0, count) },
-        { blockOverrides: readingBlock, stateOverrides, calls: [read] },
-      ])
-      if (results.every(({ status }) => status === 1n)) return results.at(-1)?.returnData ?? '0x'
-      throw new Refusal('CHECK_FAILED', 'the state after the call could not be read', { retryable: true })
+      const { results, output } = await simulate(count, at, data)
+      if (results.every(({ status }) => status === 1n)) return output
+      throw unreadable()
     }
 
-  const trace: Trace = {
-    source: 'eth_simulateV1',
-    steps: [],
-    views: [viewAt(rpc, head.number, {}, readingBlock)],
-  }
-  const all = { blockOverrides, calls }
-  for (const [index, result] of (await simulate([all])).entries()) {
+  const trace: Trace = { source: 'eth_simulateV1', steps: [], views: [viewAt(rpc, head, {}, reading)] }
+  const { results } = await simulate(calls.length, READER, balanceQuery(ETHER, from).data)
+  for (const [index, result] of results.entries()) {
     const step = readSimulatedCall(from, steps[index]?.call as Call, result)
     trace.steps.push(step)
     if (step.revert) break
     trace.views.push(viewAfter(index + 1))
   }
   return trace
+}
+
+function unreadable(): Refusal {
+  return new Refusal('CHECK_FAILED', 'the state after the call could not be read', { retryable: true })
 }

@@ -1,6 +1,6 @@
 import { type Address, type Hex, toHex } from 'viem'
 import { Refusal } from '../base/errors.ts'
-import { type Head, timeAt } from '../chain/head.ts'
+import { clockNear, type Head } from '../chain/head.ts'
 import type { StateView } from '../chain/reader.ts'
 import type { EventLog, Transfer } from '../chain/token-events.ts'
 import type { Call, Terms } from '../intent/call.ts'
@@ -46,9 +46,14 @@ export function assertWithinLimit(what: keyof typeof LIMITS, count: number): voi
 export function nextBlock(head: Head): Record<string, Hex> {
   return {
     number: toHex(head.number + 1n),
-    time: toHex(timeAt(head.timestamp + 2n)),
+    time: toHex(Math.max(clockNear(head.timestamp), Number(head.timestamp) + 2)),
     feeRecipient: head.miner,
     prevRandao: head.mixHash,
     baseFeePerGas: toHex(head.baseFeePerGas),
   }
+}
+
+/** The block after `next`. Every state is read in it, so that interest on a balance is not taken for an effect. */
+export function readingBlock(next: Record<string, Hex>): Record<string, Hex> {
+  return { ...next, number: toHex(Number(next.number) + 1), time: toHex(Number(next.time) + 1) }
 }

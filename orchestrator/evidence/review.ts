@@ -64,8 +64,10 @@ export function assertReviewHolds(review: WriteReview, intentHash: Hex, nowSecon
   if (review.refusal) throw new Refusal(review.refusal.code, review.refusal.reason, review.refusal)
   if (review.intentHash !== intentHash)
     throw new Refusal('INTENT_CHANGED', 'what would be signed is not what the write policies checked')
+  // Evidence comes from off the chain, so it has expired once either the chain or the clock says so.
+  const now = Math.max(nowSeconds, Math.floor(Date.now() / 1000))
   for (const { mode, policy, expiresAt } of review.results) {
-    if (mode === 'warn' || expiresAt === undefined || nowSeconds <= expiresAt) continue
+    if (mode === 'warn' || expiresAt === undefined || now <= expiresAt) continue
     throw new Refusal('EVIDENCE_EXPIRED', `write policy "${policy}": its evidence expired before signing`, {
       hint: 'Send the action again for fresh evidence.',
       retryable: true,

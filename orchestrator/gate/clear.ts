@@ -1,13 +1,15 @@
-import { Refusal } from '../base/errors.ts'
+import { WrongBlock } from '../chain/block-proof.ts'
 import { wasReplaced } from '../chain/head.ts'
+import { RpcError } from '../chain/rpc-error.ts'
 import type { WriteReview } from '../evidence/review.ts'
 import type { Need } from './approval-needs.ts'
 import type { Gate } from './gate.ts'
-import { lookAhead } from './lookahead.ts'
+import { type Lookahead, lookAhead } from './lookahead.ts'
 import { staleSnapshot } from './observe.ts'
 import { draftWarning, policyInForce } from './policies.ts'
+import { redateFuture } from './redate.ts'
 import type { Request } from './request.ts'
-import type { Run } from './run.ts'
+import { NotYet, type Run } from './run.ts'
 import { type Context, checkEffect, type Examined } from './stages/effect.ts'
 import { checkFreeze } from './stages/freeze.ts'
 import { checkInvariants } from './stages/invariants.ts'
@@ -25,10 +27,15 @@ export type Clearance = Context & { examined: Examined; review: WriteReview; nee
 
 /** Stages 0 to 4, in order. The first refusal is thrown, and `run` says where it came. */
 export async function clear(gate: Gate, request: Request, run: Run): Promise<Clearance> {
-  const { decision } = run
   const lookahead = await lookAhead(gate, request)
+  return runStages(gate, request, run, lookahead).catch((error) => blameNode(gate, lookahead, error))
+}
+
+async function runStages(gate: Gate, request: Request, run: Run, lookahead: Lookahead): Promise<Clearance> {
+  const { decision } = run
 
   const standing = await run.stage('freeze', () => checkFreeze(gate, lookahead.head))
+  await redateFuture(gate, standing.snapshot.head)
   decision.block = String(standing.snapshot.head.number)
 
   const permit = await run.stage('policy', async () => {
@@ -46,9 +53,7 @@ export async function clear(gate: Gate, request: Request, run: Run): Promise<Cle
 
   const isTransaction = permit.intent.calls.length > 0
   const examined = await run.stage('effect', () =>
-    (isTransaction ? checkEffect(context) : checkSignatureEffect(context)).catch((error) =>
-      blameReorg(context, error),
-    ),
+    isTransaction ? checkEffect(context) : checkSignatureEffect(context),
   )
   if (!('plans' in examined)) {
     run.mark('effect', 'skipped')
@@ -65,10 +70,11 @@ export async function clear(gate: Gate, request: Request, run: Run): Promise<Cle
   return { ...context, examined, ...verdict }
 }
 
-/** State is read by block number, so across a reorg the two branches' difference looks like the action's own effect. */
-async function blameReorg({ gate, standing }: Context, error: unknown): Promise<never> {
-  const isVerdict = error instanceof Refusal && !error.retryable
-  if (isVerdict && (await wasReplaced(gate.rpc, standing.snapshot.head).catch(() => false)))
-    throw staleSnapshot('a reorg replaced the block that the action was checked on')
+/** A pass starts again if the node could not answer from its block. A verdict never does. */
+async function blameNode(gate: Gate, lookahead: Lookahead, error: unknown): Promise<never> {
+  if (error instanceof WrongBlock) throw staleSnapshot(error.message)
+  const mayLackBlock = error instanceof RpcError && ['lagging', 'rejected'].includes(error.kind)
+  if (mayLackBlock && (await wasReplaced(gate.rpc, await lookahead.head)))
+    throw new NotYet('REORG', 'a reorg replaced the block that the action was being checked on')
   throw error
 }

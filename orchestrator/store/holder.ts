@@ -19,6 +19,8 @@ export type Holder = z.output<typeof holderRecord>
 
 // Containers can share a host name and still number their processes apart.
 const HOST = process.platform === 'linux' ? `${hostname()} ${readlinkSync('/proc/self/ns/pid')}` : hostname()
+/** A lease that ends later than this was dated by a wrong clock. */
+const LONGEST_LEASE_MS = 3_600_000
 const held = new Set<string>()
 
 /** Runs `work` with a lease that lasts until it ends, or for `ms` at most. */
@@ -39,7 +41,7 @@ export async function withHolder<T>(
 /** Whether a lease's holder may still be at work. On this machine, a crash shows at once. */
 export function isAlive(holder: Holder | undefined): boolean {
   if (!holder || holder.until < Date.now()) return false
-  if (holder.host !== HOST) return true
+  if (holder.host !== HOST) return holder.until < Date.now() + LONGEST_LEASE_MS
   if (holder.pid === process.pid) return held.has(holder.token)
   try {
     return process.kill(holder.pid, 0)

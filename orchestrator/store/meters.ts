@@ -14,6 +14,15 @@ const selectLast = prepared((sql, { scope, meter, time }: Omit<Tables['meters'],
     .orderBy('time', 'desc')
     .limit(1),
 )
+const selectNext = prepared((sql, { scope, meter }: Pick<Tables['meters'], 'scope' | 'meter'>) =>
+  sql
+    .selectFrom('meters')
+    .select('meter')
+    .where('scope', '=', scope)
+    .where('meter', '>', meter)
+    .orderBy('meter')
+    .limit(1),
+)
 const upsert = prepared((sql, row: Tables['meters']) =>
   sql
     .insertInto('meters')
@@ -36,11 +45,31 @@ export async function meterSince(db: Db, meter: string, since?: number): Promise
   return since === undefined || total === 0n ? total : total - (await lastRow(db, meter, since)).total
 }
 
-/** Adds to meters. A clock that has gone back cannot date a charge before an earlier one. */
+/** Adds to meters. A charge is never dated before an earlier one. */
 export async function chargeMeters(tx: Tx, amounts: ReadonlyMap<string, bigint>, now: number): Promise<void> {
   for (const [meter, amount] of amounts) {
     if (amount <= 0n) continue
     const last = await lastRow(tx, meter)
     await upsert(tx, { meter, time: Math.max(now, last.time), total: String(last.total + amount) })
   }
+}
+
+/** The meters that hold a charge dated after a time. It steps from meter to meter, and reads no history. */
+export async function metersDatedAfter(db: Db, time: number): Promise<string[]> {
+  const found: string[] = []
+  for (let [row] = await selectNext(db, { meter: '' }); row; [row] = await selectNext(db, row))
+    if ((await lastRow(db, row.meter)).time > time) found.push(row.meter)
+  return found
+}
+
+/** Dates at `now` all that a meter has dated later. Its total stays as it is. */
+export async function redateMeter(tx: Tx, meter: string, now: number): Promise<void> {
+  const { total } = await lastRow(tx, meter)
+  await tx.sql
+    .deleteFrom('meters')
+    .where('scope', '=', tx.scope)
+    .where('meter', '=', meter)
+    .where('time', '>', now)
+    .execute()
+  await upsert(tx, { meter, time: now, total: String(total) })
 }

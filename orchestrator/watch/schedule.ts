@@ -45,7 +45,8 @@ async function hasNews(gate: Gate, last: { seq: number; head: Hex } | undefined)
 export async function anchorIfDue(gate: Gate, everySeconds: number): Promise<WatchEvent[]> {
   const { store } = gate
   const schedule = await store.read(scheduleNote.read)
-  const isDue = schedule && Date.now() - schedule.at >= everySeconds * 1000
+  // A turn that a wrong clock dated in the future must not put off the next one.
+  const isDue = schedule && Math.abs(Date.now() - schedule.at) >= everySeconds * 1000
   if (schedule && !(isDue && (await hasNews(gate, schedule.last)))) return []
   // The turn is taken first, so that two watchers anchor once and a failure waits out the interval.
   const isMine = await store.write(async (tx) => {

@@ -1,5 +1,5 @@
 import { InputError, Refusal } from '../../base/errors.ts'
-import { timeAt } from '../../chain/head.ts'
+import { clockNear } from '../../chain/head.ts'
 import type { Call } from '../../intent/call.ts'
 import { parseFunction } from '../../intent/functions.ts'
 import type { Proposal } from '../../intent/intent.ts'
@@ -46,7 +46,7 @@ export function checkPolicy(gate: Gate, policy: Policy, proposal: Proposal, requ
     })
   }
   if (intent.kind === 'typedData' || intent.kind === 'message') {
-    const rules = matchSignature(policy.names, policy.rules, intent, BigInt(timeAt(gate.chainTime)))
+    const rules = matchSignature(policy.names, policy.rules, intent, BigInt(clockNear(gate.chainTime)))
     return { ...proposal, policy, rules: [...new Set(rules)], matches: [] }
   }
   const matches = intent.calls.map((call, index) => {

@@ -15,10 +15,11 @@ export const MARKET: Market = {
   swapRouter: `0x${'e5'.repeat(20)}`,
 }
 
-/** A block so old that the clock decides. */
+/** A block with no time, so that the clock decides. */
 export const HEAD: Head = {
   number: 1n,
   hash: zeroHash,
+  parentHash: zeroHash,
   timestamp: 0n,
   baseFeePerGas: 1n,
   gasLimit: 1n,
