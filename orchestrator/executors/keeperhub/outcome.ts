@@ -3,7 +3,15 @@ import { readTransaction, type Transaction } from '../../chain/transactions.ts'
 import type { Journal, Progress } from '../executor.ts'
 import { failedUnsigned, memoOf } from './memo.ts'
 import { readActivity } from './nonces.ts'
-import { type ChainView, carries, isForWallet, type Landing, proveLanding, usableUntil } from './proof.ts'
+import {
+  type ChainView,
+  carries,
+  isForWallet,
+  isNonceUnaccounted,
+  type Landing,
+  proveLanding,
+  usableUntil,
+} from './proof.ts'
 import type { Timing } from './timing.ts'
 import type { Tracked } from './tracker.ts'
 
@@ -30,7 +38,8 @@ export async function judge(inquiry: Case): Promise<Progress> {
   if (twins().some(({ isSending }) => isSending)) {
     return waiting(inquiry, 'an identical action is being sent, and its transaction would look the same')
   }
-  const { transactions, head } = await tracked.search()
+  const { transactions: seen, head } = await tracked.search()
+  const transactions = seen.filter((found) => carries(found, order, view.station))
   const taken = transactions.length > 0 ? await reportedHashes(inquiry) : []
   const unreported = transactions.filter((found) => found.hash !== hash && !taken.includes(found.hash))
   const proven = await Promise.all(unreported.map((found) => proveLanding(view, order, found)))
@@ -50,6 +59,10 @@ export async function judge(inquiry: Case): Promise<Progress> {
         inquiry,
         `${found.receipt.hash} reverted, but anyone can submit its signature again until ${ends}`,
       )
+    }
+    if (await isNonceUnaccounted(view, order, found, seen, head.number)) {
+      const reason = `${found.receipt.hash} reverted, but its nonce was then used around the station, so the call may have been made`
+      return { ...waiting(inquiry, reason), absentSince: memo.sentAt }
     }
     const claimed = await claim(inquiry, found)
     if (claimed) return claimed

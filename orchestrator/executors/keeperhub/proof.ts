@@ -55,6 +55,23 @@ export async function usableUntil(
   return wrapper.nonce >= (await readSponsorNonce(rpc, from, head.number)) ? wrapper.deadline : undefined
 }
 
+/**
+ * Whether a reverted sponsored call's nonce has since been used by none of the station's transactions in `seen`.
+ * Its signature may then have been handed straight to the wallet, and the call made after all.
+ */
+export async function isNonceUnaccounted(
+  view: ChainView,
+  { from }: Order,
+  { wrapper }: Landing,
+  seen: readonly Transaction[],
+  block: bigint,
+): Promise<boolean> {
+  if (!wrapper || wrapper.nonce >= (await readSponsorNonce(view.rpc, from, block))) return false
+  const rivals = seen.filter((transaction) => unwrapSponsored(transaction, view)?.nonce === wrapper.nonce)
+  const receipts = await Promise.all(rivals.map(({ hash }) => readReceipt(view.rpc, hash)))
+  return !receipts.some((receipt) => receipt?.status === 'success')
+}
+
 async function isGenuine(
   view: ChainView,
   order: Order,

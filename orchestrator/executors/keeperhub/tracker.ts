@@ -2,7 +2,7 @@ import type { Hex } from 'viem'
 import { canonicalJson, toJson } from '../../base/json.ts'
 import type { Attempt, Journal, Order } from '../executor.ts'
 import { type Memo, memoOf } from './memo.ts'
-import { type ChainView, carries } from './proof.ts'
+import { type ChainView, isForWallet } from './proof.ts'
 import { createSearch, type Findings } from './search.ts'
 
 /** The store holds all that safety needs, so the attempts least recently asked about can be forgotten. */
@@ -45,7 +45,9 @@ export function createTracker(view: ChainView): Tracker {
         isSending: false,
         polledAt: 0,
         answeredAt: 0,
-        search: createSearch(view.rpc, order, (transaction) => carries(transaction, order, view.station)),
+        search: createSearch(view.rpc, order, (transaction) =>
+          isForWallet(transaction, order.from, view.station),
+        ),
       }
       tracked.attempt = attempt
       // Another process may have overwritten the news that the key is spent.
