@@ -24,6 +24,8 @@ export async function startLongChain(makePast: (chain: TestChain) => Promise<voi
     forward: (call?: Call) => Promise<Reply>,
   ): Promise<Reply | undefined> {
     const [first, second, ...rest] = params
+    if (method === 'eth_call' && Number(second) <= lastOld)
+      return forward({ method, params: [first, real(second), rest[0], { number: second }] })
     if (STATE_READS.includes(method)) return forward({ method, params: [first, real(second), ...rest] })
     if (method === 'eth_getBlockByNumber' && Number(first) <= lastOld) {
       const { result } = await forward({ method, params: [real(first), second] })
