@@ -3,6 +3,16 @@ import { InputError } from '../base/errors.ts'
 
 /** Shorter pieces of a URL (`v2`, `rpc`, `base`) are ordinary words, and too short to be keys. */
 const SHORTEST_SECRET = 6
+/** A part of a host name that is long and has a digit in it may be a key. */
+const KEY_LIKE_LABEL = /^(?=.*\d)[\w-]{20,}$/
+
+const keysInHost = (url: URL): string[] =>
+  url.hostname.split('.').filter((label) => KEY_LIKE_LABEL.test(label))
+
+/** A node's scheme, host and port, fit to be shown. */
+export function shownOrigin(url: URL): string {
+  return keysInHost(url).reduce((origin, key) => origin.replace(key, 'hidden'), url.origin)
+}
 
 /** Parses a node's URL. The error never repeats it, since providers put keys in URLs. */
 export function parseNodeUrl(text: string, where: string): URL {
@@ -33,6 +43,7 @@ function secretsOf(url: URL): string[] {
   const pieces = [...url.pathname.split('/'), ...url.searchParams.values(), ...url.search.split(/[?&]/)]
   const wholes = [url.pathname, url.search, url.password || url.username, basicCredentials(url) ?? '']
   return [
+    ...keysInHost(url),
     ...wholes.filter((whole) => whole.length > 1),
     ...[...pieces, url.username].filter((piece) => piece.length >= SHORTEST_SECRET),
     ...(url.password ? [`${url.username}:${url.password}`] : []),

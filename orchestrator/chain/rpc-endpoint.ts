@@ -2,6 +2,7 @@ import type { z } from 'zod'
 import { InputError } from '../base/errors.ts'
 import { printable } from '../base/text.ts'
 import { wireQuantity } from '../base/wire.ts'
+import { shownOrigin } from './node-url.ts'
 import { type Attempt, createBatcher, type Outcome } from './rpc-batcher.ts'
 import { type Fault, RpcError } from './rpc-error.ts'
 import { timeoutFault } from './rpc-http.ts'
@@ -24,7 +25,7 @@ export type EndpointOptions = {
 
 /** Opens an endpoint, which hands out no result before its chain id has been checked. */
 export function createEndpoint(url: URL, { chainId, isFallback, scrub }: EndpointOptions): Endpoint {
-  const { origin } = url
+  const origin = shownOrigin(url)
   const batcher = createBatcher(url)
   let checked = chainId === undefined ? Promise.resolve() : undefined
 

@@ -4,7 +4,7 @@ import type { Hex } from 'viem'
 import { z } from 'zod'
 import { InputError, InterlockError, messageOf } from '../base/errors.ts'
 import { printable } from '../base/text.ts'
-import { createScrubber, parseNodeUrl } from '../chain/node-url.ts'
+import { createScrubber, parseNodeUrl, shownOrigin } from '../chain/node-url.ts'
 import { createRpc } from '../chain/rpc.ts'
 
 /** The keys of anvil's first funded accounts. Everyone knows them: never use one on a real chain. */
@@ -126,7 +126,7 @@ function startFailure(output: string, port: number, fork: URL | undefined): Inte
       .trim(),
   )
   if (!fork) return new InterlockError('ANVIL_FAILED', `anvil did not start: ${reason}`)
-  return new InterlockError('ANVIL_FAILED', `anvil could not fork ${fork.origin}: ${reason}`, {
+  return new InterlockError('ANVIL_FAILED', `anvil could not fork ${shownOrigin(fork)}: ${reason}`, {
     hint: 'check that the URL is a JSON-RPC node and that it is up',
   })
 }
