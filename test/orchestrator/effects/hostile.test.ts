@@ -187,7 +187,7 @@ describe.each(SOURCES)('traced with %s', (source) => {
       expect(reason).not.toMatch(/[\p{Cc}\p{Cf}]/u)
       for (const name of ['HostileText', 'Bytes32Name'])
         expect((await w.lands(transfer(name, 'friend', 1n))).effect).toEqual([
-          { kind: 'send', asset: name, amount: `1 ${name}`, to: 'friend' },
+          { kind: 'send', asset: name, amount: `${formatEther(1n)} ${name}`, to: 'friend' },
         ])
     })
 
@@ -280,7 +280,7 @@ describe.each(SOURCES)('traced with %s', (source) => {
 
     it('that narrow or widen the maximum show what really happens', async () => {
       const { effect } = await w.lands(approve('Uint96', 'friend', 'unlimited'))
-      expect(effect).toMatchObject([{ amount: `${2n ** 96n - 1n} Uint96` }])
+      expect(effect).toMatchObject([{ amount: `${formatEther(2n ** 96n - 1n)} Uint96` }])
       expect(await mismatch(transfer('MaxMeansAll', 'friend', maxUint256))).toContain(
         `send ${formatEther(1000n)} MaxMeansAll`,
       )
