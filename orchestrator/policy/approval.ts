@@ -11,12 +11,13 @@ export type ApprovalTerms = {
   required: number
   /** What may go without approval, by token. If unset nothing may, and neither may a token that is left out. */
   above?: ReadonlyMap<Address, bigint>
-  /** With it, `above` bounds the rule's total over the window rather than one action. */
+  /** `above` bounds the rule's total over this time. If unset, it bounds each action alone. */
   window?: Duration
   expiresAfter: Duration
 }
 
 const DEFAULT_EXPIRY: Duration = { text: '1h', seconds: 3600 }
+const DEFAULT_WINDOW: Duration = { text: '24h', seconds: 86_400 }
 
 /** Resolves a rule's `approval`. */
 export function compileApproval(
@@ -24,7 +25,7 @@ export function compileApproval(
   input: NonNullable<RuleInput['approval']>,
   where: string,
 ): ApprovalTerms {
-  const { required = 1, window, expiresAfter = DEFAULT_EXPIRY } = input
+  const { required = 1, window = DEFAULT_WINDOW, expiresAfter = DEFAULT_EXPIRY } = input
   const approvers = [
     ...new Set(
       input.approvers.map((text, index) => resolveAddress(names, text, `${where}.approvers[${index}]`)),
@@ -37,7 +38,7 @@ export function compileApproval(
       `${where}.required`,
       `is ${required}, but there are ${approvers.length} different approvers`,
     )
-  if (window && input.above === undefined) throw new InputError(`${where}.window`, 'needs "above"')
+  if (input.window && input.above === undefined) throw new InputError(`${where}.window`, 'needs "above"')
   const thresholds = [input.above ?? []].flat().map((amount): [Address, bigint] => {
     const token = unitOf(names, amount)
     if (!token)
@@ -52,7 +53,7 @@ export function compileApproval(
     approvers,
     required,
     above: input.above === undefined ? undefined : new Map(thresholds),
-    window,
+    window: input.above === undefined || window === 'action' ? undefined : window,
     expiresAfter,
   }
 }

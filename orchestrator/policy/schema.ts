@@ -89,7 +89,12 @@ const ruleSchema = z.strictObject({
         })
         .optional()
         .describe('Without it, always.'),
-      window: durationField.optional().describe('Count all that the rule has let go in this time.'),
+      window: z
+        .union([z.literal('action'), durationField], { error: 'expected a time such as "24h", or "action"' })
+        .optional()
+        .describe(
+          '"above" counts all that the rule has let go in this time; 24h unless given. "action" counts each alone.',
+        ),
       expiresAfter: durationField.optional().describe('1h unless given.'),
     })
     .optional()

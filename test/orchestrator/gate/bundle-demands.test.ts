@@ -70,7 +70,7 @@ it('a guarded bundle counts its declared slack once, under the call that could t
   const w = await setUpShopper(chain, { guarded: true, buy: { above: '10 USDC' } })
   expect(await w.send(OPEN_ENDED)).toMatchObject({
     status: 'held',
-    reason: 'rule "buy" needs approval above 10 USDC, and this makes 99 USDC',
+    reason: 'rule "buy" needs approval above 10 USDC in 24h, and this makes 99 USDC',
   })
 })
 
