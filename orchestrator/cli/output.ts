@@ -5,10 +5,12 @@ import { paint, safe } from './style.ts'
 
 let hasPrinted = false
 let isOutputLost = false
+let hasWriteFailed = false
 
 // A reader that has gone away, such as `head`, must not stop an action half way.
 process.stderr.on('error', () => {})
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  hasWriteFailed = true
   if (error.code === 'EPIPE' || isOutputLost) return
   isOutputLost = true
   note(`error: the output could not be written (${messageOf(error)})`)
@@ -20,6 +22,13 @@ export function print(report: Report, json: boolean): number {
   process.stdout.write(`${text}\n`)
   hasPrinted = true
   return report.exit ?? EXIT.ok
+}
+
+/** Whether all that was printed has been taken by standard output. */
+export function isPrinted(): Promise<boolean> {
+  return new Promise((resolve) =>
+    process.stdout.write('', (error) => setImmediate(() => resolve(!error && !hasWriteFailed))),
+  )
 }
 
 /** Writes a long text to standard output, no faster than it is read, and stops if the reader does. */

@@ -14,6 +14,7 @@ import { chargeMeters } from '../store/meters.ts'
 import type { StepResult } from '../store/records.ts'
 import { type Step, saveStep } from '../store/steps.ts'
 import type { Tx } from '../store/store.ts'
+import { heldAgain } from './hold.ts'
 import { withVerdict } from './run.ts'
 
 /** The code of an action that is closed although its outcome is unknown. */
@@ -49,6 +50,14 @@ function netCharges(steps: readonly Step[]): Charge[] {
     })
 }
 
+/** The fees of some steps, and how many of them count as actions. */
+export function costOf(steps: readonly Step[]): { fees: bigint; actions: bigint } {
+  return {
+    fees: sum(steps.map(({ result }) => result?.fee ?? 0n)),
+    actions: BigInt(steps.filter(({ block, plan }) => block !== undefined && !plan.claim.isRevoke).length),
+  }
+}
+
 /** Swaps an action's reservation for what it really spent, and gives its decision its final form. */
 export async function conclude(tx: Tx, steps: readonly Step[], now: number): Promise<void> {
   const uncharged = steps.filter(({ charged }) => !charged)
@@ -59,17 +68,25 @@ export async function conclude(tx: Tx, steps: readonly Step[], now: number): Pro
   const totals = new Set(paid.map(({ token }) => outflowMeter(token)))
   for (const [meter, amount] of meterCharges(paid))
     if (!totals.has(meter)) meters.set(meter, max(amount, meters.get(meter) ?? 0n))
-  meters.set(FEE_METER, sum(uncharged.map(({ result }) => result?.fee ?? 0n)))
-  meters.set(
-    ACTION_METER,
-    BigInt(uncharged.filter(({ block, plan }) => block !== undefined && !plan.claim.isRevoke).length),
-  )
+  const action = await readAction(tx, steps[0]?.actionId ?? '')
+  const [cost, metered] = [
+    costOf(steps),
+    action.detail.metered ?? costOf(steps.filter(({ charged }) => charged)),
+  ]
+  meters.set(FEE_METER, cost.fees - metered.fees)
+  meters.set(ACTION_METER, cost.actions - metered.actions)
   await chargeMeters(tx, meters, now)
   for (const step of steps) await saveStep(tx, { ...step, open: false, charged: true })
 
-  const action = await readAction(tx, steps[0]?.actionId ?? '')
+  const failure = steps[0]?.result?.failure
+  const wasSigned = failure?.stage === undefined
+  if (!wasSigned && action.detail.held && failure.retryable) {
+    const decision = heldAgain(action.decision, failure.reason)
+    await saveAction(tx, { ...action, decision, open: false })
+    await append(tx, 'decision', decision)
+    return
+  }
   const decision = finalDecision(action.decision, steps)
-  const wasSigned = steps[0]?.result?.failure?.stage === undefined
   const mustUnwind =
     decision.status === 'partial' &&
     steps.some(({ state, plan }) => state === 'landed' && risesOf(plan.claim).length > 0)
@@ -78,8 +95,8 @@ export async function conclude(tx: Tx, steps: readonly Step[], now: number): Pro
     decision,
     detail: { ...action.detail, mustUnwind },
     open: mustUnwind,
-    // An action for which nothing was ever signed is like a refusal: a retry is a new action.
-    ...(!wasSigned && { idempotencyKey: undefined, answered: true }),
+    // With nothing signed it is like a refusal, and a retry is a new action. If it was held, its caller hears first.
+    ...(!wasSigned && !decision.approval && { idempotencyKey: undefined, answered: true }),
   })
   await append(tx, 'decision', { ...decision, charges })
 }

@@ -23,6 +23,9 @@ const STALE_PATIENCE_MS = 4_000
 /** How often a mismatch is checked again when a block came during the check. */
 const MAX_REREADS = 2
 
+const TAKEN_FOR_RETRY =
+  'nothing new was sent: this is the outcome of an identical earlier action. If you meant another one, send it again'
+
 /** How a request is decided. */
 export type DecideOptions = {
   /** Stop after stage 4. */
@@ -43,7 +46,7 @@ export async function decide(gate: Gate, request: Request, options: DecideOption
     try {
       await recover(gate, { reorgs: pause > 0 })
       const earlier = await findRepeat(gate, request, dryRun)
-      if (earlier) return await repeat(gate, earlier, options)
+      if (earlier) return await repeat(gate, request, earlier, options)
       const clearance = await clear(gate, request, run)
       if (dryRun) return await record(gate, request, passedDryRun(clearance))
       if (signal?.aborted)
@@ -54,7 +57,7 @@ export async function decide(gate: Gate, request: Request, options: DecideOption
       if (typeof result !== 'string') return result
       // Whoever releases an approved action is not its caller, who has yet to hear the outcome.
       if (request.approved) return (await gate.store.read((db) => readAction(db, result))).decision
-      return await repeat(gate, result, options)
+      return await repeat(gate, request, result, options)
     } catch (error) {
       if (error instanceof InputError) throw error
       const refusal = toRefusal(error)
@@ -98,7 +101,12 @@ async function findRepeat(gate: Gate, request: Request, dryRun: boolean): Promis
   )
 }
 
-async function repeat(gate: Gate, id: string, { dryRun, signal }: DecideOptions): Promise<Decision> {
+async function repeat(
+  gate: Gate,
+  request: Request,
+  id: string,
+  { dryRun, signal }: DecideOptions,
+): Promise<Decision> {
   const { decision } = await gate.store.read((db) => readAction(db, id))
   if (dryRun) return decision
   // Whatever fails from here on, the action is in the ledger and must not read as refused.
@@ -109,7 +117,9 @@ async function repeat(gate: Gate, id: string, { dryRun, signal }: DecideOptions)
       return { ...decision, stage: 'execute', code: 'PENDING', reason, retryable: true }
     },
   )
-  return withSignature(gate, current)
+  const hasPaid = current.status === 'executed' || current.status === 'partial'
+  if (request.idempotencyKey !== undefined || !hasPaid) return withSignature(gate, current)
+  return { ...current, warnings: [...current.warnings, TAKEN_FOR_RETRY] }
 }
 
 /** A twin may have used the key while this request was checked, and with it the budget that this one then lacked. */
@@ -121,7 +131,7 @@ async function overtaken(
 ): Promise<Decision | undefined> {
   if (request.idempotencyKey === undefined || code === 'STORE_UNAVAILABLE') return undefined
   return findRepeat(gate, request, false)
-    .then((id) => (id ? repeat(gate, id, options) : undefined))
+    .then((id) => (id ? repeat(gate, request, id, options) : undefined))
     .catch(() => undefined)
 }
 

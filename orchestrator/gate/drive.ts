@@ -3,7 +3,7 @@ import type { Hex } from 'viem'
 import { append } from '../audit/trail.ts'
 import { within } from '../base/async.ts'
 import { stringify } from '../base/json.ts'
-import { type ActionRow, openActions, readAction, saveAction } from '../store/actions.ts'
+import { type ActionRow, openActions, readAction, saveAction, unreadableActions } from '../store/actions.ts'
 import { attemptsOf } from '../store/attempts.ts'
 import type { Decision } from '../store/decision.ts'
 import { type Holder, isAlive, withHolder } from '../store/holder.ts'
@@ -12,6 +12,7 @@ import type { Db } from '../store/store.ts'
 import { type Advance, advance, waitingOn } from './advance.ts'
 import { transactionsOf } from './conclude.ts'
 import type { Gate } from './gate.ts'
+import { closeGaps } from './nonce-gaps.ts'
 import { reopenReorged } from './reorg.ts'
 
 /** How long a sent transaction is left alone before it is sent again and those ahead of it are looked at. */
@@ -72,13 +73,13 @@ function takeLease(gate: Gate, id: string, holder: Holder): Promise<boolean> {
   })
 }
 
-/** Gives a lease back, and records why the action is still waiting if it is. `answers` if a caller gets the result. */
+/** Gives a lease back, and records why the action is still waiting if it is. `told` says when its caller hears. */
 export function releaseLease(
   gate: Gate,
   id: string,
   holder: Holder,
   latest: Advance,
-  answers: boolean,
+  told?: 'now' | 'later',
 ): Promise<Decision> {
   return gate.store.write(async (tx) => {
     const action = await readAction(tx, id)
@@ -90,12 +91,13 @@ export function releaseLease(
         stringify([action.decision.code, action.decision.transactions])
     )
       await append(tx, 'decision', decision)
-    const answered = action.answered || (answers && !isOpen)
+    // Until it is told, the caller still waits, so an identical action is another one. A crash ends the lease.
+    const isKept = action.holder?.token !== holder.token || (told === 'later' && !isOpen)
     await saveAction(tx, {
       ...action,
       decision,
-      answered,
-      holder: action.holder?.token === holder.token ? undefined : action.holder,
+      answered: action.answered || (told === 'now' && !isOpen),
+      holder: isKept ? action.holder : undefined,
     })
     return decision
   })
@@ -115,7 +117,7 @@ async function waitingDecision(db: Db, gate: Gate, decision: Decision, latest: A
     stage: 'execute',
     code: 'PENDING',
     reason: `the outcome is not known yet${reason ? `: ${reason}` : ''}`,
-    hint: `Do not send it as a new action. \`interlock show ${decision.id}\`, or the same action again, gives the outcome once there is one.`,
+    hint: `Do not send it as a new action. The same action again gives the outcome once there is one. \`interlock show ${decision.id}\` only looks.`,
     retryable: true,
     frozen,
     transactions: [
@@ -143,31 +145,37 @@ async function recoverAll(gate: Gate, reorgs: boolean): Promise<void> {
   // Stage 0 notices an undone step by its nonce, which a remote executor's steps lack.
   if (reorgs || sinceCheck > REORG_CHECK_MS || !gate.executor.ownsNonces)
     await reopenReorged(gate).catch(() => {})
-  for (const { id, holder: earlier } of await gate.store.read(openActions)) {
-    if (isAlive(earlier)) continue
-    await withHolder(RECOVERY_MS + LEASE_GRACE_MS, false, async (holder) => {
-      if (!(await takeLease(gate, id, holder))) return
-      const work = async (): Promise<Advance> => {
-        for (let maySend = true; ; ) {
-          const latest = await advance(gate, id, maySend)
-          if (
-            latest.moved
-              ? !(await gate.store.read((db) => isUnsettled(db, id)))
-              : !maySend || latest.frozen || latest.reason
-          )
-            return latest
-          maySend = latest.moved
-        }
-      }
-      await releaseLease(
-        gate,
-        id,
-        holder,
-        await within(RECOVERY_MS, work().catch(waitingOn), () => ({ moved: false })),
-        false,
-      )
-    })
+  // Stage 0 names a gap for as long as this fails.
+  if (reorgs) await closeGaps(gate).catch(() => {})
+  for (const { id, holder } of await gate.store.read(openActions))
+    if (!isAlive(holder)) await recoverOne(gate, id).catch(() => nudgeUnreadable(gate, id))
+}
+
+function recoverOne(gate: Gate, id: string): Promise<void> {
+  const work = async (): Promise<Advance> => {
+    for (let maySend = true; ; ) {
+      const latest = await advance(gate, id, maySend)
+      const isDone = latest.moved
+        ? !(await gate.store.read((db) => isUnsettled(db, id)))
+        : !maySend || latest.frozen || latest.reason
+      if (isDone) return latest
+      maySend = latest.moved
+    }
   }
+  return withHolder(RECOVERY_MS + LEASE_GRACE_MS, false, async (holder) => {
+    if (!(await takeLease(gate, id, holder))) return
+    const latest = await within<Advance>(RECOVERY_MS, work().catch(waitingOn), () => ({ moved: false }))
+    await releaseLease(gate, id, holder, latest)
+  })
+}
+
+/**
+ * An action whose row cannot be read can be neither leased, signed again nor concluded. What was signed for it
+ * still goes again, since later nonces wait for it.
+ */
+async function nudgeUnreadable(gate: Gate, id: string): Promise<void> {
+  if (gate.executor.ownsNonces && (await gate.store.read(unreadableActions)).includes(id))
+    await within(RECOVERY_MS, advance(gate, id, true).catch(waitingOn), () => ({ moved: false }))
 }
 
 /** Waits for an action that an earlier call made, working on it whenever nobody else is. */
@@ -176,14 +184,13 @@ export function follow(gate: Gate, id: string, patience: Patience): Promise<Deci
     await reopenReorged(gate).catch(() => {})
     for (; ; await sleep(25)) {
       const action = await gate.store.read((db) => readAction(db, id))
-      const isEnded = !isWaiting(action)
-      if (action.decision.status === 'held' || (isEnded && action.answered)) return action.decision
-      const takes = !isEnded && !isAlive(action.holder) && (await takeLease(gate, id, holder))
-      if (!takes && !isEnded && !isOver(patience)) continue
+      if (!isWaiting(action)) return action.decision
+      const takes = !isAlive(action.holder) && (await takeLease(gate, id, holder))
+      if (!takes && !isOver(patience)) continue
       const latest = takes
         ? await drive(gate, id, patience, advance(gate, id, true))
         : { moved: false as const }
-      return releaseLease(gate, id, holder, latest, !patience.signal?.aborted)
+      return releaseLease(gate, id, holder, latest)
     }
   })
 }

@@ -2,11 +2,11 @@ import { getAddress } from 'viem'
 import { append } from '../audit/trail.ts'
 import { Refusal } from '../base/errors.ts'
 import { timeAt } from '../chain/head.ts'
-import { type ActionRow, actionsWithStatus, readAction, saveAction } from '../store/actions.ts'
+import { type ActionRow, actionsWithStatus, saveAction } from '../store/actions.ts'
 import type { Decision } from '../store/decision.ts'
 import type { Tx } from '../store/store.ts'
 import { readWalletState } from '../store/wallet-state.ts'
-import type { Need } from './approval-needs.ts'
+import { isMet, type Need } from './approval-needs.ts'
 import type { Clearance } from './clear.ts'
 import type { Gate } from './gate.ts'
 import { withVerdict } from './run.ts'
@@ -85,15 +85,18 @@ export async function endHeld(
   return decision
 }
 
-/** Once its caller has heard that a held action was turned down, its key is free, like any refusal's. */
-export async function markTold(gate: Gate, { id, status, approval }: Decision): Promise<void> {
-  if (status !== 'blocked' || !approval) return
-  await gate.store
-    .write(async (tx) =>
-      saveAction(tx, { ...(await readAction(tx, id)), idempotencyKey: undefined, answered: true }),
-    )
-    // If this fails, the caller is only told once more.
-    .catch(() => {})
+/** An approved action that stopped for a passing cause, with nothing signed, as it waits to go again. */
+export function heldAgain(decision: Decision, cause: string): Decision {
+  return {
+    ...decision,
+    status: 'held',
+    stage: 'execute',
+    code: 'APPROVAL_REQUIRED',
+    reason: `it is approved and has yet to be sent: ${cause}`,
+    hint: 'It keeps its approvals until they expire. The same action again sends it, or gives the outcome.',
+    retryable: true,
+    stages: withVerdict(decision.stages, 'execute', 'pending'),
+  }
 }
 
 /** Ends the held actions whose time is up, or that a freeze or a new policy has made void. */
@@ -104,10 +107,14 @@ export async function expireHeld(gate: Gate): Promise<void> {
     for (const action of await actionsWithStatus(tx, 'held', MAX_HELD)) {
       const { held } = action.detail
       if (!held || freeze || held.epoch !== seen?.epoch || held.digest !== seen.digest) {
-        const reason = 'a freeze or a new policy came while it waited for approval'
+        const reason = 'a freeze or a new policy came before it could be sent'
         await endHeld(tx, action, { code: 'APPROVAL_VOID', reason, frozen: freeze !== undefined })
       } else if (held.expiresAt < timeAt(gate.chainTime)) {
-        await endHeld(tx, action, { code: 'APPROVAL_EXPIRED', reason: 'it was not approved in time' })
+        const wasApproved = held.demands.every((demand) => isMet(demand, held.approvedBy))
+        const reason = wasApproved
+          ? 'its approvals expired before it could be sent'
+          : 'it was not approved in time'
+        await endHeld(tx, action, { code: 'APPROVAL_EXPIRED', reason })
       }
     }
   })

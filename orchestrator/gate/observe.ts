@@ -120,6 +120,7 @@ function absorbed(
   if (freeze?.epoch !== undefined && freeze.epoch < epoch) freeze = undefined
   const latched = freeze ? undefined : chainFreeze(snapshot)
   if (latched) freeze = { code: latched.code, reason: latched.reason, at: Date.now() / 1000, epoch }
+  const gaps = state.gaps?.filter((nonce) => nonce >= affirmedNonce)
   return {
     storeId: state.storeId,
     freeze,
@@ -134,6 +135,7 @@ function absorbed(
       guardians,
     },
     nextNonce: Math.max(state.nextNonce, affirmedNonce),
+    gaps: gaps?.length ? gaps : undefined,
     settledBlock: seen ? state.settledBlock : 0n,
   }
 }

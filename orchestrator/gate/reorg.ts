@@ -1,4 +1,5 @@
 import { append } from '../audit/trail.ts'
+import { max } from '../base/math.ts'
 import { readHead } from '../chain/head.ts'
 import { readReceipt } from '../chain/receipts.ts'
 import { readBlock } from '../chain/transactions.ts'
@@ -6,7 +7,7 @@ import { readAction, saveAction } from '../store/actions.ts'
 import { type Step, saveStep, stepsOf, stepsSettledAfter } from '../store/steps.ts'
 import type { Tx } from '../store/store.ts'
 import { readWalletState, saveWalletState } from '../store/wallet-state.ts'
-import { transactionsOf } from './conclude.ts'
+import { costOf, transactionsOf } from './conclude.ts'
 import type { Gate } from './gate.ts'
 import { withVerdict } from './run.ts'
 
@@ -15,7 +16,7 @@ const MAX_STEPS = 1_000
 
 /**
  * Reopens settled steps that a reorg has undone, walking back from the newest until one still stands.
- * Their charges stay, so an outflow is neither handed back nor charged twice.
+ * Their charges stay, so nothing is handed back or charged twice.
  */
 export async function reopenReorged(gate: Gate): Promise<void> {
   gate.reorgCheckedAt = Date.now()
@@ -57,6 +58,9 @@ async function reopen(tx: Tx, { actionId: id, position, result }: Step): Promise
     stages: withVerdict(action.decision.stages, 'execute', 'pending'),
     transactions: transactionsOf(steps),
   } as const
-  await saveAction(tx, { ...action, decision, open: true })
+  const cost = costOf(earlier.filter(({ charged }) => charged))
+  const { fees, actions } = action.detail.metered ?? cost
+  const metered = { fees: max(fees, cost.fees), actions: max(actions, cost.actions) }
+  await saveAction(tx, { ...action, decision, detail: { ...action.detail, metered }, open: true })
   await append(tx, 'settlement', { id, position, state: 'reorged', hash: result?.hash })
 }

@@ -19,6 +19,8 @@ export type Request = {
   idempotencyKey?: string
   /** It may use the rules that only Interlock itself can invoke. No caller's action sets this. */
   builtIn?: boolean
+  /** Its caller has not heard the answer until whoever passes that on calls `markTold`. */
+  isToldLater?: boolean
   /** What Interlock calls an action of its own. */
   summary?: string
   /** It is a held action that these people have agreed to, in this epoch and under this policy. */

@@ -1,7 +1,9 @@
 import { Refusal } from '../base/errors.ts'
 import { type Fees, feesAt, PLAIN_GAS, readRollupFee, readTip } from '../chain/fees.ts'
 import { RpcError } from '../chain/rpc-error.ts'
+import type { Terms } from '../intent/call.ts'
 import { checkFees } from '../invariants/balances.ts'
+import type { Claim } from '../invariants/claim.ts'
 import { readAction } from '../store/actions.ts'
 import type { StoredAttempt } from '../store/attempts.ts'
 import { type Step, stepsOf, superseded } from '../store/steps.ts'
@@ -24,6 +26,7 @@ const PASSING = [
   'STORE_UNAVAILABLE',
   'SIMULATOR_UNAVAILABLE',
   'FEE_UNKNOWN',
+  'ACTION_UNREADABLE',
   'SUPERSEDED',
 ]
 
@@ -119,6 +122,16 @@ async function cancelStep(
   least: Fees,
   cancels: NonNullable<StoredAttempt['cancels']>,
 ): Promise<Signed> {
+  const { terms } = await priceEmptyTransfer(gate, standing, least)
+  return signCancellation(gate, standing, step, { terms, cancels })
+}
+
+/** The terms of an empty transfer to the wallet itself, and what it claims. Refuses above the fee cap. */
+export async function priceEmptyTransfer(
+  gate: Gate,
+  standing: Standing,
+  least?: Fees,
+): Promise<{ terms: Terms; claim: Claim }> {
   const { head, authority, digest } = standing.snapshot
   const { names, limits } = await policyInForce(gate, digest)
   const gas = authority && BigInt(authority) === 0n ? PLAIN_GAS : DELEGATED_GAS
@@ -129,6 +142,9 @@ async function cancelStep(
     { to: gate.wallet, value: 0n, data: '0x' },
     gas,
   )
-  checkFees(names, limits, [{ ...step.plan.claim, fee: gas * terms.maxFeePerGas + rollupFee }])
-  return signCancellation(gate, standing, step, { terms, cancels })
+  const fee = gas * terms.maxFeePerGas + rollupFee
+  // Like a revoke, it only takes something back, and does not count as an action.
+  const claim = { outflows: [], approvals: [], fee, rules: [], isRevoke: true }
+  checkFees(names, limits, [claim])
+  return { terms, claim }
 }

@@ -1,11 +1,11 @@
 import { InputError } from '../base/errors.ts'
 import { quote } from '../base/text.ts'
-import { findAction, readAction, saveAction } from '../store/actions.ts'
+import { findAction, readAction } from '../store/actions.ts'
 import type { Decision } from '../store/decision.ts'
 import { type DecideOptions, decide } from './decide.ts'
 import { recover } from './drive.ts'
 import type { Gate } from './gate.ts'
-import { markTold } from './hold.ts'
+import { markLost, markTold } from './hearing.ts'
 import { release, releaseApproved } from './release.ts'
 import type { Request } from './request.ts'
 import { withSignature } from './stages/issue.ts'
@@ -20,8 +20,9 @@ export async function send(gate: Gate, request: Request, options: DecideOptions 
     const released = await release(gate, await gate.store.read((db) => readAction(db, held)))
     decision = ['held', 'blocked'].includes(released.status) ? released : await lookUp(gate, held)
   }
-  if (!options.signal?.aborted) await markTold(gate, decision)
   const unwound = await unwindAll(gate).catch(() => [])
+  if (!options.signal?.aborted && !request.isToldLater) await markTold(gate, decision)
+  else if (options.signal?.aborted && request.idempotencyKey === undefined) await markLost(gate, decision)
   return unwound.find(({ id }) => id === decision.id) ?? decision
 }
 
@@ -32,20 +33,15 @@ export async function catchUp(gate: Gate): Promise<void> {
   await unwindAll(gate).catch(() => [])
 }
 
-/** A decision as it now stands, after the chain has been asked. */
+/** A decision as it now stands, after the chain has been asked. Anyone may ask, so its caller has not heard it. */
 export async function lookUp(gate: Gate, id: string): Promise<Decision> {
   await catchUp(gate)
-  const decision = await gate.store.write(async (tx) => {
-    const action = await findAction(tx, id)
-    if (!action)
-      throw new InputError(
-        'id',
-        `there is no decision ${quote(id)}`,
-        '`interlock audit export` lists them all.',
-      )
-    const hasEnded = !['unknown', 'held'].includes(action.decision.status)
-    if (hasEnded && !action.answered) await saveAction(tx, { ...action, answered: true })
-    return action.decision
-  })
-  return withSignature(gate, decision)
+  const action = await gate.store.read((db) => findAction(db, id))
+  if (!action)
+    throw new InputError(
+      'id',
+      `there is no decision ${quote(id)}`,
+      '`interlock audit export` lists them all.',
+    )
+  return withSignature(gate, action.decision)
 }

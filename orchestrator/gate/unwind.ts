@@ -14,8 +14,9 @@ import { type Step, stepsOf } from '../store/steps.ts'
 import { readWalletState } from '../store/wallet-state.ts'
 import { decide } from './decide.ts'
 import type { Gate } from './gate.ts'
-import { markTold } from './hold.ts'
+import { markTold } from './hearing.ts'
 import { callsRequest } from './request.ts'
+import { findUnreadable } from './unreadable.ts'
 
 const NOTE = 'unwinding: '
 
@@ -29,8 +30,10 @@ export async function sendRevoke(gate: Gate, grant: Grant, idempotencyKey?: stri
 /** Takes back the approvals of every bundle that stopped part way, and gives those bundles' decisions. */
 export async function unwindAll(gate: Gate): Promise<Decision[]> {
   const unwound: Decision[] = []
-  for (const { id, holder } of await gate.store.read(openPartialActions)) {
-    if (isAlive(holder)) continue
+  const partial = await gate.store.read(openPartialActions)
+  const unreadable = partial.length > 0 ? await gate.store.read(findUnreadable) : []
+  for (const { id, holder } of partial) {
+    if (isAlive(holder) || unreadable.includes(id)) continue
     const { detail, decision } = await gate.store.read((db) => readAction(db, id))
     if (!detail.mustUnwind) continue
     // One refusal says that the freeze is in the way. More would only fill the trail.

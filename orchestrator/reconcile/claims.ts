@@ -98,7 +98,7 @@ const READERS = {
   },
   decision(books, { payload }) {
     const { id, status } = decisionSchema.parse(payload)
-    if (!['blocked', 'failed', 'partial'].includes(status)) return
+    if (!['blocked', 'failed', 'partial', 'held'].includes(status)) return
     books.steps = books.steps.filter((step) => step.id !== id || step.attempts.length > 0)
   },
   signature(books, { payload }) {

@@ -27,11 +27,11 @@ export function explainDecision(decision: Decision): string {
     case 'blocked':
       return `Interlock refused this at the ${stage} stage ${why} Nothing was signed. ${retry}${mend}`
     case 'held':
-      return `Interlock has held this for a person's approval ${why} Nothing is signed yet. Do not change or split it: look the decision up later, or repeat the identical request, to get the outcome.`
+      return `Interlock has held this for a person's approval ${why} Nothing is signed yet. Do not change or split it: repeat the identical request later to get the outcome.`
     case 'unknown':
       if (code === 'ABANDONED')
         return `This was SENT and its outcome was never learned ${why} Do not pay again: ask a person.`
-      return `This was SENT and may still land ${why} Do not pay again: look the decision up later, or repeat the identical request, to get the outcome.`
+      return `This was SENT and may still land ${why} Do not pay again: repeat the identical request later to get the outcome.`
     case 'failed':
       return `This did not take effect ${why} ${retry}${mend}`
     case 'partial':

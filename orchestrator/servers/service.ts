@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { InputError, messageOf } from '../base/errors.ts'
 import { isDevNode } from '../chain/head.ts'
+import { markLost } from '../gate/hearing.ts'
 import { catchUp } from '../gate/send.ts'
 import { createWatcher } from '../watch/watcher.ts'
 import { deliverWebhooks, type Webhook } from '../watch/webhook.ts'
@@ -82,6 +83,10 @@ export function startService(workspace: Workspace, options: { watch?: boolean; l
     async send(action, sendOptions) {
       const startedAt = performance.now()
       const decision = await plain.send(action, sendOptions)
+      // The answer has yet to be written, and in a batch it waits for the others.
+      const signal = action.idempotencyKey === undefined ? sendOptions?.signal : undefined
+      if (signal?.aborted) await markLost(gate, decision)
+      else signal?.addEventListener('abort', () => void markLost(gate, decision))
       const ms = Math.round(performance.now() - startedAt)
       const { id, status, stage, code, summary } = decision
       metrics.count(decision, ms / 1000)

@@ -2,13 +2,14 @@ import type { Selectable } from 'kysely'
 import type { Hex } from 'viem'
 import { z } from 'zod'
 import { stringify } from '../base/json.ts'
-import { wireAddress, wireWord } from '../base/wire.ts'
+import { storedBigint, wireAddress, wireWord } from '../base/wire.ts'
 import { type Decision, decisionSchema } from './decision.ts'
 import { type Holder, holderRecord } from './holder.ts'
 import { prepared } from './prepared.ts'
 import { boundRecord, intentRecord } from './records.ts'
 import type { Db, Tx } from './store.ts'
 import type { Tables } from './tables.ts'
+import { ifReadable } from './unreadable.ts'
 
 const clearedRecord = z.object({ intent: intentRecord, epoch: z.int(), digest: wireWord })
 
@@ -20,6 +21,10 @@ const detailRecord = z.object({
   /** It stopped part way, and the approvals that it made have yet to be taken back. */
   mustUnwind: z.boolean().optional(),
   safetyContext: z.record(z.string(), z.union([z.string(), z.number(), z.boolean()])).optional(),
+  /** What it had been charged in fees and in count when a reorg reopened it. */
+  metered: z.object({ fees: storedBigint, actions: storedBigint }).optional(),
+  /** When its JSON-RPC caller was last given a hash or an id to follow it by, in milliseconds since 1970. */
+  handedAt: z.number().optional(),
   /** What was signed, for a signature. */
   issued: clearedRecord.optional(),
   /** What waits for approval, and who has agreed. */
@@ -46,7 +51,7 @@ export type ActionRow = {
   holder: Holder | undefined
   /** Some of its work is still to do. */
   open: boolean
-  /** A caller has been told how it ended. */
+  /** Its caller has been told how it ended. */
   answered: boolean
   createdAt: number
 }
@@ -103,7 +108,10 @@ const selectRefs = ({ sql, scope }: Db) =>
   sql.selectFrom('actions').select(['id', 'holder']).where('scope', '=', scope).orderBy('created_at')
 
 function toRef({ id, holder }: { id: string; holder: string | null }): ActionRef {
-  return { id, holder: holder === null ? undefined : holderRecord.parse(JSON.parse(holder)) }
+  return {
+    id,
+    holder: holder === null ? undefined : ifReadable(() => holderRecord.parse(JSON.parse(holder))),
+  }
 }
 
 /** The actions, written this way or with this intent, whose end no caller has heard, oldest first. */
@@ -125,7 +133,16 @@ export async function openPartialActions(db: Db): Promise<ActionRef[]> {
   return (await selectRefs(db).where('open', '=', 1).where('status', '=', 'partial').execute()).map(toRef)
 }
 
-/** The newest actions with a status. */
+/** The ids of the open and the held actions whose own row cannot be read. */
+export async function unreadableActions(db: Db): Promise<string[]> {
+  const rows = [
+    ...(await select(db).where('open', '=', 1).execute()),
+    ...(await select(db).where('status', '=', 'held').execute()),
+  ]
+  return rows.filter((row) => !ifReadable(() => fromRow(row))).map(({ id }) => id)
+}
+
+/** The newest actions with a status, less any that cannot be read. */
 export async function actionsWithStatus(
   db: Db,
   status: Decision['status'],
@@ -133,7 +150,7 @@ export async function actionsWithStatus(
 ): Promise<ActionRow[]> {
   return (
     await select(db).where('status', '=', status).orderBy('created_at', 'desc').limit(limit).execute()
-  ).map(fromRow)
+  ).flatMap((row) => ifReadable(() => fromRow(row)) ?? [])
 }
 
 /** Adds an action, or replaces it. */

@@ -7,6 +7,7 @@ import { prepared } from './prepared.ts'
 import { type Plan, planRecord, resultRecord, type StepResult } from './records.ts'
 import type { Db, Tx } from './store.ts'
 import type { Tables } from './tables.ts'
+import { ifReadable } from './unreadable.ts'
 
 const stateRecord = z.enum(['reserved', 'sent', 'landed', 'reverted', 'cancelled', 'dropped'])
 
@@ -83,9 +84,20 @@ export async function stepsOf(db: Db, actionId: string): Promise<Step[]> {
   return (await selectOwn(db, { id: actionId })).map(fromRow)
 }
 
-/** The steps of every action that has not concluded. */
+/** The steps of every action that has not concluded, less those of `unreadableReservations`. */
 export async function openSteps(db: Db): Promise<Step[]> {
-  return (await selectOpen(db, {})).map(fromRow)
+  return (await selectOpen(db, {})).flatMap((row) => ifReadable(() => fromRow(row)) ?? [])
+}
+
+/** The ids of the open actions with a step that cannot be read, so that what they reserved is unknown. */
+export async function unreadableReservations(db: Db): Promise<string[]> {
+  const damaged = (await selectOpen(db, {})).filter((row) => !ifReadable(() => fromRow(row)))
+  return [...new Set(damaged.map((row) => row.action_id))]
+}
+
+/** How many steps are signed and wait for the chain. */
+export async function countSentSteps(db: Db): Promise<number> {
+  return (await selectOpen(db, {})).filter(({ state }) => state === 'sent').length
 }
 
 /** The steps that settled in a later block than this one, newest first. */
@@ -93,9 +105,19 @@ export async function stepsSettledAfter(db: Db, block: bigint, limit = 10_000): 
   return (await selectAfter(db, { block: Number(block), limit })).map(fromRow)
 }
 
-/** The steps that were signed with a nonce. */
-export async function stepsAtNonce(db: Db, nonce: number): Promise<Step[]> {
-  return (await select(db).where('nonce', '=', nonce).execute()).map(fromRow)
+/** A nonce that a step has used or may yet use. `block` is set once it has. */
+export type NonceUse = { nonce: number; actionId: string; block?: bigint }
+
+/** The ledger's uses of the nonces from `first` to `last`. A delegation takes two, unless it was cancelled. */
+export async function nonceUses(db: Db, first: number, last: number): Promise<NonceUse[]> {
+  const rows = await select(db).where('nonce', '>=', first).where('nonce', '<=', last).execute()
+  return rows.flatMap((row) => {
+    if (row.nonce === null || row.state === 'dropped') return []
+    const block = row.block === null ? undefined : BigInt(row.block)
+    const use = { nonce: row.nonce, actionId: row.action_id, block }
+    const takesTwo = row.state !== 'cancelled' && ifReadable(() => fromRow(row))?.plan.order.delegate
+    return takesTwo ? [use, { ...use, nonce: row.nonce + 1 }] : [use]
+  })
 }
 
 /** The step that settled on a transaction. */

@@ -34,6 +34,8 @@ const stateRecord = z.object({
     .optional(),
   /** The ledger explains every nonce below this one. */
   nextNonce: z.int(),
+  /** Nonces below it that a reorg left unused. Only the gate's own transactions may take them. */
+  gaps: z.array(z.int()).optional(),
   /** The newest block in which a step has settled. */
   settledBlock: storedBigint,
 })

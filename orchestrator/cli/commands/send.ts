@@ -1,7 +1,11 @@
-import { interlockOf } from '../../workspace/interlock.ts'
+import { runAgent } from '../../agent/agent.ts'
+import { markTold } from '../../gate/hearing.ts'
+import { actionRequest } from '../../gate/request.ts'
+import { send } from '../../gate/send.ts'
 import { readActionFile } from '../action-file.ts'
-import type { Invocation, Report } from '../command.ts'
+import type { Invocation } from '../command.ts'
 import { withWorkspace } from '../open.ts'
+import { isPrinted, print } from '../output.ts'
 import { decisionReport } from '../views/decision.ts'
 import { linkFor } from '../views/explorer.ts'
 
@@ -10,12 +14,18 @@ export async function run({
   dir,
   args: [file = ''],
   options,
-}: Invocation<{ adapt?: boolean; reconcile?: boolean }>): Promise<Report> {
+  json,
+}: Invocation<{ adapt?: boolean; reconcile?: boolean }>): Promise<number> {
   const { action, source } = await readActionFile(file)
   return withWorkspace(dir, async (workspace) => {
-    const decision = await interlockOf(workspace).send(action, { source, adapt: options.adapt })
-    const report = decisionReport(decision, linkFor(workspace.gate))
-    if (!options.reconcile) return report
-    return (await import('../send-reconciled.ts')).withReconciliation(workspace, decision, report)
+    const { gate } = workspace
+    const request = { ...actionRequest(gate, action, source), isToldLater: true }
+    const decision = await (options.adapt ? runAgent : send)(gate, request)
+    let report = decisionReport(decision, linkFor(gate))
+    if (options.reconcile)
+      report = await (await import('../send-reconciled.ts')).withReconciliation(workspace, decision, report)
+    const exit = print(report, json)
+    if (await isPrinted()) await markTold(gate, decision)
+    return exit
   })
 }

@@ -6,6 +6,7 @@ import type { Step } from '../../store/steps.ts'
 import { sendSigned } from '../advance.ts'
 import type { Clearance } from '../clear.ts'
 import { drive, LEASE_GRACE_MS, releaseLease } from '../drive.ts'
+import { markLeft } from '../hearing.ts'
 import { failureOf } from '../resume.ts'
 import { withVerdict } from '../run.ts'
 import { dropStep } from '../settle.ts'
@@ -17,24 +18,30 @@ import { type Signed, signStep } from './sign.ts'
  * and gives a twin's id if one got there first.
  */
 export function execute(clearance: Clearance, signal?: AbortSignal): Promise<Decision | string> {
-  const { gate, run } = clearance
+  const { gate, run, request } = clearance
   const { id } = run.decision
   const patience = { deadline: Date.now() + gate.settings.waitMs, signal }
-  return withHolder(gate.settings.waitMs + LEASE_GRACE_MS, !clearance.request.approved, async (holder) => {
+  return withHolder(gate.settings.waitMs + LEASE_GRACE_MS, !request.approved, async (holder) => {
     const reserved = await reserve(clearance, holder)
     if (typeof reserved === 'string') return reserved
 
     const step = reserved[0] as Step
+    // The retry of a caller who left may come while this call still waits for the node.
+    const leave = (): void => void markLeft(gate, id)
+    if (signal?.aborted) leave()
+    signal?.addEventListener('abort', leave)
     let signed: Signed | undefined
     try {
       signed = await signStep(clearance, step).catch((error) => giveUp(clearance, step, toRefusal(error)))
       const latest = signed
         ? await drive(gate, id, patience, sendSigned(gate, signed))
         : ({ moved: true } as const)
-      const answers = !signed || (!signal?.aborted && !clearance.request.approved)
-      return await releaseLease(gate, id, holder, latest, answers)
+      if (signal?.aborted || request.approved) return await releaseLease(gate, id, holder, latest)
+      return await releaseLease(gate, id, holder, latest, request.isToldLater ? 'later' : 'now')
     } catch (error) {
       return lostTrackOf(run.decision, signed, toRefusal(error).message)
+    } finally {
+      signal?.removeEventListener('abort', leave)
     }
   })
 }
@@ -55,7 +62,7 @@ function lostTrackOf(decision: Decision, signed: Signed | undefined, why: string
     stage: 'execute',
     code: 'PENDING',
     reason: `it may have been sent, but its outcome could not be recorded: ${why}`,
-    hint: `Do not send it as a new action. Once the store is back, run \`interlock show ${decision.id}\`.`,
+    hint: `Do not send it as a new action. Once the store is back, the same action again gives the outcome.`,
     retryable: true,
     stages: withVerdict(decision.stages, 'execute', 'pending'),
     transactions:

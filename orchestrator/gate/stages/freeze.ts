@@ -4,7 +4,7 @@ import { InputError } from '../../base/errors.ts'
 import type { Head } from '../../chain/head.ts'
 import type { Snapshot } from '../../chain/registries.ts'
 import { defineNote, type Note } from '../../store/notes.ts'
-import { openSteps, stepsAtNonce } from '../../store/steps.ts'
+import { countSentSteps, nonceUses } from '../../store/steps.ts'
 import type { Db } from '../../store/store.ts'
 import { findWalletState, readWalletState, type WalletState } from '../../store/wallet-state.ts'
 import { freezeWallet } from '../freeze.ts'
@@ -66,33 +66,68 @@ export async function findStoreFault(db: Db, { snapshot, state }: Standing): Pro
   return undefined
 }
 
-/** Refuses unless the wallet may sign. A nonce that the ledger cannot explain freezes it. */
+/** Refuses unless the wallet may sign, and what it signs can land. */
 export async function assertMaySign(gate: Gate, standing: Standing): Promise<void> {
+  const gap = await assertTrusted(gate, standing)
+  if (gap) throw gap
+}
+
+/**
+ * Refuses a wallet that is frozen, or not this store's. A nonce that the ledger cannot explain freezes it.
+ * Gives the refusal that a reorg's gap calls for, if there is one.
+ */
+export async function assertTrusted(gate: Gate, standing: Standing): Promise<NotYet | undefined> {
   const { snapshot } = standing
   assertNotFrozen(standing.state)
   if (snapshot.isFrozen || snapshot.epoch === 0)
     throw new Frozen('NOT_AFFIRMED', 'the owner has not affirmed this wallet', {
       hint: 'The owner runs `interlock unfreeze`.',
     })
-  const explained = await gate.store.read(async (db) => {
+  const { outside, gap } = await gate.store.read(async (db) => {
     const fault = await findStoreFault(db, standing)
     if (fault) throw fault
-    return explainedNonces(db, gate, snapshot)
+    const state = await readWalletState(db)
+    return {
+      outside: await findOutsideUse(db, gate, snapshot, state),
+      gap: await findGap(db, gate, snapshot, state),
+    }
   })
-  if (snapshot.nonce <= explained) return
-  const reason = `its nonce is ${snapshot.nonce}, but the ledger explains only ${explained}: the key was used outside this gate, or the store is a copy`
+  if (!outside) return gap
+  const reason = `${outside}: the key was used outside this gate, or the store is a copy`
   await freezeWallet(gate, { code: 'NONCE_UNEXPLAINED', reason, epoch: snapshot.epoch })
   throw new Frozen('NONCE_UNEXPLAINED', `the wallet is frozen: ${reason}`, { hint: HINTS.NONCE_UNEXPLAINED })
 }
 
-async function explainedNonces(db: Db, gate: Gate, { nonce, head }: Snapshot): Promise<number> {
-  const { nextNonce } = await readWalletState(db)
+async function findOutsideUse(
+  db: Db,
+  gate: Gate,
+  { nonce }: Snapshot,
+  { nextNonce, gaps = [] }: WalletState,
+): Promise<string | undefined> {
   // A remote executor picks its own nonces, and each step in flight may have used one.
-  if (!gate.executor.ownsNonces)
-    return nextNonce + (await openSteps(db)).filter(({ state }) => state === 'sent').length
-  const undone =
-    nonce < nextNonce &&
-    (await stepsAtNonce(db, nonce)).find(({ block }) => block !== undefined && block <= head.number)
-  if (undone) throw new NotYet('REORG', `a reorg undid the transaction of decision ${undone.actionId}`)
-  return nextNonce
+  const explained = nextNonce + (gate.executor.ownsNonces ? 0 : await countSentSteps(db))
+  if (nonce > explained) return `its nonce is ${nonce}, but the ledger explains only ${explained}`
+  for (const gap of gaps)
+    if (gap < nonce && (await nonceUses(db, gap, gap)).length === 0)
+      return `nonce ${gap}, which a reorg had left unused, has been taken`
+  return undefined
+}
+
+async function findGap(
+  db: Db,
+  gate: Gate,
+  { nonce, head }: Snapshot,
+  { nextNonce, settledBlock }: WalletState,
+): Promise<NotYet | undefined> {
+  if (nonce >= nextNonce) return undefined
+  const uses = gate.executor.ownsNonces ? await nonceUses(db, nonce, nonce) : []
+  const undone = uses.find(({ block }) => block !== undefined && block <= head.number)
+  if (undone) return new NotYet('REORG', `a reorg undid the transaction of decision ${undone.actionId}`)
+  // A node that lags behind the ledger shows a low nonce too.
+  if (uses.length > 0 || head.number < settledBlock) return undefined
+  return new NotYet(
+    'NONCE_GAP',
+    `a reorg left nonce ${nonce} unused, and no later transaction can land before it is used`,
+    "`interlock status` or the next action closes the gap. That may take an empty transaction, which needs the wallet's key and a fee within the cap.",
+  )
 }

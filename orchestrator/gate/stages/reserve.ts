@@ -11,6 +11,7 @@ import type { Clearance } from '../clear.ts'
 import { findEarlier } from '../earlier.ts'
 import { type Standing, staleSnapshot } from '../observe.ts'
 import { NotYet, withVerdict } from '../run.ts'
+import { assertReservationsKnown } from '../unreadable.ts'
 import { assertNotFrozen } from './freeze.ts'
 import { agreedRules, judge } from './invariants.ts'
 import { assertSolvent } from './simulate.ts'
@@ -31,7 +32,10 @@ export function assertStillStands(state: WalletState, standing: Standing): void 
 export async function checkAgain(tx: Tx, clearance: Clearance): Promise<void> {
   const { run, standing, examined, request } = clearance
   await run.stage('freeze', async () => assertStillStands(await readWalletState(tx), standing))
-  const { pending, needs } = await run.stage('invariants', () => judge(tx, clearance, examined))
+  const { pending, needs } = await run.stage('invariants', async () => {
+    await assertReservationsKnown(tx, examined.claims)
+    return judge(tx, clearance, examined)
+  })
   await run.stage('simulate', () => assertSolvent(clearance, examined, pending))
   const [need] = needs
   if (need && request.resumes)
@@ -114,7 +118,11 @@ export function reserve(clearance: Clearance, holder: Holder): Promise<Step[] | 
       status: 'unknown',
       stages: withVerdict(run.decision.stages, 'execute', 'pending'),
     }
-    await saveAction(tx, { ...newAction(clearance, decision), holder, open: true })
+    // An approved action keeps its approvals, in case it stops before anything is signed.
+    const action = clearance.request.approved
+      ? await readAction(tx, decision.id)
+      : newAction(clearance, decision)
+    await saveAction(tx, { ...action, decision, holder, open: true, answered: false })
     return steps
   })
 }

@@ -1,12 +1,19 @@
-import { getAddress } from 'viem'
+import { getAddress, zeroHash } from 'viem'
 import { z } from 'zod'
-import { InputError, messageOf } from '../../base/errors.ts'
+import { InputError, messageOf, Refusal } from '../../base/errors.ts'
+import { findEarlier } from '../../gate/earlier.ts'
 import type { Gate } from '../../gate/gate.ts'
+import { markHanded } from '../../gate/hearing.ts'
+import { actionRequest } from '../../gate/request.ts'
 import type { Action } from '../../intent/action.ts'
+import { findAction } from '../../store/actions.ts'
 import type { Decision } from '../../store/decision.ts'
 import type { Interlock } from '../../workspace/interlock.ts'
-import { UNSURE } from '../outcome.ts'
+import { hashOfDecision, UNSURE } from '../outcome.ts'
 import { CODES, ProviderError } from './errors.ts'
+
+/** For how long after a client was given a hash the same request is plainly its retry. */
+const RETRY_MS = 600_000
 
 /** One JSON-RPC request. `signal` says that its caller has gone. */
 export type RpcCall = {
@@ -49,12 +56,43 @@ export function assertOwnAccount({ wallet }: Gate, account: string | null | unde
 }
 
 /** Puts an action through the gate. An unexpected error may have come after the signature, and says so. */
-export async function sendAction({ interlock, method, signal }: RpcCall, action: Action): Promise<Decision> {
-  try {
-    return await interlock.send(action, { signal, source: method })
-  } catch (error) {
+export async function sendAction(call: RpcCall, action: Action): Promise<Decision> {
+  const { interlock, gate, method, signal } = call
+  const isKeyless = action.idempotencyKey === undefined
+  if (isKeyless) await assertNoStaleRepeat(call, action)
+  const decision = await interlock.send(action, { signal, source: method }).catch((error) => {
     throw error instanceof InputError
       ? error
       : new ProviderError(CODES.waiting, `${messageOf(error)}. ${UNSURE}`)
-  }
+  })
+  const isWaiting = decision.status === 'unknown' || decision.status === 'held'
+  const givesHandle = method === 'wallet_sendCalls' || hashOfDecision(decision) !== undefined
+  if (isWaiting && givesHandle && !signal?.aborted) await markHanded(gate, decision.id)
+  return decision
+}
+
+/**
+ * A client that got a hash long ago may have read its receipt from another node, and now mean a second payment.
+ * The old hash would pass for a new one, and a new payment could be a double, so it is told instead.
+ */
+async function assertNoStaleRepeat({ interlock, gate, method }: RpcCall, action: Action): Promise<void> {
+  const request = actionRequest(gate, action, method)
+  const earlier = await gate.store
+    .read(async (db) => {
+      const id = await findEarlier(db, request, zeroHash)
+      return id === undefined ? undefined : findAction(db, id)
+    })
+    .catch((error) => {
+      // The gate meets the same fault, and answers with a decision.
+      if (!(error instanceof Refusal)) throw error
+    })
+  const handedAt = earlier?.detail.handedAt
+  if (!earlier || handedAt === undefined || Date.now() - handedAt < RETRY_MS) return
+  const decision = await interlock.decision(earlier.decision.id)
+  if (decision.status !== 'executed') return
+  throw new ProviderError(
+    CODES.refused,
+    `Nothing new was sent: an identical request has landed as ${hashOfDecision(decision)} (decision ${decision.id}). To make another, first read that receipt from this endpoint, or give an idempotencyKey.`,
+    decision,
+  )
 }

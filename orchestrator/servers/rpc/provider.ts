@@ -1,10 +1,10 @@
 import { getAddress, toHex } from 'viem'
 import { quote } from '../../base/text.ts'
 import { GATE, type Interlock } from '../../workspace/interlock.ts'
-import { getCallsStatus, getCapabilities, sendCalls } from './bundles.ts'
+import { getCapabilities, sendCalls } from './bundles.ts'
 import { CODES, ProviderError, toProviderError } from './errors.ts'
 import { askNode, type Method } from './method.ts'
-import { followTransaction } from './receipts.ts'
+import { followBundle, followTransaction } from './receipts.ts'
 import { personalSign, signTypedData } from './signatures.ts'
 import { estimateGas, sendTransaction } from './transactions.ts'
 
@@ -54,7 +54,7 @@ const METHODS = new Map<string, Method>([
   ['personal_sign', personalSign],
   ['eth_signTypedData_v4', signTypedData],
   ['wallet_sendCalls', sendCalls],
-  ['wallet_getCallsStatus', getCallsStatus],
+  ['wallet_getCallsStatus', followBundle],
   ['wallet_getCapabilities', getCapabilities],
 ])
 

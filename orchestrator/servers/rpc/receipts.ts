@@ -1,8 +1,11 @@
 import { wireWord } from '../../base/wire.ts'
+import { markFollowed } from '../../gate/hearing.ts'
 import { readAction } from '../../store/actions.ts'
 import { attemptsOf } from '../../store/attempts.ts'
+import type { Decision } from '../../store/decision.ts'
 import { findStepByAnyHash, isUndecided, type Step } from '../../store/steps.ts'
 import type { Db } from '../../store/store.ts'
+import { getCallsStatus } from './bundles.ts'
 import { decisionError } from './errors.ts'
 import { askNode, type Method } from './method.ts'
 
@@ -24,18 +27,29 @@ export const followTransaction: Method = async (call) => {
   const wantsOutcome = method === 'eth_getTransactionReceipt'
   const lookUp = async () =>
     wantsOutcome && !action.answered ? interlock.decision(first.actionId) : action.decision
-  // This moves a waiting action on. Once its caller has heard the end, an identical action is a new one.
+  const tell = async (told: Decision): Promise<void> => {
+    if (wantsOutcome && !call.signal?.aborted) await markFollowed(gate, told)
+  }
+  // This moves a waiting action on.
   const decision = await lookUp()
   const step = (await find()) ?? first
   if (step.state === 'cancelled' || step.state === 'dropped') {
+    await tell(decision)
     if (wantsOutcome) throw decisionError(decision)
     return askNode({ ...call, params: [step.result?.hash ?? hash] })
   }
   for (const candidate of await gate.store.read((db) => hashesOf(db, step))) {
     const answer = await askNode({ ...call, params: [candidate] })
     if (answer === null) continue
-    if (isUndecided(step)) await lookUp()
+    await tell(isUndecided(step) ? await lookUp() : decision)
     return answer
   }
   return null
+}
+
+/** `wallet_getCallsStatus`. Like a receipt, it tells the client that was given the id how its bundle ended. */
+export const followBundle: Method = async (call) => {
+  const status = (await getCallsStatus(call)) as { capabilities: { interlock: { decision: Decision } } }
+  if (!call.signal?.aborted) await markFollowed(call.gate, status.capabilities.interlock.decision)
+  return status
 }
