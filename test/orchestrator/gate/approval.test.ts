@@ -120,14 +120,14 @@ describe('a held action', () => {
 
 describe('a threshold', () => {
   it('per action lets small ones go', async () => {
-    const w = await setUp({ above: '0.5 ETH' })
+    const w = await setUp({ above: '0.5 ETH', window: 'action' })
     await w.lands({ to: 'treasury', value: '0.5 ETH' })
     await w.lands({ to: 'treasury', value: '0.5 ETH' })
     await w.held('0.51 ETH')
   })
 
   it("counts only its own rule's calls in a guarded bundle", async () => {
-    const [w, usdc] = [await setUp({ above: '0.5 ETH' }), await chain.deployToken('USDC', 6)]
+    const [w, usdc] = [await setUp({ above: '0.5 ETH', window: 'action' }), await chain.deployToken('USDC', 6)]
     const rules = [...w.policy.rules, openRule('usdc', ['USDC'], 'transfer(address,uint256)')]
     const outflows = ['ETH', 'USDC'].map((asset) => ({ asset, max: 'unlimited' }))
     await w.anchor({

@@ -128,7 +128,7 @@ describe('a transaction that does not land', () => {
   it('fails and freezes the wallet when replaced from outside', async () => {
     const lost = await sendLost()
     await sendOutside(chain.newAddress(), 1n)
-    expect(await ended(lost)).toMatchObject({ status: 'failed', code: 'REPLACED', frozen: true })
+    expect(await w.send(pay)).toMatchObject({ id: lost.id, status: 'failed', code: 'REPLACED', frozen: true })
     expect(await w.books()).toEqual(UNPAID)
     await w.refuses(pay, 'freeze')
     await w.unfreeze()
@@ -139,7 +139,8 @@ describe('a transaction that does not land', () => {
     const lost = await sendLost()
     await sendOutside(w.treasury, 7n)
     await w.unfreeze()
-    expect(await ended(lost)).toMatchObject({
+    expect(await w.send(pay)).toMatchObject({
+      id: lost.id,
       code: 'REPLACED',
       frozen: false,
       reason: expect.stringContaining('same call'),
@@ -264,7 +265,8 @@ describe('a frozen wallet', () => {
   it('sends nothing; once affirmed, what no longer passes is cancelled at its nonce', async () => {
     await w.anchor({ policy: everydayRules(usdc, chain.newAddress()).policy })
     await w.unfreeze()
-    expect(await ended(lost)).toMatchObject({
+    expect(await w.send(pay)).toMatchObject({
+      id: lost.id,
       status: 'failed',
       code: 'CANCELLED',
       transactions: [{ status: 'cancelled' }],
