@@ -6,6 +6,7 @@ import { checkFees } from '../invariants/balances.ts'
 import type { Claim } from '../invariants/claim.ts'
 import { readAction } from '../store/actions.ts'
 import type { StoredAttempt } from '../store/attempts.ts'
+import { StoreFailure } from '../store/failures.ts'
 import { type Step, stepsOf, superseded } from '../store/steps.ts'
 import { type Clearance, clear } from './clear.ts'
 import type { Gate } from './gate.ts'
@@ -23,7 +24,6 @@ const DELEGATED_GAS = 60_000n
 const PASSING = [
   'CHECK_FAILED',
   'CHECK_TIMEOUT',
-  'STORE_UNAVAILABLE',
   'SIMULATOR_UNAVAILABLE',
   'FEE_UNKNOWN',
   'ACTION_UNREADABLE',
@@ -32,7 +32,8 @@ const PASSING = [
 
 /** Whether a refusal says nothing against the action itself, so that it is kept and tried again later. */
 export function isPassing(refusal: Refusal): boolean {
-  return refusal instanceof NotYet || refusal instanceof RpcError || PASSING.includes(refusal.code)
+  const isFault = refusal instanceof RpcError || refusal instanceof StoreFailure
+  return isFault || refusal instanceof NotYet || PASSING.includes(refusal.code)
 }
 
 /** A refusal as the reason why a step was never signed. */

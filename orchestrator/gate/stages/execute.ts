@@ -1,6 +1,7 @@
 import type { Hex } from 'viem'
 import { type Refusal, toRefusal } from '../../base/errors.ts'
 import type { Decision } from '../../store/decision.ts'
+import { StoreFailure } from '../../store/failures.ts'
 import { withHolder } from '../../store/holder.ts'
 import type { Step } from '../../store/steps.ts'
 import { sendSigned } from '../advance.ts'
@@ -50,7 +51,7 @@ export function execute(clearance: Clearance, signal?: AbortSignal): Promise<Dec
 async function giveUp({ gate }: Clearance, step: Step, refusal: Refusal): Promise<undefined> {
   const failure = failureOf(refusal)
   const lost = { ...failure, code: 'NOT_SENT', reason: `nothing was sent, since ${refusal.message}` }
-  await dropStep(gate, step, refusal.code === 'STORE_UNAVAILABLE' ? lost : failure)
+  await dropStep(gate, step, refusal instanceof StoreFailure ? lost : failure)
   return undefined
 }
 

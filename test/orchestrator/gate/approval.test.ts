@@ -127,7 +127,10 @@ describe('a threshold', () => {
   })
 
   it("counts only its own rule's calls in a guarded bundle", async () => {
-    const [w, usdc] = [await setUp({ above: '0.5 ETH', window: 'action' }), await chain.deployToken('USDC', 6)]
+    const [w, usdc] = [
+      await setUp({ above: '0.5 ETH', window: 'action' }),
+      await chain.deployToken('USDC', 6),
+    ]
     const rules = [...w.policy.rules, openRule('usdc', ['USDC'], 'transfer(address,uint256)')]
     const outflows = ['ETH', 'USDC'].map((asset) => ({ asset, max: 'unlimited' }))
     await w.anchor({
