@@ -1,12 +1,17 @@
-import { type Address, getAddress, zeroAddress } from 'viem'
+import { type Address, getAddress, type Hex, zeroAddress } from 'viem'
 import { renameStore } from '../audit/trail.ts'
 import { InputError } from '../base/errors.ts'
+import { wireWord } from '../base/wire.ts'
 import type { Snapshot } from '../chain/registries.ts'
 import type { AdminCall } from '../gate/admin-call.ts'
+import { isStoreBehind, restoredNote } from '../gate/behind.ts'
+import { recover } from '../gate/drive.ts'
 import type { Gate } from '../gate/gate.ts'
-import { observe } from '../gate/observe.ts'
+import { observe, type Standing } from '../gate/observe.ts'
 import { findStoreFault, movedNote } from '../gate/stages/freeze.ts'
 import { openActions } from '../store/actions.ts'
+import { defineNote } from '../store/notes.ts'
+import { chargeLostActions, type LostAction } from './lost-actions.ts'
 
 /** What an affirmation changes. */
 export type AffirmOptions = {
@@ -16,16 +21,28 @@ export type AffirmOptions = {
   dropDelegates?: readonly Address[]
   /** Accept this store although it is not the affirmed one, or has lost entries. */
   newStore?: boolean
+  /** The sponsor's gas station, if it is not KeeperHub's. */
+  station?: Address
 }
 
 /** An affirmation that is ready to send, with what its owner should know first. */
-export type Affirmation = { call: AdminCall; epoch: number; authorities: Address[]; notes: string[] }
+export type Affirmation = {
+  call: AdminCall
+  epoch: number
+  authorities: Address[]
+  notes: string[]
+  /** The wallet's transactions that the store lacked, and has now been charged for. */
+  lost: LostAction[]
+}
 
 const NEW_STORE_NOTE =
   'This store becomes the ledger. Budgets count only what it holds: whatever the old store had spent can be spent again, and its idempotency keys and open actions are forgotten.'
 
-const UNEXPLAINED_NOTE =
-  'Budgets do not count what the unexplained transactions spent, unless `interlock reconcile` has charged it. If this store is an old copy, restore the newest one instead.'
+const LOST_NOTE =
+  'The store lacked the transactions below, and the budgets now count them. Their idempotency keys are lost, so sending one of them again would pay again.'
+
+/** The id that the store had when it was found rolled back. The owner's affirmation may still name it. */
+const formerIdNote = defineNote('former-id', wireWord)
 
 /** The call that affirms a wallet as the snapshot shows it. */
 export function affirmCall(
@@ -65,15 +82,7 @@ export async function planAffirmation(gate: Gate, options: AffirmOptions = {}): 
       `the wallet's signing authority is ${getAddress(authority)}, which would not be affirmed, so it would stay frozen`,
       `If you know and trust it, add \`--delegate ${getAddress(authority)}\`. If not, treat the key as stolen.`,
     )
-  const fault = await gate.store.read((db) => findStoreFault(db, standing))
-  if (fault && !options.newStore) throw fault
-  // The owner takes the file back into use, so it may be moved again.
-  if (fault?.code === 'STORE_MOVED') await gate.store.write((tx) => movedNote.save(tx, false))
-  // A new id shuts out every copy of the old store, and marks where this trail's anchors start.
-  const mustRename = options.newStore && snapshot.storeId === standing.state.storeId
-  const { storeId } = mustRename
-    ? await gate.store.write((tx) => renameStore(tx, gate.chainId, gate.wallet))
-    : standing.state
+  const { storeId, lost } = await acceptStore(gate, standing, options)
   const { freeze } = standing.state
   const open = (await gate.store.read(openActions)).map(({ id }) => id)
   const notes = [
@@ -84,7 +93,8 @@ export async function planAffirmation(gate: Gate, options: AffirmOptions = {}): 
     ...(open.length > 0
       ? [`These open actions will pass the gate anew, or be cancelled or given up: ${open.join(', ')}.`]
       : []),
-    ...(freeze?.code === 'NONCE_UNEXPLAINED' ? [UNEXPLAINED_NOTE] : []),
+    ...(lost.length > 0 ? [LOST_NOTE] : []),
+    ...lost.map(({ hash, block, summary }) => `Block ${block}: ${summary}, in ${hash}.`),
     ...(options.newStore ? [NEW_STORE_NOTE] : []),
   ]
   return {
@@ -92,5 +102,34 @@ export async function planAffirmation(gate: Gate, options: AffirmOptions = {}): 
     epoch: snapshot.epoch + 1,
     authorities,
     notes,
+    lost,
   }
+}
+
+/** Brings a store that is behind up to the chain, and gives the id under which it is to be affirmed. */
+async function acceptStore(
+  gate: Gate,
+  standing: Standing,
+  { newStore, station }: AffirmOptions,
+): Promise<{ storeId: Hex; lost: LostAction[] }> {
+  const { snapshot, state } = standing
+  const { fault, isRenamed, isBehind } = await gate.store.read(async (db) => ({
+    fault: await findStoreFault(db, standing),
+    isRenamed: (await formerIdNote.read(db)) === snapshot.storeId,
+    isBehind: await isStoreBehind(db, gate, standing),
+  }))
+  const isRolledBack = fault?.code === 'STORE_ROLLED_BACK'
+  if (fault && !newStore && !isRolledBack && !(isRenamed && fault.code === 'WRONG_STORE')) throw fault
+  if (isBehind && !newStore) await recover(gate)
+  const lost = isBehind && !newStore ? await chargeLostActions(gate, await observe(gate), station) : []
+  return gate.store.write(async (tx) => {
+    // The owner takes the file back into use, so it may be moved again.
+    if (fault?.code === 'STORE_MOVED') await movedNote.save(tx, false)
+    if (isBehind) await restoredNote.save(tx, false)
+    if (!(newStore || isRolledBack) || snapshot.storeId !== state.storeId)
+      return { storeId: state.storeId, lost }
+    if (!newStore) await formerIdNote.save(tx, state.storeId)
+    // A new id shuts out every copy of the old store, and marks where this trail's anchors start.
+    return { storeId: (await renameStore(tx, gate.chainId, gate.wallet)).storeId, lost }
+  })
 }

@@ -41,7 +41,7 @@ const authorizationSchema = z.object({
 })
 const signatureSchema = z.discriminatedUnion('event', [
   z.object({ event: z.literal('issued'), id, intent: intentRecord, claim: claimRecord.optional() }),
-  z.object({ event: z.enum(['used', 'expired', 'reorged']), id }),
+  z.object({ event: z.enum(['used', 'expired', 'reorged']), id, by: id.optional() }),
 ])
 const settlementSchema = z.object({ id, fee: storedBigint.optional() })
 const drawSchema = z.object({ charges: z.array(chargeRecord) })
@@ -135,7 +135,7 @@ function createReplay(gate: Gate): {
       if (entry.event !== 'issued')
         return ledger.settle(
           entry.id,
-          entry.event === 'used' ? { landed: true } : { landed: false, charges: [] },
+          entry.event === 'used' && !entry.by ? { landed: true } : { landed: false, charges: [] },
           time,
         )
       const { id, intent, claim } = entry

@@ -12,6 +12,7 @@ import {
   underOwnRules,
 } from '../invariants/claim.ts'
 import { checkExposure, type Exposure } from '../invariants/exposure.ts'
+import type { Drawable } from '../invariants/promises.ts'
 import type { Policy } from '../policy/policy.ts'
 
 /** The ledger as it would have been under a draft, kept in memory. Times are in seconds. */
@@ -36,7 +37,7 @@ export type ReplayLedger = {
 export function createReplayLedger({ names, limits }: Policy): ReplayLedger {
   const meters = new Map<string, { time: number; total: bigint }[]>()
   const open = new Map<string, readonly Claim[]>()
-  const allowances = new Map<string, Exposure>()
+  const allowances = new Map<string, Drawable>()
   /** The draft's rules for each spender's latest approval, which its draws count under. */
   const grantedUnder = new Map<string, string[]>()
   const reserved = (): Claim[] => [...open.values()].flat()
@@ -78,7 +79,12 @@ export function createReplayLedger({ names, limits }: Policy): ReplayLedger {
           spentSince(budget.meter, budget.window && time - budget.window.seconds) +
           (held.get(budget.meter) ?? 0n),
       }))
-      checkBudgets(names, limits, claims, uses)
+      const isSignature = ([, [claim]]: [string, readonly Claim[]]): boolean => claim?.fee === 0n
+      const signatures = [...open]
+        .filter(isSignature)
+        .map(([actionId, [claim]]) => ({ actionId, claim: claim as Claim }))
+      const inFlight = [...open].filter((entry) => !isSignature(entry)).flatMap(([, own]) => own)
+      checkBudgets(names, limits, claims, uses, { allowances: exposures, signatures, inFlight })
     },
     settle(id, { charges, landed, fee = 0n }, time) {
       const claims = open.get(id)
@@ -95,16 +101,19 @@ export function createReplayLedger({ names, limits }: Policy): ReplayLedger {
       )
       charge(meterCharges(outflows ?? sentBy(claims), totals), time)
       for (const claim of landed ? claims : []) {
-        for (const { grant, after } of claim.approvals)
-          allowances.set(grantKey(grant), { grant, amount: after })
+        for (const { grant: signed, before, after } of claim.approvals) {
+          const grant = { ...signed, signature: undefined }
+          const rules = after > before ? claim.rules : (allowances.get(grantKey(grant))?.rules ?? [])
+          allowances.set(grantKey(grant), { grant, amount: after, rules })
+        }
         for (const part of partsOf(claim))
           for (const { grant } of risesOf(part)) grantedUnder.set(grant.token + grant.spender, part.rules)
       }
     },
     draw(charges, time) {
-      for (const [key, { grant, amount }] of allowances) {
+      for (const [key, { grant, amount, rules }] of allowances) {
         const drawn = charges.find(({ token, to }) => token === grant.token && to === grant.spender)?.amount
-        if (drawn) allowances.set(key, { grant, amount: amount > drawn ? amount - drawn : 0n })
+        if (drawn) allowances.set(key, { grant, rules, amount: amount > drawn ? amount - drawn : 0n })
       }
       const renamed = charges.map((one) => ({
         ...one,

@@ -65,7 +65,8 @@ export type Revocation = {
 
 /** Takes approvals back, each through the gate. A frozen wallet is a thrown refusal. */
 export async function revoke(gate: Gate, selection: RevokeSelection): Promise<Revocation> {
-  const { snapshot } = await checkFreeze(gate)
+  const standing = await checkFreeze(gate)
+  const { snapshot } = standing
   const { head } = snapshot
   const policy = await policyInForce(gate, snapshot.digest)
   const { names } = policy
@@ -76,7 +77,7 @@ export async function revoke(gate: Gate, selection: RevokeSelection): Promise<Re
   const [token, spender] = [resolve('token'), resolve('spender')]
   const isSelected = (grant: Grant): boolean =>
     (!token || grant.token === token) && (!spender || grant.spender === spender)
-  const { allowances, unreadable, coverage } = await surveyAllowances(gate, names, head)
+  const { allowances, unreadable, coverage } = await surveyAllowances(gate, names, standing)
   const standard = token && names.tokens.get(token)?.standard
   const others = selection.overCap || standard ? undefined : await findOtherGrants(gate, names, token, head)
   // A grant that is named in full need not have been found.

@@ -1,12 +1,11 @@
 import { type Address, getAddress, type Hex, zeroAddress, zeroHash } from 'viem'
 import { findSeq, startStore, trailHead } from '../audit/trail.ts'
 import { InputError, Refusal } from '../base/errors.ts'
-import { max } from '../base/math.ts'
+import { max, min } from '../base/math.ts'
 import { timeAt } from '../chain/head.ts'
-import { balanceFrom, balanceQuery } from '../chain/holdings.ts'
-import { readAll, viewAt } from '../chain/reader.ts'
 import type { Snapshot } from '../chain/registries.ts'
 import { describeGrant } from '../effects/compare.ts'
+import { isStoreBehind } from '../gate/behind.ts'
 import type { Gate } from '../gate/gate.ts'
 import { isGuard } from '../gate/guarded.ts'
 import { MAX_HELD } from '../gate/hold.ts'
@@ -17,12 +16,13 @@ import { Frozen } from '../gate/run.ts'
 import { catchUp } from '../gate/send.ts'
 import { assertMaySign, assertNotFrozen } from '../gate/stages/freeze.ts'
 import { summarizeUse } from '../gate/summary.ts'
-import { surveyAllowances } from '../gate/survey.ts'
+import { type Survey, surveyAllowances } from '../gate/survey.ts'
 import { formatAmount } from '../intent/amounts.ts'
-import { type Grant, UNLIMITED } from '../intent/assets.ts'
+import { type Grant, grantKey, UNLIMITED } from '../intent/assets.ts'
 import { createNames, nameOf } from '../intent/names.ts'
-import { budgetAmount, budgetScope, standingBudgets } from '../invariants/budgets.ts'
+import { budgetAmount, budgetScope, standingBudgets, standingsOf } from '../invariants/budgets.ts'
 import { capInForce, totalExposure } from '../invariants/exposure.ts'
+import { forecastPromises } from '../invariants/promises.ts'
 import type { Policy } from '../policy/policy.ts'
 import { actionsWithStatus, openActions, readAction } from '../store/actions.ts'
 import type { Decision } from '../store/decision.ts'
@@ -38,8 +38,10 @@ export type Gauge = {
   name: string
   used: string
   max: string
+  /** What allowances and permits may still draw of a budget, besides what is used. */
+  promised?: string
   left: string
-  baseUnits: { used: string; max: string }
+  baseUnits: { used: string; max: string; promised?: string }
 }
 
 /** A signature that can still be submitted. `deadline` is in Unix seconds. */
@@ -120,8 +122,9 @@ export async function readStatus(gate: Gate, { settle = true }: { settle?: boole
     status.audit.anchoredEntries = await countAnchored(gate, standing.snapshot)
     const policy = await policyInForce(gate, standing.snapshot.digest)
     status.warnings.push(...[draftWarning(gate, policy) ?? []].flat())
-    await addAllowances(status, gate, policy, standing.snapshot)
-    await addFunds(status, gate, policy, standing.snapshot)
+    const survey = await surveyAllowances(gate, policy.names, standing)
+    await addAllowances(status, gate, policy, standing.snapshot, survey)
+    await addFunds(status, gate, policy, standing.snapshot, survey.balances)
   } catch (error) {
     if (!(error instanceof Refusal)) throw error
     status.problem = { code: error.code, reason: error.message, hint: error.hint }
@@ -170,6 +173,7 @@ async function readRegistryFacts(gate: Gate, standing: Standing): Promise<Partia
   // The plain call would accept this store with no word on budgets, or leave an unknown delegate frozen.
   const isPlain =
     !freeze?.code.includes('STORE') &&
+    !(await gate.store.read((db) => isStoreBehind(db, gate, standing))) &&
     snapshot.authority &&
     standingAuthorities(snapshot).includes(snapshot.authority)
   const call = isPlain
@@ -216,9 +220,15 @@ function gauge(name: string, used: bigint, cap: bigint, show: (amount: bigint) =
   }
 }
 
-async function addAllowances(status: Status, gate: Gate, policy: Policy, snapshot: Snapshot): Promise<void> {
+async function addAllowances(
+  status: Status,
+  gate: Gate,
+  policy: Policy,
+  snapshot: Snapshot,
+  survey: Survey,
+): Promise<void> {
   const { names, limits } = policy
-  const { allowances, unreadable, coverage } = await surveyAllowances(gate, names, snapshot.head)
+  const { allowances, unreadable, coverage } = survey
   const excessive = overCap(policy, snapshot, allowances)
   status.allowances = allowances.map((allowance) => {
     const { grant, amount, expiresAt } = allowance
@@ -236,10 +246,13 @@ async function addAllowances(status: Status, gate: Gate, policy: Policy, snapsho
   const signed = (await gate.store.read(liveSignatures))
     .flatMap(({ claim }) => claim.approvals)
     .map(({ grant, after }) => ({ grant, amount: after }))
+    .sort((a, b) => (a.amount < b.amount ? -1 : 1))
+  // Of several permits over one nonce, the largest counts.
+  const largest = new Map(signed.map((one) => [grantKey(one.grant), one]))
   status.caps = [...limits.allowances.keys()].map((token) => {
     const { perSpender = 0n, aggregate = 0n } = capInForce(limits, snapshot.caps, token) ?? {}
     const show = (amount: bigint): string => formatAmount(names, token, amount)
-    const total = max(...totalExposure([...allowances, ...signed], token).totals)
+    const total = max(...totalExposure([...allowances, ...largest.values()], token).totals)
     return {
       ...gauge(`${nameOf(names, token)} allowances`, total, aggregate, show),
       token: nameOf(names, token),
@@ -269,14 +282,10 @@ async function addFunds(
   gate: Gate,
   { names, limits }: Policy,
   snapshot: Snapshot,
+  balances: ReadonlyMap<Address, bigint>,
 ): Promise<void> {
-  const tokens = [...names.tokens.values()].filter(({ standard }) => standard !== 'erc1155')
-  const answers = await readAll(
-    viewAt(gate.rpc, snapshot.head.number),
-    tokens.map((token) => balanceQuery(token, gate.wallet)),
-  )
-  for (const [index, token] of tokens.entries()) {
-    const balance = balanceFrom(token, gate.wallet, answers[index])
+  for (const token of [...names.tokens.values()].filter(({ standard }) => standard !== 'erc1155')) {
+    const balance = balances.get(token.address)
     if (balance === undefined) status.warnings.push(`the balance of ${token.name} cannot be read`)
     else
       status.balances.push({
@@ -286,14 +295,25 @@ async function addFunds(
       })
   }
   const uses = await gate.store.read(async (db) => {
-    const { reserved } = await readOutstanding(db, snapshot)
-    return readUses(db, standingBudgets(limits), reserved, timeAt(snapshot.head.timestamp))
+    const { reserved, commitments } = await readOutstanding(db, snapshot)
+    const now = timeAt(snapshot.head.timestamp)
+    return standingsOf(
+      await readUses(db, standingBudgets(limits), reserved, now),
+      forecastPromises(commitments),
+    )
   })
   status.budgets = uses.map((use) => {
     const asset = nameOf(names, use.token)
     const name = `${use.kind === 'outflow' ? `${asset} outflow` : use.kind}${budgetScope(names, use)}`
+    const show = (amount: bigint): string => budgetAmount(names, use, amount)
+    const figures = gauge(name, use.used, use.max, show)
     return {
-      ...gauge(name, use.used, use.max, (amount) => budgetAmount(names, use, amount)),
+      ...figures,
+      ...(use.promised > 0n && {
+        promised: show(min(use.promised, UNLIMITED)),
+        left: gauge(name, use.used + use.promised, use.max, show).left,
+        baseUnits: { ...figures.baseUnits, promised: String(use.promised) },
+      }),
       kind: use.kind,
       asset,
       window: use.window?.text,

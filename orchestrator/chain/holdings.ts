@@ -1,6 +1,16 @@
 import { type Address, maxUint160 } from 'viem'
 import { type Allowance, type Asset, type Grant, PERMIT2, UNLIMITED } from '../intent/assets.ts'
-import { type Answer, isSilent, type Query, READER, wordOf, wordQuery } from './reader.ts'
+import type { Names } from '../intent/names.ts'
+import {
+  type Answer,
+  isSilent,
+  type Query,
+  READER,
+  readAll,
+  type StateView,
+  wordOf,
+  wordQuery,
+} from './reader.ts'
 
 // The getters that say what an address holds and what others may take from it.
 
@@ -27,6 +37,24 @@ export function balanceFrom(asset: Asset, holder: Address, answer: Answer | unde
   if (asset.standard === 'erc721' && asset.id !== undefined)
     return wordOf(answer) === BigInt(holder) ? 1n : 0n
   return wordOf(answer)
+}
+
+/** The wallet's balance of each of the policy's tokens that has one and answers. */
+export async function readBalances(
+  view: StateView,
+  { tokens, wallet }: Names,
+): Promise<Map<Address, bigint>> {
+  const counted = [...tokens.values()].filter(({ standard }) => standard !== 'erc1155')
+  const answers = await readAll(
+    view,
+    counted.map((token) => balanceQuery(token, wallet)),
+  )
+  return new Map(
+    counted.flatMap((token, index) => {
+      const balance = balanceFrom(token, wallet, answers[index])
+      return balance === undefined ? [] : [[token.address, balance]]
+    }),
+  )
 }
 
 /** Asks how large a grant of `owner` is. */

@@ -1,5 +1,5 @@
 import type { Address } from 'viem'
-import { max } from '../base/math.ts'
+import { max, sum } from '../base/math.ts'
 import type { Receipt } from '../chain/receipts.ts'
 import type { Transfer } from '../chain/token-events.ts'
 import { frameSchema, readCallTree } from '../effects/call-tree.ts'
@@ -7,6 +7,7 @@ import { loggedLoss, sentOf, shareOut } from '../effects/claim.ts'
 import { walletTransfers } from '../effects/probes.ts'
 import { type Allowance, ETHER } from '../intent/assets.ts'
 import { type Charge, underOwnRules } from '../invariants/claim.ts'
+import { isGrantable } from '../invariants/promises.ts'
 import type { Plan, StepResult } from '../store/records.ts'
 import type { Gate } from './gate.ts'
 import { readAllowancesAt, readOverwritten } from './overwrites.ts'
@@ -17,8 +18,9 @@ export type Actuals = Pick<StepResult, 'outflows' | 'gains' | 'paid'> & {
   transfers: Transfer[]
   /** The allowances that it overwrote, as they stood when it did. */
   overwritten: Allowance[]
-  /** The allowances that an atomic bundle changed, as its block left them. */
+  /** The allowances that it may have left at another size than was traced, as its block left them. */
   leftOver: Allowance[]
+  isGrantable(token: Address, amount: bigint): boolean
 }
 
 /** Reads what a landed step did. A plain transfer needs nothing but its receipt. */
@@ -35,7 +37,15 @@ export async function readActuals(gate: Gate, plan: Plan, receipt: Receipt): Pro
   const listed = transfers
     .map(({ asset }) => asset.address)
     .filter((token) => policy?.names.tokens.has(token))
-  const actuals: Actuals = { outflows: [], gains: [], paid: [], transfers, overwritten, leftOver }
+  const actuals: Actuals = {
+    outflows: [],
+    gains: [],
+    paid: [],
+    transfers,
+    overwritten,
+    leftOver,
+    isGrantable: (token, amount) => policy !== undefined && isGrantable(policy.limits, token, amount),
+  }
   for (const token of new Set<Address>([...claimed, ...listed])) {
     const { to: otherwise = plan.order.call.to, rules = plan.claim.rules } =
       plan.claim.outflows.find((charge) => charge.token === token) ?? {}
@@ -64,10 +74,18 @@ async function readMoves({ rpc, wallet }: Gate, plan: Plan, receipt: Receipt): P
     .catch(() => paid)
 }
 
-/** A bundle may set an allowance and draw on it, so its claim holds only the most that can be left. */
+/** A call that draws may take more or less than it did in the trace, and a bundle's claim holds only the most that can be left. */
 function readLeftOver(gate: Gate, { calls, claim }: Plan, receipt: Receipt): Promise<Allowance[]> {
-  const grants = calls.length > 1 ? claim.approvals.map(({ grant }) => grant) : []
-  return readAllowancesAt(gate, grants, receipt.blockNumber)
+  const transfers = walletTransfers(gate.wallet, { moves: [], logs: receipt.logs })
+  const unsure = claim.approvals.filter(({ grant, before, after }) => {
+    const sent = sum(sentOf(transfers, grant.token, gate.wallet).map(({ amount }) => amount))
+    return calls.length > 1 || (sent > 0n && sent !== before - after)
+  })
+  return readAllowancesAt(
+    gate,
+    unsure.map(({ grant }) => grant),
+    receipt.blockNumber,
+  )
 }
 
 /** What each recipient was paid of a token, less what came back from that same recipient. */

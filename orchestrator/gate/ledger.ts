@@ -1,12 +1,16 @@
+import { looksNote } from '../store/looks.ts'
+import { max } from '../base/math.ts'
 import type { Snapshot } from '../chain/registries.ts'
-import { type Grant, grantKey } from '../intent/assets.ts'
+import { type Grant, grantKey, NEVER_FALLS, usableAmount } from '../intent/assets.ts'
 import type { Budget, BudgetUse } from '../invariants/budgets.ts'
 import { type Claim, meterClaims } from '../invariants/claim.ts'
+import type { Commitments } from '../invariants/promises.ts'
 import { liveAllowances } from '../store/allowances.ts'
 import { meterSince } from '../store/meters.ts'
 import { liveSignatures, signaturesEndedAfter } from '../store/signatures.ts'
 import { isUndecided, openSteps, type Step, stepsSettledAfter } from '../store/steps.ts'
 import type { Db } from '../store/store.ts'
+import { isConsumed } from './overwrites.ts'
 import type { Request } from './request.ts'
 
 /** What the ledger adds to a snapshot. */
@@ -17,13 +21,18 @@ export type Outstanding = {
   unseen: Step[]
   /** Their claims, and those of the signatures that could still be submitted at that block. */
   pending: Claim[]
+  commitments: Commitments
 }
 
-/** Reads what is outstanding. A resumed action's own remaining steps are left out, since they are being replaced. */
+/**
+ * Reads what is outstanding. A resumed action's own remaining steps are left out, since they are being replaced,
+ * and the signatures that an action has `submitted` are not pending beside it.
+ */
 export async function readOutstanding(
   db: Db,
   snapshot: Snapshot,
   resumes?: Request['resumes'],
+  submitted: readonly string[] = [],
 ): Promise<Outstanding> {
   const resumed = resumes?.steps[resumes.position]
   const isReplaced = (step: Step): boolean =>
@@ -41,11 +50,30 @@ export async function readOutstanding(
   ]
   const [live, ended] = [await liveSignatures(db), await signaturesEndedAfter(db, snapshot.head.number)]
   const uncharged = open.filter(({ charged, state }) => !charged && state !== 'dropped')
+  const signed = [...live, ...ended].filter(({ actionId }) => !submitted.includes(actionId))
+  const allowances = (await liveAllowances(db)).map((tracked) => ({
+    ...tracked,
+    amount: usableAmount(tracked, snapshot.head.timestamp) + (tracked.replaced ?? 0n),
+  }))
+  const undecided = open.filter(isUndecided).toSorted((a, b) => a.position - b.position)
   return {
+    commitments: { allowances, signatures: live, inFlight: undecided.map(stillToCome) },
     reserved: [...uncharged.map(({ plan }) => plan), ...live].map(({ claim }) => claim),
     unseen,
-    pending: [...unseen.map(({ plan }) => plan), ...live, ...ended].map(({ claim }) => claim),
+    pending: [...unseen.map(({ plan }) => plan), ...signed].map(({ claim }) => claim),
   }
+}
+
+/** A step that a reorg reopened has been charged, but an allowance that it replaced stands again for now. */
+function stillToCome({ charged, plan }: Step): Claim {
+  if (!charged) return plan.claim
+  const restored = plan.claim.approvals.filter((change) => !isConsumed(plan, change))
+  const approvals = restored.map(({ before, after, ...change }) => ({
+    ...change,
+    before: 0n,
+    after: before < NEVER_FALLS ? max(before, after) : after,
+  }))
+  return { ...plan.claim, outflows: [], parts: undefined, approvals }
 }
 
 /** What is spent and reserved under each budget at a time in seconds. */
@@ -75,6 +103,7 @@ export async function knownGrants(db: Db): Promise<Grant[]> {
   const signed = (await liveSignatures(db)).flatMap(({ claim }) => claim.approvals)
   return [
     ...(await liveAllowances(db)).map(({ grant }) => grant),
+    ...((await looksNote.read(db))?.looks.at(-1)?.emptied ?? []),
     ...(await grantsInMotion(db)).values(),
     ...signed.map(({ grant }) => ({ ...grant, signature: undefined })),
   ]

@@ -1,3 +1,4 @@
+import { ifServed } from '../chain/activity.ts'
 import { type Address, pad } from 'viem'
 import { min, sum } from '../base/math.ts'
 import { allowanceFrom, allowanceQuery } from '../chain/holdings.ts'
@@ -26,7 +27,7 @@ export function isConsumed({ effects }: Plan, { grant, before, after }: Approval
 /** Some grants at the end of a block; none if the node has pruned it. The reconciler then finds a draw by its events. */
 export async function readAllowancesAt(gate: Gate, grants: Grant[], block: bigint): Promise<Allowance[]> {
   const queries = grants.map((grant) => allowanceQuery(grant, gate.wallet))
-  const answers = await readAll(viewAt(gate.rpc, block), queries).catch(() => [])
+  const answers = (await ifServed(readAll(viewAt(gate.rpc, block), queries))) ?? []
   return answers.length === 0
     ? []
     : grants.flatMap((grant, index) => allowanceFrom(grant, answers[index]) ?? [])

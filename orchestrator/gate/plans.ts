@@ -28,6 +28,8 @@ export type Verified = {
   declarations: Declaration[][]
   done: Plan[]
   absent: readonly Address[]
+  /** For each call, the decisions whose live signatures it submits. */
+  submitted: string[][]
 }
 
 /** The calls from `start` up to `end`, as one transaction. `worst` is what their declarations let leave. */
@@ -162,14 +164,18 @@ function tightest(declarations: readonly Declaration[]): Map<Address, bigint> {
 }
 
 function toPlans(
-  { standing, permit, measured, declarations, done }: Verified,
+  { standing, permit, measured, declarations, done, submitted }: Verified,
   parts: readonly Part[],
 ): Plan[] {
   const { policy, intent, matches, declared } = permit
   const { names } = policy
   const claimFor = ({ start, end, step, outcome, worst }: Part): Claim => {
     const rules = new Set(matches.slice(start, end).flatMap((match) => match.rules.map(({ name }) => name)))
-    return claimOf(names, { ...step, call: intent.calls[end - 1] ?? step.call }, outcome, worst, [...rules])
+    const claim = claimOf(names, { ...step, call: intent.calls[end - 1] ?? step.call }, outcome, worst, [
+      ...rules,
+    ])
+    const submits = submitted.slice(start, end).flat()
+    return submits.length > 0 ? { ...claim, submits } : claim
   }
   // What the caller's worst case adds to the trace goes to the last step that spends the token.
   const spentBy = (claim: Claim, token: Address): bigint => takenBy([{ ...claim, fee: 0n }], token)

@@ -3,9 +3,10 @@ import { max, sum } from '../base/math.ts'
 import { timeAt } from '../chain/head.ts'
 import { sentOf } from '../effects/claim.ts'
 import type { Progress } from '../executors/executor.ts'
-import { grantKey } from '../intent/assets.ts'
+import { grantKey, NEVER_FALLS } from '../intent/assets.ts'
 import { readAllowance, saveAllowance } from '../store/allowances.ts'
 import type { StoredAttempt } from '../store/attempts.ts'
+import { countBooked } from '../store/looks.ts'
 import type { StepResult } from '../store/records.ts'
 import { isUndecided, type Step, saveStep, stepsOf } from '../store/steps.ts'
 import type { Tx } from '../store/store.ts'
@@ -15,6 +16,7 @@ import { conclude } from './conclude.ts'
 import { bookFalls } from './draws.ts'
 import type { Gate } from './gate.ts'
 import { isConsumed } from './overwrites.ts'
+import { settleSubmitted } from './signatures.ts'
 import { reportWrites } from './write-policies.ts'
 
 type Landed = Extract<Progress, { state: 'landed' }>
@@ -43,6 +45,7 @@ export async function settleLanded(gate: Gate, step: Step, landed: Landed): Prom
   const block = receipt.blockNumber
   const isSettled = await endStep(gate, { ...step, state, block, result }, async (tx) => {
     if (actuals && !step.charged) await moveAllowances(tx, gate, step, block, actuals)
+    if (actuals) await settleSubmitted(tx, step, actuals.outflows, block, timeAt(gate.chainTime))
     const wallet = await readWalletState(tx)
     // The local executor's nonces were counted when they were signed, and an affirmation counts all before it.
     const isUncounted = !gate.executor.ownsNonces && block > (wallet.seen?.affirmedBlock ?? 0n)
@@ -62,7 +65,11 @@ export async function dropStep(
   check: (tx: Tx) => Promise<void> = async () => {},
 ): Promise<void> {
   const result = { ...NOTHING, outflows: keepsClaim ? step.plan.claim.outflows : [], failure }
-  await endStep(gate, { ...step, state: 'dropped', result }, check, step.state)
+  const also = async (tx: Tx): Promise<void> => {
+    await check(tx)
+    await countBooked(tx, 'other', result.outflows, undefined)
+  }
+  await endStep(gate, { ...step, state: 'dropped', result }, also, step.state)
 }
 
 /** Says whether it was this call that ended the step. */
@@ -117,21 +124,29 @@ async function moveAllowances(
     } else if (tracked.block <= block) {
       const left =
         actuals.overwritten.find((one) => grantKey(one.grant) === grantKey(grant))?.amount ?? tracked.amount
-      await bookFalls(tx, [{ grant, amount: tracked.amount - left, rules: tracked.rules }], block, now)
-      const renewed = after >= before && {
-        rules: change.rules ?? plan.claim.rules,
-        since: now,
-        sinceBlock: block,
-      }
+      await bookFalls(
+        tx,
+        [{ grant, amount: max(0n, tracked.amount - left), rules: tracked.rules }],
+        block,
+        now,
+      )
+      const renewed = after >= before && { since: now, sinceBlock: block }
+      // An old allowance that is only lowered or restated stays an old one, unless the gate could have granted the rest.
+      const isOld = tracked.rules.length === 0
+      const isGranted =
+        after > before || (isOld ? after > 0n && actuals.isGrantable(grant.token, after) : after === before)
       // What the block took beyond the step's own transfers is a draw, to be booked when it is next seen.
       const amount = max(leftOver ?? after, after - sent)
       await saveAllowance(tx, {
         ...tracked,
         ...renewed,
+        ...(isGranted && { rules: change.rules ?? plan.claim.rules }),
         amount,
         block,
-        loggedAt: undefined,
-        raced: left < tracked.amount && amount > 0n,
+        expiresAt: undefined,
+        // What was drawn on an unlimited allowance lowered nothing, so the next look must read the events.
+        loggedAt: before >= NEVER_FALLS ? block : undefined,
+        raced: left < before && amount > 0n,
       })
     }
   }

@@ -1,29 +1,74 @@
+import { size } from 'viem'
 import { append } from '../audit/trail.ts'
-import { max } from '../base/math.ts'
+import { max, min, sum } from '../base/math.ts'
 import { type Head, timeAt } from '../chain/head.ts'
-import { viewAt } from '../chain/reader.ts'
+import { type StateView, viewAt } from '../chain/reader.ts'
 import { readNoncesSpent } from '../chain/signature-nonces.ts'
-import { type Grant, PERMIT2, UNLIMITED } from '../intent/assets.ts'
+import { type Grant, NEVER_FALLS, PERMIT2 } from '../intent/assets.ts'
+import type { Call } from '../intent/call.ts'
 import { isGrant, type Use } from '../intent/typed-data.ts'
 import { ACTION_METER, type Charge, meterCharges } from '../invariants/claim.ts'
 import { readAllowance, saveAllowance } from '../store/allowances.ts'
+import { countBooked } from '../store/looks.ts'
 import { chargeMeters } from '../store/meters.ts'
 import {
   type Followed,
   followedSignatures,
+  liveSignatures,
   moveSignature,
   type SignatureRow,
   type SignatureState,
 } from '../store/signatures.ts'
+import { isUndecided, openSteps, type Step } from '../store/steps.ts'
 import type { Tx } from '../store/store.ts'
 import type { Gate } from './gate.ts'
 
 /** How deep a grant's use must lie before it is no longer read again. */
 const REORG_DEPTH = 64n
+/** The shortest form of a signature. */
+const SIGNATURE_BYTES = 64
 
 /** The allowance that a signed grant sets once it is submitted. */
 export function grantOf({ kind, token, party }: Use): Grant {
   return { via: kind === 'permit' ? 'token' : 'permit2', token, spender: party }
+}
+
+/** For each traced call, the decisions whose live signatures it submits. `views[n]` is the state after `n` calls. */
+export async function findSubmitted(
+  gate: Gate,
+  calls: readonly Call[],
+  views: readonly StateView[],
+): Promise<string[][]> {
+  const mayCarry = ({ data }: Call): boolean => size(data) > SIGNATURE_BYTES + 32
+  const live = calls.some(mayCarry) ? await gate.store.read(liveSignatures) : []
+  const uses = live.flatMap((row) => row.uses)
+  const owners = live.flatMap(({ actionId, uses }) => uses.map(() => actionId))
+  const spent = await Promise.all(
+    calls.map((call, index) =>
+      mayCarry(call) ? readNoncesSpent(views[index + 1] as StateView, gate.wallet, uses) : [],
+    ),
+  )
+  const isFirst = (call: number, use: number): boolean => spent.findIndex((after) => after[use]) === call
+  return calls.map((_, call) => [...new Set(owners.filter((_, use) => isFirst(call, use)))])
+}
+
+/** Ends the signatures that a landed step submitted. The step's own figures say what they took and what they left. */
+export async function settleSubmitted(
+  tx: Tx,
+  step: Step,
+  paid: readonly Charge[],
+  block: bigint,
+  now: number,
+): Promise<void> {
+  const { submits = [] } = step.plan.claim
+  for (const row of submits.length > 0 ? await liveSignatures(tx) : []) {
+    if (!submits.includes(row.actionId)) continue
+    // Someone else may have submitted a payment first, and the step have gone on without it.
+    if (row.claim.outflows.some(({ token }) => !paid.some((charge) => charge.token === token))) continue
+    await moveSignature(tx, row, row.uses.some(isGrant) ? 'newly-used' : 'used', block)
+    await append(tx, 'signature', { event: 'used', id: row.actionId, block, by: step.actionId })
+    await chargeMeters(tx, new Map([[ACTION_METER, 1n]]), now)
+  }
 }
 
 /**
@@ -33,7 +78,7 @@ export function grantOf({ kind, token, party }: Use): Grant {
 export async function settleSignatures(gate: Gate, head: Head): Promise<void> {
   const followed = await gate.store.read(followedSignatures)
   const spent = await readNoncesSpent(
-    viewAt(gate.rpc, head.number),
+    viewAt(gate.rpc, head),
     gate.wallet,
     followed.flatMap(({ uses }) => uses),
   )
@@ -44,7 +89,11 @@ export async function settleSignatures(gate: Gate, head: Head): Promise<void> {
   if (moves.length === 0) return
   await gate.store.write(async (tx) => {
     const [used, now]: [SignatureRow[], number] = [[], timeAt(head.timestamp)]
+    const submitting = (await openSteps(tx))
+      .filter(isUndecided)
+      .flatMap(({ plan }) => plan.claim.submits ?? [])
     for (const { row, state } of moves) {
+      if (state !== 'expired' && state !== 'live' && submitting.includes(row.actionId)) continue
       if (!(await moveSignature(tx, row, state, head.number))) continue
       if (state === 'live') await revive(tx, row, head.number)
       if (row.usedAt !== undefined) continue
@@ -82,32 +131,42 @@ async function revive(tx: Tx, { actionId: id, uses }: SignatureRow, block: bigin
 }
 
 async function bookUses(tx: Tx, rows: readonly SignatureRow[], block: bigint, now: number): Promise<void> {
-  // Of several signatures over one nonce only one can have been used, so the largest is booked.
-  const largest = new Map<string, { use: Use; rules: string[] }>()
+  // Of several signatures over one nonce only one was used, and the chain does not say which.
+  const rivals = new Map<string, { use: Use; least: bigint; rules: string[] }>()
   for (const { uses, claim } of rows) {
     for (const [index, use] of uses.entries()) {
       const key = [use.kind, use.token, use.party, use.nonce, index].join()
-      if (use.amount >= (largest.get(key)?.use.amount ?? 0n)) largest.set(key, { use, rules: claim.rules })
+      const rival = rivals.get(key)
+      const largest = rival && rival.use.amount > use.amount ? rival : { use, rules: claim.rules }
+      rivals.set(key, { ...largest, least: min(use.amount, rival?.least ?? use.amount) })
     }
   }
   const charges: Charge[] = []
-  for (const { use, rules } of largest.values()) {
+  const inOrder = [...rivals.values()].sort((a, b) => (a.use.nonce < b.use.nonce ? -1 : 1))
+  for (const { use, least, rules } of inOrder) {
     if (isGrant(use)) {
-      // The old allowance may have been drawn before the permit replaced it, so the ledger leaves both.
       const tracked = await readAllowance(tx, grantOf(use))
-      const amount =
-        use.amount === UNLIMITED || tracked.amount === UNLIMITED ? use.amount : tracked.amount + use.amount
+      // No getter shows whether the old allowance was drawn before the permit replaced it. The next look finds out.
+      const replaced = sum(
+        [tracked.amount, tracked.replaced ?? 0n, use.amount - least].filter((one) => one < NEVER_FALLS),
+      )
       await saveAllowance(tx, {
         ...tracked,
-        amount,
+        amount: least,
+        replaced: replaced > 0n ? replaced : undefined,
+        expiresAt: undefined,
         block: max(tracked.block, block),
+        loggedAt: tracked.amount >= NEVER_FALLS ? block : tracked.loggedAt,
         rules,
         since: now,
         sinceBlock: block,
       })
       continue
     }
-    charges.push({ token: use.token, amount: use.amount, to: use.party, rules })
+    const charge = { token: use.token, amount: use.amount, to: use.party, rules }
+    charges.push(charge)
+    // It may be found long after it was used, which was by its deadline.
+    await chargeMeters(tx, meterCharges([charge]), Math.min(now, Number(use.deadline)))
     if (use.kind !== 'permit2-transfer') continue
     // The token's allowance to Permit2 falls by the same outflow.
     const tracked = await readAllowance(tx, { via: 'token', token: use.token, spender: PERMIT2 })
@@ -117,5 +176,5 @@ async function bookUses(tx: Tx, rows: readonly SignatureRow[], block: bigint, no
       block: max(tracked.block, block),
     })
   }
-  await chargeMeters(tx, meterCharges(charges), now)
+  await countBooked(tx, 'other', charges, block)
 }

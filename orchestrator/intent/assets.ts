@@ -12,6 +12,9 @@ export const OP_STACK_WETH: Address = '0x420000000000000000000000000000000000000
 /** What `"unlimited"` stands for. */
 export const UNLIMITED = 2n ** 256n - 1n
 
+/** Some tokens store "unlimited" in 96 bits, and never lower it. */
+export const NEVER_FALLS: bigint = 2n ** 96n - 1n
+
 /** Something a wallet can hold. An ERC-721 asset with no `id` is the count of the whole collection. */
 export type Asset = { standard: 'native' | 'erc20' | 'erc721' | 'erc1155'; address: Address; id?: bigint }
 

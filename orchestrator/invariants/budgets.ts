@@ -18,6 +18,7 @@ import {
   risesOf,
   sentBy,
 } from './claim.ts'
+import { type Commitments, forecastPromises, type Promises } from './promises.ts'
 
 /** A cap on one meter. */
 export type Budget = WindowCap & {
@@ -30,6 +31,9 @@ export type Budget = WindowCap & {
 
 /** A budget, with what is already spent or reserved under it. */
 export type BudgetUse = Budget & { used: bigint }
+
+/** A budget's use, with what the allowances and permits that the gate granted may still draw under it. */
+export type BudgetStanding = BudgetUse & { promised: bigint }
 
 function applies(cap: OutflowCap, { token, to, rules }: Charge): boolean {
   return cap.token === token && (!cap.to || cap.to === to) && (!cap.rule || rules.includes(cap.rule))
@@ -65,7 +69,7 @@ export function standingBudgets(limits: Limits): Budget[] {
 }
 
 /** A rise in an allowance, as the outflow that it could become. */
-function promisedBy(claims: readonly Claim[]): Charge[] {
+function risesIn(claims: readonly Claim[]): Charge[] {
   const charges = claims.flatMap(partsOf).flatMap((claim) =>
     risesOf(claim).map(({ grant, before, after, rules = claim.rules }) => ({
       token: grant.token,
@@ -85,7 +89,7 @@ function promisedBy(claims: readonly Claim[]): Charge[] {
 
 /** The budgets that some claims draw on. The ledger is asked only about these. */
 export function budgetsFor(limits: Limits, claims: readonly Claim[]): Budget[] {
-  const charges = [...sentBy(claims), ...promisedBy(claims)]
+  const charges = [...sentBy(claims), ...risesIn(claims)]
   const outflows = limits.outflows.flatMap((cap) => {
     const matching = charges.filter((charge) => applies(cap, charge))
     const recipients = new Set(matching.map(({ to }) => (cap.perRecipient ? to : cap.to)))
@@ -101,9 +105,10 @@ export function checkBudgets(
   limits: Limits,
   claims: readonly Claim[],
   uses: readonly BudgetUse[],
+  commitments: Commitments,
 ): void {
-  const promised = promisedBy(claims)
-  for (const charge of [...sentBy(claims), ...promised]) {
+  const rises = risesIn(claims)
+  for (const charge of [...sentBy(claims), ...rises]) {
     if (charge.amount === 0n || limits.outflows.some((cap) => applies(cap, charge))) continue
     const [token, to] = [nameOf(names, charge.token), nameOf(names, charge.to)]
     throw new Refusal(
@@ -114,15 +119,40 @@ export function checkBudgets(
       },
     )
   }
-  const spending = meterClaims(claims)
-  const promising = meterCharges(promised)
-  for (const use of uses) {
-    if (use.max === UNLIMITED) continue
-    const spends = spending.get(use.meter) ?? 0n
-    const promises = promising.get(use.meter) ?? 0n
-    if (spends > 0n && use.used + spends > use.max) throw overBudget(names, use, spends, false)
-    if (promises > 0n && use.used + promises > use.max) throw overBudget(names, use, promises, true)
+  const promises = forecastPromises(commitments)
+  const standings = standingsOf(uses, promises).filter((one) => one.max !== UNLIMITED)
+  const [doubledBefore, rising] = [promises.doubled(), meterCharges(rises)]
+  for (const [index, claim] of claims.entries()) {
+    promises.play(claim)
+    const [spending, doubled, promised] = [
+      meterClaims(claims.slice(0, index + 1)),
+      promises.doubled(),
+      promises.promised(),
+    ]
+    for (const standing of standings) {
+      const figure = (totals: ReadonlyMap<string, bigint>): bigint => totals.get(standing.meter) ?? 0n
+      const spends = figure(spending) - (figure(doubled) - figure(doubledBefore))
+      // Using an allowance turns a promise into a payment, and adds nothing.
+      const adds = spends + figure(promised) - standing.promised
+      const isOver = (amount: bigint): boolean => standing.used + amount > standing.max
+      if (spends > 0n && isOver(spends)) throw overBudget(names, standing, spends, false)
+      if (adds > 0n && isOver(standing.promised + adds))
+        throw overBudget(names, standing, adds, spends === 0n)
+      if (!claim.submits && figure(rising) > 0n && isOver(figure(rising)))
+        throw overBudget(names, standing, figure(rising), true)
+    }
+    promises.land(claim)
   }
+}
+
+/** Adds to each use what is promised under it. */
+export function standingsOf(uses: readonly BudgetUse[], promises: Promises): BudgetStanding[] {
+  const [promised, doubled] = [promises.promised(), promises.doubled()]
+  return uses.map((use) => ({
+    ...use,
+    used: use.used - (doubled.get(use.meter) ?? 0n),
+    promised: promised.get(use.meter) ?? 0n,
+  }))
 }
 
 /** Which spending a budget counts, such as ` to treasury in 24h`. */
@@ -138,20 +168,28 @@ export function budgetAmount(names: Names, budget: Budget, amount: bigint): stri
 
 const CODES = { outflow: 'OUTFLOW_CAP', fees: 'FEE_WINDOW_CAP', actions: 'ACTION_CAP' }
 
-function overBudget(names: Names, use: BudgetUse, asked: bigint, isApproval: boolean): Refusal {
+function overBudget(names: Names, use: BudgetStanding, asked: bigint, isAllowance: boolean): Refusal {
   const show = (amount: bigint): string => budgetAmount(names, use, amount)
-  const left = max(0n, use.max - use.used)
+  const left = max(0n, use.max - use.used - use.promised)
   const scope = budgetScope(names, use)
-  const reason = isApproval
-    ? `an allowance may rise only by what the outflow budget has left: ${show(asked)} asked, ${show(left)} left of ${show(use.max)}${scope}`
-    : `${show(use.used + asked)}${use.kind === 'fees' ? ' of fees' : ''}${scope} would pass the cap of ${show(use.max)}`
-  const retryable = use.window !== undefined && asked <= use.max
+  const promised = use.promised > 0n ? `, with the ${show(use.promised)} that allowances may still draw,` : ''
+  const reason = isAllowance
+    ? `an allowance may rise only by what the outflow budget has left: ${show(asked)} asked,${promised.slice(1)} ${show(left)} left of ${show(use.max)}${scope}`
+    : `${show(use.used + asked)}${use.kind === 'fees' ? ' of fees' : ''}${scope}${promised} would pass the cap of ${show(use.max)}`
+  const retryable = use.window !== undefined && asked + use.promised <= use.max
   const wait = retryable ? `wait for earlier spending to leave the ${use.window?.text} window, or ` : ''
+  const revoke = use.promised > 0n ? 'revoke an allowance (`interlock status` lists them), or ' : ''
   // What is left for fees, or of a count, is no amount to send.
   const mend = { outflow: '. Ask for no more than that, or ', fees: ' for fees: ', actions: ': ' }[use.kind]
   return new Refusal(CODES[use.kind], reason, {
     retryable,
-    hint: `${show(left)} left${mend}${wait}have the owner raise the cap.`,
-    details: { cap: String(use.max), used: String(use.used), asked: String(asked), left: String(left) },
+    hint: `${show(left)} left${mend}${wait}${revoke}have the owner raise the cap.`,
+    details: {
+      cap: String(use.max),
+      used: String(use.used),
+      ...(use.promised > 0n && { promised: String(use.promised) }),
+      asked: String(asked),
+      left: String(left),
+    },
   })
 }

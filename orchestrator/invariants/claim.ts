@@ -16,6 +16,8 @@ export type Part = {
   rules: string[]
   /** Its observed effect lowers an approval and does nothing else. */
   isRevoke: boolean
+  /** The decisions whose live signatures it submits. */
+  submits?: string[]
 }
 
 /**

@@ -1,9 +1,9 @@
 import type { Address } from 'viem'
 import { addTo, sum } from '../base/math.ts'
 import type { EventLog, Transfer } from '../chain/token-events.ts'
-import { grantKey } from '../intent/assets.ts'
+import { grantKey, NEVER_FALLS } from '../intent/assets.ts'
 import type { Books } from './books.ts'
-import { allowanceIn, NEVER_FALLS } from './drawable.ts'
+import { allowanceIn } from './drawable.ts'
 
 // Many tokens announce what is left of an allowance at each draw, with the event that a permit emits too.
 // Where no getter tells the two apart, only the running figure can.

@@ -41,7 +41,10 @@ const executionSchema = z.object({
 })
 const decisionSchema = z.object({ id: z.string(), status: z.string() })
 const signatureSchema = z.object({ event: z.string(), id: z.string(), uses: z.array(useRecord).default([]) })
-const chargesSchema = z.object({ charges: z.array(chargeRecord).default([]) })
+const chargesSchema = z.object({
+  charges: z.array(chargeRecord).default([]),
+  undone: z.array(chargeRecord.pick({ token: true, amount: true })).default([]),
+})
 
 /** Identifies a call. */
 export function callDigest({ to, value, data }: Call): `0x${string}` {
@@ -54,7 +57,8 @@ function findStep(books: Books, { id, position }: { id: string; position: number
 }
 
 function absorbCharges(books: Books, { payload }: Entry): void {
-  tally(books, chargesSchema.parse(payload).charges, 'booked')
+  const { charges, undone } = chargesSchema.parse(payload)
+  tally(books, [...charges, ...undone.map(({ token, amount }) => ({ token, amount: -amount }))], 'booked')
 }
 
 const READERS = {

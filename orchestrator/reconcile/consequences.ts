@@ -7,6 +7,7 @@ import { grantsInMotion } from '../gate/ledger.ts'
 import { observe } from '../gate/observe.ts'
 import { type Charge, meterCharges } from '../invariants/claim.ts'
 import { liveAllowances } from '../store/allowances.ts'
+import { countBooked } from '../store/looks.ts'
 import { chargeMeters } from '../store/meters.ts'
 import type { Tx } from '../store/store.ts'
 import type { Books, Finding } from './books.ts'
@@ -35,6 +36,7 @@ export async function chargeExcess(
       : [],
   )
   await chargeMeters(tx, meterCharges(charges), timeAt(gate.chainTime))
+  await countBooked(tx, 'other', charges, books.block)
   return toJson(charges) as Report['charges']
 }
 

@@ -4,11 +4,8 @@ import { ifServed } from '../chain/activity.ts'
 import { allowanceFrom, allowanceQuery } from '../chain/holdings.ts'
 import { readAll, viewAt } from '../chain/reader.ts'
 import { type EventLog, grantIn } from '../chain/token-events.ts'
-import { type Grant, grantKey, UNLIMITED } from '../intent/assets.ts'
+import { type Grant, grantKey, NEVER_FALLS, UNLIMITED } from '../intent/assets.ts'
 import type { Act, Lens } from './acts.ts'
-
-/** Some tokens store "unlimited" in 96 bits, and never lower it. */
-export const NEVER_FALLS: bigint = 2n ** 96n - 1n
 
 /** The grant that an event sets, and to how much. Permit2's own layer is left out: it draws on a token's. */
 export function allowanceIn(log: EventLog, wallet: Address): { grant: Grant; amount: bigint } | undefined {

@@ -65,7 +65,7 @@ export async function openSession(gate: Gate, options: ReconcileOptions, seen?: 
   const earlier = await gate.store.read(liveAllowances)
   const earlierSignatures = await gate.store.read(liveSignatures)
   const moving = await gate.store.read(grantsInMotion)
-  const survey = await surveyAllowances(gate, names, snapshot.head)
+  const survey = await surveyAllowances(gate, names, standing, { isReconciling: true })
   const unbooked = [...moving.values(), ...survey.unreadable].map(({ token }) => token)
   const { rpc, chainId, wallet } = gate
   return {

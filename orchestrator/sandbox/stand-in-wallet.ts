@@ -5,7 +5,7 @@ import { messageOf, Refusal } from '../base/errors.ts'
 import { readHead } from '../chain/head.ts'
 import { describeGrant } from '../effects/compare.ts'
 import type { GateParts } from '../gate/gate.ts'
-import { type Survey, surveyAllowances } from '../gate/survey.ts'
+import { readAllowances, type Survey } from '../gate/survey.ts'
 import { type Allowance, PERMIT2 } from '../intent/assets.ts'
 import type { Names, Token } from '../intent/names.ts'
 import { CONFIG_FILE, type Config } from '../workspace/config.ts'
@@ -52,7 +52,7 @@ async function survey({ rpc }: Cheats, { config, names, onProgress }: Job): Prom
   const { gate, close } = await openUndeployed({ dir, env: {}, onProgress })
   try {
     await startStore(gate.store, chainId, wallet)
-    return await surveyAllowances(gate, names, head)
+    return await readAllowances(gate, names, head)
   } finally {
     await close()
   }

@@ -1,7 +1,9 @@
+import { noteEmptied } from './looks.ts'
 import { z } from 'zod'
 import { stringify } from '../base/json.ts'
 import { storedBigint } from '../base/wire.ts'
 import { type Grant, grantKey } from '../intent/assets.ts'
+import { memoized } from './memoized.ts'
 import { grantRecord } from './records.ts'
 import type { Db, Tx } from './store.ts'
 
@@ -11,7 +13,11 @@ const trackedRecord = z.object({
   amount: storedBigint,
   /** The block that `amount` holds for. */
   block: storedBigint,
-  /** The rules that granted it. */
+  /** When Permit2 lets it run out, in seconds. */
+  expiresAt: storedBigint.optional(),
+  /** How much a permit replaced, of which the ledger has yet to learn whether it was drawn first. */
+  replaced: storedBigint.optional(),
+  /** The rules that granted it; none if it is from before Interlock. */
   rules: z.array(z.string()),
   /** When it was last raised, or first seen, in seconds; and in which block. */
   since: z.number(),
@@ -27,6 +33,9 @@ const trackedRecord = z.object({
 /** An allowance as the ledger follows it. */
 export type TrackedAllowance = z.output<typeof trackedRecord>
 
+// A wallet can have hundreds, and every decision reads them all.
+const parse = memoized((text) => trackedRecord.parse(JSON.parse(text)))
+
 /** The allowances that stand, or may. */
 export async function liveAllowances({ sql, scope }: Db): Promise<TrackedAllowance[]> {
   const rows = await sql
@@ -36,7 +45,7 @@ export async function liveAllowances({ sql, scope }: Db): Promise<TrackedAllowan
     .where('live', '=', 1)
     .orderBy('key')
     .execute()
-  return rows.map(({ record }) => trackedRecord.parse(JSON.parse(record)))
+  return rows.map(({ record }) => parse(record))
 }
 
 /** Every grant that the ledger has ever known. */
@@ -62,10 +71,11 @@ export async function readAllowance({ sql, scope }: Db, grant: Grant): Promise<T
 export async function saveAllowance(tx: Tx, tracked: TrackedAllowance): Promise<void> {
   const { sql, scope } = tx
   const was = await readAllowance(tx, tracked.grant)
+  if (was.amount > 0n && tracked.amount === 0n) await noteEmptied(tx, tracked.grant)
   const opens = was.amount === 0n && tracked.sinceBlock !== was.sinceBlock
   const openedBlock = opens ? tracked.sinceBlock : (was.openedBlock ?? was.sinceBlock)
   const fields = {
-    live: Number(tracked.amount > 0n || tracked.loggedAt !== undefined),
+    live: Number(tracked.amount > 0n || tracked.loggedAt !== undefined || tracked.replaced !== undefined),
     record: stringify({ ...tracked, openedBlock }),
   }
   await sql

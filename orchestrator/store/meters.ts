@@ -73,3 +73,15 @@ export async function redateMeter(tx: Tx, meter: string, now: number): Promise<v
     .execute()
   await upsert(tx, { meter, time: now, total: String(total) })
 }
+
+/** Takes back an amount that was charged at or after a time in seconds. */
+export async function refundMeter(tx: Tx, meter: string, amount: bigint, since: number): Promise<void> {
+  const rows = await tx.sql
+    .selectFrom('meters')
+    .select(['time', 'total'])
+    .where('scope', '=', tx.scope)
+    .where('meter', '=', meter)
+    .where('time', '>=', since)
+    .execute()
+  for (const { time, total } of rows) await upsert(tx, { meter, time, total: String(BigInt(total) - amount) })
+}

@@ -49,6 +49,7 @@ const partRecord = z.object({
   fee: storedBigint,
   rules: z.array(z.string()),
   isRevoke: z.boolean(),
+  submits: z.array(z.string()).optional(),
 })
 
 /** A reservation. */

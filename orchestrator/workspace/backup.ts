@@ -1,3 +1,5 @@
+import type { Gate } from '../gate/gate.ts'
+import { doubtBalances } from '../store/looks.ts'
 import {
   chmodSync,
   copyFileSync,
@@ -14,11 +16,12 @@ import type { Hex } from 'viem'
 import { renameStore, storeLines, trailHead } from '../audit/trail.ts'
 import { verifyTrail } from '../audit/verify.ts'
 import { InputError, messageOf, Refusal } from '../base/errors.ts'
+import { restoredNote } from '../gate/behind.ts'
 import { freezeStore } from '../gate/freeze.ts'
 import { movedNote } from '../gate/stages/freeze.ts'
 import { copyWallet } from '../store/copy.ts'
 import { openSqlite } from '../store/sqlite.ts'
-import { createStore, type Db, type Store } from '../store/store.ts'
+import { createStore, type Db, type Store, type Tx } from '../store/store.ts'
 import { findWalletState } from '../store/wallet-state.ts'
 import { checkReplacement } from './replace-check.ts'
 import { STORE_FILE, type Workspace } from './workspace.ts'
@@ -88,9 +91,18 @@ export async function restore(workspace: Workspace, path: string): Promise<Copy>
     return withFile(workspace, copy, async (file) => {
       const head = await requireSound(file, path)
       const current = await checkReplacement(workspace.gate, file, path)
+      await file.write((tx) => markRestored(tx, workspace.gate))
       return file.read((db) => replaceStore(workspace, db, head, current))
     })
   })
+}
+
+/** Signed and sponsored payments use no nonce, so stage 0 could not tell that the backup lacks one. */
+async function markRestored(tx: Tx, { executor }: Gate): Promise<void> {
+  await doubtBalances(tx)
+  if (executor.ownsNonces) return
+  await restoredNote.save(tx, true)
+  await freezeStore(tx, { code: 'STORE_RESTORED', reason: 'its store was restored from a backup' })
 }
 
 async function requireSound(file: Store, name: string): Promise<Head> {

@@ -4,7 +4,7 @@ import { type KeeperHubStandIn, startKeeperHub } from '../../orchestrator/sandbo
 import type { TestChain } from './chain.ts'
 import { type Books, readBooks } from './executor-checks.ts'
 import { type RpcProxy, startProxy } from './proxy.ts'
-import { closeWorkspaces, everydayRules, setUpWorkspace, type TestWorkspace } from './workspace.ts'
+import { closeWorkspaces, everydayRules, type SetUp, setUpWorkspace, type TestWorkspace } from './workspace.ts'
 
 /** The local executor, and KeeperHub in each of its shapes. */
 export const SHAPES = ['local', 'sponsored', 'direct'] as const
@@ -37,7 +37,7 @@ export async function setUpRig(
   chain: TestChain,
   usdc: Address,
   shape: Shape,
-  { config = {}, ether = 10 }: { config?: object; ether?: number } = {},
+  { config = {}, env = {}, ether = 10 }: Pick<SetUp, 'config' | 'env'> & { ether?: number } = {},
 ): Promise<Rig> {
   const [wallet, treasury] = [await chain.newAccount(ether), chain.newAddress()]
   const [proxy, hub] = await Promise.all([
@@ -52,7 +52,7 @@ export async function setUpRig(
     ...everydayRules(usdc, treasury),
     wallet,
     config: { rpcUrl: proxy.url, ...remote, ...config },
-    env: remote ? { INTERLOCK_WALLET_KEY: undefined, KEEPERHUB_API_KEY: hub.apiKey } : {},
+    env: { ...(remote && { INTERLOCK_WALLET_KEY: undefined, KEEPERHUB_API_KEY: hub.apiKey }), ...env },
   })
   function setFaults(faults: Partial<Faults> = {}): void {
     const roomy = { toolCallsPerMinute: 100_000, postsPerMinute: 100_000, dailyCapWei: parseEther('100') }

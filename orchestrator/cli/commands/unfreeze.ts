@@ -1,5 +1,6 @@
 import { planAffirmation } from '../../admin/affirm.ts'
 import { submit } from '../../admin/submit.ts'
+import { reconcileOptions } from '../../workspace/watch-options.ts'
 import type { Invocation, Report } from '../command.ts'
 import { withWorkspace } from '../open.ts'
 import { addressOptions, ownerSigner } from '../options.ts'
@@ -15,9 +16,13 @@ export function run({ dir, options }: Invocation<Options>): Promise<Report> {
     dropDelegates: addressOptions(options.dropDelegate, '--drop-delegate'),
     newStore: options.newStore,
   }
-  return withWorkspace(dir, async ({ gate, keys }) => {
+  return withWorkspace(dir, async (workspace) => {
+    const { gate, keys } = workspace
     const signer = await ownerSigner(keys, options.print)
-    const { call, ...plan } = await planAffirmation(gate, choices)
+    const { call, ...plan } = await planAffirmation(gate, {
+      ...choices,
+      station: reconcileOptions(workspace).station,
+    })
     const result = { ...plan, ...(await submit(gate, [call], signer)) }
     const headline = options.print
       ? `Epoch ${plan.epoch} waits for the owner.`

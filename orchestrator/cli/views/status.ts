@@ -61,8 +61,12 @@ function policyInWords({ policy }: Status): string | undefined {
   return policy && (policy.digest ? `${policy.digest}, version ${policy.version}` : 'none is anchored')
 }
 
-function gaugeRow({ name, used, max, baseUnits }: Gauge, remark = ''): string[] {
-  const [spent, cap] = [BigInt(baseUnits.used), BigInt(baseUnits.max)]
+function gaugeRow({ name, used, max, promised, baseUnits }: Gauge, remark = ''): string[] {
+  const [spent, cap] = [BigInt(baseUnits.used) + BigInt(baseUnits.promised ?? 0), BigInt(baseUnits.max)]
   const filled = spent >= cap ? GAUGE_WIDTH : (spent * GAUGE_WIDTH) / cap
-  return ['█'.repeat(Number(filled)).padEnd(Number(GAUGE_WIDTH), '░'), name, `${used} of ${max}${remark}`]
+  return [
+    '█'.repeat(Number(filled)).padEnd(Number(GAUGE_WIDTH), '░'),
+    name,
+    `${used} of ${max}${promised ? `, and ${promised} promised to spenders` : ''}${remark}`,
+  ]
 }

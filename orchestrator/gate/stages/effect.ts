@@ -33,6 +33,7 @@ import { planGuarded, planSteps } from '../plans.ts'
 import type { Request } from '../request.ts'
 import { NotYet, type Run } from '../run.ts'
 import { assertSwapsLimited, mostSold } from '../swap-limits.ts'
+import { findSubmitted } from '../signatures.ts'
 import type { Permit } from './policy.ts'
 
 /** What the stages after the policy work from. */
@@ -101,7 +102,10 @@ export async function checkEffect(context: Context): Promise<Examined | Forecast
       block: forecast.head.number,
     })
   const slots = readSlots(permit, trace.views)
-  const { readings, absent } = await measure(names, trace.views, probes)
+  const [{ readings, absent }, submitted] = await Promise.all([
+    measure(names, trace.views, probes),
+    findSubmitted(gate, permit.intent.calls, trace.views),
+  ])
   const measured: Measured = { ...forecast, wallet: gate.wallet, trace, probes, readings }
   const done = request.resumes?.steps.slice(0, request.resumes.position).map(({ plan }) => plan) ?? []
   const whole = joinOutcome(done, outcomeOf(measured, 0, trace.steps.length))
@@ -116,7 +120,7 @@ export async function checkEffect(context: Context): Promise<Examined | Forecast
     for (const declaration of own) assertHolds(names, declaration, outcome, which)
     assertDidSomething(context, trace, index, outcome, which)
   }
-  const verified = { standing, permit, measured, declarations, done, absent }
+  const verified = { standing, permit, measured, declarations, done, absent, submitted }
   assertSwapsLimited(verified, whole, isGuarded)
   const sold = permit.matches.map(({ swaps }) => mostSold(swaps))
   const plans = isGuarded ? await planGuarded(gate, verified) : planSteps(verified, sold)

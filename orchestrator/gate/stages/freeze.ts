@@ -19,7 +19,8 @@ const WRONG_STORE = `If INTERLOCK_DATABASE_URL is newly set, run \`interlock sto
 
 const HINTS: Record<string, string> = {
   DELEGATION_CHANGED: `${UNFREEZE} \`--delegate ADDRESS\` accepts a delegate.`,
-  NONCE_UNEXPLAINED: `If this store is an old copy, restore the newest. If not, \`interlock reconcile\` finds and charges what was spent. ${UNFREEZE}`,
+  NONCE_UNEXPLAINED: `If this store is an old copy, restore the newest. If not, \`interlock reconcile\` shows what was done. ${UNFREEZE} That charges what was spent.`,
+  STORE_RESTORED: 'The owner runs `interlock unfreeze`, which charges what was paid since the backup.',
   STORE_MOVED:
     'Set INTERLOCK_DATABASE_URL to the database that it was moved to, and start again. This file needs no unfreeze.',
 }
@@ -60,7 +61,7 @@ export async function findStoreFault(db: Db, { snapshot, state }: Standing): Pro
     return new Frozen(
       'STORE_ROLLED_BACK',
       `the trail lacks the head ${digest} that was anchored in block ${block}`,
-      { hint: RESTORE },
+      { hint: `Restore a newer backup, if there is one. ${HINTS.STORE_RESTORED}` },
     )
   }
   return undefined

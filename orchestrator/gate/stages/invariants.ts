@@ -1,6 +1,7 @@
 import type { Address } from 'viem'
 import { Refusal } from '../../base/errors.ts'
 import { timeAt } from '../../chain/head.ts'
+import { RpcError } from '../../chain/rpc-error.ts'
 import type { Reading } from '../../effects/measure.ts'
 import { balanceKey } from '../../effects/probes.ts'
 import { usableAmount } from '../../intent/assets.ts'
@@ -16,7 +17,7 @@ import type { Plan } from '../../store/records.ts'
 import type { Db } from '../../store/store.ts'
 import { findNeeds, hasGrown, isMet, type Need } from '../approval-needs.ts'
 import { scanApprovals } from '../approval-scan.ts'
-import { absorbAllowances } from '../draws.ts'
+import { bookDraws } from '../draws.ts'
 import { readOutstanding, readUses } from '../ledger.ts'
 import { distrustRacers } from '../overwrites.ts'
 import { NotYet } from '../run.ts'
@@ -45,12 +46,19 @@ export async function checkInvariants(context: Context, examined: Examined): Pro
     )
   }
   await settleSignatures(gate, head)
-  await absorbAllowances(gate, head, [...(examined.readings[0]?.allowances.values() ?? [])])
-  checkSlots(
-    names,
-    await examined.slots,
-    claims.every(({ isRevoke }) => isRevoke),
-  )
+  const isRevoke = claims.every((claim) => claim.isRevoke)
+  const [before] = examined.readings
+  if (before)
+    await bookDraws(gate, {
+      ...permit.policy,
+      snapshot: standing.snapshot,
+      allowances: [...before.allowances.values()],
+      balances: walletBalances(names, before),
+    }).catch((error) => {
+      // A revoke needs no budget, so it goes on where the node cannot show the draws.
+      if (!isRevoke || !(error instanceof RpcError)) throw error
+    })
+  checkSlots(names, await examined.slots, isRevoke)
   return gate.store.read((db) => judge(db, context, examined))
 }
 
@@ -64,7 +72,13 @@ export async function judge(
   const { names, limits } = permit.policy
   const { snapshot } = standing
   const now = timeAt(snapshot.head.timestamp)
-  const { unseen, pending, reserved } = await readOutstanding(db, snapshot, request.resumes)
+  const submitted = claims.flatMap(({ submits = [] }) => submits)
+  const { unseen, pending, reserved, commitments } = await readOutstanding(
+    db,
+    snapshot,
+    request.resumes,
+    submitted,
+  )
   assertTraceCurrent(context, runsCode, unseen)
   await assertNotFlagged(db, names, claims)
   const exposures = [...(readings[0]?.allowances.values() ?? [])].map((allowance) => ({
@@ -77,7 +91,8 @@ export async function judge(
   const uncharged = request.resumes?.steps[request.resumes.position]?.charged
     ? []
     : await asBudgeted(db, plans, claims)
-  checkBudgets(names, limits, uncharged, await readUses(db, budgetsFor(limits, uncharged), reserved, now))
+  const uses = await readUses(db, budgetsFor(limits, uncharged), reserved, now)
+  checkBudgets(names, limits, uncharged, uses, commitments)
   checkMinBalances(names, limits, {
     claims,
     pending,
@@ -154,12 +169,8 @@ async function assertNotFlagged(db: Db, names: Names, claims: readonly Claim[]):
   }
 }
 
-/** The wallet's balance of each of the policy's tokens in one state. */
+/** The wallet's balance of each of the policy's tokens that has one, in one state. */
 export function walletBalances(names: Names, { balances }: Reading): Map<Address, bigint> {
-  return new Map(
-    [...names.tokens.values()].map((token) => [
-      token.address,
-      balances.get(balanceKey(token, names.wallet)) ?? 0n,
-    ]),
-  )
+  const counted = [...names.tokens.values()].filter(({ standard }) => standard !== 'erc1155')
+  return new Map(counted.map((token) => [token.address, balances.get(balanceKey(token, names.wallet)) ?? 0n]))
 }

@@ -69,8 +69,9 @@ export async function checkSignatureEffect({
       .filter((use) => !isGrant(use))
       .map(({ token, amount, party }) => ({ token, amount, to: party, rules })),
     // It stands beside the allowance on chain, which can be drawn first and which a revoke does not take with it.
+    // Of several over one nonce only one can be used, so they share a key and the largest counts.
     approvals: uses.filter(isGrant).map((use, index) => ({
-      grant: { ...grantOf(use), signature: `${run.decision.id}.${index}` },
+      grant: { ...grantOf(use), signature: `${use.nonce}.${index}` },
       before: 0n,
       after: use.amount,
     })),

@@ -71,9 +71,8 @@ export function assertSolvent(
       const needed = token === NATIVE ? max(lost, calls[0]?.value ?? 0n) : lost
       const fee = token === NATIVE ? feeToKeep(gate, claim.fee) : 0n
       const committed = takenBy(ahead, token)
-      const isCounted = names.tokens.get(token)?.standard !== 'erc1155'
       const due = paysGas ? needed + fee : needed
-      if (isCounted && due > 0n && due + committed > balance)
+      if (due > 0n && due + committed > balance)
         throw shortfall(names, { token, balance, needed, fee, committed })
     }
   }

@@ -50,7 +50,7 @@ function passes(claim: Claim, allowances: bigint[], pending: Claim[], booked: Cl
   const exposures = allowances.map((held, n) => ({ grant: grantOf(n), amount: held }))
   try {
     checkExposure(names, limits, { claims: [claim], pending, exposures, registryCaps: limits.allowances })
-    checkBudgets(names, limits, [claim], uses)
+    checkBudgets(names, limits, [claim], uses, { allowances: [], signatures: [], inFlight: [] })
     return true
   } catch (error) {
     if (error instanceof Refusal) return false
