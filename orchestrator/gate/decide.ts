@@ -1,3 +1,4 @@
+import { StoreFailure } from '../store/failures.ts'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { zeroHash } from 'viem'
 import { InputError, Refusal, toRefusal } from '../base/errors.ts'
@@ -126,10 +127,10 @@ async function repeat(
 async function overtaken(
   gate: Gate,
   request: Request,
-  { code }: Refusal,
+  refusal: Refusal,
   options: DecideOptions,
 ): Promise<Decision | undefined> {
-  if (request.idempotencyKey === undefined || code === 'STORE_UNAVAILABLE') return undefined
+  if (request.idempotencyKey === undefined || refusal instanceof StoreFailure) return undefined
   return findRepeat(gate, request, false)
     .then((id) => (id ? repeat(gate, request, id, options) : undefined))
     .catch(() => undefined)
@@ -140,7 +141,7 @@ async function refuse(gate: Gate, request: Request, run: Run, refusal: Refusal):
   if (!decision.stage) run.refuse(decision.block ? 'execute' : 'freeze', refusal)
   if (decision.intentHash === zeroHash) {
     const reading = await readEarly(gate, request)
-    if (reading instanceof InputError && refusal.code !== 'STORE_UNAVAILABLE') throw reading
+    if (reading instanceof InputError && !(refusal instanceof StoreFailure)) throw reading
     if (!(reading instanceof InputError)) {
       const { intent } = reading.proposal
       Object.assign(decision, {

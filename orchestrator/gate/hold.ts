@@ -1,3 +1,4 @@
+import { roomForRequest } from '../audit/room.ts'
 import { getAddress } from 'viem'
 import { append } from '../audit/trail.ts'
 import { Refusal } from '../base/errors.ts'
@@ -54,6 +55,7 @@ export function hold(clearance: Clearance, needs: readonly Need[]): Promise<Deci
       throw new Refusal('TOO_MANY_HELD', `${MAX_HELD} actions are waiting for approval already`, {
         retryable: true,
       })
+    await roomForRequest(tx, [decision, permit.intent])
     const action = newAction(clearance, decision)
     const held = { intent: permit.intent, epoch, digest, expiresAt, demands, approvedBy: [] }
     await saveAction(tx, { ...action, detail: { ...action.detail, held } })

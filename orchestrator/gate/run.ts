@@ -21,6 +21,8 @@ export class NotYet extends Refusal {
 export type Run = {
   /** Stages add what they learn. It says `blocked` until something says otherwise. */
   decision: Decision
+  /** An `evidence` entry that had no room as a mere answer's. It is written if the action is to be signed. */
+  owedEvidence?: object
   /** Runs a stage's check. Whatever it throws, bad input apart, becomes that stage's refusal. */
   stage<T>(stage: Stage, check: () => Promise<T> | T): Promise<T>
   mark(stage: Stage, verdict: Decision['stages'][number]['verdict']): void

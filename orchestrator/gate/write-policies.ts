@@ -1,5 +1,7 @@
 import type { Hex } from 'viem'
+import { ENTRY_BYTES, roomForAnswer } from '../audit/room.ts'
 import { append } from '../audit/trail.ts'
+import { jsonBytes } from '../base/json.ts'
 import { timeAt } from '../chain/head.ts'
 import { assertReviewHolds, type WriteReview } from '../evidence/review.ts'
 import { readAction, saveAction } from '../store/actions.ts'
@@ -10,6 +12,9 @@ import { findPolicy } from './policies.ts'
 import type { Request } from './request.ts'
 import type { Context } from './stages/effect.ts'
 
+/** The most evidence that is stored for an action that may never be signed. One hook's largest answer fits. */
+const MAX_UNSIGNED_EVIDENCE_BYTES = 20_000
+
 /** Runs the write-policy hooks, records what they said, and refuses if an enforced one objects. */
 export async function reviewWrites({ gate, run, permit, standing, request }: Context): Promise<WriteReview> {
   const { policy, intent, safetyContext } = permit
@@ -19,8 +24,13 @@ export async function reviewWrites({ gate, run, permit, standing, request }: Con
   run.decision.writePolicy = review.results
   run.decision.warnings.push(...review.warnings)
   const { id } = run.decision
+  const entry = { id, digest: policy.digest, phase: 'before', review }
+  const bytes = jsonBytes(entry) + ENTRY_BYTES
   await gate.store.write(async (tx) => {
-    await append(tx, 'evidence', { id, digest: policy.digest, phase: 'before', review })
+    const isSmall = bytes <= MAX_UNSIGNED_EVIDENCE_BYTES
+    if (request.resumes || (isSmall && (await roomForAnswer(tx, 'evidence', bytes))))
+      await append(tx, 'evidence', entry)
+    else run.owedEvidence = entry
     if (request.resumes) await updateResults(tx, id, request.resumes, review)
   })
   assertReviewHolds(review, intent.hash, timeAt(head.timestamp))

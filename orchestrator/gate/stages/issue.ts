@@ -1,3 +1,4 @@
+import { roomForRequest } from '../../audit/room.ts'
 import type { Hex } from 'viem'
 import { append } from '../../audit/trail.ts'
 import { Refusal, toRefusal } from '../../base/errors.ts'
@@ -29,6 +30,7 @@ export async function issue(clearance: Clearance): Promise<Decision | string> {
     const earlier = await findTwin(tx, clearance)
     if (earlier) return earlier
     await checkAgain(tx, clearance)
+    await roomForRequest(tx, [decision, intent])
     const [uses, [claim]] = [intent.kind === 'typedData' ? intent.uses : undefined, examined.claims]
     if (uses && claim) await addSignature(tx, { actionId: decision.id, uses, claim })
     else await chargeMeters(tx, new Map([[ACTION_METER, 1n]]), timeAt(head.timestamp))

@@ -97,6 +97,7 @@ export async function reserveSteps(tx: Tx, clearance: Clearance): Promise<Step[]
     const action = await readAction(tx, run.decision.id)
     await saveAction(tx, { ...action, decision: { ...action.decision, effect: run.decision.effect } })
   }
+  if (run.owedEvidence) await append(tx, 'evidence', run.owedEvidence)
   await append(tx, 'authorization', {
     id: run.decision.id,
     intentHash: permit.intent.hash,

@@ -1,3 +1,4 @@
+import { createEncodingRoom, type EncodingRoom, encodedSize } from '../../intent/encoded-size.ts'
 import { type AbiParameter, decodeAbiParameters, formatUnits, getAddress } from 'viem'
 import { z } from 'zod'
 import { InputError, messageOf, Refusal } from '../../base/errors.ts'
@@ -18,6 +19,7 @@ import { defineTool, KINDS, readResult, type Tool, type ToolCall, UNTRUSTED } fr
 /** The longest text that a contract can put before a model in one value. */
 const MAX_TEXT = 1_000
 const MAX_RETURN_BYTES = 32_768
+const MAX_RESULT_LENGTH = 8 * MAX_RETURN_BYTES
 const MAX_CALLS = 100
 
 /** The policy's names. Reads also work before any policy is anchored, by address. */
@@ -37,10 +39,20 @@ function spell(values: readonly unknown[]): string {
 }
 
 function decode(outputs: readonly AbiParameter[], data: `0x${string}`): string {
-  if (data.length > 2 + 2 * MAX_RETURN_BYTES)
-    throw new Refusal('RESULT_TOO_LARGE', `the contract returned more than ${MAX_RETURN_BYTES} bytes`)
+  const tooLarge = (): never => {
+    throw new Refusal('RESULT_TOO_LARGE', `what the contract returned comes to more than ${MAX_RETURN_BYTES} bytes`)
+  }
+  if (data.length > 2 + 2 * MAX_RETURN_BYTES) tooLarge()
+  const values = decodeValues(outputs, data)
+  // Offsets can share one value, and every tuple repeats its members' names.
+  if (encodedSize(outputs, values, MAX_RETURN_BYTES) > MAX_RETURN_BYTES) tooLarge()
+  const text = spell(values)
+  return text.length > MAX_RESULT_LENGTH ? tooLarge() : text
+}
+
+function decodeValues(outputs: readonly AbiParameter[], data: `0x${string}`): readonly unknown[] {
   try {
-    return spell(decodeAbiParameters(outputs, data))
+    return decodeAbiParameters(outputs, data)
   } catch {
     const why =
       data === '0x' ? 'nothing: is there a contract at this address?' : 'data that does not fit the ABI'
@@ -49,12 +61,12 @@ function decode(outputs: readonly AbiParameter[], data: `0x${string}`): string {
 }
 
 /** One `eth_call`. A contract's request for an off-chain lookup is a revert like any other. */
-async function read(gate: Gate, names: Names, input: CallArguments, at: string) {
+async function read(gate: Gate, names: Names, input: CallArguments, at: string, room?: EncodingRoom) {
   const to = resolveAddress(names, input.contractAddress, `${at}contractAddress`)
   const fn = findFunction(input, to, [], at)
   if (fn.abi.outputs.length === 0)
     throw new InputError(`${at}functionName`, 'has no outputs', 'End the signature like "returns (uint256)".')
-  const params = [{ to, data: encodeCall(names, to, fn, input.args ?? [], `${at}args`) }, 'latest']
+  const params = [{ to, data: encodeCall(names, to, fn, input.args ?? [], `${at}args`, room) }, 'latest']
   const data = await gate.rpc.request('eth_call', params, wireBytes, { alone: true }).catch((error) => {
     if (!(error instanceof RpcError && error.kind === 'rejected')) throw error
     const reason = describeRevert(error.data, error.nodeMessage)
@@ -135,11 +147,12 @@ const multicall = defineTool(
   { calls: z.array(z.strictObject(callShape)).min(1).max(MAX_CALLS), allowFailure: z.boolean().optional() },
   async ({ calls, allowFailure = true }, { gate, name, network }) => {
     const names = await readNames(gate)
+    const room = createEncodingRoom()
     const results = await Promise.all(
       calls.map(async (input, index) => {
         const { abiJson: _, ...echo } = input
         try {
-          const { result } = await read(gate, names, input, `${name}: calls[${index}].`)
+          const { result } = await read(gate, names, input, `${name}: calls[${index}].`, room)
           return { ...echo, result, status: 'success' }
         } catch (error) {
           if (!allowFailure) throw error

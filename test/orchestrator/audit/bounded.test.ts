@@ -11,7 +11,7 @@ import { createTrail } from '../../../orchestrator/servers/console/browser/trail
 import { fileSource, gateSource } from '../../../orchestrator/servers/console/source.ts'
 import { startChain, type TestChain } from '../../support/chain.ts'
 import { runCli } from '../../support/cli.ts'
-import { ON_SQLITE, type SetUp, setUpWorkspace, type TestWorkspace } from '../../support/workspace.ts'
+import { ON_SQLITE, openRule, type SetUp, setUpWorkspace, type TestWorkspace } from '../../support/workspace.ts'
 import { closeServed, connectAgent, httpTransport, setUpServed } from '../servers/support.ts'
 
 let chain: TestChain
@@ -153,6 +153,57 @@ it('bounds what the MCP read tools encode and decode', async () => {
   expect(await read(`${large.function} returns (bool)`, large.args)).toContain('limit of 150000 bytes')
   for (const type of [`uint256${'[1]'.repeat(1_000)}[]`, '(uint256[0], bool)[]'])
     expect(await read(`f() returns (${type})`)).toContain('empty, or nested')
+})
+
+it('stores no large evidence of a dry run, and all of it for a payment', async () => {
+  const beforeWrite = () => ({ decision: 'allow', code: 'OK', evidence: 'e'.repeat(15_000) }) as const
+  const shop = chain.newAddress()
+  await chain.client.setCode({ address: shop, bytecode: '0x00' })
+  const w = await setUp({
+    options: { writePolicies: { mine: { beforeWrite } } },
+    policy: {
+      addresses: { shop },
+      rules: [openRule('buy', ['shop'], 'buy()')],
+      writePolicy: {
+        mode: 'enforce',
+        targets: [{ chainId: 84532, contract: 'shop', selectors: ['buy()'], policy: 'mine' }],
+        policies: { mine: { kind: 'registered' } },
+      },
+    },
+  })
+  const buy = { to: 'shop', function: 'buy()' }
+  const before = await storedBytes(w)
+  expect(await w.check({ calls: [buy, buy] })).toMatchObject({ status: 'allowed' })
+  expect((await storedBytes(w)) - before).toBeLessThanOrEqual(8_000)
+  await leaveRoom(w, 'answers', 0)
+  const { id } = await w.lands(buy)
+  const evidence = (await w.trail()).find(({ type }) => type === 'evidence')
+  expect(evidence?.payload).toMatchObject({ id, phase: 'before' })
+})
+
+it('stops signing and holding, which cost their caller nothing, before they fill the disk', async () => {
+  const rules = [
+    { name: 'pay', to: ['treasury'], maxValue: '1' },
+    { name: 'ask', to: ['self'], maxValue: '1', approval: { approvers: [chain.newAddress()] } },
+    { name: 'hello', sign: 'message', startsWith: 'Hello there' },
+  ]
+  const w = await setUp({ policy: { rules } })
+  await leaveRoom(w, 'requests', 100)
+  expect(await w.send({ message: 'Hello there 1' })).toMatchObject({ status: 'signed' })
+  for (const action of [{ message: 'Hello there 2' }, stranger])
+    expect(await w.send(action)).toMatchObject({ code: 'TRAIL_FULL', retryable: true })
+  await w.lands(pay)
+})
+
+it('refuses an MCP read whose offsets make a small answer a large one', async () => {
+  const word = (value: number) => value.toString(16).padStart(64, '0')
+  const answer = `${word(32)}${word(20)}${word(640).repeat(20)}${word(4_000)}${'ab'.repeat(4_000)}`
+  const contractAddress = chain.newAddress()
+  // This code returns all that follows it.
+  await chain.client.setCode({ address: contractAddress, bytecode: `0x600d380380600d6000396000f3${answer}` })
+  const agent = await connectAgent(httpTransport(await setUpServed(chain, {})))
+  const { text } = await agent.call('read_contract', { contractAddress, functionName: 'f() returns (bytes[])' })
+  expect(text).toContain('more than 32768 bytes')
 })
 
 it('writes no entry that it could not verify', async () => {
