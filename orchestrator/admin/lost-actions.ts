@@ -125,7 +125,9 @@ async function findActiveBlocks(
     return blocks.sort((a, b) => Number(a.number - b.number))
   }
   // A wallet with a key of its own acts only by its nonces, so the search can stop once it has found them all.
-  let missing = gate.executor.ownsNonces ? snapshot.nonce - state.nextNonce : Number.POSITIVE_INFINITY
+  let missing = gate.executor.ownsNonces
+    ? snapshot.nonce - state.nextNonce + (state.gaps?.length ?? 0)
+    : Number.POSITIVE_INFINITY
   for (let end = last; end > after && missing > 0; end -= BLOCKS_AT_ONCE) {
     if (last - end >= MOST_BLOCKS_READ)
       throw unreadable(

@@ -5,6 +5,7 @@ import { InputError } from '../base/errors.ts'
 import { count } from '../base/text.ts'
 import { storedBigint } from '../base/wire.ts'
 import type { Gate } from '../gate/gate.ts'
+import { GAP_RULE } from '../gate/nonce-gaps.ts'
 import { callsIntent } from '../intent/intent.ts'
 import { type Decision, decisionSchema } from '../store/decision.ts'
 import { callRecord, chargeRecord, claimRecord, intentRecord } from '../store/records.ts'
@@ -121,7 +122,10 @@ function createReplay(gate: Gate): {
     authorization(payload, time) {
       const { id, steps } = authorizationSchema.parse(payload)
       const calls = steps.flatMap((step) => step.calls)
-      if (steps.some(({ claim }) => claim.rules.includes('interlock:guard'))) return
+      if (
+        steps.some(({ claim }) => claim.rules.includes('interlock:guard') || claim.rules.includes(GAP_RULE))
+      )
+        return
       const intent = callsIntent(steps[0]?.order.chainId ?? gate.chainId, gate.wallet, calls)
       judge(
         id,

@@ -7,7 +7,7 @@ import type { Snapshot } from '../chain/registries.ts'
 import { describeGrant } from '../effects/compare.ts'
 import { isStoreBehind } from '../gate/behind.ts'
 import type { Gate } from '../gate/gate.ts'
-import { isGuard } from '../gate/guarded.ts'
+import { isGuard, kindOfDelegate } from '../gate/guarded.ts'
 import { MAX_HELD } from '../gate/hold.ts'
 import { readOutstanding, readUses } from '../gate/ledger.ts'
 import { observe, type Standing } from '../gate/observe.ts'
@@ -17,6 +17,7 @@ import { catchUp } from '../gate/send.ts'
 import { assertMaySign, assertNotFrozen } from '../gate/stages/freeze.ts'
 import { summarizeUse } from '../gate/summary.ts'
 import { type Survey, surveyAllowances } from '../gate/survey.ts'
+import { describeUnreadable, findUnreadable } from '../gate/unreadable.ts'
 import { formatAmount } from '../intent/amounts.ts'
 import { type Grant, grantKey, UNLIMITED } from '../intent/assets.ts'
 import { createNames, nameOf } from '../intent/names.ts'
@@ -125,6 +126,8 @@ export async function readStatus(gate: Gate, { settle = true }: { settle?: boole
     const survey = await surveyAllowances(gate, policy.names, standing)
     await addAllowances(status, gate, policy, standing.snapshot, survey)
     await addFunds(status, gate, policy, standing.snapshot, survey.balances)
+    // Throws for a guard that is not recognised.
+    await isGuard(gate, standing.snapshot.authority, standing.snapshot.head.number)
   } catch (error) {
     if (!(error instanceof Refusal)) throw error
     status.problem = { code: error.code, reason: error.message, hint: error.hint }
@@ -136,7 +139,10 @@ export async function readStatus(gate: Gate, { settle = true }: { settle?: boole
       reason,
     }))
     const held = (await actionsWithStatus(db, 'held', MAX_HELD)).map(({ decision }) => decision)
+    const unreadable = await findUnreadable(db)
+    status.warnings.push(...unreadable.map(describeUnreadable))
     for (const { id } of [...(await openActions(db)), ...held]) {
+      if (unreadable.includes(id)) continue
       const { status: current, summary, reason } = (await readAction(db, id)).decision
       status.open.push({ id, status: current, summary, reason })
     }
@@ -191,7 +197,7 @@ async function readRegistryFacts(gate: Gate, standing: Standing): Promise<Partia
     owner: getAddress(snapshot.owner),
     guardian: unlessZero(snapshot.guardian),
     delegate: unlessZero(snapshot.authority),
-    guarded: await isGuard(gate, snapshot.authority, snapshot.head.number),
+    guarded: (await kindOfDelegate(gate, snapshot.authority, snapshot.head.number)) === 'guard',
     policy: {
       digest: snapshot.digest === zeroHash ? undefined : snapshot.digest,
       version: snapshot.policyVersion,

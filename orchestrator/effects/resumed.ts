@@ -12,11 +12,27 @@ export function joinOutcome(
   rest: Outcome,
 ): Outcome {
   if (done.length === 0) return rest
+  const arrivals = done.flatMap((step) => step.arrivals)
+  return {
+    ...rest,
+    effects: joinEffects([...done.flatMap(({ effects }) => effects), ...rest.effects]),
+    arrived: (token, id, holder) =>
+      rest.arrived(token, id, holder) +
+      sum(
+        arrivals
+          .filter((one) => one.token === token && one.id === id && one.to === holder)
+          .map(({ amount }) => amount),
+      ),
+  }
+}
+
+/** The net of effects that come one after another. */
+export function joinEffects(inOrder: readonly Effect[]): Effect[] {
   const assets = new Map<string, Asset>()
   const nets = new Map<string, bigint>()
   const recipients = new Map<string, Address | undefined>()
   const others = new Map<string, Effect>()
-  for (const effect of [...done.flatMap(({ effects }) => effects), ...rest.effects]) {
+  for (const effect of inOrder) {
     if (effect.kind === 'send' || effect.kind === 'receive') {
       const key = assetKey(effect.asset)
       const to = effect.kind === 'send' ? effect.to : undefined
@@ -40,16 +56,5 @@ export function joinOutcome(
   const lasting = [...others.values()].filter(
     (effect) => effect.kind !== 'approve' || effect.isNew || effect.after !== effect.before,
   )
-  const arrivals = done.flatMap((step) => step.arrivals)
-  return {
-    ...rest,
-    effects: [...moves, ...lasting],
-    arrived: (token, id, holder) =>
-      rest.arrived(token, id, holder) +
-      sum(
-        arrivals
-          .filter((one) => one.token === token && one.id === id && one.to === holder)
-          .map(({ amount }) => amount),
-      ),
-  }
+  return [...moves, ...lasting]
 }

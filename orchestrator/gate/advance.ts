@@ -166,7 +166,11 @@ async function acceptViolation(
   const isRepeat = shallow && (await gate.store.read(readWalletState)).freeze
   if (!isAffirmed && !isRepeat) await freezeWallet(gate, { code, reason })
   if (shallow) return { moved: false, reason: `${reason}; ${shallow}`, frozen: !isAffirmed }
-  await dropStep(gate, step, { code, reason, frozen: !isAffirmed }, hash !== undefined)
+  const paid = hash && {
+    mayHavePaid: true,
+    hint: `Do not send it again before you have looked at transaction ${hash}.`,
+  }
+  await dropStep(gate, step, { code, reason, frozen: !isAffirmed, ...paid }, hash !== undefined)
   return MOVED
 }
 

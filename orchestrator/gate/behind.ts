@@ -1,21 +1,18 @@
 import { z } from 'zod'
 import { defineNote, type Note } from '../store/notes.ts'
-import { openSteps } from '../store/steps.ts'
 import type { Db } from '../store/store.ts'
 import { readWalletState } from '../store/wallet-state.ts'
 import type { Gate } from './gate.ts'
 import type { Standing } from './observe.ts'
-import { findStoreFault } from './stages/freeze.ts'
+import { findOutsideUse, findStoreFault } from './stages/freeze.ts'
 
 /** Set on a restored store whose executor's payments use no nonce, so that nothing else would show them missing. */
 export const restoredNote: Note<boolean> = defineNote('restored', z.boolean())
 
 /** Whether the wallet has done things that this store does not hold, or may have. */
-export async function isStoreBehind(db: Db, { executor }: Gate, standing: Standing): Promise<boolean> {
-  const { epoch, nonce } = standing.snapshot
-  if (epoch === 0) return false
+export async function isStoreBehind(db: Db, gate: Gate, standing: Standing): Promise<boolean> {
+  if (standing.snapshot.epoch === 0) return false
   if ((await restoredNote.read(db)) || (await findStoreFault(db, standing))?.code === 'STORE_ROLLED_BACK')
     return true
-  const remote = executor.ownsNonces ? [] : (await openSteps(db)).filter(({ state }) => state === 'sent')
-  return nonce > (await readWalletState(db)).nextNonce + remote.length
+  return (await findOutsideUse(db, gate, standing.snapshot, await readWalletState(db))) !== undefined
 }

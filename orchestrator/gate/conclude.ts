@@ -1,5 +1,8 @@
 import { append } from '../audit/trail.ts'
 import { addTo, max, min, sum } from '../base/math.ts'
+import { describeEffects } from '../effects/describe.ts'
+import { joinEffects } from '../effects/resumed.ts'
+import type { Names } from '../intent/names.ts'
 import {
   ACTION_METER,
   type Charge,
@@ -59,7 +62,7 @@ export function costOf(steps: readonly Step[]): { fees: bigint; actions: bigint 
 }
 
 /** Swaps an action's reservation for what it really spent, and gives its decision its final form. */
-export async function conclude(tx: Tx, steps: readonly Step[], now: number): Promise<void> {
+export async function conclude(tx: Tx, steps: readonly Step[], names: Names, now: number): Promise<void> {
   const uncharged = steps.filter(({ charged }) => !charged)
   const charges = netCharges(uncharged)
   const meters = meterCharges(charges)
@@ -86,7 +89,7 @@ export async function conclude(tx: Tx, steps: readonly Step[], now: number): Pro
     await append(tx, 'decision', decision)
     return
   }
-  const decision = finalDecision(action.decision, steps)
+  const decision = finalDecision(names, action.decision, steps)
   const mustUnwind =
     decision.status === 'partial' &&
     steps.some(({ state, plan }) => state === 'landed' && risesOf(plan.claim).length > 0)
@@ -101,20 +104,24 @@ export async function conclude(tx: Tx, steps: readonly Step[], now: number): Pro
   await append(tx, 'decision', { ...decision, charges })
 }
 
-function statusOf({ code, stage }: typeof LEFT_OUT): Decision['status'] {
-  if (code === ABANDONED) return 'unknown'
+function statusOf({ code, stage, mayHavePaid }: typeof LEFT_OUT): Decision['status'] {
+  if (code === ABANDONED || mayHavePaid) return 'unknown'
   return stage !== undefined && code !== 'NOT_SENT' ? 'blocked' : 'failed'
 }
 
-function finalDecision(earlier: Decision, steps: readonly Step[]): Decision {
+function finalDecision(names: Names, earlier: Decision, steps: readonly Step[]): Decision {
   const { stage, code, reason, hint, details, ...rest } = earlier
   const decision = { ...rest, retryable: false, frozen: false, transactions: transactionsOf(steps) }
   const failed = steps.find(({ state }) => state !== 'landed')
   if (!failed) return { ...decision, status: 'executed', stages: withVerdict(rest.stages, 'execute', 'pass') }
   const failure = failed.result?.failure ?? LEFT_OUT
-  const landed = steps.filter(({ state }) => state === 'landed').map(({ position }) => position)
+  const done = steps.filter(({ state }) => state === 'landed')
+  const landed = done.map(({ position }) => position)
   return {
     ...decision,
+    ...(done.length > 0 && {
+      effect: describeEffects(names, joinEffects(done.flatMap(({ plan }) => plan.effects))),
+    }),
     status: landed.length > 0 ? 'partial' : statusOf(failure),
     stage: STAGES.find((name) => name === failure.stage) ?? 'execute',
     code: failure.code,

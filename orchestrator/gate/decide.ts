@@ -1,10 +1,9 @@
-import { StoreFailure } from '../store/failures.ts'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { zeroHash } from 'viem'
 import { InputError, Refusal, toRefusal } from '../base/errors.ts'
-import { readHead } from '../chain/head.ts'
 import { readAction } from '../store/actions.ts'
 import type { Decision } from '../store/decision.ts'
+import { StoreFailure } from '../store/failures.ts'
 import type { Clearance } from './clear.ts'
 import { clear } from './clear.ts'
 import { follow, recover } from './drive.ts'
@@ -21,9 +20,6 @@ import { summarize } from './summary.ts'
 
 /** How long a node that is behind is given to catch up. */
 const STALE_PATIENCE_MS = 4_000
-/** How often a mismatch is checked again when a block came during the check. */
-const MAX_REREADS = 2
-
 const TAKEN_FOR_RETRY =
   'nothing new was sent: this is the outcome of an identical earlier action. If you meant another one, send it again'
 
@@ -40,7 +36,6 @@ export async function decide(gate: Gate, request: Request, options: DecideOption
   const { dryRun = false, signal } = options
   const [id, startedAt] = [request.approved?.id ?? newDecisionId(), Date.now()]
   if (!dryRun) await gate.executor.unlock?.()
-  let rereads = 0
   for (let pause = 0; ; pause = Math.min(pause * 2 + 20, 500)) {
     const run = createRun(id)
     run.decision.approval = request.approved?.approval
@@ -62,7 +57,6 @@ export async function decide(gate: Gate, request: Request, options: DecideOption
     } catch (error) {
       if (error instanceof InputError) throw error
       const refusal = toRefusal(error)
-      if ((await mayBeTornRead(gate, run, refusal)) && rereads++ < MAX_REREADS) continue
       const patience = Math.min(
         gate.settings.waitMs,
         refusal.code === 'STALE_SNAPSHOT' ? STALE_PATIENCE_MS : Number.POSITIVE_INFINITY,
@@ -72,15 +66,6 @@ export async function decide(gate: Gate, request: Request, options: DecideOption
       await sleep(pause * (0.5 + Math.random()))
     }
   }
-}
-
-/** While it mines, anvil may answer a read of the last block from the next one, and the difference looks like an effect. */
-async function mayBeTornRead({ rpc }: Gate, { decision }: Run, { code }: Refusal): Promise<boolean> {
-  if (code !== 'EFFECT_MISMATCH') return false
-  return readHead(rpc).then(
-    ({ number }) => String(number) !== decision.block,
-    () => false,
-  )
 }
 
 function lastStage(clearance: Clearance, signal?: AbortSignal): Promise<Decision | string> {

@@ -1,8 +1,9 @@
-import { roomForRequest } from '../audit/room.ts'
 import { getAddress } from 'viem'
+import { roomForRequest } from '../audit/room.ts'
 import { append } from '../audit/trail.ts'
 import { Refusal } from '../base/errors.ts'
 import { timeAt } from '../chain/head.ts'
+import { RpcError } from '../chain/rpc-error.ts'
 import { type ActionRow, actionsWithStatus, saveAction } from '../store/actions.ts'
 import type { Decision } from '../store/decision.ts'
 import type { Tx } from '../store/store.ts'
@@ -10,6 +11,7 @@ import { readWalletState } from '../store/wallet-state.ts'
 import { isMet, type Need } from './approval-needs.ts'
 import type { Clearance } from './clear.ts'
 import type { Gate } from './gate.ts'
+import { chainNow } from './observe.ts'
 import { withVerdict } from './run.ts'
 import { findTwin, newAction } from './stages/reserve.ts'
 
@@ -104,6 +106,11 @@ export function heldAgain(decision: Decision, cause: string): Decision {
 /** Ends the held actions whose time is up, or that a freeze or a new policy has made void. */
 export async function expireHeld(gate: Gate): Promise<void> {
   if ((await gate.store.read((db) => actionsWithStatus(db, 'held', 1))).length === 0) return
+  // With no node the time is unknown, and nothing can be sent either.
+  const now = await chainNow(gate).catch((error) => {
+    if (error instanceof RpcError) return 0
+    throw error
+  })
   await gate.store.write(async (tx) => {
     const { seen, freeze } = await readWalletState(tx)
     for (const action of await actionsWithStatus(tx, 'held', MAX_HELD)) {
@@ -111,7 +118,7 @@ export async function expireHeld(gate: Gate): Promise<void> {
       if (!held || freeze || held.epoch !== seen?.epoch || held.digest !== seen.digest) {
         const reason = 'a freeze or a new policy came before it could be sent'
         await endHeld(tx, action, { code: 'APPROVAL_VOID', reason, frozen: freeze !== undefined })
-      } else if (held.expiresAt < timeAt(gate.chainTime)) {
+      } else if (held.expiresAt < now) {
         const wasApproved = held.demands.every((demand) => isMet(demand, held.approvedBy))
         const reason = wasApproved
           ? 'its approvals expired before it could be sent'

@@ -26,7 +26,8 @@ function lookAt({ number, hash, timestamp }: Header, balances: ReadonlyMap<Addre
     balances: tokens,
     bottomless: [],
     drawn: {},
-    other: {}, emptied: [],
+    other: {},
+    emptied: [],
   }
 }
 

@@ -2,7 +2,7 @@ import { getAddress, zeroAddress } from 'viem'
 import { append, startStore } from '../audit/trail.ts'
 import { stringify } from '../base/json.ts'
 import { printable } from '../base/text.ts'
-import { type Head, isDevNode, readHead, readNonce } from '../chain/head.ts'
+import { type Head, isDevNode, readHead, readNonce, timeAt } from '../chain/head.ts'
 import { readSnapshot, type Snapshot } from '../chain/registries.ts'
 import { RpcError } from '../chain/rpc-error.ts'
 import type { Tx } from '../store/store.ts'
@@ -164,4 +164,9 @@ async function record(
   if (next.freeze && next.freeze.at !== state.freeze?.at)
     await append(tx, 'freeze', { event: 'latched', ...next.freeze })
   return next
+}
+
+/** The chain's time in seconds. A process that has read no block yet reads one, since its own clock may be wrong. */
+export async function chainNow(gate: Gate): Promise<number> {
+  return timeAt(gate.chainTime || (await readHead(gate.rpc)).timestamp)
 }

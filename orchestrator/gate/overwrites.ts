@@ -1,6 +1,6 @@
-import { ifServed } from '../chain/activity.ts'
 import { type Address, pad } from 'viem'
 import { min, sum } from '../base/math.ts'
+import { ifServed } from '../chain/activity.ts'
 import { allowanceFrom, allowanceQuery } from '../chain/holdings.ts'
 import { scanLogs } from '../chain/logs.ts'
 import { readAll, viewAt } from '../chain/reader.ts'

@@ -66,7 +66,15 @@ export async function planGuarded(gate: Gate, verified: Verified): Promise<Plan[
   const plans = toPlans(verified, [partOf(verified, 0, calls.length, wrapped)])
   const rises = allowanceCeilings(verification).filter(({ before, after }) => after > before)
   return plans.map((plan) => {
-    const claim = withApprovals(plan.claim, rises)
+    const netLosses = terms.bounds.flatMap((bound) =>
+      bound.kind === 'balance' &&
+      bound.holder === gate.wallet &&
+      bound.asset.id === undefined &&
+      calls.length > 1
+        ? [{ token: bound.asset.address, amount: max(0n, -bound.leastChange) }]
+        : [],
+    )
+    const claim = { ...withApprovals(plan.claim, rises), ...(netLosses.length > 0 && { netLosses }) }
     return { ...plan, claim: calls.length > 1 ? byCall(claim, claimsOfCalls(verified)) : claim }
   })
 }

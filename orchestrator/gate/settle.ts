@@ -1,9 +1,9 @@
 import { append } from '../audit/trail.ts'
 import { max, sum } from '../base/math.ts'
-import { timeAt } from '../chain/head.ts'
 import { sentOf } from '../effects/claim.ts'
 import type { Progress } from '../executors/executor.ts'
 import { grantKey, NEVER_FALLS } from '../intent/assets.ts'
+import { createNames } from '../intent/names.ts'
 import { readAllowance, saveAllowance } from '../store/allowances.ts'
 import type { StoredAttempt } from '../store/attempts.ts'
 import { countBooked } from '../store/looks.ts'
@@ -15,7 +15,9 @@ import { type Actuals, readActuals } from './actuals.ts'
 import { conclude } from './conclude.ts'
 import { bookFalls } from './draws.ts'
 import type { Gate } from './gate.ts'
+import { chainNow } from './observe.ts'
 import { isConsumed } from './overwrites.ts'
+import { findPolicy } from './policies.ts'
 import { settleSubmitted } from './signatures.ts'
 import { reportWrites } from './write-policies.ts'
 
@@ -42,10 +44,10 @@ export async function settleLanded(gate: Gate, step: Step, landed: Landed): Prom
     fee: sponsored ? 0n : receipt.fee,
     failure: actuals ? undefined : (cancels ?? reverted),
   }
-  const block = receipt.blockNumber
+  const [block, now] = [receipt.blockNumber, await chainNow(gate)]
   const isSettled = await endStep(gate, { ...step, state, block, result }, async (tx) => {
-    if (actuals && !step.charged) await moveAllowances(tx, gate, step, block, actuals)
-    if (actuals) await settleSubmitted(tx, step, actuals.outflows, block, timeAt(gate.chainTime))
+    if (actuals && !step.charged) await moveAllowances(tx, gate, step, { block, now }, actuals)
+    if (actuals) await settleSubmitted(tx, step, actuals.outflows, block, now)
     const wallet = await readWalletState(tx)
     // The local executor's nonces were counted when they were signed, and an affirmation counts all before it.
     const isUncounted = !gate.executor.ownsNonces && block > (wallet.seen?.affirmedBlock ?? 0n)
@@ -73,12 +75,16 @@ export async function dropStep(
 }
 
 /** Says whether it was this call that ended the step. */
-function endStep(
+async function endStep(
   gate: Gate,
   ended: Step,
   also: (tx: Tx) => Promise<void>,
   from: Step['state'] = 'sent',
 ): Promise<boolean> {
+  // A step that ends with nothing to charge must not wait for the node.
+  const isFree = ended.state === 'dropped' && ended.position === 0 && ended.result?.outflows.length === 0
+  const now = isFree ? 0 : await chainNow(gate)
+  const names = (await findPolicy(gate, ended.plan.digest))?.names ?? createNames(gate.wallet)
   return gate.store.write(async (tx) => {
     const steps = await stepsOf(tx, ended.actionId)
     if (steps[ended.position]?.state !== from) return false
@@ -93,7 +99,7 @@ function endStep(
         : step
     })
     if (next.some(isUndecided)) await saveStep(tx, ended)
-    else await conclude(tx, next, timeAt(gate.chainTime))
+    else await conclude(tx, next, names, now)
     return true
   })
 }
@@ -109,10 +115,9 @@ async function moveAllowances(
   tx: Tx,
   gate: Gate,
   { plan }: Step,
-  block: bigint,
+  { block, now }: { block: bigint; now: number },
   actuals: Actuals,
 ): Promise<void> {
-  const now = timeAt(gate.chainTime)
   for (const change of plan.claim.approvals) {
     const { grant, before, after } = change
     const tracked = await readAllowance(tx, grant)

@@ -4,7 +4,7 @@ import { addTo, max, sum } from '../base/math.ts'
 import type { Declaration } from '../effects/compare.ts'
 import { type Outcome, outcomeOf } from '../effects/effect.ts'
 import { describeAmount } from '../intent/amounts.ts'
-import { UNLIMITED } from '../intent/assets.ts'
+import { grantKey, UNLIMITED } from '../intent/assets.ts'
 import type { Bound } from '../intent/declaration.ts'
 import { type Names, nameOf } from '../intent/names.ts'
 import type { Swap } from '../intent/swaps.ts'
@@ -39,6 +39,7 @@ export function assertSwapsLimited(verified: Verified, whole: Outcome, isGuarded
     assertEnforced(names, declaration, all, byCalldata, byGuard)
   }
   for (const [index, call] of calls.entries()) {
+    if (!isGuarded) assertPaysOnce(verified, index, call)
     assertSomeLimit(names, call, byGuard, isGuarded ? permit.declared : undefined)
     for (const declaration of declarations[index] ?? [])
       assertEnforced(names, declaration, call, (token) => calldataSlippage(call, token), byGuard)
@@ -161,5 +162,23 @@ function assertSomeLimit(
         `${which}the calldata sets no maximum input, so the swap could take any amount of ${nameOf(names, tokenIn)}`,
         { hint: 'Set the maximum input in the calldata to the most that you would pay.' },
       )
+  }
+}
+
+/** A pool pays out before it is paid, so a hostile token can take the router's ETH and leave it to draw WETH. */
+function assertPaysOnce({ permit, measured }: Verified, index: number, { swaps, which }: Span): void {
+  const spender = permit.intent.calls[index]?.to as Address
+  for (const { mayDrawInstead: token } of swaps) {
+    if (
+      !token ||
+      !measured.readings[index]?.allowances.get(grantKey({ via: 'token', token, spender }))?.amount
+    )
+      continue
+    const name = nameOf(permit.policy.names, token)
+    throw new Refusal(
+      'SWAP_LIMIT_NOT_ENFORCED',
+      `${which}a token in the path that the policy does not list could take the ETH, and the router would then draw ${name} as well`,
+      { hint: `Pay with ${name}, or first revoke the router's ${name} allowance.` },
+    )
   }
 }

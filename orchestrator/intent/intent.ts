@@ -15,7 +15,7 @@ import { chainOf, readTypedData, type TypedData, type Use } from './typed-data.t
 /** What an intent is, besides its chain and its wallet. Only transactions have calls. */
 export type IntentBody =
   | { kind: 'calls'; calls: readonly Call[] }
-  /** Points the wallet at an EIP-7702 delegate, in an empty transaction to itself. */
+  /** Points the wallet at an EIP-7702 delegate, in an otherwise empty transaction. */
   | { kind: 'delegation'; calls: readonly Call[]; delegate: Address }
   /** `uses` is unset if the types are unknown. `owner` is the account that the message names as the payer. */
   | { kind: 'typedData'; calls: readonly []; typedData: TypedData; uses?: Use[]; owner?: Address }

@@ -17,8 +17,8 @@ export type Leg = {
   mayUnderspend: boolean
   /** It spends whatever the router holds of the input token, and nothing of the wallet's. */
   fromRouter?: boolean
-  /** Its path leads through tokens besides its ends. */
-  hasStops: boolean
+  /** The tokens that its path leads through, besides its ends. */
+  stops: Address[]
 }
 
 /** Sends on all that the router holds of a token. With no `token` that is WETH, which is unwrapped. */
@@ -48,8 +48,9 @@ function pathEnds([first, ...rest]: Address[]): Leg['ends'] {
   return first && last && [lowerAddress(first), lowerAddress(last)]
 }
 
-function hasStops({ route = '0x', path = [] }: Partial<Args>): boolean {
-  return path.length > 2 || (route.length - 2) / 2 > 43
+function stopsOf({ route = '0x', path = [] }: Partial<Args>): Address[] {
+  const hops = route.slice(2).match(/.{40}(.{6})?/g) ?? []
+  return [...path, ...hops.map((hop) => `0x${hop.slice(0, 40)}`)].slice(1, -1).map(lowerAddress)
 }
 
 const singleEnds = ({ tokenIn, tokenOut }: Args): Leg['ends'] => pathEnds([tokenIn, tokenOut])
@@ -67,7 +68,7 @@ function router02(exact: 'input' | 'output', endsOf: (args: Args) => Leg['ends']
       recipient: args.to === MSG_SENDER ? wallet : args.to === ADDRESS_THIS ? call.to : lowerAddress(args.to),
       mayUnderspend: exact === 'output' || hasPriceLimit,
       fromRouter: exact === 'input' && args.amountIn === 0n,
-      hasStops: hasStops(args),
+      stops: stopsOf(args),
     }
   }
 }
@@ -83,7 +84,7 @@ function v2(ether?: 'in' | 'out'): Reader {
       minOut: args.amountOut,
       recipient: lowerAddress(args.to),
       mayUnderspend: false,
-      hasStops: hasStops(args),
+      stops: stopsOf(args),
     }
   }
 }

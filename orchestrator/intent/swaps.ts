@@ -7,7 +7,14 @@ import { type Names, nameOf } from './names.ts'
 import { type Leg, type Payout, type RouterStep, readRouterStep } from './router-steps.ts'
 
 /** The worst trade that a call's data allows. ETH is `NATIVE`, and is never confused with WETH. */
-export type Swap = { tokenIn: Address; tokenOut: Address; maxIn: bigint; minOut: bigint }
+export type Swap = {
+  tokenIn: Address
+  tokenOut: Address
+  maxIn: bigint
+  minOut: bigint
+  /** Set if a token outside the policy could take the ETH from the router, which would then draw this token instead. */
+  mayDrawInstead?: Address
+}
 
 /**
  * What a call that trades comes to. `stray` says how funds would miss the wallet. `unclear` says why
@@ -67,7 +74,7 @@ function trade(names: Names, call: Call, route: Route, leg: Leg): void {
   }
   exposeHeld(route)
   // A v3 pool pays out before it is paid, so a third token's code can run while the router holds this output too.
-  const isExposed = leg.hasStops || leg.fromRouter
+  const isExposed = leg.stops.length > 0 || leg.fromRouter
   if (leg.recipient === call.to) route.held.push(isExposed ? { ...swap, minOut: 0n } : swap)
   else deliver(names, route, leg.recipient, swap)
 }
@@ -131,5 +138,8 @@ function payWithEther(
     (firstRefund >= 0 && firstRefund < lastOf('swap'))
   )
     route.unclear ??= 'the ETH sent is not what pays for the whole swap'
+  const path = legs.flatMap(({ ends = [], stops }) => [...ends, ...stops])
+  if (path.some((token) => !names.tokens.has(token) && !isWrappedEther(names, token)))
+    swap.mayDrawInstead = swap.tokenIn
   swap.tokenIn = NATIVE
 }

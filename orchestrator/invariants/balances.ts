@@ -1,8 +1,8 @@
 import type { Address } from 'viem'
 import { Refusal } from '../base/errors.ts'
-import { max, sum } from '../base/math.ts'
+import { max, min, sum } from '../base/math.ts'
 import { describeAmount } from '../intent/amounts.ts'
-import { NATIVE } from '../intent/assets.ts'
+import { NATIVE, UNLIMITED } from '../intent/assets.ts'
 import type { Names } from '../intent/names.ts'
 import type { Limits } from '../policy/limits.ts'
 import type { Claim } from './claim.ts'
@@ -24,21 +24,22 @@ export type BalanceFigures = {
 
 /** Refuses a step that could take a balance below its floor. A revoke may spend its fee even so. */
 export function checkMinBalances(names: Names, limits: Limits, figures: BalanceFigures): void {
-  for (const { token, min } of limits.minBalances) {
+  for (const { token, min: floor } of limits.minBalances) {
     let committed = takenBy(figures.pending, token)
     for (const [step, claim] of figures.claims.entries()) {
-      const takes = takenBy([claim], token)
+      const netLoss = claim.netLosses?.find((one) => one.token === token)?.amount
+      const takes = min(takenBy([claim], token), (netLoss ?? UNLIMITED) + (token === NATIVE ? claim.fee : 0n))
       const left = (figures.balances[step]?.get(token) ?? 0n) - committed - takes
       committed += token === NATIVE ? claim.fee : 0n
-      if (claim.isRevoke || takes === 0n || left >= min) continue
+      if (claim.isRevoke || takes === 0n || left >= floor) continue
       const show = (amount: bigint): string => describeAmount(names, token, max(0n, amount))
-      const canSpendLess = min - left < takenBy([{ ...claim, fee: 0n }], token)
+      const canSpendLess = floor - left < takenBy([{ ...claim, fee: 0n }], token)
       throw new Refusal(
         'MIN_BALANCE',
-        `the wallet could be left with ${show(left)}, below the minimum of ${show(min)}`,
+        `the wallet could be left with ${show(left)}, below the minimum of ${show(floor)}`,
         {
-          hint: canSpendLess ? `Spend ${show(min - left)} less, or fund the wallet.` : 'Fund the wallet.',
-          details: { min: String(min), left: String(left) },
+          hint: canSpendLess ? `Spend ${show(floor - left)} less, or fund the wallet.` : 'Fund the wallet.',
+          details: { min: String(floor), left: String(left) },
         },
       )
     }

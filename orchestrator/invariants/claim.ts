@@ -24,7 +24,11 @@ export type Part = {
  * What the ledger reserves for one step until the chain has spoken. An atomic bundle's figures are net,
  * which hides an approval that it uses up, so `parts` has each call's own.
  */
-export type Claim = Part & { parts?: Part[] }
+export type Claim = Part & {
+  parts?: Part[]
+  /** The most that the chain lets the wallet lose of some tokens, net of what comes in. */
+  netLosses?: { token: Address; amount: bigint }[]
+}
 
 /** A claim call by call, as budgets, thresholds and flags judge it. */
 export function partsOf(claim: Claim): Part[] {

@@ -29,7 +29,7 @@ export function explainDecision(decision: Decision): string {
     case 'held':
       return `Interlock has held this for a person's approval ${why} Nothing is signed yet. Do not change or split it: repeat the identical request later to get the outcome.`
     case 'unknown':
-      if (code === 'ABANDONED')
+      if (code !== 'PENDING' && code !== undefined)
         return `This was SENT and its outcome was never learned ${why} Do not pay again: ask a person.`
       return `This was SENT and may still land ${why} Do not pay again: repeat the identical request later to get the outcome.`
     case 'failed':

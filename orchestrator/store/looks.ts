@@ -1,10 +1,10 @@
-import { type Grant, grantKey } from '../intent/assets.ts'
-import { grantRecord } from './records.ts'
 import type { Address } from 'viem'
 import { z } from 'zod'
 import { max } from '../base/math.ts'
 import { storedBigint, wireAddress, wireWord } from '../base/wire.ts'
+import { type Grant, grantKey } from '../intent/assets.ts'
 import { defineNote, type Note } from './notes.ts'
+import { grantRecord } from './records.ts'
 import type { Tx } from './store.ts'
 
 const amounts = z.record(wireAddress, storedBigint)
@@ -67,7 +67,8 @@ export async function countBooked(
 export async function noteEmptied(tx: Tx, grant: Grant): Promise<void> {
   const saved = await looksNote.read(tx)
   if (!saved) return
-  for (const { emptied } of saved.looks) if (!emptied.some((one) => grantKey(one) === grantKey(grant))) emptied.push(grant)
+  for (const { emptied } of saved.looks)
+    if (!emptied.some((one) => grantKey(one) === grantKey(grant))) emptied.push(grant)
   await looksNote.save(tx, saved)
 }
 

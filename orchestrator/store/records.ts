@@ -53,7 +53,10 @@ const partRecord = z.object({
 })
 
 /** A reservation. */
-export const claimRecord = partRecord.extend({ parts: z.array(partRecord).optional() })
+export const claimRecord = partRecord.extend({
+  parts: z.array(partRecord).optional(),
+  netLosses: z.array(amountOfToken).optional(),
+})
 
 const effectRecord = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('send'), asset: assetRecord, amount: storedBigint, to: wireAddress.optional() }),
@@ -139,6 +142,8 @@ export const resultRecord = z.object({
       hint: z.string().optional(),
       retryable: z.boolean().optional(),
       frozen: z.boolean().optional(),
+      /** Something outside the gate may have made its payment. */
+      mayHavePaid: z.boolean().optional(),
       /** Set only if it stopped before anything was signed for it. */
       stage: z.string().optional(),
     })

@@ -1,5 +1,3 @@
-import type { Gate } from '../gate/gate.ts'
-import { doubtBalances } from '../store/looks.ts'
 import {
   chmodSync,
   copyFileSync,
@@ -18,8 +16,10 @@ import { verifyTrail } from '../audit/verify.ts'
 import { InputError, messageOf, Refusal } from '../base/errors.ts'
 import { restoredNote } from '../gate/behind.ts'
 import { freezeStore } from '../gate/freeze.ts'
+import type { Gate } from '../gate/gate.ts'
 import { movedNote } from '../gate/stages/freeze.ts'
 import { copyWallet } from '../store/copy.ts'
+import { doubtBalances } from '../store/looks.ts'
 import { openSqlite } from '../store/sqlite.ts'
 import { createStore, type Db, type Store, type Tx } from '../store/store.ts'
 import { findWalletState } from '../store/wallet-state.ts'

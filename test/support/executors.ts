@@ -4,7 +4,13 @@ import { type KeeperHubStandIn, startKeeperHub } from '../../orchestrator/sandbo
 import type { TestChain } from './chain.ts'
 import { type Books, readBooks } from './executor-checks.ts'
 import { type RpcProxy, startProxy } from './proxy.ts'
-import { closeWorkspaces, everydayRules, type SetUp, setUpWorkspace, type TestWorkspace } from './workspace.ts'
+import {
+  closeWorkspaces,
+  everydayRules,
+  type SetUp,
+  setUpWorkspace,
+  type TestWorkspace,
+} from './workspace.ts'
 
 /** The local executor, and KeeperHub in each of its shapes. */
 export const SHAPES = ['local', 'sponsored', 'direct'] as const

@@ -32,8 +32,8 @@ import { isConsumed } from '../overwrites.ts'
 import { planGuarded, planSteps } from '../plans.ts'
 import type { Request } from '../request.ts'
 import { NotYet, type Run } from '../run.ts'
-import { assertSwapsLimited, mostSold } from '../swap-limits.ts'
 import { findSubmitted } from '../signatures.ts'
+import { assertSwapsLimited, mostSold } from '../swap-limits.ts'
 import type { Permit } from './policy.ts'
 
 /** What the stages after the policy work from. */

@@ -99,7 +99,8 @@ export async function assertTrusted(gate: Gate, standing: Standing): Promise<Not
   throw new Frozen('NONCE_UNEXPLAINED', `the wallet is frozen: ${reason}`, { hint: HINTS.NONCE_UNEXPLAINED })
 }
 
-async function findOutsideUse(
+/** Says how the wallet's nonces show a use of its key that the ledger lacks, if they do. */
+export async function findOutsideUse(
   db: Db,
   gate: Gate,
   { nonce }: Snapshot,

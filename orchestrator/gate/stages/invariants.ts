@@ -22,6 +22,7 @@ import { readOutstanding, readUses } from '../ledger.ts'
 import { distrustRacers } from '../overwrites.ts'
 import { NotYet } from '../run.ts'
 import { settleSignatures } from '../signatures.ts'
+import { assertReservationsKnown } from '../unreadable.ts'
 import { assertTraceCurrent, type Context, type Examined } from './effect.ts'
 
 /** How long one pass spends catching up on approval events. */
@@ -72,6 +73,7 @@ export async function judge(
   const { names, limits } = permit.policy
   const { snapshot } = standing
   const now = timeAt(snapshot.head.timestamp)
+  await assertReservationsKnown(db, claims)
   const submitted = claims.flatMap(({ submits = [] }) => submits)
   const { unseen, pending, reserved, commitments } = await readOutstanding(
     db,

@@ -1,5 +1,5 @@
-import { roomForRequest } from '../../audit/room.ts'
 import type { Hex } from 'viem'
+import { roomForRequest } from '../../audit/room.ts'
 import { append } from '../../audit/trail.ts'
 import { Refusal, toRefusal } from '../../base/errors.ts'
 import { timeAt } from '../../chain/head.ts'

@@ -11,7 +11,6 @@ import type { Clearance } from '../clear.ts'
 import { findEarlier } from '../earlier.ts'
 import { type Standing, staleSnapshot } from '../observe.ts'
 import { NotYet, withVerdict } from '../run.ts'
-import { assertReservationsKnown } from '../unreadable.ts'
 import { assertNotFrozen } from './freeze.ts'
 import { agreedRules, judge } from './invariants.ts'
 import { assertSolvent } from './simulate.ts'
@@ -32,10 +31,7 @@ export function assertStillStands(state: WalletState, standing: Standing): void 
 export async function checkAgain(tx: Tx, clearance: Clearance): Promise<void> {
   const { run, standing, examined, request } = clearance
   await run.stage('freeze', async () => assertStillStands(await readWalletState(tx), standing))
-  const { pending, needs } = await run.stage('invariants', async () => {
-    await assertReservationsKnown(tx, examined.claims)
-    return judge(tx, clearance, examined)
-  })
+  const { pending, needs } = await run.stage('invariants', () => judge(tx, clearance, examined))
   await run.stage('simulate', () => assertSolvent(clearance, examined, pending))
   const [need] = needs
   if (need && request.resumes)

@@ -1,4 +1,3 @@
-import { createEncodingRoom, type EncodingRoom, encodedSize } from '../../intent/encoded-size.ts'
 import { type AbiParameter, decodeAbiParameters, formatUnits, getAddress } from 'viem'
 import { z } from 'zod'
 import { InputError, messageOf, Refusal } from '../../base/errors.ts'
@@ -10,6 +9,7 @@ import { RpcError } from '../../chain/rpc-error.ts'
 import type { Gate } from '../../gate/gate.ts'
 import { formatAmount } from '../../intent/amounts.ts'
 import { encodeCall } from '../../intent/arguments.ts'
+import { createEncodingRoom, type EncodingRoom, encodedSize } from '../../intent/encoded-size.ts'
 import { nameField } from '../../intent/fields.ts'
 import { createNames, type Names, resolveAddress } from '../../intent/names.ts'
 import { currentPolicy } from '../known-policy.ts'
@@ -40,7 +40,10 @@ function spell(values: readonly unknown[]): string {
 
 function decode(outputs: readonly AbiParameter[], data: `0x${string}`): string {
   const tooLarge = (): never => {
-    throw new Refusal('RESULT_TOO_LARGE', `what the contract returned comes to more than ${MAX_RETURN_BYTES} bytes`)
+    throw new Refusal(
+      'RESULT_TOO_LARGE',
+      `what the contract returned comes to more than ${MAX_RETURN_BYTES} bytes`,
+    )
   }
   if (data.length > 2 + 2 * MAX_RETURN_BYTES) tooLarge()
   const values = decodeValues(outputs, data)

@@ -30,9 +30,14 @@ export type Method = (call: RpcCall) => Promise<unknown>
 /** A JSON-RPC quantity. Some libraries write a chain id or a zero as a plain number. */
 export const quantityField: z.ZodType<bigint> = z
   .union(
-    [z.string().regex(/^0x[0-9a-fA-F]{1,64}$/, 'expected a hex quantity such as "0x1"'), z.int().min(0)],
+    [
+      z
+        .string()
+        .regex(/^0x[0-9a-fA-F]{1,64}$/, 'expected a hex quantity, such as "0x10" for 16; a value counts wei'),
+      z.int().min(0),
+    ],
     {
-      error: 'expected a hex quantity such as "0x1"',
+      error: 'expected a hex quantity, such as "0x10" for 16; a value counts wei',
     },
   )
   .transform(BigInt)

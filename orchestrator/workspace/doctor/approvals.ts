@@ -4,7 +4,7 @@ import type { Snapshot } from '../../chain/registries.ts'
 import { describeGrant } from '../../effects/compare.ts'
 import { scanApprovals } from '../../gate/approval-scan.ts'
 import { findPolicy } from '../../gate/policies.ts'
-import { surveyAllowances } from '../../gate/survey.ts'
+import { readAllowances } from '../../gate/survey.ts'
 import type { Workspace } from '../workspace.ts'
 import { fail, ok, type Result, warn } from './finding.ts'
 
@@ -24,7 +24,7 @@ export async function checkApprovals({ gate }: Workspace, snapshot: Snapshot): P
         'Run `interlock status`, which finishes it.',
       ),
     ]
-  const { allowances, unreadable } = await surveyAllowances(gate, names, head)
+  const { allowances, unreadable } = await readAllowances(gate, names, head)
   const excessive = overCap(policy, snapshot, allowances)
   const reach = from > 0n ? `from block ${from} on, as "scanFromBlock" says` : "in the wallet's whole past"
   return [

@@ -1,12 +1,13 @@
 import { type Address, formatEther, getAddress, type Hex, zeroAddress } from 'viem'
 import { draftForChain } from '../../admin/anchor-policy.ts'
+import { findTokenFaults } from '../../admin/token-check.ts'
 import { startStore, storeLines } from '../../audit/trail.ts'
 import { verifyTrail } from '../../audit/verify.ts'
 import { InputError } from '../../base/errors.ts'
 import { count } from '../../base/text.ts'
 import { wireQuantity } from '../../base/wire.ts'
 import { feesAt, readTip } from '../../chain/fees.ts'
-import { isSilent, readAll, viewAt, wordOf, wordQuery } from '../../chain/reader.ts'
+import { viewAt } from '../../chain/reader.ts'
 import type { Snapshot } from '../../chain/registries.ts'
 import { KEEPERHUB_URL } from '../../executors/keeperhub/constants.ts'
 import { observe, type Standing } from '../../gate/observe.ts'
@@ -15,13 +16,13 @@ import { assertMaySign } from '../../gate/stages/freeze.ts'
 import type { Policy } from '../../policy/policy.ts'
 import { keeperHubKey } from '../executor.ts'
 import type { Workspace } from '../workspace.ts'
+import { checkActions } from './actions.ts'
 import { checkApprovals } from './approvals.ts'
 import { examine, type Finding, fail, ok, type Result, warn } from './finding.ts'
 import { checkHookModules } from './hooks.ts'
 import { examineNodes } from './node.ts'
 import { checkBytecode, checkDelegation, checkRoles } from './registries.ts'
 
-const DECIMALS = '0x313ce567'
 /** The gas of a token transfer, with room to spare. */
 const TRANSFER_GAS = 100_000n
 
@@ -65,6 +66,7 @@ export async function diagnose(workspace: Workspace): Promise<Finding[]> {
     examine('hooks', 'Check "writePolicy" in policy/policy.json.', () =>
       checkHookModules(workspace, snapshot.digest),
     ),
+    examine('actions', 'See `interlock status`.', () => checkActions(workspace)),
     examine('gas', 'Try again.', () => checkGas(workspace, snapshot)),
   ])
   return [...findings, ...freeze, ...rest.flat()]
@@ -129,34 +131,20 @@ async function readablePolicies({ gate }: Workspace, digest: Hex): Promise<Polic
 }
 
 async function checkTokens(workspace: Workspace, { head, digest }: Snapshot): Promise<Result[]> {
-  const { gate } = workspace
-  const listed = (await readablePolicies(workspace, digest))
-    .flatMap(({ names }) => [...names.tokens.values()])
-    .filter(({ standard }) => standard === 'erc20')
-  const tokens = [...new Map(listed.map((token) => [`${token.address} ${token.decimals}`, token])).values()]
-  const answers = await readAll(
-    viewAt(gate.rpc, head.number),
-    tokens.map(({ address }) => wordQuery(address, DECIMALS)),
-  )
-  const problems = tokens.flatMap(({ name, decimals }, index) => {
-    const onChain = wordOf(answers[index])
-    const mend = (field: string): string =>
-      `Correct tokens.${name}.${field} in policy/policy.json; the owner then runs \`interlock policy anchor\`.`
-    if (isSilent(answers[index])) return [fail(`${name} has no code on this chain`, mend('address'))]
-    if (onChain === undefined)
-      return [warn(`${name} does not say its decimals`, `Check by hand that ${decimals} is right.`)]
-    return onChain === BigInt(decimals)
-      ? []
-      : [
-          fail(
-            `${name} has ${onChain} decimals on chain, but ${decimals} in the draft or the policy in force`,
-            mend('decimals'),
-          ),
-        ]
-  })
-  return problems.length > 0
-    ? problems
-    : [ok(`the decimals of ${count(tokens.length, 'token')} match the chain`)]
+  const policies = await readablePolicies(workspace, digest)
+  const view = viewAt(workspace.gate.rpc, head.number)
+  const distinct = new Map(policies.map((policy) => [policy.digest, policy.names]))
+  const faults = await Promise.all([...distinct.values()].map((names) => findTokenFaults(view, names)))
+  const problems = faults
+    .flat()
+    .map(({ name, field, problem, mend }) =>
+      fail(
+        `${name} ${problem} (the draft or the one in force)`,
+        `See tokens.${name}.${field} in policy/policy.json. ${mend} The owner then runs \`interlock policy anchor\`.`,
+      ),
+    )
+  if (problems.length === 0) return [ok('every token matches the chain')]
+  return [...new Map(problems.map((problem) => [problem.text, problem])).values()]
 }
 
 async function checkGas(

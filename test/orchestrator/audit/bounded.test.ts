@@ -11,7 +11,13 @@ import { createTrail } from '../../../orchestrator/servers/console/browser/trail
 import { fileSource, gateSource } from '../../../orchestrator/servers/console/source.ts'
 import { startChain, type TestChain } from '../../support/chain.ts'
 import { runCli } from '../../support/cli.ts'
-import { ON_SQLITE, openRule, type SetUp, setUpWorkspace, type TestWorkspace } from '../../support/workspace.ts'
+import {
+  ON_SQLITE,
+  openRule,
+  type SetUp,
+  setUpWorkspace,
+  type TestWorkspace,
+} from '../../support/workspace.ts'
 import { closeServed, connectAgent, httpTransport, setUpServed } from '../servers/support.ts'
 
 let chain: TestChain
@@ -202,7 +208,10 @@ it('refuses an MCP read whose offsets make a small answer a large one', async ()
   // This code returns all that follows it.
   await chain.client.setCode({ address: contractAddress, bytecode: `0x600d380380600d6000396000f3${answer}` })
   const agent = await connectAgent(httpTransport(await setUpServed(chain, {})))
-  const { text } = await agent.call('read_contract', { contractAddress, functionName: 'f() returns (bytes[])' })
+  const { text } = await agent.call('read_contract', {
+    contractAddress,
+    functionName: 'f() returns (bytes[])',
+  })
   expect(text).toContain('more than 32768 bytes')
 })
 

@@ -82,6 +82,19 @@ describe.each(['with', 'without'])('on a chain %s a history of hashes', (history
 
   if (history === 'without') return
 
+  it('a mismatch is a verdict, though blocks come and the price falls meanwhile', async () => {
+    const { w, shop, proxy, buy } = await setUp('debug_traceCall')
+    proxy.faults.lag = 0
+    let lowered: Promise<unknown> | undefined
+    proxy.faults.intercept = async ({ method }) => {
+      if (method !== 'debug_traceCall') return undefined
+      lowered ??= rig.chain.write(shop, 'setPrice(uint256)', [3n])
+      await lowered
+      return undefined
+    }
+    await w.refuses(buy(3n), 'effect', 'EFFECT_MISMATCH')
+  })
+
   it('a node that keeps answering from the next block gets a refusal that can be retried', async () => {
     const { w, shift, buy, deposit } = await setUp('debug_traceCall')
     await deposit()

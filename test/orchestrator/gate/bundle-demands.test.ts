@@ -10,7 +10,7 @@ import { actionsWithStatus, findAction } from '../../../orchestrator/store/actio
 import { flagSpender } from '../../../orchestrator/store/flags.ts'
 import { startChain, type TestChain } from '../../support/chain.ts'
 import { BUY, overtake, ownerKeys, pooled, usdc } from '../../support/trading.ts'
-import { approve, closeWorkspaces, transfer } from '../../support/workspace.ts'
+import { approve, closeWorkspaces, openRule, transfer } from '../../support/workspace.ts'
 import { type Shopper, setUpShopper } from './shop.ts'
 
 let chain: TestChain
@@ -177,3 +177,24 @@ describe("a caller cannot take Interlock's own key", () => {
     expect(await removeGuard(w.gate, ownerKeys(w))).toMatchObject({ isInPlace: true })
   })
 })
+
+it.each([false, true])(
+  "a minimum balance counts a bundle's income where that is sure, guarded %s",
+  async (guarded) => {
+    const income = { to: 'USDC', function: 'mint(address,uint256)', args: ['self', usdc(100)] }
+    const expected = [{ kind: 'receive', asset: 'USDC', min: '100 USDC' }]
+    const rules = [openRule('mint', ['USDC'], income.function, { expect: expected })]
+    const w = await setUpShopper(chain, { guarded, rules })
+    const limits = {
+      outflows: [{ asset: 'USDC', max: '500 USDC' }],
+      minBalances: [{ asset: 'USDC', min: '950 USDC' }],
+    }
+    await w.anchor({ invariants: limits })
+    const pay = (amount: string): Action => ({
+      calls: [income, transfer('USDC', 'payee', amount)],
+      expect: upTo('60 USDC'),
+    })
+    await w.refuses(pay('151 USDC'), 'invariants', 'MIN_BALANCE')
+    await w.lands({ ...pay('110 USDC'), expect: upTo('10 USDC') })
+  },
+)

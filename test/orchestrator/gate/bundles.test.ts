@@ -141,6 +141,7 @@ describe('a plain bundle that stops part way', () => {
   async function expectUnwound(w: Trader, decision: Awaited<ReturnType<Trader['send']>>, code: string) {
     expect(decision, decision.reason).toMatchObject({ status: 'partial', code })
     expect(decision.reason).toContain('of 2 steps only 0 landed; step 1')
+    expect(decision.effect).toMatchObject([{ kind: 'approve' }])
     expect(decision.warnings.join()).toContain('was revoked by decision')
     expect(await allowance(w)).toBe(0n)
     expect(await chain.balanceOf(p.usdc, w.wallet.address)).toBe(usdc(100))

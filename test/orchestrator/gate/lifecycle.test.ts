@@ -414,6 +414,8 @@ describe('an action that cannot be read', () => {
     )
     const refused = await w.refuses(pay, 'invariants', 'ACTION_UNREADABLE')
     expect(refused.reason).toContain(broken.id)
+    expect((await w.status()).warnings).toContainEqual(expect.stringContaining(broken.id))
+    expect((await runCli(['doctor'], w)).stdout).toContain(broken.id)
     await w.lands(allow('USDC', 'spender1', 0n))
     await freeze(w.gate, 'drill', [])
     await w.refuses(pay, 'freeze')

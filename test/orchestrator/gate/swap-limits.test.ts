@@ -252,3 +252,20 @@ describe('a swap passes only if its calldata or the guard enforces its limits', 
     expect([decision.status, await held()]).toEqual(['failed', before])
   })
 })
+
+test('ETH is not swapped through a token outside the policy while the router could draw WETH instead', async () => {
+  const rules = [openRule('for-ether', ['router'], ROUTER.exactInput, { maxValue: '1 ETH' })]
+  const w = await trader({ rules })
+  const { DAI: _, ...tokens } = w.policy.tokens as Record<string, object>
+  const path = concat([p.weth, toHex(3000, { size: 3 }), p.usdc, toHex(500, { size: 3 }), p.dai])
+  const swap = { to: 'router', function: ROUTER.exactInput, args: [[path, 'self', TENTH, 1n]], value: TENTH }
+  expect(await verdict(w, swap)).toBe('allowed')
+  const swaps = [...rules, { name: 'revoke', revokes: true }]
+  await w.anchor({
+    policy: { tokens, addresses: { router: p.swapRouter }, rules: swaps },
+    invariants: { outflows: [{ asset: 'ETH', max: '1 ETH' }] },
+  })
+  expect(await verdict(w, swap)).toBe(NOT_ENFORCED)
+  await w.lands(approve('WETH', 'router', 0n))
+  expect(await verdict(w, swap)).toBe('allowed')
+})

@@ -62,14 +62,21 @@ describe('an allowance that the gate granted', () => {
       retryable: false,
     })
     await draw(w, 30n)
-    expect((await w.status()).budgets[0]).toMatchObject({ left: '0 A', baseUnits: { used: '30', promised: '70' } })
+    expect((await w.status()).budgets[0]).toMatchObject({
+      left: '0 A',
+      baseUnits: { used: '30', promised: '70' },
+    })
     await w.lands(approve('A', STRANGER, 0n))
     await expectLeft(w, 70n)
   })
 
   it('holds it against actions that race it', async () => {
     const w = await open()
-    const decisions = await Promise.all([w.send(approve('A', STRANGER, 60n)), w.send(approve('A', 'ann', 60n)), w.send(pay(60n))])
+    const decisions = await Promise.all([
+      w.send(approve('A', STRANGER, 60n)),
+      w.send(approve('A', 'ann', 60n)),
+      w.send(pay(60n)),
+    ])
     expect(decisions.filter(({ status }) => status === 'executed')).toHaveLength(1)
   })
 
@@ -81,7 +88,10 @@ describe('an allowance that the gate granted', () => {
     await w.lands(buy(100))
     await expectLeft(w, 0n)
     await w.lands(approve('A', shop, 0n))
-    const expected = [{ kind: 'send', asset: 'A', max: 55 }, { kind: 'approve', asset: 'A', spender: shop, max: 55 }] as const
+    const expected = [
+      { kind: 'send', asset: 'A', max: 55 },
+      { kind: 'approve', asset: 'A', spender: shop, max: 55 },
+    ] as const
     await w.lands({ calls: [approve('A', shop, 55n), call(shop, 'buy()')], expect: [...expected] })
     expect(await used(w, 'A')).toBe(90n)
   })
@@ -111,7 +121,9 @@ describe('an allowance from before Interlock', () => {
   })
 
   it('that is drawn to nothing before the gate first looks is booked too', async () => {
-    const w = await open({}, (from) => rig.chain.write(token, 'approve(address,uint256)', [STRANGER, 70n], { from }))
+    const w = await open({}, (from) =>
+      rig.chain.write(token, 'approve(address,uint256)', [STRANGER, 70n], { from }),
+    )
     await draw(w, 70n)
     await expectLeft(w, 30n)
   })
@@ -140,10 +152,19 @@ describe('an allowance from before Interlock', () => {
     const address = await rig.chain.deploy(contract)
     const isMulti = standard === 'erc1155'
     const w = await open(
-      { tokens: { N: { address, standard } }, functions: [moves], rules: [], invariants: { outflows: [{ asset: 'N', max: 1 }] } },
+      {
+        tokens: { N: { address, standard } },
+        functions: [moves],
+        rules: [],
+        invariants: { outflows: [{ asset: 'N', max: 1 }] },
+      },
       async (from) => {
         for (const id of [1n, 2n])
-          await rig.chain.write(address, `mint(address,uint256${isMulti ? ',uint256' : ''})`, isMulti ? [from, id, 1n] : [from, id])
+          await rig.chain.write(
+            address,
+            `mint(address,uint256${isMulti ? ',uint256' : ''})`,
+            isMulti ? [from, id, 1n] : [from, id],
+          )
         await rig.chain.write(address, 'setApprovalForAll(address,bool)', [STRANGER, true], { from })
       },
     )
@@ -200,30 +221,41 @@ describe('permits', () => {
     await expectLeft(w, 30n)
   })
 
-  it.each([100n, 40n])('of %d through Permit2, submitted with a swap of 40, are charged the swap', async (amount) => {
-    const shop = await rig.chain.deploy('Permit2Shop', [PERMIT2, token, 40n])
-    const buy = 'buy(((address token,uint160 amount,uint48 expiration,uint48 nonce),address,uint256),bytes)'
-    const rules = [...SIGN_RULES, { name: 'buy', to: [shop], function: buy, args: { 0: 'any', 1: 'any' } }]
-    const w = await open({ rules }, (from) => rig.chain.write(token, 'approve(address,uint256)', [PERMIT2, maxUint256], { from }))
-    const until = (await chainTime()) + 600n
-    const typedData = permit2Allowance(token, shop, amount, until)
-    typedData.message.sigDeadline = until
-    const { signature } = await w.send({ typedData })
-    await w.lands(
-      call(shop, buy, [[[token, amount, until, 0], shop, until], signature], [
-        { kind: 'send', asset: 'A', amount: 40 },
-        { kind: 'approve', asset: 'A', spender: shop, via: 'permit2', max: amount },
-      ]),
-    )
-    expect(await used(w, 'A')).toBe(40n)
-    await expectLeft(w, 100n - amount)
-    await wait(700)
-    await expectLeft(w, 60n)
-  })
+  it.each([100n, 40n])(
+    'of %d through Permit2, submitted with a swap of 40, are charged the swap',
+    async (amount) => {
+      const shop = await rig.chain.deploy('Permit2Shop', [PERMIT2, token, 40n])
+      const buy = 'buy(((address token,uint160 amount,uint48 expiration,uint48 nonce),address,uint256),bytes)'
+      const rules = [...SIGN_RULES, { name: 'buy', to: [shop], function: buy, args: { 0: 'any', 1: 'any' } }]
+      const w = await open({ rules }, (from) =>
+        rig.chain.write(token, 'approve(address,uint256)', [PERMIT2, maxUint256], { from }),
+      )
+      const until = (await chainTime()) + 600n
+      const typedData = permit2Allowance(token, shop, amount, until)
+      typedData.message.sigDeadline = until
+      const { signature } = await w.send({ typedData })
+      await w.lands(
+        call(
+          shop,
+          buy,
+          [[[token, amount, until, 0], shop, until], signature],
+          [
+            { kind: 'send', asset: 'A', amount: 40 },
+            { kind: 'approve', asset: 'A', spender: shop, via: 'permit2', max: amount },
+          ],
+        ),
+      )
+      expect(await used(w, 'A')).toBe(40n)
+      await expectLeft(w, 100n - amount)
+      await wait(700)
+      await expectLeft(w, 60n)
+    },
+  )
 })
 
 it('a signed payment that the wallet submits itself is charged once', async () => {
-  const submit = 'transferWithAuthorization(address,address,uint256,uint256,uint256,bytes32,uint8,bytes32,bytes32)'
+  const submit =
+    'transferWithAuthorization(address,address,uint256,uint256,uint256,bytes32,uint8,bytes32,bytes32)'
   const w = await open({ functions: [submit] })
   const validBefore = (await chainTime()) + 600n
   const typedData = payment(token, { from: w.wallet.address, to: ann, value: 70n, validBefore })

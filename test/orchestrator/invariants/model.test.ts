@@ -13,7 +13,11 @@ import { useRig } from '../effects/rig.ts'
 // Plays a seeded story against a real gate, and judges it by nothing but the chain's balances and allowances.
 // `npm run soak:model` plays many more, and longer ones.
 
-const [FIRST_SEED, STORIES, MOVES] = [process.env.MODEL_SEED ?? 1, process.env.MODEL_STORIES ?? 2, process.env.MODEL_MOVES ?? 60].map(Number) as [number, number, number]
+const [FIRST_SEED, STORIES, MOVES] = [
+  process.env.MODEL_SEED ?? 1,
+  process.env.MODEL_STORIES ?? 2,
+  process.env.MODEL_MOVES ?? 60,
+].map(Number) as [number, number, number]
 const CAP = 100n
 const WINDOW = 3_600
 /** No multiple of it is near the window, so the test's own running time decides nothing. */
@@ -38,18 +42,30 @@ const anyMove = fc.oneof(
   { weight: 16, arbitrary: simple },
   { weight: 4, arbitrary: fc.record({ move: fc.constant('wait') }) },
   { weight: 3, arbitrary: fc.record({ move: fc.constantFrom('restart', 'backup', 'restore') }) },
-  { weight: 2, arbitrary: fc.record({ move: fc.constant('reorg'), undoes: fc.array(simple, { minLength: 1, maxLength: 3 }) }) },
+  {
+    weight: 2,
+    arbitrary: fc.record({
+      move: fc.constant('reorg'),
+      undoes: fc.array(simple, { minLength: 1, maxLength: 3 }),
+    }),
+  },
 )
 type Move = typeof anyMove extends fc.Arbitrary<infer Value> ? Value : never
 type Signed = { spender: number; typedData: TypedData; signature?: Hex; backups: number }
 
 async function startStory(hasOldAllowance: boolean) {
   const { chain } = rig
-  const [wallet, old, ...spenders] = await Promise.all([chain.newAccount(), chain.newAccount(), chain.newAccount(), chain.newAccount()])
+  const [wallet, old, ...spenders] = await Promise.all([
+    chain.newAccount(),
+    chain.newAccount(),
+    chain.newAccount(),
+    chain.newAccount(),
+  ])
   const [owner, sink] = [wallet.address, chain.newAddress()]
   const spenderAt = (index: number): Address => spenders[index]?.address as Address
   await rig.mint(token, owner, 1_000_000n)
-  if (hasOldAllowance) await chain.write(token, 'approve(address,uint256)', [old.address, maxUint256], { from: owner })
+  if (hasOldAllowance)
+    await chain.write(token, 'approve(address,uint256)', [old.address, maxUint256], { from: owner })
   const desk = operate(
     await rig.open({
       wallet,
@@ -69,17 +85,34 @@ async function startStory(hasOldAllowance: boolean) {
     for (let number = (blocks.at(-1)?.number ?? 0n) + 1n; number <= head.number; number++) {
       const [block, lost] = await Promise.all([
         chain.client.getBlock({ blockNumber: number }),
-        chain.client.readContract({ address: token, abi: erc20Abi, functionName: 'balanceOf', args: [sink], blockNumber: number }),
+        chain.client.readContract({
+          address: token,
+          abi: erc20Abi,
+          functionName: 'balanceOf',
+          args: [sink],
+          blockNumber: number,
+        }),
       ])
       blocks.push({ ...block, lost })
     }
     const nonce = await chain.read(token, 'nonces(address) returns (uint256)', [owner])
-    const allowances = await Promise.all(spenders.map(({ address }) => chain.allowance(token, owner, address)))
-    const live = permits.filter(({ typedData: { message } }) => (message.nonce as bigint) >= nonce && (message.deadline as bigint) >= head.timestamp)
+    const allowances = await Promise.all(
+      spenders.map(({ address }) => chain.allowance(token, owner, address)),
+    )
+    const live = permits.filter(
+      ({ typedData: { message } }) =>
+        (message.nonce as bigint) >= nonce && (message.deadline as bigint) >= head.timestamp,
+    )
     // Of one spender's permits over one nonce, only one can be used.
     const largest = new Map<string, bigint>()
-    for (const { spender, typedData: { message } } of live)
-      largest.set(`${spender} ${message.nonce}`, max(message.value as bigint, largest.get(`${spender} ${message.nonce}`) ?? 0n))
+    for (const {
+      spender,
+      typedData: { message },
+    } of live)
+      largest.set(
+        `${spender} ${message.nonce}`,
+        max(message.value as bigint, largest.get(`${spender} ${message.nonce}`) ?? 0n),
+      )
     const free = CAP - lostInWindow(blocks.length - 1) - sum(allowances) - sum(largest.values())
     return { now: head.timestamp, nonce, allowances, live, largest, free }
   }
@@ -93,7 +126,9 @@ async function startStory(hasOldAllowance: boolean) {
   async function ask(action: Action, adds: bigint, free: bigint): Promise<Decision> {
     const decision = await desk.gate.send(action)
     const fits = adds <= 0n || adds <= free
-    expect(decision.code, `${decision.summary} with ${free} free: ${decision.reason}`).toBe(fits ? undefined : 'OUTFLOW_CAP')
+    expect(decision.code, `${decision.summary} with ${free} free: ${decision.reason}`).toBe(
+      fits ? undefined : 'OUTFLOW_CAP',
+    )
     return decision
   }
 
@@ -111,13 +146,23 @@ async function startStory(hasOldAllowance: boolean) {
       case 'revoke':
         return standing > 0n && ask(approve('A', spenderAt(step.spender), 0n), 0n, free)
       case 'permit': {
-        const typedData = permit(token, { owner, spender: spenderAt(step.spender), value: step.amount, nonce, deadline: now + 2_000n })
+        const typedData = permit(token, {
+          owner,
+          spender: spenderAt(step.spender),
+          value: step.amount,
+          nonce,
+          deadline: now + 2_000n,
+        })
         const adds = step.amount - (largest.get(`${step.spender} ${nonce}`) ?? 0n)
         const { signature } = await ask({ typedData }, adds, free)
-        return signature && permits.push({ spender: step.spender, typedData, signature, backups: backups.length })
+        return (
+          signature && permits.push({ spender: step.spender, typedData, signature, backups: backups.length })
+        )
       }
       case 'submit': {
-        const signed = live.find((one) => one.spender === step.spender && one.typedData.message.nonce === nonce)
+        const signed = live.find(
+          (one) => one.spender === step.spender && one.typedData.message.nonce === nonce,
+        )
         return signed && submitSigned(chain, signed.typedData, signed.signature)
       }
       case 'draw':

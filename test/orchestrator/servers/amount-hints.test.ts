@@ -159,3 +159,8 @@ test('what is left for fees is not offered as an amount to send', async () => {
   const { hint } = await other.refuses({ to: 'payee', value: '1 wei' }, 'invariants', 'FEE_WINDOW_CAP')
   expect(hint).toBe('0.000000001 ETH left for fees: have the owner raise the cap.')
 })
+
+test('JSON-RPC says that a value is in wei', async () => {
+  const { error } = await w.rpc('eth_sendTransaction', { to: payee, value: '0.001 ETH' })
+  expect(error.message).toMatch(/value: .*wei/)
+})

@@ -1,10 +1,10 @@
-import { payment, submitSigned } from '../../support/signatures.ts'
 import type { Address } from 'viem'
 import { afterAll, beforeAll, expect, it } from 'vitest'
 import { STRANGER } from '../../support/chain.ts'
 import { runCli } from '../../support/cli.ts'
 import { closeRigs, setUpRig } from '../../support/executors.ts'
 import { type Operated, operate } from '../../support/restore.ts'
+import { payment, submitSigned } from '../../support/signatures.ts'
 import { approve, ON_SQLITE, transfer } from '../../support/workspace.ts'
 import { type Lax, useRig } from '../effects/rig.ts'
 
@@ -28,7 +28,13 @@ async function open(lax: Lax = {}) {
     { asset: 'ETH', max: 1000 },
   ]
   const invariants = { outflows, actions: [{ max: 50 }] }
-  const w = await rig.open({ tokens: { A: { address: token } }, addresses: { ann }, invariants, env: ON_SQLITE, ...lax })
+  const w = await rig.open({
+    tokens: { A: { address: token } },
+    addresses: { ann },
+    invariants,
+    env: ON_SQLITE,
+    ...lax,
+  })
   await rig.mint(token, w.wallet.address, 1_000n)
   const desk = operate(w)
   desks.push(desk)
@@ -57,7 +63,10 @@ it('`unfreeze` on a restored store charges every budget with what the chain show
   expect((await figures()).slice(0, 4)).toEqual(before.slice(0, 4))
   expect(await desk.gate.send(transfer('A', 'ann', 21n))).toMatchObject({ code: 'OUTFLOW_CAP' })
   expect(await desk.gate.send(transfer('A', 'ann', 10n))).toMatchObject({ status: 'executed' })
-  expect((await runCli(['reconcile', '--json'], w)).json).toMatchObject({ status: 'acknowledged', charges: [] })
+  expect((await runCli(['reconcile', '--json'], w)).json).toMatchObject({
+    status: 'acknowledged',
+    charges: [],
+  })
 })
 
 it('a store that lacks an anchor is caught up too, and its trail verifies', async () => {
@@ -84,7 +93,9 @@ it('where the node keeps no old state the blocks are read, and where it cannot s
   await desk.restore(backup)
 
   proxy.faults.intercept = ({ method, params }) =>
-    method === 'eth_getBlockByNumber' && params[1] ? { error: { code: -32000, message: 'pruned history unavailable' } } : undefined
+    method === 'eth_getBlockByNumber' && params[1]
+      ? { error: { code: -32000, message: 'pruned history unavailable' } }
+      : undefined
   const refused = await desk.unfreeze()
   expect(refused.code).not.toBe(0)
   expect(refused.stdout).toContain('--new-store')
