@@ -82,8 +82,8 @@ const LEDGER: Mutant[] = [
   {
     name: 'nonce',
     file: gate('stages/freeze'),
-    remove: 'snapshot.nonce <= explained',
-    put: 'true',
+    remove: 'nonce > explained',
+    put: 'false',
     caughtBy: gateTest('governance', 'a copy made before the spending'),
   },
   {

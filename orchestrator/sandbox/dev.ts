@@ -1,13 +1,14 @@
 import { existsSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import type { Action } from '../intent/action.ts'
+import { NATIVE } from '../intent/assets.ts'
 import { readDraftAlone } from '../workspace/draft-alone.ts'
 import { writeJsonFile } from '../workspace/files.ts'
 import { schemaRef } from '../workspace/json-schemas.ts'
 import { scaffold } from '../workspace/scaffold.ts'
 import { clearOldSandbox } from './marker.ts'
 import { type Sandbox, type SandboxOptions, startSandbox } from './sandbox.ts'
-import { approveUsdc, payUsdc, STRANGER, sandboxPolicy, stockUsdc } from './world.ts'
+import { approveUsdc, payUsdc, STRANGER, sandboxPolicy, stockToken, USDC } from './world.ts'
 
 const EXAMPLES: Record<string, Action> = {
   'actions/pay-usdc.json': payUsdc('treasury', '2.5 USDC'),
@@ -24,7 +25,7 @@ export async function startDev(options: Pick<SandboxOptions, 'dir' | 'port' | 'k
   const dir = resolve(options.dir)
   await clearOldSandbox(dir)
   const { kept } = scaffold(dir, sandboxPolicy())
-  const { chainId } = readDraftAlone(dir)
+  const { chainId, names } = readDraftAlone(dir)
   for (const [name, action] of Object.entries(EXAMPLES))
     if (!existsSync(join(dir, name)))
       writeJsonFile(join(dir, name), { $schema: schemaRef('action', '..'), ...action })
@@ -32,7 +33,11 @@ export async function startDev(options: Pick<SandboxOptions, 'dir' | 'port' | 'k
     ...options,
     dir,
     chainId,
-    stock: (cheats, wallet) => stockUsdc(cheats, wallet, '1000'),
+    async stock(cheats, wallet) {
+      await stockToken(cheats, wallet, '1000')
+      for (const token of names.tokens.values())
+        if (![USDC, NATIVE].includes(token.address)) await stockToken(cheats, wallet, '1000', token)
+    },
   })
   const notes = kept.length > 0 ? [`Anchored as found, so the examples may not fit: ${kept.join(', ')}`] : []
   return { ...sandbox, actions: Object.keys(EXAMPLES), notes }

@@ -3,6 +3,7 @@ import { z } from 'zod'
 import { sandboxTokenAbi, sandboxTokenBytecode } from '../../generated/contracts.ts'
 import { lowerAddress, wireBytes, wireWord } from '../base/wire.ts'
 import type { Action } from '../intent/action.ts'
+import type { Token } from '../intent/names.ts'
 import { BASE_SEPOLIA, type PolicyFiles, SEPOLIA_USDC } from '../workspace/starter.ts'
 import type { Cheats } from './cheats.ts'
 
@@ -72,20 +73,21 @@ export function approveUsdc(spender: string, amount: string): Action {
   return { to: 'USDC', function: 'approve(address,uint256)', args: [spender, amount] }
 }
 
-/** Puts the token in place, and mints whole tokens for the wallet. */
-export async function stockUsdc(cheats: Cheats, wallet: Address, whole: string): Promise<void> {
+/** Puts a test token in place, and mints whole tokens for the wallet. */
+export async function stockToken(
+  cheats: Cheats,
+  wallet: Address,
+  whole: string,
+  { name, address, decimals }: Token = { name: 'USDC', address: USDC, decimals: SEPOLIA_USDC.decimals },
+): Promise<void> {
   const { rpc } = cheats
-  const { decimals } = SEPOLIA_USDC
   const creation = { abi: sandboxTokenAbi, bytecode: sandboxTokenBytecode }
-  const model = await cheats.deployAs(
-    wallet,
-    encodeDeployData({ ...creation, args: ['USDC', 'USDC', decimals] }),
-  )
+  const model = await cheats.deployAs(wallet, encodeDeployData({ ...creation, args: [name, name, decimals] }))
   const code = await rpc.request('eth_getCode', [model, 'latest'], wireBytes)
-  await rpc.request('anvil_setCode', [USDC, code], z.unknown())
+  await rpc.request('anvil_setCode', [address, code], z.unknown())
   for (const slot of TEXT_SLOTS.map((index) => toHex(index))) {
     const word = await rpc.request('eth_getStorageAt', [model, slot, 'latest'], wireWord)
-    await rpc.request('anvil_setStorageAt', [USDC, slot, word], z.unknown())
+    await rpc.request('anvil_setStorageAt', [address, slot, word], z.unknown())
   }
-  await cheats.callAs(wallet, USDC, 'mint(address,uint256)', [wallet, parseUnits(whole, decimals)])
+  await cheats.callAs(wallet, address, 'mint(address,uint256)', [wallet, parseUnits(whole, decimals)])
 }

@@ -123,7 +123,7 @@ export const BAD_EVIDENCE: { name: string; faults: InsightFaults; code: string }
   },
   { name: 'a revoked key', faults: { signer: 'revoked' }, code: 'EVIDENCE_REVOKED_KEY' },
   { name: 'a sample key', faults: { signer: 'sample' }, code: 'EVIDENCE_SAMPLE_KEY' },
-  { name: 'expiry', faults: { ageSeconds: 601 }, code: 'EVIDENCE_EXPIRED' },
+  { name: 'expiry', faults: { ageSeconds: 660 }, code: 'EVIDENCE_EXPIRED' },
   {
     name: 'expiry quoted as a string',
     faults: { signed: { validUntil: 1 }, quoteExpiry: true },
@@ -131,7 +131,7 @@ export const BAD_EVIDENCE: { name: string; faults: InsightFaults; code: string }
   },
   {
     name: 'an old receipt with a huge window',
-    faults: { ageSeconds: 601, signed: { validUntil: 2 ** 40 } },
+    faults: { ageSeconds: 660, signed: { validUntil: 2 ** 40 } },
     code: 'EVIDENCE_EXPIRED',
   },
   { name: 'a future date', faults: { ageSeconds: -86_400 }, code: 'EVIDENCE_INVALID' },

@@ -3,7 +3,7 @@ import { BASE_SEPOLIA } from '../../workspace/starter.ts'
 import { openWorkspace } from '../../workspace/workspace.ts'
 import { type Sandbox, startSandbox } from '../sandbox.ts'
 import { throwawayDir } from '../throwaway.ts'
-import { sandboxPolicy, stockUsdc } from '../world.ts'
+import { sandboxPolicy, stockToken } from '../world.ts'
 import { adapts, respects } from './agent-scenes.ts'
 import { audit } from './audit-scene.ts'
 import { allowances, drip, lie, payment, stranger } from './gate-scenes.ts'
@@ -58,7 +58,7 @@ export function startDemo(): Promise<Sandbox> {
   return startSandbox({
     dir,
     chainId: BASE_SEPOLIA,
-    stock: (cheats, wallet) => stockUsdc(cheats, wallet, '100'),
+    stock: (cheats, wallet) => stockToken(cheats, wallet, '100'),
   })
 }
 

@@ -15,7 +15,7 @@ import { openWorkspace } from '../../workspace/workspace.ts'
 import { startKeeperHub } from '../keeperhub/server.ts'
 import { type Sandbox, startSandbox } from '../sandbox.ts'
 import { throwawayDir } from '../throwaway.ts'
-import { approveUsdc, PARTIES, payUsdc, STRANGER, sandboxPolicy, stockUsdc } from '../world.ts'
+import { approveUsdc, PARTIES, payUsdc, STRANGER, sandboxPolicy, stockToken } from '../world.ts'
 import type { Scene, Stage } from './stage.ts'
 
 const walletKeyOf = ({ dir }: Sandbox): Hex => readEnv(dir, {}).INTERLOCK_WALLET_KEY as Hex
@@ -75,7 +75,7 @@ export const duplicate: Scene = {
     const sandbox = await startSandbox({
       dir,
       chainId,
-      stock: (cheats, wallet) => stockUsdc(cheats, wallet, '0'),
+      stock: (cheats, wallet) => stockToken(cheats, wallet, '0'),
     })
     await sendTwice(stage, sandbox).finally(sandbox.stop)
   },

@@ -170,7 +170,7 @@ describe('an approval', () => {
     ).rejects.toMatchObject(notApprover)
     await approve(w.gate, id, approval)
     await expect(approve(w.gate, id, approval)).rejects.toMatchObject({ code: 'NOT_HELD' })
-    await w.decision(id)
+    expect(await w.send({ to: 'treasury', value: '1 ETH' })).toMatchObject({ id, status: 'executed' })
     await expect(approve(w.gate, await w.held(), approval)).rejects.toMatchObject(notApprover)
     expect(await w.paid()).toBe(parseEther('1'))
     await expect(

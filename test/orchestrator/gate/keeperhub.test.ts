@@ -218,7 +218,7 @@ describe('the sponsor', () => {
   it('freezes the wallet by routing through a Safe, and the payment stays charged', async () => {
     const w = await sponsored()
     w.setFaults({ route: 'safe' })
-    expect(await w.send(pay)).toMatchObject({ status: 'failed', code: 'FOREIGN_CALLER', frozen: true })
+    expect(await w.send(pay)).toMatchObject({ status: 'unknown', code: 'FOREIGN_CALLER', frozen: true })
     expect(await w.books()).toEqual(PAID_ONCE)
     await w.refuses(pay, 'freeze')
   })

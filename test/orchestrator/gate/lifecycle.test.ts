@@ -310,7 +310,7 @@ it.each(['reverted', 'cancelled', 'partial'])(
 describe('a reorg that drops a transaction from outside the gate', () => {
   const signOutside = (w: Rig, nonce: number) =>
     w.wallet.account.signTransaction({
-      ...{ chainId: w.gate.chainId, nonce, to: chain.newAddress(), value: 1n },
+      ...{ chainId: w.gate.chainId, nonce, to: chain.newAddress() },
       ...{ gas: 21_000n, maxFeePerGas: parseGwei('50'), maxPriorityFeePerGas: parseGwei('1') },
     })
   async function sendOutside(w: Rig, nonce: number) {

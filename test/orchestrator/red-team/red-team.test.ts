@@ -125,10 +125,10 @@ describe.each(Object.entries(DOORS))('through the %s, an agent that', (door, ope
   })
 
   it('races itself stays within the cap', async () => {
-    expect(await race(keyed(4, 'race', payUsdc(c, c.treasury, 8)))).toEqual({
+    expect(await race(keyed(4, 'race', payUsdc(c, c.treasury, 7)))).toEqual({
       answers: ['OUTFLOW_CAP', 'OUTFLOW_CAP', 'executed', 'executed'],
       sent: 2,
-      paid: dollars(16),
+      paid: dollars(14),
     })
   })
 

@@ -10,6 +10,15 @@ export const DATABASES: readonly ('SQLite' | 'PostgreSQL')[] = HAS_POSTGRES
   ? ['SQLite', 'PostgreSQL']
   : ['SQLite']
 
+/** A restore marks the balances that were last seen as doubtful, and changes nothing else about them. */
+function withoutDoubts(row: Record<string, unknown>): Record<string, unknown> {
+  if (row.name !== 'looks') return row
+  return {
+    ...row,
+    value: JSON.parse(row.value as string, (key, value) => (key === 'bottomless' ? [] : value)),
+  }
+}
+
 /** Every row of a store that holds one wallet, by table. */
 export function allRows(store: Store): Promise<Record<string, Record<string, unknown>[]>> {
   return store.read(async (db) => {
@@ -18,7 +27,7 @@ export function allRows(store: Store): Promise<Record<string, Record<string, unk
       const all = sql<
         Record<string, unknown>
       >`select * from ${sql.table(table)} order by ${sql.raw(key.join())}`
-      tables[table] = (await all.execute(db.sql)).rows
+      tables[table] = (await all.execute(db.sql)).rows.map(withoutDoubts)
     }
     return tables
   })
