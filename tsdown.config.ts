@@ -1,5 +1,5 @@
 import { build, defineConfig, type Rolldown, type UserConfig } from 'tsdown'
-import { bundleConsole } from './orchestrator/servers/console/bundle.ts'
+import { bundleConsole } from './console/bundle.ts'
 import { noticesFor } from './script/notices.ts'
 
 const bundled = new Set<string>()

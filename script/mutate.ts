@@ -7,7 +7,7 @@ import { join, resolve } from 'node:path'
 import { z } from 'zod'
 import { MUTANTS, type Mutant, mutate } from './mutants.ts'
 
-const COPIED = ['orchestrator', 'contracts', 'generated', 'script', 'test', 'out']
+const COPIED = ['orchestrator', 'console', 'sandbox', 'contracts', 'generated', 'script', 'test', 'out']
 const SETTINGS = ['package.json', 'tsconfig.json', 'foundry.toml', 'remappings.txt']
 // The project's own configuration also bundles the bin, which none of these tests runs.
 const VITEST_CONFIG =

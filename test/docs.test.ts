@@ -5,10 +5,10 @@ import { fileURLToPath, pathToFileURL } from 'node:url'
 import { promisify } from 'node:util'
 import { afterAll, describe, expect, it, vi } from 'vitest'
 import * as library from '../orchestrator/index.ts'
-import { compilePolicy } from '../orchestrator/policy/policy.ts'
-import { startDev } from '../orchestrator/sandbox/dev.ts'
-import { PARTIES, USDC } from '../orchestrator/sandbox/world.ts'
+import { compilePolicy } from '../orchestrator/policy/index.ts'
 import manifest from '../package.json' with { type: 'json' }
+import { startDev } from '../sandbox/dev.ts'
+import { PARTIES, USDC } from '../sandbox/world.ts'
 import { STRANGER, startChain } from './support/chain.ts'
 import { cliEnv, cliPath } from './support/cli.ts'
 import { freePort } from './support/postgres.ts'
@@ -115,7 +115,9 @@ it('no page or message teaches a command that could download a package by name',
   const launches = /\b(npx|pnpx|bunx|npm (exec|x)|(pnpm|yarn) dlx) +\S|"command": *"(npx|pnpx|bunx|npm)"/
   const installs =
     /\b(npm|pnpm|yarn|bun) (install|i|add)( -\S+)* (?!interlock@(file:|git\+))[\w@]|npm:interlock/
-  const lines = [...PAGES, ...filesIn('orchestrator', '.ts')].flatMap((file) => read(file).split('\n'))
+  const lines = [...PAGES, ...filesIn('orchestrator', '.ts'), ...filesIn('sandbox', '.ts')].flatMap((file) =>
+    read(file).split('\n'),
+  )
   expect(lines.filter((line) => launches.test(line) || installs.test(line))).toEqual([])
 })
 

@@ -1,7 +1,7 @@
 import { defineConfig } from 'vitest/config'
 import base from '../vitest.config.ts'
 
-const FOLDERS = ['gate', 'admin', 'executors', 'watch', 'reconcile']
+const FOLDERS = ['gate', 'owner', 'accounts', 'watch', 'reconcile']
 
 /** The gate's tests again, with every workspace's store in PostgreSQL. */
 export default defineConfig({

@@ -1,6 +1,6 @@
 import type { Address, Hex } from 'viem'
-import { count } from '../base/text.ts'
-import type { Anchor, AnchorHistory } from '../chain/registries.ts'
+import { count } from '../base/index.ts'
+import type { Anchor, AnchorHistory } from '../chain/index.ts'
 import type { TrailProblem } from './report.ts'
 
 /** What a trail showed of a wallet's history. */

@@ -1,8 +1,7 @@
 import type { Address, Hex } from 'viem'
-import { InputError, messageOf } from '../base/errors.ts'
-import { lowerAddress, wireQuantity } from '../base/wire.ts'
-import { type AnchorHistory, readAnchorHistory } from '../chain/registries.ts'
-import type { Rpc } from '../chain/rpc.ts'
+import { lowerAddress, wireQuantity } from '../base/index.ts'
+import { type AnchorHistory, type Rpc, readAnchorHistory } from '../chain/index.ts'
+import { InputError, messageOf } from '../model/index.ts'
 import { judgeAnchors, type Sightings } from './anchors.ts'
 import type { TrailReport } from './report.ts'
 

@@ -1,5 +1,5 @@
 import { type Hex, zeroHash } from 'viem'
-import { canonicalJson, type Json, sha256, toJson } from '../base/json.ts'
+import { canonicalJson, type Json, sha256, toJson } from '../base/index.ts'
 
 /** What an entry records. `docs/audit.md` describes each payload. */
 export type EntryType =

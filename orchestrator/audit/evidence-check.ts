@@ -1,12 +1,8 @@
 import type { Address, Hex } from 'viem'
 import { z } from 'zod'
-import { messageOf } from '../base/errors.ts'
-import { printable, quote } from '../base/text.ts'
-import { wireWord } from '../base/wire.ts'
-import { reverifyRecord, reverifyResult } from '../evidence/reverify.ts'
-import { writeReviewSchema } from '../evidence/review.ts'
-import { policyDigest } from '../policy/digest.ts'
-import { type Policy, readPolicyText } from '../policy/policy.ts'
+import { printable, quote, wireWord } from '../base/index.ts'
+import { messageOf, writeReviewSchema } from '../model/index.ts'
+import { type Policy, policyDigest, readPolicyText, reverifyRecord, reverifyResult } from '../policy/index.ts'
 import type { TrailProblem } from './report.ts'
 
 const policyPayload = z.object({ digest: wireWord, text: z.string() })

@@ -1,8 +1,7 @@
 import { isUtf8 } from 'node:buffer'
 import { createReadStream } from 'node:fs'
-import { InputError, messageOf } from '../base/errors.ts'
-import { printable } from '../base/text.ts'
-import type { StoredLine } from './trail.ts'
+import { printable } from '../base/index.ts'
+import { InputError, messageOf } from '../model/index.ts'
 
 /** The longest line of a trail. Stores hold refusals of up to 20 MB from before they were cut. */
 export const MAX_LINE_BYTES: number = 64 * 1024 * 1024
@@ -72,3 +71,6 @@ function decode(bytes: Buffer): TrailLine {
   if (isUtf8(bytes)) return bytes.toString()
   return { code: 'NOT_UTF8', reason: 'the line is not UTF-8 (perhaps a Windows code page); save it as UTF-8' }
 }
+
+/** A line with the columns that the store looks it up by. */
+export type StoredLine = { seq: number; hash: string; type: string; line: string }

@@ -1,4 +1,4 @@
-import { printable } from '../base/text.ts'
+import { printable } from '../base/index.ts'
 
 const MAX_LENGTH = 2_000
 const PLAIN = /^[A-Za-z0-9"'(),;:%+.?…_-]*$/

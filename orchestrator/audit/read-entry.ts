@@ -1,5 +1,4 @@
-import { canonicalJson, type Json, sha256 } from '../base/json.ts'
-import { quote } from '../base/text.ts'
+import { canonicalJson, type Json, quote, sha256 } from '../base/index.ts'
 import type { Entry } from './entry.ts'
 import { type LineFault, MAX_LINE_BYTES, TOO_LONG } from './lines.ts'
 

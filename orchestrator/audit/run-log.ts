@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { type Decision, decisionSchema } from '../store/decision.ts'
+import { type Decision, decisionSchema } from '../model/index.ts'
 import { markdownText as text } from './markdown-text.ts'
 
 /** The most lines given to a payload. The JSON Lines export has all of it. */

@@ -1,14 +1,13 @@
 import { type Address, zeroAddress } from 'viem'
 import { z } from 'zod'
-import { lowerAddress, wireAddress, wireWord } from '../base/wire.ts'
+import { lowerAddress, wireAddress, wireWord } from '../base/index.ts'
 import { type AuditChain, type ChainCheck, startChainCheck } from './chain-check.ts'
 import type { Entry } from './entry.ts'
 import { createEvidenceCheck } from './evidence-check.ts'
-import type { LineFault, TrailLine, TrailLines } from './lines.ts'
+import type { LineFault, StoredLine, TrailLine, TrailLines } from './lines.ts'
 import { createLinks } from './links.ts'
 import { readEntry } from './read-entry.ts'
 import type { TrailProblem, TrailReport } from './report.ts'
-import type { StoredLine } from './trail.ts'
 
 /** Past this many, a file is not worth reading on. */
 const MAX_PROBLEMS = 100

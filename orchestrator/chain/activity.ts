@@ -1,9 +1,9 @@
 import { type Address, type Hex, keccak256, toHex, zeroHash } from 'viem'
 import { z } from 'zod'
-import { wireBytes, wireQuantity, wireWord } from '../base/wire.ts'
+import { wireBytes, wireQuantity, wireWord } from '../base/index.ts'
 import { readNonce } from './head.ts'
-import type { Rpc } from './rpc.ts'
-import { RpcError } from './rpc-error.ts'
+import { RpcError } from './rpc/error.ts'
+import type { Rpc } from './rpc/rpc.ts'
 import { wireCount } from './wire-fields.ts'
 
 const PROBES_AT_ONCE = 40

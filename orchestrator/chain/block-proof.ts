@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { type Address, type Hex, keccak256, stringToHex, zeroHash } from 'viem'
 import { z } from 'zod'
-import { Refusal } from '../base/errors.ts'
-import { max } from '../base/math.ts'
+import { max } from '../base/index.ts'
+import { Refusal } from '../model/index.ts'
 import type { BlockId } from './head.ts'
-import type { Rpc } from './rpc.ts'
-import { RpcError } from './rpc-error.ts'
+import { RpcError } from './rpc/error.ts'
+import type { Rpc } from './rpc/rpc.ts'
 
 // A node may answer a pinned read from a neighbouring block: anvil does while it mines. So each read also
 // asks the EVM that ran it for the block hashes that it knows, and they are held against the block's header.

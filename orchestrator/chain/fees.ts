@@ -1,11 +1,9 @@
 import { type Address, type Hex, toHex } from 'viem'
-import { Refusal } from '../base/errors.ts'
-import { max, min } from '../base/math.ts'
-import { wireQuantity } from '../base/wire.ts'
-import type { Call, Terms } from '../intent/call.ts'
+import { max, min, wireQuantity } from '../base/index.ts'
+import { type Call, Refusal, type Terms } from '../model/index.ts'
 import type { Head } from './head.ts'
 import { isSilent, readAll, viewAt, wordOf, wordQuery } from './reader.ts'
-import type { Rpc } from './rpc.ts'
+import type { Rpc } from './rpc/rpc.ts'
 
 /** Base's cap on one transaction's gas. */
 export const MAX_GAS = 16_777_216n

@@ -1,11 +1,10 @@
 import { type Address, toFunctionSelector, toHex } from 'viem'
-import { wireBytes } from '../base/wire.ts'
-import { PERMIT2 } from '../intent/assets.ts'
-import type { Token } from '../intent/names.ts'
+import { wireBytes } from '../base/index.ts'
+import { PERMIT2, type Token } from '../model/index.ts'
 import { readNonce } from './head.ts'
 import { allowanceQuery, balanceQuery } from './holdings.ts'
 import { type Query, readAll, viewAt, wordOf, wordQuery } from './reader.ts'
-import type { Rpc } from './rpc.ts'
+import type { Rpc } from './rpc/rpc.ts'
 
 /** Where tokens count an owner's permits: ERC-2612's and DAI's getter, Aave's, and that of meta-transactions. */
 const PERMIT_COUNTERS = ['nonces(address)', '_nonces(address)', 'getNonce(address)'].map(toFunctionSelector)

@@ -1,9 +1,8 @@
 import { type Address, type Hex, toHex } from 'viem'
 import { z } from 'zod'
-import { max } from '../base/math.ts'
-import { wireAddress, wireQuantity, wireWord } from '../base/wire.ts'
-import type { Rpc } from './rpc.ts'
-import { RpcError } from './rpc-error.ts'
+import { max, wireAddress, wireQuantity, wireWord } from '../base/index.ts'
+import { RpcError } from './rpc/error.ts'
+import type { Rpc } from './rpc/rpc.ts'
 
 /** The newest sealed block. */
 export type Head = {

@@ -1,6 +1,5 @@
 import { type Address, maxUint160 } from 'viem'
-import { type Allowance, type Asset, type Grant, PERMIT2, UNLIMITED } from '../intent/assets.ts'
-import type { Names } from '../intent/names.ts'
+import { type Allowance, type Asset, type Grant, type Names, PERMIT2, UNLIMITED } from '../model/index.ts'
 import {
   type Answer,
   isSilent,

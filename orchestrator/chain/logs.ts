@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { type Address, type Hex, toHex } from 'viem'
 import { z } from 'zod'
-import { wireAddress, wireBytes, wireQuantity, wireWord } from '../base/wire.ts'
-import { backoffMs, type Rpc } from './rpc.ts'
-import { RpcError } from './rpc-error.ts'
-import { statedRangeOf } from './rpc-faults.ts'
+import { wireAddress, wireBytes, wireQuantity, wireWord } from '../base/index.ts'
+import { RpcError } from './rpc/error.ts'
+import { statedRangeOf } from './rpc/faults.ts'
+import { backoffMs, type Rpc } from './rpc/rpc.ts'
 import { wireCount } from './wire-fields.ts'
 
 /** How far the nodes behind one URL are taken to differ in height, at most. */

@@ -1,8 +1,8 @@
 import type { Address } from 'viem'
-import { max } from '../base/math.ts'
+import { max } from '../base/index.ts'
 import { readNonce } from './head.ts'
-import type { Rpc } from './rpc.ts'
-import { RpcError } from './rpc-error.ts'
+import { RpcError } from './rpc/error.ts'
+import type { Rpc } from './rpc/rpc.ts'
 import { type Block, readBlock } from './transactions.ts'
 
 /** How many blocks are read one by one where the node keeps no old state. */

@@ -9,11 +9,11 @@ import {
   zeroAddress,
 } from 'viem'
 import { readerAbi, readerDeployedBytecode } from '../../generated/contracts.ts'
-import { Refusal } from '../base/errors.ts'
-import { wireBytes } from '../base/wire.ts'
+import { wireBytes } from '../base/index.ts'
+import { Refusal } from '../model/index.ts'
 import { type Evidence, HISTORY, HISTORY_GETTER, heightsAround, isFrom, untilProven } from './block-proof.ts'
 import { type BlockId, lastHeadAt, readBlockId, readNonce } from './head.ts'
-import type { Rpc } from './rpc.ts'
+import type { Rpc } from './rpc/rpc.ts'
 
 /** A spare address at which a code override places the Reader contract. */
 export const READER: Address = '0x000000000000000000000000000000001e7e710c'

@@ -1,7 +1,7 @@
 import type { Address, Hex } from 'viem'
 import { z } from 'zod'
-import { wireAddress, wireBytes, wireQuantity, wireWord } from '../base/wire.ts'
-import type { Rpc } from './rpc.ts'
+import { wireAddress, wireBytes, wireQuantity, wireWord } from '../base/index.ts'
+import type { Rpc } from './rpc/rpc.ts'
 import { DEPOSIT_TYPE, unsealedHash, wireCount } from './wire-fields.ts'
 
 /** The outcome of a transaction in a sealed block. */

@@ -11,11 +11,11 @@ import {
   zeroHash,
 } from 'viem'
 import { auditAnchorAbi, freezeSwitchAbi, policyRegistryAbi, readerAbi } from '../../generated/contracts.ts'
-import { Refusal } from '../base/errors.ts'
-import { lowerAddress } from '../base/wire.ts'
+import { lowerAddress } from '../base/index.ts'
+import { Refusal } from '../model/index.ts'
 import type { Head } from './head.ts'
 import { type Answer, type Query, READER, readAll, readProvenNonce, viewAt } from './reader.ts'
-import type { Rpc } from './rpc.ts'
+import type { Rpc } from './rpc/rpc.ts'
 
 /** The addresses of one set of registries. */
 export type Registries = { freezeSwitch: Address; policyRegistry: Address; auditAnchor: Address }

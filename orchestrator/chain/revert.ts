@@ -1,6 +1,5 @@
 import { type Abi, decodeErrorResult, type Hex, parseAbi } from 'viem'
-import { stringify } from '../base/json.ts'
-import { printable } from '../base/text.ts'
+import { printable, stringify } from '../base/index.ts'
 
 const COMMON_ERRORS = [
   'error ERC20InsufficientBalance(address sender, uint256 balance, uint256 needed)',

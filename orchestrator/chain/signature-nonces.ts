@@ -1,6 +1,5 @@
 import type { Address } from 'viem'
-import { PERMIT2 } from '../intent/assets.ts'
-import type { Use } from '../intent/typed-data.ts'
+import { PERMIT2, type Use } from '../model/index.ts'
 import { type Query, readAll, type StateView, wordOf, wordQuery } from './reader.ts'
 
 const NONCES = '0x7ecebe00'

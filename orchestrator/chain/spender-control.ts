@@ -1,9 +1,8 @@
 import { type Address, encodeFunctionData, type Hex, toHex } from 'viem'
 import { z } from 'zod'
 import { readerAbi } from '../../generated/contracts.ts'
-import { Refusal } from '../base/errors.ts'
-import { sha256 } from '../base/json.ts'
-import { wireAddress, wireWord } from '../base/wire.ts'
+import { sha256, wireAddress, wireWord } from '../base/index.ts'
+import { Refusal } from '../model/index.ts'
 import {
   type Answer,
   READER,
@@ -14,7 +13,7 @@ import {
   wordOf,
   wordQuery,
 } from './reader.ts'
-import type { Rpc } from './rpc.ts'
+import type { Rpc } from './rpc/rpc.ts'
 import { addressIn } from './token-events.ts'
 
 /** Where ERC-1967 proxies, and older ones such as USDC, keep their code and their admin. */

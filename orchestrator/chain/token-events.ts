@@ -1,5 +1,5 @@
 import { type Address, decodeAbiParameters, type Hex, zeroAddress } from 'viem'
-import { type Asset, type Grant, PERMIT2 } from '../intent/assets.ts'
+import { type Asset, type Grant, PERMIT2 } from '../model/index.ts'
 
 // Events only say where to look: any contract can emit any of them.
 

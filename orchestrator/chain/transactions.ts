@@ -1,8 +1,8 @@
 import { type Address, type Hex, toHex } from 'viem'
 import { recoverAuthorizationAddress } from 'viem/utils'
 import { z } from 'zod'
-import { lowerAddress, wireAddress, wireBytes, wireQuantity, wireWord } from '../base/wire.ts'
-import type { Rpc } from './rpc.ts'
+import { lowerAddress, wireAddress, wireBytes, wireQuantity, wireWord } from '../base/index.ts'
+import type { Rpc } from './rpc/rpc.ts'
 import { unsealedHash, wireCount } from './wire-fields.ts'
 
 /** An EIP-7702 tuple. Anyone can put one in a transaction, valid or not. */

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { wireQuantity } from '../base/wire.ts'
+import { wireQuantity } from '../base/index.ts'
 
 /** The OP stack's deposit: a transaction made on L1, with no signature and no L2 fee. */
 export const DEPOSIT_TYPE = 0x7e

@@ -1,8 +1,6 @@
-import { InputError } from '../base/errors.ts'
-import { decodeText, parseJsonText } from '../base/json-text.ts'
-import { printable } from '../base/text.ts'
-import { type Action, MAX_ACTION_BYTES } from '../intent/action.ts'
-import { readJsonFile } from '../workspace/files.ts'
+import { printable } from '../base/index.ts'
+import { type Action, decodeText, InputError, MAX_ACTION_BYTES, parseJsonText } from '../model/index.ts'
+import { readJsonFile } from '../workspace/index.ts'
 
 const STDIN = 'standard input'
 

@@ -1,5 +1,5 @@
-import { stringify } from '../base/json.ts'
-import type { Log } from '../servers/http.ts'
+import { stringify } from '../base/index.ts'
+import type { Log } from '../servers/index.ts'
 import { note } from './output.ts'
 
 /** A server's log: one JSON object a line, on standard error. */

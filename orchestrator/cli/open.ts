@@ -1,4 +1,4 @@
-import { openWorkspace, type Workspace } from '../workspace/workspace.ts'
+import { openWorkspace, type Workspace } from '../workspace/index.ts'
 import { createProgress } from './progress.ts'
 
 /** Runs `work` on a workspace, with progress on show, and closes it. Pass `openUndeployed` if it needs no registries. */

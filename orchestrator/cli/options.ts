@@ -1,9 +1,7 @@
 import type { Address, LocalAccount } from 'viem'
-import { InputError } from '../base/errors.ts'
-import { parseInput } from '../base/parse.ts'
-import { quote } from '../base/text.ts'
-import { addressField } from '../intent/fields.ts'
-import type { Keys } from '../workspace/keys.ts'
+import { quote } from '../base/index.ts'
+import { addressField, InputError, parseInput } from '../model/index.ts'
+import type { Keys } from '../workspace/index.ts'
 
 /** An address from the command line, if it was given. */
 export function addressOption(text: string, flag: string): Address

@@ -1,5 +1,5 @@
-import { InterlockError, messageOf, Refusal } from '../base/errors.ts'
-import { printable } from '../base/text.ts'
+import { printable } from '../base/index.ts'
+import { InterlockError, messageOf, Refusal } from '../model/index.ts'
 import { EXIT, type Report } from './command.ts'
 import { paint, safe } from './style.ts'
 

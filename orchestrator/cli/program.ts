@@ -1,7 +1,7 @@
 import { Command, CommanderError, Option } from 'commander'
 import manifest from '../../package.json' with { type: 'json' }
-import { InterlockError } from '../base/errors.ts'
-import { quote } from '../base/text.ts'
+import { quote } from '../base/index.ts'
+import { InterlockError } from '../model/index.ts'
 import { type CommandSpec, EXIT } from './command.ts'
 import { print } from './output.ts'
 import { COMMANDS, GROUPS } from './table.ts'

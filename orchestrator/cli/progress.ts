@@ -1,4 +1,4 @@
-import type { ProgressReport } from '../gate/gate.ts'
+import type { ProgressReport } from '../gate/index.ts'
 import { isTerminal, safe } from './style.ts'
 
 const BAR_WIDTH = 24

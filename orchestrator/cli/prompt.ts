@@ -1,5 +1,5 @@
 import { createInterface } from 'node:readline/promises'
-import { Refusal } from '../base/errors.ts'
+import { Refusal } from '../model/index.ts'
 import { note } from './output.ts'
 import { wrong } from './style.ts'
 

@@ -1,5 +1,5 @@
 import { styleText } from 'node:util'
-import { printable } from '../base/text.ts'
+import { printable } from '../base/index.ts'
 
 /** Room for the longest reason or hint that Interlock writes itself. */
 const MAX_LINE = 2_000

@@ -1,9 +1,7 @@
 import type { Address } from 'viem'
-import { addTo, max, min, sum } from '../base/math.ts'
-import type { Transfer } from '../chain/token-events.ts'
-import type { Bound } from '../intent/declaration.ts'
-import type { Names } from '../intent/names.ts'
-import type { Charge, Claim } from '../invariants/claim.ts'
+import { addTo, max, min, sum } from '../base/index.ts'
+import type { Transfer } from '../chain/index.ts'
+import type { Bound, Charge, Claim, Names } from '../model/index.ts'
 import { isRevoke, netOf, type Outcome } from './effect.ts'
 import type { PricedCall } from './forecast.ts'
 

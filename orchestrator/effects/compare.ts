@@ -1,9 +1,17 @@
 import type { Address } from 'viem'
-import { addTo, max, min, sum } from '../base/math.ts'
-import { describeAmount } from '../intent/amounts.ts'
-import { type Grant, grantKey, UNLIMITED } from '../intent/assets.ts'
-import type { Bound, Range, ReceiveBound, SendBound } from '../intent/declaration.ts'
-import { type Names, nameOf } from '../intent/names.ts'
+import { addTo, max, min, sum } from '../base/index.ts'
+import {
+  type Bound,
+  describeAmount,
+  type Grant,
+  grantKey,
+  type Names,
+  nameOf,
+  type Range,
+  type ReceiveBound,
+  type SendBound,
+  UNLIMITED,
+} from '../model/index.ts'
 import type { Effect, Outcome } from './effect.ts'
 
 /** Bounds on an effect, and who set them. If `closed`, anything adverse that they do not name breaks them. */

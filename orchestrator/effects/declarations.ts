@@ -1,8 +1,6 @@
-import { NATIVE } from '../intent/assets.ts'
-import type { Bound } from '../intent/declaration.ts'
-import { decodeDeclaration } from '../intent/decoders.ts'
-import type { Names } from '../intent/names.ts'
-import type { Match } from '../policy/match.ts'
+import { type Bound, NATIVE, type Names } from '../model/index.ts'
+import type { Match } from '../policy/index.ts'
+import { decodeDeclaration } from '../protocols/index.ts'
 import type { Declaration } from './compare.ts'
 
 /**

@@ -1,7 +1,4 @@
-import { formatAmount } from '../intent/amounts.ts'
-import { UNLIMITED } from '../intent/assets.ts'
-import type { Bound, Expect } from '../intent/declaration.ts'
-import { type Names, nameOf } from '../intent/names.ts'
+import { type Bound, type Expect, formatAmount, type Names, nameOf, UNLIMITED } from '../model/index.ts'
 import type { Effect } from './effect.ts'
 
 /** Writes bounds as `expect` lines, in the policy's names and units. */

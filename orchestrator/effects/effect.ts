@@ -1,7 +1,6 @@
 import type { Address } from 'viem'
-import { min, sum } from '../base/math.ts'
-import { timeAt } from '../chain/head.ts'
-import { grantIn, type Transfer } from '../chain/token-events.ts'
+import { min, sum } from '../base/index.ts'
+import { type CallTrace, grantIn, type Trace, type Transfer, timeAt } from '../chain/index.ts'
 import {
   type Allowance,
   type Asset,
@@ -10,11 +9,10 @@ import {
   grantKey,
   NATIVE,
   usableAmount,
-} from '../intent/assets.ts'
+} from '../model/index.ts'
 import type { Forecast, PricedCall } from './forecast.ts'
 import type { Reading } from './measure.ts'
 import { balanceKey, type Probes, walletTransfers } from './probes.ts'
-import type { CallTrace, Trace } from './trace.ts'
 
 /** One thing that calls do to the wallet. Amounts are net, as the getters give them. */
 export type Effect =

@@ -1,12 +1,18 @@
 import type { Address } from 'viem'
-import { max, min } from '../base/math.ts'
-import { type Fees, MAX_GAS, PLAIN_GAS, readRollupFee, withHeadroom } from '../chain/fees.ts'
-import type { Head } from '../chain/head.ts'
-import type { Rpc } from '../chain/rpc.ts'
-import { RpcError } from '../chain/rpc-error.ts'
-import type { Call, Terms } from '../intent/call.ts'
-import type { Trace } from './trace.ts'
-import type { Tracer } from './tracer.ts'
+import { max, min } from '../base/index.ts'
+import {
+  type Fees,
+  type Head,
+  MAX_GAS,
+  PLAIN_GAS,
+  type Rpc,
+  RpcError,
+  readRollupFee,
+  type Trace,
+  type Tracer,
+  withHeadroom,
+} from '../chain/index.ts'
+import type { Call, Terms } from '../model/index.ts'
 
 /** A call with the terms to sign. `fee` is the most that it can cost, `rollupFee` included. */
 export type PricedCall = { call: Call; terms: Terms; rollupFee: bigint; fee: bigint }

@@ -1,9 +1,14 @@
 import type { Address } from 'viem'
-import { Refusal } from '../base/errors.ts'
-import { allowanceFrom, allowanceQuery, balanceFrom, balanceQuery } from '../chain/holdings.ts'
-import { isSilent, readAll, type StateView } from '../chain/reader.ts'
-import type { Allowance } from '../intent/assets.ts'
-import { type Names, nameOf } from '../intent/names.ts'
+import {
+  allowanceFrom,
+  allowanceQuery,
+  balanceFrom,
+  balanceQuery,
+  isSilent,
+  readAll,
+  type StateView,
+} from '../chain/index.ts'
+import { type Allowance, type Names, nameOf, Refusal } from '../model/index.ts'
 import type { Probes } from './probes.ts'
 
 /** What the getters say in one state, by `balanceKey` and `grantKey`. What has no getter is left out. */

@@ -1,10 +1,24 @@
 import type { Address, Hex } from 'viem'
-import { addressIn, grantIn, type Transfer, transfersIn } from '../chain/token-events.ts'
-import { type Asset, assetKey, ETHER, type Grant, grantKey, NATIVE, PERMIT2 } from '../intent/assets.ts'
-import type { Bound } from '../intent/declaration.ts'
-import { selectorOf } from '../intent/functions.ts'
-import type { Names } from '../intent/names.ts'
-import { assertWithinLimit, type CallTrace } from './trace.ts'
+import {
+  addressIn,
+  assertWithinLimit,
+  type CallTrace,
+  grantIn,
+  type Transfer,
+  transfersIn,
+} from '../chain/index.ts'
+import {
+  type Asset,
+  assetKey,
+  type Bound,
+  ETHER,
+  type Grant,
+  grantKey,
+  NATIVE,
+  type Names,
+  PERMIT2,
+  selectorOf,
+} from '../model/index.ts'
 
 /** A balance to read before and after. If `vital`, a getter that fails is a refusal. `hasCode` if its token logged. */
 export type BalanceProbe = { asset: Asset; holder: Address; vital: boolean; hasCode: boolean }

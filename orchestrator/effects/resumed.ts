@@ -1,6 +1,6 @@
 import type { Address } from 'viem'
-import { addTo, sum } from '../base/math.ts'
-import { type Asset, assetKey, grantKey } from '../intent/assets.ts'
+import { addTo, sum } from '../base/index.ts'
+import { type Asset, assetKey, grantKey } from '../model/index.ts'
 import type { Effect, Outcome } from './effect.ts'
 
 /** What a declared recipient gained in a step. */

@@ -1,8 +1,5 @@
 import type { Address } from 'viem'
-import { InputError } from '../base/errors.ts'
-import { parseAmount, unitOf } from '../intent/amounts.ts'
-import type { Duration } from '../intent/fields.ts'
-import { type Names, resolveAddress } from '../intent/names.ts'
+import { type Duration, InputError, type Names, parseAmount, resolveAddress, unitOf } from '../model/index.ts'
 import type { RuleInput } from './schema.ts'
 
 /** A rule's demand for people to agree. */

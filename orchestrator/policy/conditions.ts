@@ -1,10 +1,18 @@
 import type { AbiParameter, Address } from 'viem'
-import { InputError } from '../base/errors.ts'
-import { quote } from '../base/text.ts'
-import { formatAmount, unitOf } from '../intent/amounts.ts'
-import { parseArgument } from '../intent/arguments.ts'
-import { componentsOf, elementOf, type Fn, isOwnTokenAmount, memberOf } from '../intent/functions.ts'
-import { type Names, nameOf } from '../intent/names.ts'
+import { quote } from '../base/index.ts'
+import {
+  componentsOf,
+  elementOf,
+  type Fn,
+  formatAmount,
+  InputError,
+  isOwnTokenAmount,
+  memberOf,
+  type Names,
+  nameOf,
+  parseArgument,
+  unitOf,
+} from '../model/index.ts'
 import type { ConditionInput } from './schema.ts'
 
 /** A step into a decoded value: a tuple's member, one item of a list (from the end if negative), or every item. */

@@ -1,6 +1,5 @@
 import { type Address, getAddress } from 'viem'
-import { NATIVE } from '../intent/assets.ts'
-import { type Names, nameOf } from '../intent/names.ts'
+import { NATIVE, type Names, nameOf } from '../model/index.ts'
 import type { OutflowCap, WindowCap } from './limits.ts'
 import { findLookAlikes } from './look-alikes.ts'
 import type { Policy } from './policy.ts'

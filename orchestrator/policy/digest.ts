@@ -1,5 +1,5 @@
 import type { Hex } from 'viem'
-import { canonicalJson, sha256, toJson } from '../base/json.ts'
+import { canonicalJson, sha256, toJson } from '../base/index.ts'
 
 /** The two files' content, as parsed JSON. */
 export type PolicyDocuments = { policy: unknown; invariants: unknown }

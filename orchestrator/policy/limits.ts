@@ -1,10 +1,15 @@
 import { type Address, type Hex, pad, parseEther } from 'viem'
-import { InputError } from '../base/errors.ts'
-import { quote } from '../base/text.ts'
-import { parseAmount } from '../intent/amounts.ts'
-import { NATIVE } from '../intent/assets.ts'
-import type { Duration } from '../intent/fields.ts'
-import { type Names, nameOf, resolveAddress, resolveToken } from '../intent/names.ts'
+import { quote } from '../base/index.ts'
+import {
+  type Duration,
+  InputError,
+  NATIVE,
+  type Names,
+  nameOf,
+  parseAmount,
+  resolveAddress,
+  resolveToken,
+} from '../model/index.ts'
 import type { InvariantsFile } from './schema.ts'
 
 /** Bounds on a token's allowances: to any one spender, and to all together. */

@@ -1,14 +1,26 @@
 import type { AbiFunction } from 'viem'
-import { Refusal } from '../base/errors.ts'
-import { formatAmount } from '../intent/amounts.ts'
-import { NATIVE } from '../intent/assets.ts'
-import type { Call } from '../intent/call.ts'
-import { type Decoded, decodeCanonical, type Fn, selectorOf } from '../intent/functions.ts'
-import { innerCalls, isMulticall, MAX_INNER_CALLS, MAX_MULTICALL_DEPTH } from '../intent/multicall.ts'
-import { type Names, nameOf } from '../intent/names.ts'
-import { revokeFunction } from '../intent/revokes.ts'
-import { routerRole } from '../intent/router-steps.ts'
-import { readSwap, type Swap } from '../intent/swaps.ts'
+import {
+  type Call,
+  type Decoded,
+  decodeCanonical,
+  type Fn,
+  formatAmount,
+  NATIVE,
+  type Names,
+  nameOf,
+  Refusal,
+  selectorOf,
+} from '../model/index.ts'
+import {
+  innerCalls,
+  isMulticall,
+  MAX_INNER_CALLS,
+  MAX_MULTICALL_DEPTH,
+  readSwap,
+  revokeFunction,
+  routerRole,
+  type Swap,
+} from '../protocols/index.ts'
 import { anyReaches, candidatesAmong } from './candidates.ts'
 import { explainBreach, findBreach, listSome } from './conditions.ts'
 import type { Policy } from './policy.ts'

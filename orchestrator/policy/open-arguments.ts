@@ -1,5 +1,5 @@
 import type { AbiParameter } from 'viem'
-import { componentsOf, elementOf } from '../intent/functions.ts'
+import { componentsOf, elementOf } from '../model/index.ts'
 import type { Condition } from './conditions.ts'
 import type { Rule } from './rules.ts'
 

@@ -1,11 +1,16 @@
 import type { Address, Hex } from 'viem'
-import { InputError } from '../base/errors.ts'
-import { parseInput } from '../base/parse.ts'
-import { lowerAddress } from '../base/wire.ts'
-import { parseAmount } from '../intent/amounts.ts'
-import { NATIVE } from '../intent/assets.ts'
-import type { Fn } from '../intent/functions.ts'
-import { createNames, type Names, resolveAddress, type Token } from '../intent/names.ts'
+import { lowerAddress } from '../base/index.ts'
+import {
+  createNames,
+  type Fn,
+  InputError,
+  NATIVE,
+  type Names,
+  parseAmount,
+  parseInput,
+  resolveAddress,
+  type Token,
+} from '../model/index.ts'
 import { type PolicyDocuments, policyDigest, policyText } from './digest.ts'
 import { compileLimits, type Limits } from './limits.ts'
 import { compileRule, type Rule } from './rules.ts'

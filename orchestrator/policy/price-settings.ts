@@ -1,8 +1,6 @@
 import type { Address } from 'viem'
-import { InputError } from '../base/errors.ts'
-import { quote } from '../base/text.ts'
-import { parseAmount } from '../intent/amounts.ts'
-import { type Names, resolveAddress, resolveToken } from '../intent/names.ts'
+import { quote } from '../base/index.ts'
+import { InputError, type Names, parseAmount, resolveAddress, resolveToken } from '../model/index.ts'
 import { MIN_GROUPS, MIN_PROVIDERS, type PriceSafetyInput } from './write-policy-schema.ts'
 
 /** A receipt's usual lifetime, so that one with a longer window gains nothing from it. */

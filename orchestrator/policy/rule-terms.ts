@@ -1,11 +1,14 @@
 import { type Address, getAddress, toFunctionSignature } from 'viem'
-import { stringify } from '../base/json.ts'
-import { quote } from '../base/text.ts'
-import { describeAmount } from '../intent/amounts.ts'
-import { NATIVE, UNLIMITED } from '../intent/assets.ts'
-import type { Bound } from '../intent/declaration.ts'
-import type { Duration } from '../intent/fields.ts'
-import { type Names, nameOf } from '../intent/names.ts'
+import { quote, stringify } from '../base/index.ts'
+import {
+  type Bound,
+  type Duration,
+  describeAmount,
+  NATIVE,
+  type Names,
+  nameOf,
+  UNLIMITED,
+} from '../model/index.ts'
 import type { ApprovalTerms } from './approval.ts'
 import type { Condition } from './conditions.ts'
 import { openArguments } from './open-arguments.ts'

@@ -1,10 +1,15 @@
 import type { Address } from 'viem'
-import { InputError } from '../base/errors.ts'
-import { parseAmount } from '../intent/amounts.ts'
-import { NATIVE } from '../intent/assets.ts'
-import { type Bound, resolveBounds } from '../intent/declaration.ts'
-import { type Fn, parseFunction } from '../intent/functions.ts'
-import { type Names, resolveAddress } from '../intent/names.ts'
+import {
+  type Bound,
+  type Fn,
+  InputError,
+  NATIVE,
+  type Names,
+  parseAmount,
+  parseFunction,
+  resolveAddress,
+  resolveBounds,
+} from '../model/index.ts'
 import { type ApprovalTerms, compileApproval } from './approval.ts'
 import { type Condition, compileConditions } from './conditions.ts'
 import type { RuleInput } from './schema.ts'

@@ -1,8 +1,14 @@
 import { z } from 'zod'
-import { RESERVED_UNITS } from '../intent/amounts.ts'
-import { expectListSchema } from '../intent/declaration.ts'
-import { addressField, amountField, chainIdField, durationField, nameField } from '../intent/fields.ts'
-import { USE_KINDS } from '../intent/typed-data.ts'
+import {
+  addressField,
+  amountField,
+  chainIdField,
+  durationField,
+  expectListSchema,
+  nameField,
+  RESERVED_UNITS,
+  USE_KINDS,
+} from '../model/index.ts'
 import { writePolicySchema } from './write-policy-schema.ts'
 
 const RESERVED = ['self', 'any', 'unlimited', ...RESERVED_UNITS]

@@ -1,12 +1,18 @@
 import { type Address, hexToBytes } from 'viem'
 import { parseSiweMessage } from 'viem/siwe'
-import { InputError, Refusal } from '../base/errors.ts'
-import { quote } from '../base/text.ts'
-import { describeAmount, parseAmount } from '../intent/amounts.ts'
-import type { Duration } from '../intent/fields.ts'
-import type { Intent } from '../intent/intent.ts'
-import { type Names, nameOf, resolveAddress } from '../intent/names.ts'
-import type { Use } from '../intent/typed-data.ts'
+import { quote } from '../base/index.ts'
+import {
+  type Duration,
+  describeAmount,
+  InputError,
+  type Intent,
+  type Names,
+  nameOf,
+  parseAmount,
+  Refusal,
+  resolveAddress,
+  type Use,
+} from '../model/index.ts'
 import { listSome } from './conditions.ts'
 import type { RuleInput } from './schema.ts'
 

@@ -1,6 +1,6 @@
 import type { Address, Hex } from 'viem'
-import { nameOf } from '../intent/names.ts'
-import { routerRole } from '../intent/router-steps.ts'
+import { nameOf } from '../model/index.ts'
+import { routerRole } from '../protocols/index.ts'
 import { listSome } from './conditions.ts'
 import type { Policy } from './policy.ts'
 

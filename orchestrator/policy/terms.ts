@@ -1,5 +1,4 @@
-import { stringify } from '../base/json.ts'
-import { printable } from '../base/text.ts'
+import { printable, stringify } from '../base/index.ts'
 
 /** What a change does to what the wallet may do. `changes` means neither, both, or not known. */
 export type Direction = 'loosens' | 'tightens' | 'changes'

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { addressField, amountField, chainIdField, durationField, nameField } from '../intent/fields.ts'
+import { addressField, amountField, chainIdField, durationField, nameField } from '../model/index.ts'
 
 /** The fewest providers that a receipt may rest on. A policy can only ask for more. */
 export const MIN_PROVIDERS = 3

@@ -1,8 +1,6 @@
 import type { Address, Hex } from 'viem'
-import { InputError } from '../base/errors.ts'
-import { quote } from '../base/text.ts'
-import { parseFunction } from '../intent/functions.ts'
-import { type Names, resolveAddress } from '../intent/names.ts'
+import { quote } from '../base/index.ts'
+import { InputError, type Names, parseFunction, resolveAddress } from '../model/index.ts'
 import { compilePriceSettings, type PriceSettings } from './price-settings.ts'
 import type { WritePolicyInput } from './write-policy-schema.ts'
 

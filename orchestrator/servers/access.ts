@@ -1,7 +1,7 @@
 import { createHash, timingSafeEqual } from 'node:crypto'
 import type { IncomingHttpHeaders } from 'node:http'
 import { isIP } from 'node:net'
-import { InputError } from '../base/errors.ts'
+import { InputError } from '../model/index.ts'
 
 /** The shortest token: 96 bits in hex. */
 const MIN_TOKEN_LENGTH = 24

@@ -1,10 +1,15 @@
 import { z } from 'zod'
-import type { Approval } from '../admin/approval.ts'
-import { type ApprovalRequest, approvalRequestSchema } from '../admin/approval-request.ts'
-import { InputError, InterlockError, messageOf, Refusal } from '../base/errors.ts'
-import { printable } from '../base/text.ts'
-import { parseNodeUrl } from '../chain/node-url.ts'
-import { type Decision, decisionSchema } from '../store/decision.ts'
+import { printable } from '../base/index.ts'
+import { parseNodeUrl } from '../chain/index.ts'
+import {
+  type Decision,
+  decisionSchema,
+  InputError,
+  InterlockError,
+  messageOf,
+  Refusal,
+} from '../model/index.ts'
+import { type Approval, type ApprovalRequest, approvalRequestSchema } from '../owner/index.ts'
 
 /** The last approval runs the whole gate, and waits for the chain. */
 const TIMEOUT_MS = 120_000

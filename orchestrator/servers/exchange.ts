@@ -1,7 +1,6 @@
 import type { IncomingMessage, ServerResponse } from 'node:http'
-import { InputError, InterlockError, messageOf, Refusal } from '../base/errors.ts'
-import { stringify } from '../base/json.ts'
-import { decodeText, parseJsonText } from '../base/json-text.ts'
+import { stringify } from '../base/index.ts'
+import { decodeText, InputError, InterlockError, messageOf, parseJsonText, Refusal } from '../model/index.ts'
 
 /** A request that is turned away with an HTTP status. */
 export class HttpError extends InterlockError {

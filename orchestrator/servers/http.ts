@@ -1,9 +1,8 @@
 import { once } from 'node:events'
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http'
 import type { AddressInfo } from 'node:net'
-import { within } from '../base/async.ts'
-import { InputError, messageOf } from '../base/errors.ts'
-import { printable } from '../base/text.ts'
+import { printable, within } from '../base/index.ts'
+import { InputError, messageOf } from '../model/index.ts'
 import {
   type Allowance,
   createAllowance,

@@ -1,13 +1,11 @@
-import { Refusal } from '../base/errors.ts'
-import type { Gate } from '../gate/gate.ts'
-import { observe } from '../gate/observe.ts'
-import { findPolicy, policyInForce } from '../gate/policies.ts'
-import type { Policy } from '../policy/policy.ts'
-import { findWalletState } from '../store/wallet-state.ts'
+import { findPolicy, type Gate, observe, policyInForce } from '../gate/index.ts'
+import { findWalletState } from '../ledger/index.ts'
+import { Refusal } from '../model/index.ts'
+import type { Policy } from '../policy/index.ts'
 
 /** The policy that was in force when the chain was last read. It needs no node. */
 export async function lastSeenPolicy(gate: Gate): Promise<Policy | undefined> {
-  const seen = (await gate.store.read(findWalletState))?.seen
+  const seen = (await gate.ledger.read(findWalletState))?.seen
   return seen && findPolicy(gate, seen.digest)
 }
 

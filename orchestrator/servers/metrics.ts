@@ -1,8 +1,6 @@
-import type { Gate } from '../gate/gate.ts'
-import { MAX_HELD } from '../gate/hold.ts'
-import { actionsWithStatus, openActions } from '../store/actions.ts'
-import type { Decision } from '../store/decision.ts'
-import { findWalletState } from '../store/wallet-state.ts'
+import { type Gate, MAX_HELD } from '../gate/index.ts'
+import { actionsWithStatus, findWalletState, openActions } from '../ledger/index.ts'
+import type { Decision } from '../model/index.ts'
 
 const BUCKET_SECONDS = [0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, Number.POSITIVE_INFINITY]
 
@@ -38,7 +36,7 @@ export function createMetrics(gate: Gate): Metrics {
       totalSeconds += seconds
     },
     render: () =>
-      gate.store.read(async (db) =>
+      gate.ledger.read(async (db) =>
         [
           family(
             'decisions_total',

@@ -1,5 +1,5 @@
 import type { Hex } from 'viem'
-import type { Decision } from '../store/decision.ts'
+import type { Decision } from '../model/index.ts'
 
 /** The hash that stands for an action: its last transaction's, unless that only took the nonce back. */
 export function hashOfDecision({ transactions }: Decision): Hex | undefined {

@@ -1,5 +1,5 @@
 import { type CustomTransport, custom, getAddress, type Hex, type LocalAccount, toHex } from 'viem'
-import { GATE, type Interlock } from '../workspace/interlock.ts'
+import { GATE, type Interlock } from '../workspace/index.ts'
 import { provide } from './rpc/provider.ts'
 
 /**

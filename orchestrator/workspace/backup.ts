@@ -11,18 +11,22 @@ import {
 import { open } from 'node:fs/promises'
 import { dirname, join, resolve } from 'node:path'
 import type { Hex } from 'viem'
-import { renameStore, storeLines, trailHead } from '../audit/trail.ts'
-import { verifyTrail } from '../audit/verify.ts'
-import { InputError, messageOf, Refusal } from '../base/errors.ts'
-import { restoredNote } from '../gate/behind.ts'
-import { freezeStore } from '../gate/freeze.ts'
-import type { Gate } from '../gate/gate.ts'
-import { movedNote } from '../gate/stages/freeze.ts'
-import { copyWallet } from '../store/copy.ts'
-import { doubtBalances } from '../store/looks.ts'
-import { openSqlite } from '../store/sqlite.ts'
-import { createStore, type Db, type Store, type Tx } from '../store/store.ts'
-import { findWalletState } from '../store/wallet-state.ts'
+import { verifyTrail } from '../audit/index.ts'
+import { freezeStore, type Gate, movedNote, restoredNote } from '../gate/index.ts'
+import {
+  copyWallet,
+  createLedger,
+  type Db,
+  doubtBalances,
+  findWalletState,
+  type Ledger,
+  openSqlite,
+  renameStore,
+  storeLines,
+  type Tx,
+  trailHead,
+} from '../ledger/index.ts'
+import { InputError, messageOf, Refusal } from '../model/index.ts'
 import { checkReplacement } from './replace-check.ts'
 import { STORE_FILE, type Workspace } from './workspace.ts'
 
@@ -31,8 +35,8 @@ type Head = { entries: number; head: Hex }
 /** What was copied. `keptAt` is a backup of what the copy replaced. */
 export type Copy = Head & { rows: number; keptAt?: string }
 
-function withFile<T>({ gate }: Workspace, path: string, work: (file: Store) => Promise<T>): Promise<T> {
-  const file = createStore(() => openSqlite(path), gate.chainId, gate.wallet)
+function withFile<T>({ gate }: Workspace, path: string, work: (file: Ledger) => Promise<T>): Promise<T> {
+  const file = createLedger(() => openSqlite(path), gate.chainId, gate.wallet)
   return work(file).finally(file.close)
 }
 
@@ -64,7 +68,7 @@ export async function backUp(workspace: Workspace, path: string): Promise<Copy> 
   }
   return withScratch(parent, async (partial) => {
     const copy = await withFile(workspace, partial, (file) =>
-      workspace.gate.store.read(async (db) => ({
+      workspace.gate.ledger.read(async (db) => ({
         ...(await requireHead(db, 'the store')),
         rows: await file.write((tx) => copyWallet(db, tx)),
       })),
@@ -105,7 +109,7 @@ async function markRestored(tx: Tx, { executor }: Gate): Promise<void> {
   await freezeStore(tx, { code: 'STORE_RESTORED', reason: 'its store was restored from a backup' })
 }
 
-async function requireSound(file: Store, name: string): Promise<Head> {
+async function requireSound(file: Ledger, name: string): Promise<Head> {
   const damaged = (why: string): InputError =>
     new InputError(name, `is not a sound backup: ${why}`, 'Use another that `interlock store backup` wrote.')
   try {
@@ -125,10 +129,10 @@ async function replaceStore(
   from: Head,
   current: Hex | undefined,
 ): Promise<Copy> {
-  const { store } = workspace.gate
+  const { ledger } = workspace.gate
   const keptAt = current && join(workspace.dir, dirname(STORE_FILE), `replaced-${Date.now()}.db`)
   if (keptAt) await backUp(workspace, keptAt)
-  const rows = await store.write(async (tx) => {
+  const rows = await ledger.write(async (tx) => {
     if ((await trailHead(tx))?.hash !== current)
       throw new InputError('the store', 'is being written to', 'Stop the processes that use it first.')
     const freeze = (await findWalletState(tx))?.freeze

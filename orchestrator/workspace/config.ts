@@ -1,8 +1,7 @@
 import { join } from 'node:path'
 import { applyEdits, modify } from 'jsonc-parser'
 import { z } from 'zod'
-import { parseInput } from '../base/parse.ts'
-import { addressField, chainIdField } from '../intent/fields.ts'
+import { addressField, chainIdField, parseInput } from '../model/index.ts'
 import { readJsonFile, readTextFile, writeTextFile } from './files.ts'
 
 /** The workspace's configuration file. */

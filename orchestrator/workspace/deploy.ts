@@ -1,10 +1,15 @@
 import { type Address, getAddress, zeroAddress } from 'viem'
-import { type Affirmation, planAffirmation } from '../admin/affirm.ts'
-import { deployRegistries, type Roles } from '../admin/deploy.ts'
-import { type Submission, submit } from '../admin/submit.ts'
-import { InputError } from '../base/errors.ts'
-import { lowerAddress } from '../base/wire.ts'
-import type { Registries } from '../chain/registries.ts'
+import { lowerAddress } from '../base/index.ts'
+import type { Registries } from '../chain/index.ts'
+import { InputError } from '../model/index.ts'
+import {
+  type Affirmation,
+  deployRegistries,
+  planAffirmation,
+  type Roles,
+  type Submission,
+  submit,
+} from '../owner/index.ts'
 import { CONFIG_FILE, setConfig } from './config.ts'
 import { executorDelegates } from './executor.ts'
 import type { Workspace } from './workspace.ts'

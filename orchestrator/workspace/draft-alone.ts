@@ -1,5 +1,5 @@
 import type { Address } from 'viem'
-import type { Policy } from '../policy/policy.ts'
+import type { Policy } from '../policy/index.ts'
 import { readDraft } from './draft.ts'
 
 /** Stands for `"self"`, which is no part of the digest. */

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Address } from 'viem'
-import { compilePolicy, INVARIANTS_FILE, POLICY_FILE, type Policy } from '../policy/policy.ts'
+import { compilePolicy, INVARIANTS_FILE, POLICY_FILE, type Policy } from '../policy/index.ts'
 import { readJsonFile } from './files.ts'
 
 /** Reads and compiles a workspace's two policy files. */

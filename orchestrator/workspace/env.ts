@@ -1,6 +1,6 @@
 import { join } from 'node:path'
 import { parse } from 'dotenv'
-import { InputError } from '../base/errors.ts'
+import { InputError } from '../model/index.ts'
 import { type EnvFault, findEnvFaults } from './env-faults.ts'
 import { readTextFile } from './files.ts'
 

@@ -1,10 +1,8 @@
 import { type Address, getAddress, type LocalAccount } from 'viem'
-import { InputError } from '../base/errors.ts'
-import { lowerAddress } from '../base/wire.ts'
-import type { Rpc } from '../chain/rpc.ts'
-import type { Executor } from '../executors/executor.ts'
-import { KEEPERHUB_URL, SPONSOR_DELEGATE } from '../executors/keeperhub/constants.ts'
-import { createLocalExecutor } from '../executors/local.ts'
+import { createLocalExecutor, type Executor, KEEPERHUB_URL, SPONSOR_DELEGATE } from '../accounts/index.ts'
+import { lowerAddress } from '../base/index.ts'
+import type { Rpc } from '../chain/index.ts'
+import { InputError } from '../model/index.ts'
 import type { Config } from './config.ts'
 import type { Env } from './env.ts'
 
@@ -44,7 +42,7 @@ export async function openExecutor(
       )
     })
   }
-  const { createKeeperHubExecutor } = await import('../executors/keeperhub/executor.ts')
+  const { createKeeperHubExecutor } = await import('../accounts/keeperhub/executor.ts')
   const { url = KEEPERHUB_URL, station, pollSeconds, quietSeconds, requestsPerMinute } = executor
   const timing = {
     ...(pollSeconds && { pollMs: pollSeconds * 1000 }),

@@ -1,7 +1,6 @@
 import { closeSync, mkdirSync, openSync, readSync, renameSync, writeFileSync } from 'node:fs'
 import { dirname } from 'node:path'
-import { InputError, messageOf } from '../base/errors.ts'
-import { decodeText, parseJsonText } from '../base/json-text.ts'
+import { decodeText, InputError, messageOf, parseJsonText } from '../model/index.ts'
 
 /** The largest configuration or policy file: room for tens of thousands of addresses. */
 const MAX_FILE_BYTES = 4_000_000

@@ -1,13 +1,11 @@
 import { existsSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import { type Address, formatEther, getAddress } from 'viem'
-import { InputError } from '../base/errors.ts'
-import { lowerAddress, wireBytes, wireQuantity } from '../base/wire.ts'
-import { parseNodeUrl } from '../chain/node-url.ts'
-import { createRpc, type Rpc } from '../chain/rpc.ts'
-import { RpcError } from '../chain/rpc-error.ts'
-import { KEEPERHUB_URL } from '../executors/keeperhub/constants.ts'
-import { POLICY_FILE } from '../policy/policy.ts'
+import { KEEPERHUB_URL } from '../accounts/index.ts'
+import { lowerAddress, wireBytes, wireQuantity } from '../base/index.ts'
+import { createRpc, parseNodeUrl, type Rpc, RpcError } from '../chain/index.ts'
+import { InputError } from '../model/index.ts'
+import { POLICY_FILE } from '../policy/index.ts'
 import { CONFIG_FILE, readConfig, setConfig } from './config.ts'
 import { readDraft } from './draft.ts'
 import { type Env, readEnv } from './env.ts'
@@ -101,7 +99,7 @@ async function tokensWithCode(rpc: Rpc, chainId: number): Promise<Record<string,
 
 async function findAtKeeperHub(url: string, env: Env, chainId: number) {
   parseNodeUrl(url, '--keeperhub-url')
-  const { discoverKeeperHub } = await import('../executors/keeperhub/discover.ts')
+  const { discoverKeeperHub } = await import('../accounts/keeperhub/discover.ts')
   const { wallet, dailyCapWei } = await discoverKeeperHub({ url, apiKey: keeperHubKey(env), chainId })
   const notes = ["`interlock deploy` shows the sponsor's EIP-7702 delegate, and affirms it for this wallet."]
   if (dailyCapWei !== undefined)

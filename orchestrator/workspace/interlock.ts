@@ -1,10 +1,6 @@
-import { readStatus, type Status } from '../admin/status.ts'
-import { type AgentRun, runAgent } from '../agent/agent.ts'
-import type { Gate } from '../gate/gate.ts'
-import { actionRequest } from '../gate/request.ts'
-import { lookUp, send } from '../gate/send.ts'
-import type { Action } from '../intent/action.ts'
-import type { Decision } from '../store/decision.ts'
+import { type AgentRun, actionRequest, type Gate, lookUp, runAgent, send } from '../gate/index.ts'
+import type { Action, Decision } from '../model/index.ts'
+import { readStatus, type Status } from '../owner/index.ts'
 import { openWorkspace, type Workspace, type WorkspaceOptions } from './workspace.ts'
 
 /** How an action is sent. */

@@ -1,10 +1,14 @@
 import { zeroAddress } from 'viem'
-import { InputError } from '../base/errors.ts'
-import { quote } from '../base/text.ts'
-import { lowerAddress } from '../base/wire.ts'
-import { parseAmount, RESERVED_UNITS } from '../intent/amounts.ts'
-import { addressProblem } from '../intent/fields.ts'
-import { createNames, type Names, resolveToken } from '../intent/names.ts'
+import { lowerAddress, quote } from '../base/index.ts'
+import {
+  addressProblem,
+  createNames,
+  InputError,
+  type Names,
+  parseAmount,
+  RESERVED_UNITS,
+  resolveToken,
+} from '../model/index.ts'
 import type { ListedToken, StarterChoices } from './starter.ts'
 
 /** Asks a person, who may just press Enter. With nobody to ask, it gives nothing. `problem` says why the last answer was no good. */

@@ -1,8 +1,7 @@
 import { join } from 'node:path'
 import { z } from 'zod'
-import { actionSchema } from '../intent/action.ts'
-import { invariantsSchema, policySchema } from '../policy/schema.ts'
-import { decisionSchema } from '../store/decision.ts'
+import { actionSchema, decisionSchema } from '../model/index.ts'
+import { invariantsSchema, policySchema } from '../policy/index.ts'
 import { configSchema } from './config.ts'
 import { writeJsonFile } from './files.ts'
 

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path'
 import type { Hex, LocalAccount } from 'viem'
-import { InputError } from '../base/errors.ts'
+import { InputError } from '../model/index.ts'
 import type { Env } from './env.ts'
 import { readJsonFile, readTextFile } from './files.ts'
 

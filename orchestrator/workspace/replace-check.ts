@@ -1,12 +1,9 @@
 import type { Hex } from 'viem'
-import { findSeq, storeLines, trailHead } from '../audit/trail.ts'
-import { verifyTrail } from '../audit/verify.ts'
-import { InputError } from '../base/errors.ts'
-import { readHead } from '../chain/head.ts'
-import { readSnapshot } from '../chain/registries.ts'
-import type { Gate } from '../gate/gate.ts'
-import type { Db, Store } from '../store/store.ts'
-import { findWalletState } from '../store/wallet-state.ts'
+import { verifyTrail } from '../audit/index.ts'
+import { readHead, readSnapshot } from '../chain/index.ts'
+import type { Gate } from '../gate/index.ts'
+import { type Db, findSeq, findWalletState, type Ledger, storeLines, trailHead } from '../ledger/index.ts'
+import { InputError } from '../model/index.ts'
 
 const ALL_THE_SAME =
   'To use it all the same, move `.interlock/store.db*` aside, or on PostgreSQL name an empty database.'
@@ -29,8 +26,8 @@ async function outline(db: Db): Promise<{ id?: Hex; head?: Hex; authorized?: Hex
   }
 }
 
-async function holds(store: Store, hash: Hex | undefined): Promise<boolean> {
-  return hash !== undefined && (await store.read((db) => findSeq(db, hash))) !== undefined
+async function holds(ledger: Ledger, hash: Hex | undefined): Promise<boolean> {
+  return hash !== undefined && (await ledger.read((db) => findSeq(db, hash))) !== undefined
 }
 
 async function affirmedStore({ rpc, registries, wallet }: Gate): Promise<Hex> {
@@ -38,8 +35,8 @@ async function affirmedStore({ rpc, registries, wallet }: Gate): Promise<Hex> {
 }
 
 /** Refuses if `source` would replace a better ledger than itself. Gives the head of the store in use, if it has one. */
-export async function checkReplacement(gate: Gate, source: Store, name: string): Promise<Hex | undefined> {
-  const [current, copy] = await Promise.all([gate.store.read(outline), source.read(outline)])
+export async function checkReplacement(gate: Gate, source: Ledger, name: string): Promise<Hex | undefined> {
+  const [current, copy] = await Promise.all([gate.ledger.read(outline), source.read(outline)])
   if (!current.head || current.head === copy.head) return current.head
   const refusal = (problem: string, mend: string): InputError =>
     new InputError(name, problem, `${mend} ${ALL_THE_SAME}`)
@@ -56,9 +53,9 @@ export async function checkReplacement(gate: Gate, source: Store, name: string):
       )
   }
 
-  const isEarlier = await holds(gate.store, copy.head)
+  const isEarlier = await holds(gate.ledger, copy.head)
   const forgets = current.id === copy.id && current.authorized && !(await holds(source, current.authorized))
-  if ((isEarlier || forgets) && (await verifyTrail({ lines: storeLines(gate.store) })).ok)
+  if ((isEarlier || forgets) && (await verifyTrail({ lines: storeLines(gate.ledger) })).ok)
     throw refusal(
       isEarlier
         ? 'is an earlier state of the store in use, so copying it would lose entries'

@@ -1,7 +1,5 @@
-import { InputError } from '../base/errors.ts'
-import type { ReconcileOptions } from '../reconcile/session.ts'
-import type { WatcherOptions } from '../watch/watcher.ts'
-import type { Webhook } from '../watch/webhook.ts'
+import { InputError } from '../model/index.ts'
+import type { ReconcileOptions, WatcherOptions, Webhook } from '../monitor/index.ts'
 import { CONFIG_FILE } from './config.ts'
 import type { Workspace } from './workspace.ts'
 

@@ -1,12 +1,10 @@
 import { join, resolve } from 'node:path'
 import { type LocalAccount, zeroAddress } from 'viem'
-import { InputError } from '../base/errors.ts'
-import { parseNodeUrl } from '../chain/node-url.ts'
-import { createRpc, type Rpc } from '../chain/rpc.ts'
-import { createHooks } from '../evidence/hooks.ts'
-import type { WritePolicy } from '../evidence/write-policy.ts'
-import { createGate, type Gate, type GateParts } from '../gate/gate.ts'
-import { createStore, type Database } from '../store/store.ts'
+import { createRpc, parseNodeUrl, type Rpc } from '../chain/index.ts'
+import { createGate, type Gate, type GateParts } from '../gate/index.ts'
+import { createLedger, type Database } from '../ledger/index.ts'
+import { InputError } from '../model/index.ts'
+import { createHooks, type WritePolicy } from '../policy/index.ts'
 import { CONFIG_FILE, type Config, readConfig } from './config.ts'
 import { watchDraft } from './draft.ts'
 import { type Env, readEnv, salvageEnv } from './env.ts'
@@ -58,8 +56,9 @@ export function nodeUrls(config: Config, env: Env): string[] {
 
 /** Connects to a workspace's database. */
 async function openDatabase(dir: string, { INTERLOCK_DATABASE_URL: url }: Env): Promise<Database> {
-  if (url) return (await import('../store/postgres.ts')).openPostgres(url.trim(), 'INTERLOCK_DATABASE_URL')
-  return (await import('../store/sqlite.ts')).openSqlite(join(dir, STORE_FILE))
+  if (url)
+    return (await import('../ledger/sql/postgres.ts')).openPostgres(url.trim(), 'INTERLOCK_DATABASE_URL')
+  return (await import('../ledger/sql/sqlite.ts')).openSqlite(join(dir, STORE_FILE))
 }
 
 /** Opens a workspace whose registries may not be deployed yet. Nothing is contacted until it is used. */
@@ -81,7 +80,7 @@ async function wire(
   const keys = createKeys(dir, env)
   const { chainId, wallet, scanFromBlock } = config
   const executor = await openExecutor(config, env, rpc, async () => options.account ?? keys.need('wallet'))
-  const store = createStore(() => openDatabase(dir, env), chainId, wallet)
+  const ledger = createLedger(() => openDatabase(dir, env), chainId, wallet)
   const gate = createGate({
     chainId,
     wallet,
@@ -91,7 +90,7 @@ async function wire(
       auditAnchor: zeroAddress,
     },
     rpc,
-    store,
+    ledger,
     executor,
     hooks: createHooks({ rpc, dir, registered: options.writePolicies, insightApiKey: env.INSIGHT_API_KEY }),
     settings: {
@@ -108,7 +107,7 @@ async function wire(
   async function close(): Promise<void> {
     await executor.close()
     rpc.close()
-    await store.close()
+    await ledger.close()
   }
   return { dir, config, env, keys, gate, close }
 }

@@ -1,6 +1,6 @@
 import type { Address } from 'viem'
-import { createWatcher } from '../../orchestrator/watch/watcher.ts'
-import { openWorkspace } from '../../orchestrator/workspace/workspace.ts'
+import { createWatcher } from '../../orchestrator/monitor/index.ts'
+import { openWorkspace } from '../../orchestrator/workspace/index.ts'
 import { STRANGER, startChain } from '../support/chain.ts'
 import { startProxy } from '../support/proxy.ts'
 import {

@@ -4,12 +4,10 @@ import { join } from 'node:path'
 import { pipeline } from 'node:stream/promises'
 import { pathToFileURL } from 'node:url'
 import type { Browser } from 'playwright-core'
-import { type EntryType, nextEntry } from '../../orchestrator/audit/entry.ts'
-import { stringify } from '../../orchestrator/base/json.ts'
-import { exportConsole } from '../../orchestrator/servers/console/page.ts'
-import { consoleLink, consoleRoutes } from '../../orchestrator/servers/console/routes.ts'
-import { gateSource } from '../../orchestrator/servers/console/source.ts'
-import { startHttpServer } from '../../orchestrator/servers/http.ts'
+import { type EntryType, nextEntry } from '../../orchestrator/audit/index.ts'
+import { stringify } from '../../orchestrator/base/index.ts'
+import { consoleRoutes } from '../../orchestrator/servers/console/routes.ts'
+import { consoleLink, exportConsole, gateSource, startHttpServer } from '../../orchestrator/servers/index.ts'
 import { launchBrowser, openTab } from '../support/browser.ts'
 import { startChain } from '../support/chain.ts'
 import { playStory, type Story } from '../support/console-story.ts'
@@ -37,7 +35,7 @@ async function fill({ w, paid }: Story): Promise<void> {
   const trail = await w.trail()
   const pattern = trail.filter(({ payload }) => (payload as { id?: string }).id === paid.id)
   for (let last = trail.at(-1); last && last.seq + 1 < ENTRIES; )
-    await w.gate.store.write(async ({ sql, scope }) => {
+    await w.gate.ledger.write(async ({ sql, scope }) => {
       const rows = Array.from({ length: Math.min(1_000, ENTRIES - 1 - (last?.seq ?? 0)) }, () => {
         const place = (last?.seq ?? 0) + 1
         const { type, payload } = pattern[place % pattern.length] as (typeof pattern)[number]

@@ -12,7 +12,7 @@ import {
   toHex,
   zeroHash,
 } from 'viem'
-import type { Call } from '../../orchestrator/intent/call.ts'
+import type { Call } from '../../orchestrator/model/index.ts'
 import { STRANGER, type TestAccount, type TestChain } from '../support/chain.ts'
 
 type Change = { token: Address; leastChange: bigint }

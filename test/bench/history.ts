@@ -2,8 +2,8 @@ import { createWriteStream } from 'node:fs'
 import { join } from 'node:path'
 import { pipeline } from 'node:stream/promises'
 import { fileURLToPath } from 'node:url'
-import { trailHead, trailPages } from '../../orchestrator/audit/trail.ts'
-import { STORE_FILE } from '../../orchestrator/workspace/workspace.ts'
+import { trailHead, trailPages } from '../../orchestrator/ledger/index.ts'
+import { STORE_FILE } from '../../orchestrator/workspace/index.ts'
 import type { TestWorkspace } from '../support/workspace.ts'
 import { type Figure, medians, ratioFigure } from './figure.ts'
 import { payerWithPast } from './past.ts'
@@ -36,9 +36,9 @@ export async function verification(rig: Rig): Promise<Figure[]> {
   const { dir, gate } = await veteran(rig)
   const exported = join(dir, 'trail.jsonl')
   await pipeline(async function* () {
-    for await (const lines of trailPages(gate.store)) yield `${lines.join('\n')}\n`
+    for await (const lines of trailPages(gate.ledger)) yield `${lines.join('\n')}\n`
   }, createWriteStream(exported))
-  const entries = Number((await gate.store.read(trailHead))?.seq) + 1
+  const entries = Number((await gate.ledger.read(trailHead))?.seq) + 1
   const sources = [
     { name: 'export', path: exported, args: [exported] },
     { name: 'store', path: join(dir, STORE_FILE), args: [] },

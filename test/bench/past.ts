@@ -1,10 +1,10 @@
 import { randomBytes } from 'node:crypto'
 import { join } from 'node:path'
 import Libsql from 'libsql'
-import { sha256 } from '../../orchestrator/base/json.ts'
-import type { Tables } from '../../orchestrator/store/tables.ts'
-import { readWalletState, saveWalletState } from '../../orchestrator/store/wallet-state.ts'
-import { STORE_FILE } from '../../orchestrator/workspace/workspace.ts'
+import { sha256 } from '../../orchestrator/base/index.ts'
+import { readWalletState, saveWalletState } from '../../orchestrator/ledger/index.ts'
+import type { Tables } from '../../orchestrator/ledger/sql/tables.ts'
+import { STORE_FILE } from '../../orchestrator/workspace/index.ts'
 import type { TestWorkspace } from '../support/workspace.ts'
 import { PAYMENT, type Rig } from './rig.ts'
 
@@ -26,7 +26,7 @@ export async function payerWithPast(rig: Rig, entries: number): Promise<TestWork
   file.exec('commit; pragma wal_checkpoint(truncate); pragma shrink_memory')
   file.close()
   await rig.chain.client.setNonce({ address: w.wallet.address, nonce: copies + 1 })
-  await w.gate.store.write(async (tx) =>
+  await w.gate.ledger.write(async (tx) =>
     saveWalletState(tx, { ...(await readWalletState(tx)), nextNonce: copies + 1 }),
   )
   return w

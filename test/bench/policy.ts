@@ -1,9 +1,7 @@
 import type { Address } from 'viem'
-import { Refusal } from '../../orchestrator/base/errors.ts'
-import { sha256 } from '../../orchestrator/base/json.ts'
-import type { Call } from '../../orchestrator/intent/call.ts'
-import { matchCall } from '../../orchestrator/policy/match.ts'
-import { compilePolicy, type Policy } from '../../orchestrator/policy/policy.ts'
+import { sha256 } from '../../orchestrator/base/index.ts'
+import { type Call, Refusal } from '../../orchestrator/model/index.ts'
+import { compilePolicy, matchCall, type Policy } from '../../orchestrator/policy/index.ts'
 import { calldata } from '../support/chain.ts'
 import { duration, type Figure, percentile } from './figure.ts'
 

@@ -10,7 +10,8 @@ import type { Address } from 'viem'
 import type { Action, Interlock } from '../../orchestrator/index.ts'
 import bundles from '../../tsdown.config.ts'
 import { startChain, type TestChain } from '../support/chain.ts'
-import { type Faults, type RpcProxy, startProxy } from '../support/proxy.ts'
+import { type RpcProxy, startProxy } from '../support/proxy.ts'
+import type { Faults } from '../support/proxy-faults.ts'
 import {
   closeWorkspaces,
   everydayRules,

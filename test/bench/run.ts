@@ -1,5 +1,5 @@
 import { availableParallelism, cpus, loadavg } from 'node:os'
-import { messageOf } from '../../orchestrator/base/errors.ts'
+import { messageOf } from '../../orchestrator/model/index.ts'
 import type { Figure } from './figure.ts'
 import { longHistory, verification } from './history.ts'
 import { concurrency, latency, roundTrips } from './network.ts'

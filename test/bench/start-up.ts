@@ -1,5 +1,5 @@
 import { join } from 'node:path'
-import { writeJsonFile } from '../../orchestrator/workspace/files.ts'
+import { writeJsonFile } from '../../orchestrator/workspace/index.ts'
 import { type Figure, medians, ratioFigure } from './figure.ts'
 import { PAYMENT, type Rig, runNode } from './rig.ts'
 

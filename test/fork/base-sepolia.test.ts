@@ -1,6 +1,6 @@
 import { type Address, parseEther } from 'viem'
 import { afterAll, expect, onTestFinished, test } from 'vitest'
-import { lowerAddress } from '../../orchestrator/base/wire.ts'
+import { lowerAddress } from '../../orchestrator/base/index.ts'
 import { KNOWN_TOKENS } from '../../orchestrator/workspace/starter.ts'
 import { startChain } from '../support/chain.ts'
 import { approve, closeWorkspaces, openRule, setUpWorkspace, transfer } from '../support/workspace.ts'

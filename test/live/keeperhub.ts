@@ -1,8 +1,7 @@
 import { isAddress } from 'viem'
-import { InputError } from '../../orchestrator/base/errors.ts'
-import { lowerAddress } from '../../orchestrator/base/wire.ts'
-import { interlockOf } from '../../orchestrator/workspace/interlock.ts'
-import { openWorkspace } from '../../orchestrator/workspace/workspace.ts'
+import { lowerAddress } from '../../orchestrator/base/index.ts'
+import { InputError } from '../../orchestrator/model/index.ts'
+import { interlockOf, openWorkspace } from '../../orchestrator/workspace/index.ts'
 import { EXECUTOR_CHECKS } from '../support/executor-checks.ts'
 
 // Runs the shared executor checks in a KeeperHub workspace that is already set up. They send real transactions.

@@ -1,10 +1,7 @@
 import type { Hex, LocalAccount } from 'viem'
 import { privateKeyToAccount } from 'viem/accounts'
-import { findActionByKey } from '../../orchestrator/store/actions.ts'
-import { attemptsOf } from '../../orchestrator/store/attempts.ts'
-import type { Db } from '../../orchestrator/store/store.ts'
-import { interlockOf } from '../../orchestrator/workspace/interlock.ts'
-import { openWorkspace } from '../../orchestrator/workspace/workspace.ts'
+import { attemptsOf, type Db, findActionByKey } from '../../orchestrator/ledger/index.ts'
+import { interlockOf, openWorkspace } from '../../orchestrator/workspace/index.ts'
 
 // Sends one action through the library, and kills itself when its account or its store reaches a point.
 
@@ -41,9 +38,9 @@ async function milestone(db: Db): Promise<string> {
 
 const key = process.env.INTERLOCK_WALLET_KEY as Hex | undefined
 const workspace = await openWorkspace({ dir, account: key && mortalAccount(key) })
-const { store } = workspace.gate
-const { write } = store
-store.write = async (work) => {
+const { ledger } = workspace.gate
+const { write } = ledger
+ledger.write = async (work) => {
   const [result, stored] = await write(async (tx) => {
     const outcome = [await work(tx), await milestone(tx)] as const
     reach(`while storing ${outcome[1]}`)

@@ -7,10 +7,10 @@ import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { fileURLToPath } from 'node:url'
 import { build } from 'tsdown'
-import { readNonce } from '../../orchestrator/chain/head.ts'
+import { readNonce } from '../../orchestrator/chain/index.ts'
 import { type Action, createInterlock } from '../../orchestrator/index.ts'
-import type { Faults } from '../../orchestrator/sandbox/keeperhub/faults.ts'
-import { readWalletState } from '../../orchestrator/store/wallet-state.ts'
+import { readWalletState } from '../../orchestrator/ledger/index.ts'
+import type { Faults } from '../../sandbox/keeperhub/faults.ts'
 import { cli } from '../../tsdown.config.ts'
 import { assertPays, assertStatus, assertTrailVerifies } from '../support/executor-checks.ts'
 import { isBroadcast, type Rig, type Shape } from '../support/executors.ts'
@@ -133,7 +133,7 @@ export async function playRound(rig: Rig, { child, points, isDisturbed, random }
     assertStatus(await fresh.send(action).finally(fresh.close), 'executed')
     rig.setFaults()
   })
-  const { rpc, store, wallet } = rig.gate
-  assert.equal(await readNonce(rpc, wallet, 'pending'), (await store.read(readWalletState)).nextNonce)
+  const { rpc, ledger, wallet } = rig.gate
+  assert.equal(await readNonce(rpc, wallet, 'pending'), (await ledger.read(readWalletState)).nextNonce)
   await assertTrailVerifies(rig.gate)
 }

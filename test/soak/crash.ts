@@ -1,6 +1,6 @@
 import { parseArgs } from 'node:util'
 import { z } from 'zod'
-import { parseInput } from '../../orchestrator/base/parse.ts'
+import { parseInput } from '../../orchestrator/model/index.ts'
 import { startChain } from '../support/chain.ts'
 import { closeRigs, type Rig, SHAPES, setUpRig } from '../support/executors.ts'
 import { buildChild, killPoints, playRound, seeded } from './crash-round.ts'

@@ -1,11 +1,9 @@
 import { type Address, erc20Abi } from 'viem'
-import { storeLines, trailPages } from '../../orchestrator/audit/trail.ts'
-import { verifyTrail } from '../../orchestrator/audit/verify.ts'
-import { stringify } from '../../orchestrator/base/json.ts'
-import { sum } from '../../orchestrator/base/math.ts'
+import { verifyTrail } from '../../orchestrator/audit/index.ts'
+import { stringify, sum } from '../../orchestrator/base/index.ts'
 import type { Decision } from '../../orchestrator/index.ts'
-import { reconcile } from '../../orchestrator/reconcile/reconcile.ts'
-import { readWalletState } from '../../orchestrator/store/wallet-state.ts'
+import { readWalletState, storeLines, trailPages } from '../../orchestrator/ledger/index.ts'
+import { reconcile } from '../../orchestrator/monitor/index.ts'
 import type { TestChain } from '../support/chain.ts'
 import type { TestWorkspace } from '../support/workspace.ts'
 
@@ -54,7 +52,7 @@ export async function auditChain(chain: TestChain, w: TestWorkspace, payments: P
   }
   const [nonce, { nextNonce, freeze }] = [
     await chain.nonce(w.wallet.address),
-    await w.gate.store.read(readWalletState),
+    await w.gate.ledger.read(readWalletState),
   ]
   if (nonce !== nextNonce)
     problems.push(`the ledger gave out ${nextNonce} nonces, and the chain took ${nonce}`)
@@ -66,7 +64,7 @@ export async function auditChain(chain: TestChain, w: TestWorkspace, payments: P
 export async function auditTrail({ gate }: TestWorkspace, payments: Payment[]): Promise<Audit> {
   const recorded = new Set<string>()
   let reorged = 0
-  for await (const lines of trailPages(gate.store, { types: ['decision', 'authorization', 'settlement'] })) {
+  for await (const lines of trailPages(gate.ledger, { types: ['decision', 'authorization', 'settlement'] })) {
     for (const { type, payload } of lines.map((line) => JSON.parse(line))) {
       recorded.add(payload.id).add(`${payload.id} ${payload.status}`)
       if (type === 'settlement' && payload.state === 'reorged') reorged++
@@ -85,7 +83,7 @@ export async function auditTrail({ gate }: TestWorkspace, payments: Payment[]): 
     .map((answer) => `the trail lacks the answer ${stringify(answer)}`)
 
   const trail = await verifyTrail({
-    lines: storeLines(gate.store),
+    lines: storeLines(gate.ledger),
     chain: { rpc: gate.rpc, ...gate.registries },
   })
   problems.push(...trail.problems.map(({ reason }) => `the trail does not verify: ${reason}`))

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import { ahead, createQueue } from '../../orchestrator/base/async.ts'
+import { ahead, createQueue } from '../../orchestrator/base/index.ts'
 import type { TestChain } from '../support/chain.ts'
 import type { TestPostgres } from '../support/postgres.ts'
 import type { RpcProxy } from '../support/proxy.ts'

@@ -8,7 +8,7 @@ import { fileURLToPath } from 'node:url'
 import { build } from 'tsdown'
 import { z } from 'zod'
 import type { Action } from '../../orchestrator/index.ts'
-import { type Decision, decisionSchema } from '../../orchestrator/store/decision.ts'
+import { type Decision, decisionSchema } from '../../orchestrator/model/index.ts'
 import { cli } from '../../tsdown.config.ts'
 
 const ANSWER_MS = 120_000

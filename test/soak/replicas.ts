@@ -1,12 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { parseArgs } from 'node:util'
 import { z } from 'zod'
-import { ahead, createQueue, within } from '../../orchestrator/base/async.ts'
-import { sum } from '../../orchestrator/base/math.ts'
-import { parseInput } from '../../orchestrator/base/parse.ts'
-import { reopenReorged } from '../../orchestrator/gate/reorg.ts'
-import { catchUp } from '../../orchestrator/gate/send.ts'
-import { openActions } from '../../orchestrator/store/actions.ts'
+import { ahead, createQueue, sum, within } from '../../orchestrator/base/index.ts'
+import { catchUp } from '../../orchestrator/gate/index.ts'
+import { reopenReorged } from '../../orchestrator/gate/lifecycle/reorg.ts'
+import { openActions } from '../../orchestrator/ledger/index.ts'
+import { parseInput } from '../../orchestrator/model/index.ts'
 import { startChain } from '../support/chain.ts'
 import { startPostgres } from '../support/postgres.ts'
 import { startProxy } from '../support/proxy.ts'
@@ -133,7 +132,7 @@ async function soak(): Promise<string[]> {
   const { played, memory } = await race(fleet, miner, payments)
   // Only the replicas settle what is open. This process just looks for what a last reorg undid.
   const isSettled = () =>
-    reopenReorged(w.gate).then(async () => (await w.gate.store.read(openActions)).length === 0)
+    reopenReorged(w.gate).then(async () => (await w.gate.ledger.read(openActions)).length === 0)
   while (fleet.leader() < 0 || !(await isSettled())) await sleep(500)
   const seconds = elapsed()
   await fleet.stop()

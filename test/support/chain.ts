@@ -30,8 +30,8 @@ import {
 import { generatePrivateKey, privateKeyToAccount } from 'viem/accounts'
 import { anvil as anvilChain } from 'viem/chains'
 import { sandboxTokenAbi, sandboxTokenBytecode } from '../../generated/contracts.ts'
-import { lowerAddress } from '../../orchestrator/base/wire.ts'
-import { type AnvilOptions, startAnvil } from '../../orchestrator/sandbox/anvil.ts'
+import { lowerAddress } from '../../orchestrator/base/index.ts'
+import { type AnvilOptions, startAnvil } from '../../sandbox/anvil.ts'
 import { type Artifact, forgeArtifact } from './artifacts.ts'
 
 /** Anvil's last unlocked account, which holds no role. It sends whatever names no `from`. */

@@ -1,6 +1,6 @@
 import { once } from 'node:events'
 import { text } from 'node:stream/consumers'
-import type { Dev } from '../../orchestrator/sandbox/dev.ts'
+import type { Dev } from '../../sandbox/dev.ts'
 import { type CliOptions, spawnCli } from './cli.ts'
 
 /** A running `interlock dev`, with what it reported. `stop` sends Ctrl-C and gives the exit code. */

@@ -1,16 +1,13 @@
 import assert from 'node:assert/strict'
 import { randomUUID } from 'node:crypto'
 import { type Address, toHex } from 'viem'
-import { anchorTrail } from '../../orchestrator/admin/anchor-trail.ts'
-import { storeLines } from '../../orchestrator/audit/trail.ts'
-import { verifyTrail } from '../../orchestrator/audit/verify.ts'
-import { wireQuantity } from '../../orchestrator/base/wire.ts'
-import type { Gate } from '../../orchestrator/gate/gate.ts'
+import { verifyTrail } from '../../orchestrator/audit/index.ts'
+import { wireQuantity } from '../../orchestrator/base/index.ts'
+import type { Gate } from '../../orchestrator/gate/index.ts'
 import type { Decision, Interlock } from '../../orchestrator/index.ts'
-import { NATIVE } from '../../orchestrator/intent/assets.ts'
-import { outflowMeter } from '../../orchestrator/invariants/claim.ts'
-import { meterSince } from '../../orchestrator/store/meters.ts'
-import { openSteps } from '../../orchestrator/store/steps.ts'
+import { meterSince, openSteps, storeLines } from '../../orchestrator/ledger/index.ts'
+import { NATIVE, outflowMeter } from '../../orchestrator/model/index.ts'
+import { anchorTrail } from '../../orchestrator/owner/index.ts'
 
 /** The wei that a recipient holds, the wei charged to the budget, and the steps that hold a reservation. */
 export type Books = { paid: bigint; charged: bigint; open: number }
@@ -19,17 +16,17 @@ export type Books = { paid: bigint; charged: bigint; open: number }
 export type Subject = Interlock & { gate: Gate; treasury: Address }
 
 /** Reads the chain and the ledger. */
-export async function readBooks({ rpc, store }: Gate, recipient: Address): Promise<Books> {
+export async function readBooks({ rpc, ledger }: Gate, recipient: Address): Promise<Books> {
   return {
     paid: await rpc.request('eth_getBalance', [recipient, 'latest'], wireQuantity),
-    charged: await store.read((db) => meterSince(db, outflowMeter(NATIVE))),
-    open: (await store.read(openSteps)).length,
+    charged: await ledger.read((db) => meterSince(db, outflowMeter(NATIVE))),
+    open: (await ledger.read(openSteps)).length,
   }
 }
 
 /** Throws unless the trail verifies, with its anchors. */
-export async function assertTrailVerifies({ rpc, store, registries }: Gate): Promise<void> {
-  const { ok, problems } = await verifyTrail({ lines: storeLines(store), chain: { rpc, ...registries } })
+export async function assertTrailVerifies({ rpc, ledger, registries }: Gate): Promise<void> {
+  const { ok, problems } = await verifyTrail({ lines: storeLines(ledger), chain: { rpc, ...registries } })
   assert.deepEqual({ ok, problems }, { ok: true, problems: [] })
 }
 

@@ -1,7 +1,7 @@
 import { type Address, type Hex, keccak256, type TransactionReceipt, zeroAddress } from 'viem'
 import { guardedAccountAbi, guardedAccountBytecode } from '../../generated/contracts.ts'
-import type { GuardBound } from '../../orchestrator/executors/guard.ts'
-import type { Call } from '../../orchestrator/intent/call.ts'
+import type { GuardBound } from '../../orchestrator/accounts/guarded/envelope.ts'
+import type { Call } from '../../orchestrator/model/index.ts'
 import { packageArtifact } from './artifacts.ts'
 import { calldata, STRANGER, type TestAccount, type TestChain } from './chain.ts'
 

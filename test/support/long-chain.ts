@@ -1,6 +1,7 @@
 import { type Hex, toHex } from 'viem'
 import { startChain, type TestChain } from './chain.ts'
-import { type Call, type Reply, type RpcProxy, startProxy } from './proxy.ts'
+import { type RpcProxy, startProxy } from './proxy.ts'
+import type { Call, Reply } from './proxy-faults.ts'
 
 const GENESIS = 30_000_000
 const STATE_READS = ['eth_call', 'eth_getCode', 'eth_getTransactionCount']

@@ -1,6 +1,6 @@
 import { type Address, type Hex, parseEther } from 'viem'
-import { NATIVE } from '../../orchestrator/intent/assets.ts'
-import { type InsightFaults, type InsightStandIn, startInsight } from '../../orchestrator/sandbox/insight.ts'
+import { NATIVE } from '../../orchestrator/model/index.ts'
+import { type InsightFaults, type InsightStandIn, startInsight } from '../../sandbox/insight.ts'
 import { calldata } from './chain.ts'
 import type { Protocols } from './protocols.ts'
 

@@ -1,5 +1,5 @@
 import { type Address, getContractAddress, type TransactionReceipt } from 'viem'
-import { lowerAddress } from '../../orchestrator/base/wire.ts'
+import { lowerAddress } from '../../orchestrator/base/index.ts'
 import { packageArtifact } from './artifacts.ts'
 import { calldata, STRANGER, type TestChain } from './chain.ts'
 

@@ -1,7 +1,6 @@
 import { randomBytes } from 'node:crypto'
 import { type Address, type Hex, parseSignature, toHex } from 'viem'
-import { PERMIT2 } from '../../orchestrator/intent/assets.ts'
-import type { TypedData } from '../../orchestrator/intent/typed-data.ts'
+import { PERMIT2, type TypedData } from '../../orchestrator/model/index.ts'
 import type { TestChain } from './chain.ts'
 
 const fields = (definition: string): TypedData['types'][string] =>

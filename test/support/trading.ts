@@ -1,7 +1,7 @@
 import { type Address, parseEther, parseGwei, parseUnits, zeroAddress } from 'viem'
 import { expect, vi } from 'vitest'
-import { installGuard } from '../../orchestrator/admin/guard.ts'
 import type { Action, Decision } from '../../orchestrator/index.ts'
+import { installGuard } from '../../orchestrator/owner/index.ts'
 import { calldata, STRANGER, type TestChain } from './chain.ts'
 import { ROUTER, swapAction } from './price.ts'
 import type { Protocols } from './protocols.ts'

@@ -3,26 +3,25 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { type Address, toHex } from 'viem'
 import { expect } from 'vitest'
-import { type AffirmOptions, planAffirmation } from '../../orchestrator/admin/affirm.ts'
-import { planPolicyAnchor } from '../../orchestrator/admin/anchor-policy.ts'
-import { submit } from '../../orchestrator/admin/submit.ts'
-import type { Entry } from '../../orchestrator/audit/entry.ts'
-import { trailPages } from '../../orchestrator/audit/trail.ts'
-import type { Registries } from '../../orchestrator/chain/registries.ts'
-import type { Gate } from '../../orchestrator/gate/gate.ts'
+import type { Entry } from '../../orchestrator/audit/index.ts'
+import type { Registries } from '../../orchestrator/chain/index.ts'
+import type { Gate } from '../../orchestrator/gate/index.ts'
 import type { Action, Decision, Interlock, Stage } from '../../orchestrator/index.ts'
-import { INVARIANTS_FILE, POLICY_FILE } from '../../orchestrator/policy/policy.ts'
-import { CONFIG_FILE } from '../../orchestrator/workspace/config.ts'
-import { deployWorkspace } from '../../orchestrator/workspace/deploy.ts'
+import { trailPages } from '../../orchestrator/ledger/index.ts'
+import type { AffirmOptions } from '../../orchestrator/owner/affirm.ts'
+import { planAffirmation, planPolicyAnchor, submit } from '../../orchestrator/owner/index.ts'
+import { INVARIANTS_FILE, POLICY_FILE } from '../../orchestrator/policy/index.ts'
 import { executorDelegates } from '../../orchestrator/workspace/executor.ts'
-import { writeJsonFile } from '../../orchestrator/workspace/files.ts'
-import { interlockOf } from '../../orchestrator/workspace/interlock.ts'
 import {
+  CONFIG_FILE,
+  deployWorkspace,
+  interlockOf,
   openUndeployed,
   openWorkspace,
   type Workspace,
-  type WorkspaceOptions,
-} from '../../orchestrator/workspace/workspace.ts'
+  writeJsonFile,
+} from '../../orchestrator/workspace/index.ts'
+import type { WorkspaceOptions } from '../../orchestrator/workspace/workspace.ts'
 import type { TestAccount, TestChain } from './chain.ts'
 import { newSchema, SUITE_POSTGRES } from './postgres.ts'
 
@@ -174,7 +173,8 @@ export async function setUpWorkspace(chain: TestChain, setUp: SetUp = {}): Promi
     },
     async trail() {
       const entries: Entry[] = []
-      for await (const lines of trailPages(gate.store)) entries.push(...lines.map((line) => JSON.parse(line)))
+      for await (const lines of trailPages(gate.ledger))
+        entries.push(...lines.map((line) => JSON.parse(line)))
       return entries
     },
   }

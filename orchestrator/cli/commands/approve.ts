@@ -1,18 +1,17 @@
+import { printable } from '../../base/index.ts'
+import { InputError, parseInput } from '../../model/index.ts'
 import {
   type Approval,
+  type ApprovalRequest,
   approvalRequest,
+  approvalRequestSchema,
   approvalSchema,
   approve,
   signApproval,
-} from '../../admin/approval.ts'
-import { type ApprovalRequest, approvalRequestSchema, toTypedData } from '../../admin/approval-request.ts'
-import { InputError } from '../../base/errors.ts'
-import { parseInput } from '../../base/parse.ts'
-import { printable } from '../../base/text.ts'
-import { connectApprovals } from '../../servers/approvals-client.ts'
-import { readEnv } from '../../workspace/env.ts'
-import { readJsonFile } from '../../workspace/files.ts'
-import { createKeys } from '../../workspace/keys.ts'
+  toTypedData,
+} from '../../owner/index.ts'
+import { connectApprovals } from '../../servers/index.ts'
+import { createKeys, readEnv, readJsonFile } from '../../workspace/index.ts'
 import type { Invocation, Report } from '../command.ts'
 import { withWorkspace } from '../open.ts'
 import { jsonText, note } from '../output.ts'

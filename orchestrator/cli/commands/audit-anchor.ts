@@ -1,4 +1,4 @@
-import { anchorTrail } from '../../admin/anchor-trail.ts'
+import { anchorTrail } from '../../owner/index.ts'
 import type { Invocation, Report } from '../command.ts'
 import { withWorkspace } from '../open.ts'
 import { done, field } from '../style.ts'

@@ -1,11 +1,10 @@
 import { createWriteStream } from 'node:fs'
 import { text } from 'node:stream/consumers'
 import { pipeline } from 'node:stream/promises'
-import { exportTrail } from '../../audit/export.ts'
-import { InputError, messageOf } from '../../base/errors.ts'
-import { exportConsole } from '../../servers/console/page.ts'
-import { gateSource } from '../../servers/console/source.ts'
-import { openUndeployed, type Workspace } from '../../workspace/workspace.ts'
+import { exportTrail } from '../../ledger/index.ts'
+import { InputError, messageOf } from '../../model/index.ts'
+import { exportConsole, gateSource } from '../../servers/index.ts'
+import { openUndeployed, type Workspace } from '../../workspace/index.ts'
 import { EXIT, type Invocation, type Report } from '../command.ts'
 import { withWorkspace } from '../open.ts'
 import { choiceOption } from '../options.ts'
@@ -21,7 +20,7 @@ export function run({
   const { out } = options
   const format = choiceOption(options.format, '--format', ['jsonl', 'markdown', 'html'])
   async function write({ gate }: Workspace): Promise<Report | number> {
-    const pieces = format === 'html' ? exportConsole(gateSource(gate)) : exportTrail(gate.store, format)
+    const pieces = format === 'html' ? exportConsole(gateSource(gate)) : exportTrail(gate.ledger, format)
     if (out !== undefined) {
       await pipeline(pieces, createWriteStream(out)).catch((error: NodeJS.ErrnoException) => {
         throw error.syscall ? new InputError('--out', `cannot be written (${messageOf(error)})`) : error

@@ -1,13 +1,16 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
-import type { AuditChain } from '../../audit/chain-check.ts'
-import { fileLines, streamLines } from '../../audit/lines.ts'
-import { storeLines } from '../../audit/trail.ts'
-import { type VerifyOptions, verifyTrail } from '../../audit/verify.ts'
-import { InputError } from '../../base/errors.ts'
-import { parseNodeUrl } from '../../chain/node-url.ts'
-import { createRpc } from '../../chain/rpc.ts'
-import { CONFIG_FILE } from '../../workspace/config.ts'
+import {
+  type AuditChain,
+  fileLines,
+  streamLines,
+  type VerifyOptions,
+  verifyTrail,
+} from '../../audit/index.ts'
+import { createRpc, parseNodeUrl } from '../../chain/index.ts'
+import { storeLines } from '../../ledger/index.ts'
+import { InputError } from '../../model/index.ts'
+import { CONFIG_FILE } from '../../workspace/index.ts'
 import { EXIT, type Invocation, type Report } from '../command.ts'
 import { withWorkspace } from '../open.ts'
 import { addressOption } from '../options.ts'
@@ -38,7 +41,7 @@ export async function run({ dir, args: [file], options }: Invocation<Options>): 
     )
   return withWorkspace(dir, ({ gate }) =>
     verify({
-      lines: lines ?? storeLines(gate.store),
+      lines: lines ?? storeLines(gate.ledger),
       chain: options.offline ? undefined : (named ?? { rpc: gate.rpc, ...gate.registries }),
       expect: { chainId: gate.chainId, wallet: wallet ?? gate.wallet },
     }),

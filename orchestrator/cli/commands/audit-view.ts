@@ -1,9 +1,14 @@
 import { randomBytes } from 'node:crypto'
-import { parseToken } from '../../servers/access.ts'
-import { consoleLink, sourceRoutes } from '../../servers/console/routes.ts'
-import { type ConsoleSource, fileSource, gateSource } from '../../servers/console/source.ts'
-import { startHttpServer } from '../../servers/http.ts'
-import { readEnv } from '../../workspace/env.ts'
+import {
+  type ConsoleSource,
+  consoleLink,
+  fileSource,
+  gateSource,
+  parseToken,
+  sourceRoutes,
+  startHttpServer,
+} from '../../servers/index.ts'
+import { readEnv } from '../../workspace/index.ts'
 import { EXIT, type Invocation } from '../command.ts'
 import { withWorkspace } from '../open.ts'
 import { integerOption } from '../options.ts'

@@ -1,4 +1,4 @@
-import { interlockOf } from '../../workspace/interlock.ts'
+import { interlockOf } from '../../workspace/index.ts'
 import { readActionFile } from '../action-file.ts'
 import type { Invocation, Report } from '../command.ts'
 import { withWorkspace } from '../open.ts'

@@ -1,6 +1,5 @@
 import { getAddress, zeroAddress } from 'viem'
-import { deployWorkspace } from '../../workspace/deploy.ts'
-import { openUndeployed, type Workspace } from '../../workspace/workspace.ts'
+import { deployWorkspace, openUndeployed, type Workspace } from '../../workspace/index.ts'
 import type { Invocation, Report } from '../command.ts'
 import { withWorkspace } from '../open.ts'
 import { addressOption, addressOptions } from '../options.ts'

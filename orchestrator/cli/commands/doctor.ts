@@ -1,6 +1,5 @@
-import { count } from '../../base/text.ts'
-import { diagnose } from '../../workspace/doctor/doctor.ts'
-import { openUndeployed } from '../../workspace/workspace.ts'
+import { count } from '../../base/index.ts'
+import { diagnose, openUndeployed } from '../../workspace/index.ts'
 import { EXIT, type Invocation, type Report } from '../command.ts'
 import { withWorkspace } from '../open.ts'
 import { paint, safe } from '../style.ts'

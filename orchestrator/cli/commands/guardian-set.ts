@@ -1,6 +1,5 @@
 import { getAddress, zeroAddress } from 'viem'
-import { planGuardian } from '../../admin/guardian.ts'
-import { submit } from '../../admin/submit.ts'
+import { planGuardian, submit } from '../../owner/index.ts'
 import type { Invocation, Report } from '../command.ts'
 import { withWorkspace } from '../open.ts'
 import { addressOption, ownerSigner } from '../options.ts'

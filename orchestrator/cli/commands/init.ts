@@ -1,5 +1,5 @@
-import { InputError } from '../../base/errors.ts'
-import { initWorkspace } from '../../workspace/init.ts'
+import { InputError } from '../../model/index.ts'
+import { initWorkspace } from '../../workspace/index.ts'
 import type { Invocation, Report } from '../command.ts'
 import { choiceOption } from '../options.ts'
 import { ask } from '../prompt.ts'

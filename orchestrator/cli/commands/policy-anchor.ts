@@ -1,5 +1,4 @@
-import { planPolicyAnchor } from '../../admin/anchor-policy.ts'
-import { submit } from '../../admin/submit.ts'
+import { planPolicyAnchor, submit } from '../../owner/index.ts'
 import type { Invocation, Report } from '../command.ts'
 import { withWorkspace } from '../open.ts'
 import { ownerSigner } from '../options.ts'

@@ -1,5 +1,5 @@
-import { diffPolicy } from '../../admin/policy-diff.ts'
-import { count } from '../../base/text.ts'
+import { count } from '../../base/index.ts'
+import { diffPolicy } from '../../owner/index.ts'
 import type { Invocation, Report } from '../command.ts'
 import { withWorkspace } from '../open.ts'
 import { field } from '../style.ts'

@@ -1,5 +1,5 @@
-import { replayPolicy } from '../../admin/policy-replay.ts'
-import { count } from '../../base/text.ts'
+import { count } from '../../base/index.ts'
+import { replayPolicy } from '../../owner/index.ts'
 import type { Invocation, Report } from '../command.ts'
 import { withWorkspace } from '../open.ts'
 import { integerOption } from '../options.ts'

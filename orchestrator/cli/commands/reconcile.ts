@@ -1,5 +1,5 @@
-import { reconcile } from '../../reconcile/reconcile.ts'
-import { reconcileOptions } from '../../workspace/watch-options.ts'
+import { reconcile } from '../../monitor/index.ts'
+import { reconcileOptions } from '../../workspace/index.ts'
 import type { Invocation, Report } from '../command.ts'
 import { withWorkspace } from '../open.ts'
 import { linkFor } from '../views/explorer.ts'

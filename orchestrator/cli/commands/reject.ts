@@ -1,4 +1,4 @@
-import { reject } from '../../admin/approval.ts'
+import { reject } from '../../owner/index.ts'
 import type { Invocation, Report } from '../command.ts'
 import { withWorkspace } from '../open.ts'
 import { done } from '../style.ts'

@@ -1,5 +1,5 @@
-import { type RevokeSelection, revoke } from '../../admin/revoke.ts'
-import { InputError, Refusal } from '../../base/errors.ts'
+import { InputError, Refusal } from '../../model/index.ts'
+import { type RevokeSelection, revoke } from '../../owner/index.ts'
 import { EXIT, type Invocation, type Report } from '../command.ts'
 import { withWorkspace } from '../open.ts'
 import { field, warningLines } from '../style.ts'

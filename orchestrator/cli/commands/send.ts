@@ -1,7 +1,4 @@
-import { runAgent } from '../../agent/agent.ts'
-import { markTold } from '../../gate/hearing.ts'
-import { actionRequest } from '../../gate/request.ts'
-import { send } from '../../gate/send.ts'
+import { actionRequest, markTold, runAgent, send } from '../../gate/index.ts'
 import { readActionFile } from '../action-file.ts'
 import type { Invocation } from '../command.ts'
 import { withWorkspace } from '../open.ts'

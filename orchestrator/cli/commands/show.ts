@@ -1,4 +1,4 @@
-import { lookUp } from '../../gate/send.ts'
+import { lookUp } from '../../gate/index.ts'
 import type { Invocation, Report } from '../command.ts'
 import { withWorkspace } from '../open.ts'
 import { decisionReport } from '../views/decision.ts'

@@ -1,4 +1,4 @@
-import { readStatus } from '../../admin/status.ts'
+import { readStatus } from '../../owner/index.ts'
 import { EXIT, type Invocation, type Report } from '../command.ts'
 import { withWorkspace } from '../open.ts'
 import { statusLines } from '../views/status.ts'

@@ -1,4 +1,4 @@
-import { backUp } from '../../workspace/backup.ts'
+import { backUp } from '../../workspace/index.ts'
 import type { Invocation, Report } from '../command.ts'
 import { withWorkspace } from '../open.ts'
 import { copyReport } from '../views/copy.ts'

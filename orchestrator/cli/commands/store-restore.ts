@@ -1,4 +1,4 @@
-import { restore } from '../../workspace/backup.ts'
+import { restore } from '../../workspace/index.ts'
 import type { Invocation, Report } from '../command.ts'
 import { withWorkspace } from '../open.ts'
 import { copyReport } from '../views/copy.ts'

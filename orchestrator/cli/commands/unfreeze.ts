@@ -1,6 +1,5 @@
-import { planAffirmation } from '../../admin/affirm.ts'
-import { submit } from '../../admin/submit.ts'
-import { reconcileOptions } from '../../workspace/watch-options.ts'
+import { planAffirmation, submit } from '../../owner/index.ts'
+import { reconcileOptions } from '../../workspace/index.ts'
 import type { Invocation, Report } from '../command.ts'
 import { withWorkspace } from '../open.ts'
 import { addressOptions, ownerSigner } from '../options.ts'

@@ -1,4 +1,4 @@
-import { clearSpender } from '../../watch/clear.ts'
+import { clearSpender } from '../../monitor/index.ts'
 import type { Invocation, Report } from '../command.ts'
 import { withWorkspace } from '../open.ts'
 import { ownerSigner } from '../options.ts'

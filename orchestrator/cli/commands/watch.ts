@@ -1,6 +1,5 @@
-import type { WatchEvent } from '../../watch/events.ts'
-import { createWatcher, type Tick } from '../../watch/watcher.ts'
-import { watcherOptions } from '../../workspace/watch-options.ts'
+import { createWatcher, type Tick, type WatchEvent } from '../../monitor/index.ts'
+import { watcherOptions } from '../../workspace/index.ts'
 import { EXIT, type Invocation, type Report } from '../command.ts'
 import { withWorkspace } from '../open.ts'
 import { note, print } from '../output.ts'

@@ -1,4 +1,4 @@
-import type { PrintedCall, Submission } from '../../admin/submit.ts'
+import type { PrintedCall, Submission } from '../../owner/index.ts'
 import { done, field, paint } from '../style.ts'
 import type { Link } from './explorer.ts'
 

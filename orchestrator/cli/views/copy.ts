@@ -1,5 +1,5 @@
-import { count } from '../../base/text.ts'
-import type { Copy } from '../../workspace/backup.ts'
+import { count } from '../../base/index.ts'
+import type { Copy } from '../../workspace/index.ts'
 import type { Report } from '../command.ts'
 import { done, field } from '../style.ts'
 

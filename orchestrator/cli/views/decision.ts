@@ -1,6 +1,5 @@
-import type { AgentRun } from '../../agent/agent.ts'
-import type { Expect } from '../../intent/declaration.ts'
-import type { Decision } from '../../store/decision.ts'
+import type { AgentRun } from '../../gate/index.ts'
+import type { Decision, Expect } from '../../model/index.ts'
 import { EXIT, type Report } from '../command.ts'
 import { type Colour, field, paint, safe, timeInWords, warningLines } from '../style.ts'
 import type { Link } from './explorer.ts'

@@ -1,4 +1,4 @@
-import type { Beat } from '../../sandbox/demo/stage.ts'
+import type { Beat } from '../../../sandbox/demo/stage.ts'
 import { done, field, paint, safe } from '../style.ts'
 import { verdictLines } from './decision.ts'
 import type { Link } from './explorer.ts'

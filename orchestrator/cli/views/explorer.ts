@@ -1,6 +1,6 @@
 import type { Hex } from 'viem'
-import { KNOWN_CHAINS } from '../../base/chains.ts'
-import type { Gate } from '../../gate/gate.ts'
+import { KNOWN_CHAINS } from '../../base/index.ts'
+import type { Gate } from '../../gate/index.ts'
 
 /** Shows a transaction. */
 export type Link = (hash: Hex) => string

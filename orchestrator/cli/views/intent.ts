@@ -1,20 +1,20 @@
 import { type AbiParameter, getAddress, type Hex, isAddress } from 'viem'
-import { printable } from '../../base/text.ts'
-import { formatAmount } from '../../intent/amounts.ts'
-import { NATIVE } from '../../intent/assets.ts'
+import { printable } from '../../base/index.ts'
 import {
   componentsOf,
+  createNames,
   decodeCanonical,
   elementOf,
   type Fn,
+  formatAmount,
+  type Intent,
   memberOf,
+  NATIVE,
   parseFunction,
-} from '../../intent/functions.ts'
-import type { Intent } from '../../intent/intent.ts'
-import { isMulticall } from '../../intent/multicall.ts'
-import { createNames } from '../../intent/names.ts'
-import type { Use } from '../../intent/typed-data.ts'
-import { messageText } from '../../policy/sign-rules.ts'
+  type Use,
+} from '../../model/index.ts'
+import { messageText } from '../../policy/index.ts'
+import { isMulticall } from '../../protocols/index.ts'
 import { field, timeInWords } from '../style.ts'
 
 const indent = (lines: readonly string[]): string[] => lines.map((line) => `  ${line}`)

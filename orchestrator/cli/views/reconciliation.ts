@@ -1,6 +1,5 @@
-import { count } from '../../base/text.ts'
-import type { Report as Reconciliation } from '../../reconcile/report.ts'
-import type { WatchEvent } from '../../watch/events.ts'
+import { count } from '../../base/index.ts'
+import type { Report as Reconciliation, WatchEvent } from '../../monitor/index.ts'
 import { EXIT, type Report } from '../command.ts'
 import { columns, done, field, paint, safe, wrong } from '../style.ts'
 import type { Link } from './explorer.ts'

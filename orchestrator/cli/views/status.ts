@@ -1,5 +1,5 @@
-import type { Gauge, LiveSignature, Status } from '../../admin/status.ts'
-import { count } from '../../base/text.ts'
+import { count } from '../../base/index.ts'
+import type { Gauge, LiveSignature, Status } from '../../owner/index.ts'
 import { columns, field, paint, timeInWords, warningLines } from '../style.ts'
 import { callLines } from './calls.ts'
 

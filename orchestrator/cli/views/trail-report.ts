@@ -1,5 +1,5 @@
-import type { TrailProblem, TrailReport } from '../../audit/report.ts'
-import { count } from '../../base/text.ts'
+import type { TrailProblem, TrailReport } from '../../audit/index.ts'
+import { count } from '../../base/index.ts'
 import { done, field, wrong } from '../style.ts'
 
 /** What a verification found, and how much of the trail an anchor covers. */

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto'
-import { stringify } from '../../base/json.ts'
-import { type Bundle, bundleConsole } from './bundle.ts'
+import { type Bundle, bundleConsole } from '../../../console/bundle.ts'
+import { stringify } from '../../base/index.ts'
 import type { ConsoleSource } from './source.ts'
 
 /** The page, cut where an export's data goes, and its Content-Security-Policy. */

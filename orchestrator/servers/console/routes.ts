@@ -1,5 +1,5 @@
-import { InputError } from '../../base/errors.ts'
-import type { Gate } from '../../gate/gate.ts'
+import type { Gate } from '../../gate/index.ts'
+import { InputError } from '../../model/index.ts'
 import { assertMethod, HttpError, sendJson } from '../exchange.ts'
 import type { Route } from '../http.ts'
 import { buildPage, type Page } from './page.ts'

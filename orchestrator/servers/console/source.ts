@@ -1,14 +1,12 @@
 import { basename } from 'node:path'
 import type { Address, Hex } from 'viem'
-import { readStatus, type Status } from '../../admin/status.ts'
-import { fileLines, type LineFault } from '../../audit/lines.ts'
-import { trailHead } from '../../audit/trail.ts'
-import { InputError, messageOf } from '../../base/errors.ts'
-import { printable } from '../../base/text.ts'
-import { isDevNode } from '../../chain/head.ts'
-import { readAnchorHistory } from '../../chain/registries.ts'
-import type { Gate } from '../../gate/gate.ts'
-import { trailPage } from '../../store/trail-page.ts'
+import { fileLines, type LineFault } from '../../audit/index.ts'
+import { printable } from '../../base/index.ts'
+import { isDevNode, readAnchorHistory } from '../../chain/index.ts'
+import type { Gate } from '../../gate/index.ts'
+import { trailHead, trailPage } from '../../ledger/index.ts'
+import { InputError, messageOf } from '../../model/index.ts'
+import { readStatus, type Status } from '../../owner/index.ts'
 
 const LINES_PER_PAGE = 2_000
 const CHARACTERS_PER_PAGE = 8_000_000
@@ -59,7 +57,7 @@ export function gateSource(gate: Gate): ConsoleSource {
   let cached: { facts: Promise<ChainFacts>; head?: Hex; doneAt: number } | undefined
   return {
     async facts() {
-      const head = (await gate.store.read(trailHead))?.hash
+      const head = (await gate.ledger.read(trailHead))?.hash
       const life = cached?.head === head ? QUIET_MS : BUSY_MS
       if (cached && performance.now() - cached.doneAt < life) return cached.facts
       const fresh = { facts: readFacts(gate), head, doneAt: Infinity }
@@ -69,7 +67,7 @@ export function gateSource(gate: Gate): ConsoleSource {
       })
     },
     async page(after) {
-      const { rows, hasMore } = await gate.store.read((db) => trailPage(db, { after }))
+      const { rows, hasMore } = await gate.ledger.read((db) => trailPage(db, { after }))
       const lines = rows.map(({ line }) => line)
       return { lines, last: rows.at(-1)?.seq ?? after, hasMore }
     },

@@ -1,17 +1,22 @@
 import { type AbiParameter, decodeAbiParameters, formatUnits, getAddress } from 'viem'
 import { z } from 'zod'
-import { InputError, messageOf, Refusal } from '../../base/errors.ts'
-import { stringify } from '../../base/json.ts'
-import { printable } from '../../base/text.ts'
-import { wireBytes } from '../../base/wire.ts'
-import { describeRevert } from '../../chain/revert.ts'
-import { RpcError } from '../../chain/rpc-error.ts'
-import type { Gate } from '../../gate/gate.ts'
-import { formatAmount } from '../../intent/amounts.ts'
-import { encodeCall } from '../../intent/arguments.ts'
-import { createEncodingRoom, type EncodingRoom, encodedSize } from '../../intent/encoded-size.ts'
-import { nameField } from '../../intent/fields.ts'
-import { createNames, type Names, resolveAddress } from '../../intent/names.ts'
+import { printable, stringify, wireBytes } from '../../base/index.ts'
+import { describeRevert, RpcError } from '../../chain/index.ts'
+import type { Gate } from '../../gate/index.ts'
+import {
+  createEncodingRoom,
+  createNames,
+  type EncodingRoom,
+  encodeCall,
+  encodedSize,
+  formatAmount,
+  InputError,
+  messageOf,
+  type Names,
+  nameField,
+  Refusal,
+  resolveAddress,
+} from '../../model/index.ts'
 import { currentPolicy } from '../known-policy.ts'
 import { type CallArguments, callShape, findFunction } from './functions.ts'
 import { defineTool, KINDS, readResult, type Tool, type ToolCall, UNTRUSTED } from './tool.ts'

@@ -1,12 +1,17 @@
 import { type AbiFunction, type AbiParameter, type Address, erc20Abi, toFunctionSignature } from 'viem'
 import { z } from 'zod'
-import { InputError } from '../../base/errors.ts'
-import { parseJsonText } from '../../base/json-text.ts'
-import { parseInput } from '../../base/parse.ts'
-import { count, printable, quote } from '../../base/text.ts'
-import { nameField } from '../../intent/fields.ts'
-import { componentsOf, elementOf, type Fn, parseFunction } from '../../intent/functions.ts'
-import type { Rule } from '../../policy/rules.ts'
+import { count, printable, quote } from '../../base/index.ts'
+import {
+  componentsOf,
+  elementOf,
+  type Fn,
+  InputError,
+  nameField,
+  parseFunction,
+  parseInput,
+  parseJsonText,
+} from '../../model/index.ts'
+import type { Rule } from '../../policy/index.ts'
 
 /** The arguments that name a contract call. */
 export const callShape = {

@@ -1,6 +1,6 @@
 import { z } from 'zod'
-import { type Action, actionSchema } from '../../intent/action.ts'
-import type { PolicyFile } from '../../policy/schema.ts'
+import { type Action, actionSchema } from '../../model/index.ts'
+import type { PolicyFile } from '../../policy/index.ts'
 import { currentPolicy } from '../known-policy.ts'
 import { explainDecision } from '../outcome.ts'
 import {

@@ -1,5 +1,5 @@
-import { InputError } from '../../base/errors.ts'
-import { quote } from '../../base/text.ts'
+import { quote } from '../../base/index.ts'
+import { InputError } from '../../model/index.ts'
 
 /** The names that prompts written for evm-mcp-server use, the usual one first. */
 const NAMES: Record<number, string> = {

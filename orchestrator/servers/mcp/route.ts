@@ -6,8 +6,8 @@ import {
   isInitializeRequest,
   isJSONRPCRequest,
 } from '@modelcontextprotocol/sdk/types.js'
-import { InputError } from '../../base/errors.ts'
-import type { Interlock } from '../../workspace/interlock.ts'
+import { InputError } from '../../model/index.ts'
+import type { Interlock } from '../../workspace/index.ts'
 import { assertMethod } from '../exchange.ts'
 import type { Route } from '../http.ts'
 import { createMcpServer } from './server.ts'

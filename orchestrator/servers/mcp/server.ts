@@ -6,9 +6,9 @@ import {
   McpError,
 } from '@modelcontextprotocol/sdk/types.js'
 import manifest from '../../../package.json' with { type: 'json' }
-import { assertBounded } from '../../base/json-text.ts'
-import { quote } from '../../base/text.ts'
-import { GATE, type Interlock } from '../../workspace/interlock.ts'
+import { quote } from '../../base/index.ts'
+import { assertBounded } from '../../model/index.ts'
+import { GATE, type Interlock } from '../../workspace/index.ts'
 import { CHAIN_TOOLS } from './chain-tools.ts'
 import { CONTRACT_TOOLS } from './contract-tools.ts'
 import { GATE_TOOLS } from './gate-tools.ts'

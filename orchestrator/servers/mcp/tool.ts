@@ -1,12 +1,17 @@
 import type { CallToolResult, ToolAnnotations } from '@modelcontextprotocol/sdk/types.js'
 import { z } from 'zod'
-import { InputError, InterlockError, messageOf, Refusal } from '../../base/errors.ts'
-import { stringify, toJson } from '../../base/json.ts'
-import { parseInput } from '../../base/parse.ts'
-import type { Gate } from '../../gate/gate.ts'
-import { expectListSchema } from '../../intent/declaration.ts'
-import type { Decision } from '../../store/decision.ts'
-import type { Interlock } from '../../workspace/interlock.ts'
+import { stringify, toJson } from '../../base/index.ts'
+import type { Gate } from '../../gate/index.ts'
+import {
+  type Decision,
+  expectListSchema,
+  InputError,
+  InterlockError,
+  messageOf,
+  parseInput,
+  Refusal,
+} from '../../model/index.ts'
+import type { Interlock } from '../../workspace/index.ts'
 import { explainDecision, UNSURE } from '../outcome.ts'
 import { CODES, ProviderError } from '../rpc/errors.ts'
 import { readNetwork } from './networks.ts'

@@ -1,17 +1,22 @@
 import { type Address, getAddress, maxUint256 } from 'viem'
 import { z } from 'zod'
-import { InputError } from '../../base/errors.ts'
-import { parseJsonText } from '../../base/json-text.ts'
-import { parseInput } from '../../base/parse.ts'
-import type { Action } from '../../intent/action.ts'
-import { parseWholeTokens } from '../../intent/amounts.ts'
-import { encodeCall } from '../../intent/arguments.ts'
-import { NATIVE } from '../../intent/assets.ts'
-import { expectListSchema } from '../../intent/declaration.ts'
-import { nameField } from '../../intent/fields.ts'
-import { createNames, type Names, resolveAddress, type Token } from '../../intent/names.ts'
-import { typedDataSchema } from '../../intent/typed-data.ts'
-import type { Decision } from '../../store/decision.ts'
+import {
+  type Action,
+  createNames,
+  type Decision,
+  encodeCall,
+  expectListSchema,
+  InputError,
+  NATIVE,
+  type Names,
+  nameField,
+  parseInput,
+  parseJsonText,
+  parseWholeTokens,
+  resolveAddress,
+  type Token,
+  typedDataSchema,
+} from '../../model/index.ts'
 import { currentPolicy } from '../known-policy.ts'
 import { explainDecision, hashOfDecision } from '../outcome.ts'
 import { callShape, findFunction } from './functions.ts'

@@ -1,17 +1,17 @@
 import { toHex } from 'viem'
 import { z } from 'zod'
-import { InputError } from '../../base/errors.ts'
-import { parseInput } from '../../base/parse.ts'
-import { quote } from '../../base/text.ts'
-import type { Gate } from '../../gate/gate.ts'
-import { kindOfDelegate } from '../../gate/guarded.ts'
-import { observe } from '../../gate/observe.ts'
-import { MAX_CALLS } from '../../intent/action.ts'
-import { expectListSchema } from '../../intent/declaration.ts'
-import { addressField, bytesField } from '../../intent/fields.ts'
-import { findAction, findActionByKey } from '../../store/actions.ts'
-import type { Decision } from '../../store/decision.ts'
-import { stepsOf } from '../../store/steps.ts'
+import { quote } from '../../base/index.ts'
+import { type Gate, kindOfDelegate, observe } from '../../gate/index.ts'
+import { findAction, findActionByKey, stepsOf } from '../../ledger/index.ts'
+import {
+  addressField,
+  bytesField,
+  type Decision,
+  expectListSchema,
+  InputError,
+  MAX_CALLS,
+  parseInput,
+} from '../../model/index.ts'
 import { CODES, decisionError, ProviderError } from './errors.ts'
 import { assertOwnAccount, type Method, quantityField, sendAction } from './method.ts'
 import { targetField } from './transactions.ts'
@@ -113,12 +113,12 @@ function statusCode({ status, transactions }: Decision): number {
 /** `wallet_getCallsStatus` */
 export const getCallsStatus: Method = async ({ interlock, gate, method, params }) => {
   const id = parseInput(idField, params[0], `${method}: the id`)
-  const action = await gate.store.read(
+  const action = await gate.ledger.read(
     async (db) => (await findActionByKey(db, keyOf(id))) ?? findAction(db, id),
   )
   if (!action) throw new ProviderError(CODES.unknownBundle, `there is no bundle ${quote(id)}`)
   const decision = await interlock.decision(action.decision.id)
-  const steps = await gate.store.read((db) => stepsOf(db, decision.id))
+  const steps = await gate.ledger.read((db) => stepsOf(db, decision.id))
   const mined = decision.transactions.filter(({ status }) => status === 'success' || status === 'reverted')
   return {
     version: '2.0.0',

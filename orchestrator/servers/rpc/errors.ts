@@ -1,6 +1,5 @@
-import { InputError, InterlockError, messageOf } from '../../base/errors.ts'
-import { RpcError } from '../../chain/rpc-error.ts'
-import type { Decision } from '../../store/decision.ts'
+import { RpcError } from '../../chain/index.ts'
+import { type Decision, InputError, InterlockError, messageOf } from '../../model/index.ts'
 import { explainDecision } from '../outcome.ts'
 
 /** Error codes of JSON-RPC, EIP-1193, EIP-1474 and EIP-5792. */

@@ -1,14 +1,9 @@
 import { getAddress, zeroHash } from 'viem'
 import { z } from 'zod'
-import { InputError, messageOf, Refusal } from '../../base/errors.ts'
-import { findEarlier } from '../../gate/earlier.ts'
-import type { Gate } from '../../gate/gate.ts'
-import { markHanded } from '../../gate/hearing.ts'
-import { actionRequest } from '../../gate/request.ts'
-import type { Action } from '../../intent/action.ts'
-import { findAction } from '../../store/actions.ts'
-import type { Decision } from '../../store/decision.ts'
-import type { Interlock } from '../../workspace/interlock.ts'
+import { actionRequest, findEarlier, type Gate, markHanded } from '../../gate/index.ts'
+import { findAction } from '../../ledger/index.ts'
+import { type Action, type Decision, InputError, messageOf, Refusal } from '../../model/index.ts'
+import type { Interlock } from '../../workspace/index.ts'
 import { hashOfDecision, UNSURE } from '../outcome.ts'
 import { CODES, ProviderError } from './errors.ts'
 
@@ -82,7 +77,7 @@ export async function sendAction(call: RpcCall, action: Action): Promise<Decisio
  */
 async function assertNoStaleRepeat({ interlock, gate, method }: RpcCall, action: Action): Promise<void> {
   const request = actionRequest(gate, action, method)
-  const earlier = await gate.store
+  const earlier = await gate.ledger
     .read(async (db) => {
       const id = await findEarlier(db, request, zeroHash)
       return id === undefined ? undefined : findAction(db, id)

@@ -1,6 +1,6 @@
 import { getAddress, toHex } from 'viem'
-import { quote } from '../../base/text.ts'
-import { GATE, type Interlock } from '../../workspace/interlock.ts'
+import { quote } from '../../base/index.ts'
+import { GATE, type Interlock } from '../../workspace/index.ts'
 import { getCapabilities, sendCalls } from './bundles.ts'
 import { CODES, ProviderError, toProviderError } from './errors.ts'
 import { askNode, type Method } from './method.ts'

@@ -1,10 +1,14 @@
-import { wireWord } from '../../base/wire.ts'
-import { markFollowed } from '../../gate/hearing.ts'
-import { readAction } from '../../store/actions.ts'
-import { attemptsOf } from '../../store/attempts.ts'
-import type { Decision } from '../../store/decision.ts'
-import { findStepByAnyHash, isUndecided, type Step } from '../../store/steps.ts'
-import type { Db } from '../../store/store.ts'
+import { wireWord } from '../../base/index.ts'
+import { markFollowed } from '../../gate/index.ts'
+import {
+  attemptsOf,
+  type Db,
+  findStepByAnyHash,
+  isUndecided,
+  readAction,
+  type Step,
+} from '../../ledger/index.ts'
+import type { Decision } from '../../model/index.ts'
 import { getCallsStatus } from './bundles.ts'
 import { decisionError } from './errors.ts'
 import { askNode, type Method } from './method.ts'
@@ -20,10 +24,10 @@ export const followTransaction: Method = async (call) => {
   const { interlock, gate, method, params } = call
   const hash = wireWord.safeParse(params[0]).data
   const find = async (): Promise<Step | undefined> =>
-    hash && gate.store.read((db) => findStepByAnyHash(db, hash))
+    hash && gate.ledger.read((db) => findStepByAnyHash(db, hash))
   const first = await find()
   if (!first) return askNode(call)
-  const action = await gate.store.read((db) => readAction(db, first.actionId))
+  const action = await gate.ledger.read((db) => readAction(db, first.actionId))
   const wantsOutcome = method === 'eth_getTransactionReceipt'
   const lookUp = async () =>
     wantsOutcome && !action.answered ? interlock.decision(first.actionId) : action.decision
@@ -38,7 +42,7 @@ export const followTransaction: Method = async (call) => {
     if (wantsOutcome) throw decisionError(decision)
     return askNode({ ...call, params: [step.result?.hash ?? hash] })
   }
-  for (const candidate of await gate.store.read((db) => hashesOf(db, step))) {
+  for (const candidate of await gate.ledger.read((db) => hashesOf(db, step))) {
     const answer = await askNode({ ...call, params: [candidate] })
     if (answer === null) continue
     await tell(isUndecided(step) ? await lookUp() : decision)

@@ -1,6 +1,6 @@
 import { z } from 'zod'
-import { InputError } from '../../base/errors.ts'
-import type { Interlock } from '../../workspace/interlock.ts'
+import { InputError } from '../../model/index.ts'
+import type { Interlock } from '../../workspace/index.ts'
 import { assertMethod, sendJson } from '../exchange.ts'
 import type { Route } from '../http.ts'
 import { CODES, ProviderError, toProviderError } from './errors.ts'

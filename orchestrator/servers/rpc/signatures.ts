@@ -1,10 +1,13 @@
 import type { Hex } from 'viem'
 import { z } from 'zod'
-import { parseJsonText } from '../../base/json-text.ts'
-import { parseInput } from '../../base/parse.ts'
-import type { Action } from '../../intent/action.ts'
-import { addressField, isHexBytes } from '../../intent/fields.ts'
-import { typedDataSchema } from '../../intent/typed-data.ts'
+import {
+  type Action,
+  addressField,
+  isHexBytes,
+  parseInput,
+  parseJsonText,
+  typedDataSchema,
+} from '../../model/index.ts'
 import { decisionError } from './errors.ts'
 import { assertOwnAccount, type Method, type RpcCall, sendAction } from './method.ts'
 

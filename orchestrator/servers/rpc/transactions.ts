@@ -1,14 +1,17 @@
 import { toHex } from 'viem'
 import { z } from 'zod'
-import { InputError, Refusal } from '../../base/errors.ts'
-import { parseInput } from '../../base/parse.ts'
-import type { Gate } from '../../gate/gate.ts'
-import { assertNotFrozen } from '../../gate/stages/freeze.ts'
-import type { Call } from '../../intent/call.ts'
-import { expectListSchema } from '../../intent/declaration.ts'
-import { addressField, bytesField } from '../../intent/fields.ts'
-import { matchCall } from '../../policy/match.ts'
-import { findWalletState } from '../../store/wallet-state.ts'
+import { assertNotFrozen, type Gate } from '../../gate/index.ts'
+import { findWalletState } from '../../ledger/index.ts'
+import {
+  addressField,
+  bytesField,
+  type Call,
+  expectListSchema,
+  InputError,
+  parseInput,
+  Refusal,
+} from '../../model/index.ts'
+import { matchCall } from '../../policy/index.ts'
 import { lastSeenPolicy } from '../known-policy.ts'
 import { hashOfDecision } from '../outcome.ts'
 import { decisionError } from './errors.ts'
@@ -97,7 +100,7 @@ export const estimateGas: Method = async (call) => {
 
 /** The node is shown no calldata that the store's freeze or the policy refuses. Those throw a `Refusal`. */
 async function mayShowNode(gate: Gate, call: Call): Promise<boolean> {
-  assertNotFrozen(await gate.store.read(findWalletState))
+  assertNotFrozen(await gate.ledger.read(findWalletState))
   const policy = await lastSeenPolicy(gate)
   return policy !== undefined && matchCall(policy, call).rules.length > 0
 }

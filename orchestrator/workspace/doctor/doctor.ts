@@ -1,23 +1,24 @@
 import { type Address, formatEther, getAddress, type Hex, zeroAddress } from 'viem'
-import { draftForChain } from '../../admin/anchor-policy.ts'
-import { findTokenFaults } from '../../admin/token-check.ts'
-import { startStore, storeLines } from '../../audit/trail.ts'
-import { verifyTrail } from '../../audit/verify.ts'
-import { InputError } from '../../base/errors.ts'
-import { count } from '../../base/text.ts'
-import { wireQuantity } from '../../base/wire.ts'
-import { feesAt, readTip } from '../../chain/fees.ts'
-import { viewAt } from '../../chain/reader.ts'
-import type { Snapshot } from '../../chain/registries.ts'
-import { KEEPERHUB_URL } from '../../executors/keeperhub/constants.ts'
-import { observe, type Standing } from '../../gate/observe.ts'
-import { findPolicy, policyInForce, tryDraft } from '../../gate/policies.ts'
-import { assertMaySign } from '../../gate/stages/freeze.ts'
-import type { Policy } from '../../policy/policy.ts'
+import { KEEPERHUB_URL } from '../../accounts/index.ts'
+import { verifyTrail } from '../../audit/index.ts'
+import { count, wireQuantity } from '../../base/index.ts'
+import { feesAt, readTip, type Snapshot, viewAt } from '../../chain/index.ts'
+import {
+  assertMaySign,
+  findPolicy,
+  observe,
+  policyInForce,
+  type Standing,
+  tryDraft,
+} from '../../gate/index.ts'
+import { startLedger, storeLines } from '../../ledger/index.ts'
+import { InputError } from '../../model/index.ts'
+import { draftForChain, findTokenFaults } from '../../owner/index.ts'
+import type { Policy } from '../../policy/index.ts'
 import { keeperHubKey } from '../executor.ts'
 import type { Workspace } from '../workspace.ts'
 import { checkActions } from './actions.ts'
-import { checkApprovals } from './approvals.ts'
+import { checkApprovals } from './allowances.ts'
 import { examine, type Finding, fail, ok, type Result, warn } from './finding.ts'
 import { checkHookModules } from './hooks.ts'
 import { examineNodes } from './node.ts'
@@ -31,7 +32,7 @@ const failed = (findings: readonly Finding[]): boolean => findings.some(({ verdi
 /** Looks for all that is wrong with a workspace. A check that depends on one that failed is left out. */
 export async function diagnose(workspace: Workspace): Promise<Finding[]> {
   const { gate } = workspace
-  const [nodes, store, executor, draft] = await Promise.all([
+  const [nodes, ledger, executor, draft] = await Promise.all([
     examineNodes(workspace),
     examine('store', 'Restore it with `interlock store restore FILE`.', () => checkStore(workspace)),
     examine('executor', 'Check "executor" in interlock.json.', () => checkExecutor(workspace)),
@@ -39,13 +40,13 @@ export async function diagnose(workspace: Workspace): Promise<Finding[]> {
       ok(`they are valid, with ${count(draftForChain(gate).rules.length, 'rule')}`),
     ),
   ])
-  const findings = [...nodes, ...store, ...executor, ...draft]
+  const findings = [...nodes, ...ledger, ...executor, ...draft]
   if (failed(nodes.filter(({ check }) => check === 'node'))) return findings
   const registries = await examine('registries', 'Check "registries" in interlock.json.', () =>
     checkBytecode(workspace),
   )
   findings.push(...registries)
-  if (failed([...registries, ...store])) return findings
+  if (failed([...registries, ...ledger])) return findings
 
   let standing: Standing | undefined
   const freeze = await examine('freeze', 'See `interlock status`.', async () => {
@@ -73,15 +74,15 @@ export async function diagnose(workspace: Workspace): Promise<Finding[]> {
 }
 
 async function checkStore({ gate, env }: Workspace): Promise<Result> {
-  await startStore(gate.store, gate.chainId, gate.wallet)
-  await gate.store.write((tx) =>
+  await startLedger(gate.ledger, gate.chainId, gate.wallet)
+  await gate.ledger.write((tx) =>
     tx.sql
       .updateTable('wallets')
       .set((row) => ({ state: row.ref('state') }))
       .where('scope', '=', tx.scope)
       .execute(),
   )
-  const { entries, problems } = await verifyTrail({ lines: storeLines(gate.store) })
+  const { entries, problems } = await verifyTrail({ lines: storeLines(gate.ledger) })
   const [problem] = problems
   if (problem)
     return fail(
@@ -96,7 +97,7 @@ async function checkStore({ gate, env }: Workspace): Promise<Result> {
 async function checkExecutor({ gate, config, env }: Workspace): Promise<Result> {
   await gate.executor.unlock?.()
   if (config.executor.kind === 'local') return ok(`the key of ${getAddress(gate.wallet)} is here`)
-  const { discoverKeeperHub } = await import('../../executors/keeperhub/discover.ts')
+  const { discoverKeeperHub } = await import('../../accounts/keeperhub/discover.ts')
   const { wallet } = await discoverKeeperHub({
     url: config.executor.url ?? KEEPERHUB_URL,
     apiKey: keeperHubKey(env),

@@ -1,4 +1,4 @@
-import { InterlockError, messageOf } from '../../base/errors.ts'
+import { InterlockError, messageOf } from '../../model/index.ts'
 
 /** What one check found. `mend` is the command or change that puts it right. */
 export type Finding = { check: string; verdict: 'ok' | 'warn' | 'fail'; text: string; mend?: string }

@@ -1,13 +1,21 @@
 import { pad, zeroAddress } from 'viem'
-import { max } from '../../base/math.ts'
-import { count } from '../../base/text.ts'
-import { PLAIN_GAS } from '../../chain/fees.ts'
-import { type Head, isDevNode, readHead, readNonce } from '../../chain/head.ts'
-import { type LogPage, scanLogs } from '../../chain/logs.ts'
-import { READER, readSlot, viewAt } from '../../chain/reader.ts'
-import { createRpc, type Rpc } from '../../chain/rpc.ts'
-import { createTracer } from '../../effects/tracer.ts'
-import { PERMIT2 } from '../../intent/assets.ts'
+import { count, max } from '../../base/index.ts'
+import {
+  createRpc,
+  createTracer,
+  type Head,
+  isDevNode,
+  type LogPage,
+  PLAIN_GAS,
+  READER,
+  type Rpc,
+  readHead,
+  readNonce,
+  readSlot,
+  scanLogs,
+  viewAt,
+} from '../../chain/index.ts'
+import { PERMIT2 } from '../../model/index.ts'
 import { nodeUrls, type Workspace } from '../workspace.ts'
 import { examine, type Finding, fail, ok, type Result, warn } from './finding.ts'
 

@@ -4,12 +4,18 @@ import {
   freezeSwitchDeployedBytecode,
   policyRegistryDeployedBytecode,
 } from '../../../generated/contracts.ts'
-import { lowerAddress, wireBytes } from '../../base/wire.ts'
-import { readAll, viewAt, wordOf, wordQuery } from '../../chain/reader.ts'
-import type { Registries, Snapshot } from '../../chain/registries.ts'
-import { isReleasedRegistry } from '../../chain/released.ts'
-import { addressIn } from '../../chain/token-events.ts'
-import { isGuard } from '../../gate/guarded.ts'
+import { lowerAddress, wireBytes } from '../../base/index.ts'
+import {
+  addressIn,
+  isReleasedRegistry,
+  type Registries,
+  readAll,
+  type Snapshot,
+  viewAt,
+  wordOf,
+  wordQuery,
+} from '../../chain/index.ts'
+import { isGuard } from '../../gate/index.ts'
 import { executorDelegates } from '../executor.ts'
 import type { Workspace } from '../workspace.ts'
 import { fail, ok, type Result, warn } from './finding.ts'

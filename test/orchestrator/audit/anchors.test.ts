@@ -1,15 +1,13 @@
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { afterAll, beforeAll, expect, it } from 'vitest'
-import { anchorTrail } from '../../../orchestrator/admin/anchor-trail.ts'
-import { freeze } from '../../../orchestrator/admin/freeze.ts'
 import { judgeAnchors } from '../../../orchestrator/audit/anchors.ts'
-import { exportTrail } from '../../../orchestrator/audit/export.ts'
-import { fileLines, type TrailLines } from '../../../orchestrator/audit/lines.ts'
-import { storeLines } from '../../../orchestrator/audit/trail.ts'
-import { verifyTrail } from '../../../orchestrator/audit/verify.ts'
-import { sha256 } from '../../../orchestrator/base/json.ts'
-import { createRpc } from '../../../orchestrator/chain/rpc.ts'
+import { fileLines, verifyTrail } from '../../../orchestrator/audit/index.ts'
+import type { TrailLines } from '../../../orchestrator/audit/lines.ts'
+import { sha256 } from '../../../orchestrator/base/index.ts'
+import { createRpc } from '../../../orchestrator/chain/index.ts'
+import { exportTrail, storeLines } from '../../../orchestrator/ledger/index.ts'
+import { anchorTrail, freeze } from '../../../orchestrator/owner/index.ts'
 import { startChain, type TestChain } from '../../support/chain.ts'
 import { closeWorkspaces, setUpWorkspace, type TestWorkspace } from '../../support/workspace.ts'
 import { chained, codesOf } from './rig.ts'
@@ -25,7 +23,7 @@ let anchored: number
 
 async function exported({ gate }: TestWorkspace, format: 'jsonl' | 'markdown' = 'jsonl'): Promise<string> {
   let text = ''
-  for await (const piece of exportTrail(gate.store, format)) text += piece
+  for await (const piece of exportTrail(gate.ledger, format)) text += piece
   return text
 }
 
@@ -58,7 +56,7 @@ it('verifies an export and its store alike, and states the unanchored tail', asy
     unanchoredEntries: lines.length - anchored,
     notes: [],
   })
-  expect(await verify(storeLines(main.gate.store))).toEqual(report)
+  expect(await verify(storeLines(main.gate.ledger))).toEqual(report)
 })
 
 it("tells each decision's story in the run log", async () => {
@@ -104,22 +102,22 @@ it('is not ok when the node or the registry does not answer', async () => {
 
 it('has the guardian anchor for a wallet with no gas or a frozen one, and notes a loss that the owner accepted', async () => {
   const own = await setUpWorkspace(chain, { ...RULES, wallet: await chain.newAccount(0) })
-  const { store } = own.gate
+  const { ledger } = own.gate
   const poor = await anchorTrail(own.gate)
   await freeze(own.gate, 'drill', [])
   const frozen = await anchorTrail(own.gate)
   expect([poor.by, frozen.by]).toEqual(['guardian', 'guardian'])
-  expect(await verify(storeLines(store))).toMatchObject({
+  expect(await verify(storeLines(ledger))).toMatchObject({
     ok: true,
     anchorsChecked: 2,
     anchoredEntries: frozen.seq + 1,
   })
   const retired = (await exported(own)).trimEnd().split('\n')
 
-  await store.write(({ sql }) => sql.deleteFrom('trail').where('seq', '>', poor.seq).execute())
-  expect(codesOf(await verify(storeLines(store)))).toEqual(['ANCHOR_MISSING'])
+  await ledger.write(({ sql }) => sql.deleteFrom('trail').where('seq', '>', poor.seq).execute())
+  expect(codesOf(await verify(storeLines(ledger)))).toEqual(['ANCHOR_MISSING'])
   await own.unfreeze({ newStore: true })
-  expect(await verify(storeLines(store))).toMatchObject({
+  expect(await verify(storeLines(ledger))).toMatchObject({
     ok: true,
     notes: [expect.stringMatching(/acknowledged/)],
   })
@@ -130,10 +128,10 @@ it('has the guardian anchor for a wallet with no gas or a frozen one, and notes 
   await anchorTrail(own.gate)
   expect(codesOf(await verify([retired]))).toEqual(['STORE_SUPERSEDED'])
 
-  await store.write(({ sql }) =>
+  await ledger.write(({ sql }) =>
     sql.updateTable('trail').set({ hash: frozen.head }).where('seq', '=', 1).execute(),
   )
-  expect(await verify(storeLines(store))).toMatchObject({
+  expect(await verify(storeLines(ledger))).toMatchObject({
     anchoredEntries: 0,
     problems: [{ seq: 1, code: 'COLUMN_MISMATCH' }],
   })

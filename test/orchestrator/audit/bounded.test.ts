@@ -2,13 +2,12 @@ import { createWriteStream } from 'node:fs'
 import { join } from 'node:path'
 import { pipeline } from 'node:stream/promises'
 import { afterAll, afterEach, beforeAll, expect, it, vi } from 'vitest'
-import { replayPolicy } from '../../../orchestrator/admin/policy-replay.ts'
-import { exportTrail } from '../../../orchestrator/audit/export.ts'
-import { append, storeLines } from '../../../orchestrator/audit/trail.ts'
-import { verifyTrail } from '../../../orchestrator/audit/verify.ts'
+import { createTrail } from '../../../console/browser/trail.ts'
+import { verifyTrail } from '../../../orchestrator/audit/index.ts'
 import { type Action, createInterlock, type Decision } from '../../../orchestrator/index.ts'
-import { createTrail } from '../../../orchestrator/servers/console/browser/trail.ts'
-import { fileSource, gateSource } from '../../../orchestrator/servers/console/source.ts'
+import { append, exportTrail, storeLines } from '../../../orchestrator/ledger/index.ts'
+import { replayPolicy } from '../../../orchestrator/owner/index.ts'
+import { fileSource, gateSource } from '../../../orchestrator/servers/index.ts'
 import { startChain, type TestChain } from '../../support/chain.ts'
 import { runCli } from '../../support/cli.ts'
 import {
@@ -46,7 +45,7 @@ function setUp({ policy, ...rest }: SetUp = {}): Promise<TestWorkspace> {
 }
 
 function storedBytes({ gate }: TestWorkspace): Promise<number> {
-  return gate.store.read(async ({ sql }) => {
+  return gate.ledger.read(async ({ sql }) => {
     const rows = [
       ...(await sql.selectFrom('trail').selectAll().execute()),
       ...(await sql.selectFrom('actions').selectAll().execute()),
@@ -58,7 +57,7 @@ function storedBytes({ gate }: TestWorkspace): Promise<number> {
 /** Stands in for a long flood: all but `bytes` of an allowance has been used. */
 function leaveRoom({ gate }: TestWorkspace, name: string, bytes: number): Promise<unknown> {
   const value = JSON.stringify({ left: bytes, at: Date.now() + 600_000 })
-  return gate.store.write(({ sql, scope }) =>
+  return gate.ledger.write(({ sql, scope }) =>
     sql
       .insertInto('notes')
       .values({ scope, name: `trail-room:${name}`, value })
@@ -148,7 +147,7 @@ it('counts a flood instead of storing it, in every process, and still pays', asy
     { type: 'omitted', payload: { counts: { [String(kept.code)]: 2, allowed: 1, agent: 1 } } },
     { type: 'decision', payload: { id: later.id } },
   ])
-  expect(await verifyTrail({ lines: storeLines(w.gate.store) })).toMatchObject({ ok: true })
+  expect(await verifyTrail({ lines: storeLines(w.gate.ledger) })).toMatchObject({ ok: true })
 })
 
 it('bounds what the MCP read tools encode and decode', async () => {
@@ -217,17 +216,17 @@ it('refuses an MCP read whose offsets make a small answer a large one', async ()
 
 it('writes no entry that it could not verify', async () => {
   const w = await setUp()
-  await expect(w.gate.store.write((tx) => append(tx, 'execution', nested(200)))).rejects.toThrow(/nested/)
+  await expect(w.gate.ledger.write((tx) => append(tx, 'execution', nested(200)))).rejects.toThrow(/nested/)
 })
 
 it('verifies, shows and restores a store that holds an entry of 19 MB', async () => {
   const w = await setUp({ env: ON_SQLITE })
   const refused = await w.check(stranger)
   const proposal = { intent: { calls: [{ data: `0x${'00'.repeat(9_600_000)}` }] } }
-  await w.gate.store.write((tx) => append(tx, 'decision', { ...refused, proposal }))
+  await w.gate.ledger.write((tx) => append(tx, 'decision', { ...refused, proposal }))
   await w.lands(pay)
   const file = join(w.dir, 'trail.jsonl')
-  await pipeline(exportTrail(w.gate.store, 'jsonl'), createWriteStream(file))
+  await pipeline(exportTrail(w.gate.ledger, 'jsonl'), createWriteStream(file))
   for (const source of [gateSource(w.gate), await fileSource(file)]) {
     const trail = createTrail()
     for (let after = -1, hasMore = true; hasMore; ) {

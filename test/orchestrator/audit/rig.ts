@@ -1,7 +1,12 @@
 import { Readable } from 'node:stream'
-import { type Entry, type EntryType, nextEntry } from '../../../orchestrator/audit/entry.ts'
-import { streamLines, type TrailLines } from '../../../orchestrator/audit/lines.ts'
-import type { TrailReport } from '../../../orchestrator/audit/report.ts'
+import {
+  type Entry,
+  type EntryType,
+  nextEntry,
+  streamLines,
+  type TrailReport,
+} from '../../../orchestrator/audit/index.ts'
+import type { TrailLines } from '../../../orchestrator/audit/lines.ts'
 
 export type Draft = { type: string; payload: unknown }
 

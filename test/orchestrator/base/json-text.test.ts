@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest'
-import { assertBounded, decodeText, parseJsonText } from '../../../orchestrator/base/json-text.ts'
-import { printable, quote } from '../../../orchestrator/base/text.ts'
+import { printable, quote } from '../../../orchestrator/base/index.ts'
+import { assertBounded, decodeText, parseJsonText } from '../../../orchestrator/model/index.ts'
 
 const read = (bytes: Uint8Array): unknown => parseJsonText(decodeText(bytes, 'a.json'), 'a.json')
 

@@ -2,13 +2,21 @@ import { type Hex, toHex } from 'viem'
 import { privateKeyToAccount } from 'viem/accounts'
 import { afterAll, beforeAll, describe, expect, it } from 'vitest'
 import { z } from 'zod'
-import { lowerAddress, wireQuantity } from '../../../orchestrator/base/wire.ts'
-import { type LogFilter, type LogPage, scanLogs } from '../../../orchestrator/chain/logs.ts'
-import { readReceipt, receiptSchema } from '../../../orchestrator/chain/receipts.ts'
-import { createRpc, type Rpc } from '../../../orchestrator/chain/rpc.ts'
-import { authorityOf, readBlock, readTransaction } from '../../../orchestrator/chain/transactions.ts'
-import { ANVIL_KEYS, type Anvil, startAnvil } from '../../../orchestrator/sandbox/anvil.ts'
-import type { Call, Faults } from '../../support/proxy.ts'
+import { lowerAddress, wireQuantity } from '../../../orchestrator/base/index.ts'
+import {
+  authorityOf,
+  createRpc,
+  type LogFilter,
+  type LogPage,
+  type Rpc,
+  readBlock,
+  readReceipt,
+  readTransaction,
+  receiptSchema,
+  scanLogs,
+} from '../../../orchestrator/chain/index.ts'
+import { ANVIL_KEYS, type Anvil, startAnvil } from '../../../sandbox/anvil.ts'
+import type { Call, Faults } from '../../support/proxy-faults.ts'
 import { behindProxy, failureOf } from './rig.ts'
 
 const EMITTER = toHex(0xe117, { size: 20 })

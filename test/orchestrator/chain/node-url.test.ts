@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest'
-import { createScrubber, shownOrigin } from '../../../orchestrator/chain/node-url.ts'
+import { createScrubber, shownOrigin } from '../../../orchestrator/chain/index.ts'
 
 const KEY = '9f8e7d6c5b4a39281706f5e4d3c2b1a0'
 

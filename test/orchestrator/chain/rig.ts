@@ -2,9 +2,10 @@ import { once } from 'node:events'
 import { createServer, type RequestListener } from 'node:http'
 import type { AddressInfo } from 'node:net'
 import { expect, onTestFinished } from 'vitest'
-import { createRpc, type Rpc, type RpcOptions } from '../../../orchestrator/chain/rpc.ts'
-import { RpcError } from '../../../orchestrator/chain/rpc-error.ts'
-import { type Faults, type RpcProxy, startProxy } from '../../support/proxy.ts'
+import { createRpc, type Rpc, RpcError } from '../../../orchestrator/chain/index.ts'
+import type { RpcOptions } from '../../../orchestrator/chain/rpc/rpc.ts'
+import { type RpcProxy, startProxy } from '../../support/proxy.ts'
+import type { Faults } from '../../support/proxy-faults.ts'
 
 /** A client that is closed with the current test. */
 export function rpcFor(options: RpcOptions): Rpc {

@@ -3,7 +3,7 @@ import { cpSync, existsSync, readFileSync, statSync, writeFileSync } from 'node:
 import { dirname, join } from 'node:path'
 import { promisify } from 'node:util'
 import { afterAll, expect, it } from 'vitest'
-import { sha256 } from '../../../orchestrator/base/json.ts'
+import { sha256 } from '../../../orchestrator/base/index.ts'
 import { startChain } from '../../support/chain.ts'
 import { cliEnv, cliPath, runCli } from '../../support/cli.ts'
 import { closeWorkspaces, openRule, setUpWorkspace, tempDir } from '../../support/workspace.ts'

@@ -1,7 +1,7 @@
 import { type Address, formatEther, maxUint256, parseEther, zeroAddress } from 'viem'
 import { beforeAll, describe, expect, it } from 'vitest'
 import type { Action } from '../../../orchestrator/index.ts'
-import type { Expect } from '../../../orchestrator/intent/declaration.ts'
+import type { Expect } from '../../../orchestrator/model/index.ts'
 import { calldata } from '../../support/chain.ts'
 import { approve, openRule, type TestWorkspace, transfer } from '../../support/workspace.ts'
 import { call, SOURCES, useRig } from './rig.ts'

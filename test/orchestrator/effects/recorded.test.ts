@@ -1,11 +1,9 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { type Address, parseEther, zeroHash } from 'viem'
 import { describe, expect, it } from 'vitest'
-import { transfersIn } from '../../../orchestrator/chain/token-events.ts'
-import { frameSchema, readCallTree } from '../../../orchestrator/effects/call-tree.ts'
-import { readSimulatedCall, simulationSchema } from '../../../orchestrator/effects/simulate-source.ts'
-import { applyDiff, changeTo, stateDiffSchema } from '../../../orchestrator/effects/state-diff.ts'
-import type { CallTrace } from '../../../orchestrator/effects/trace.ts'
+import { type CallTrace, frameSchema, readCallTree, transfersIn } from '../../../orchestrator/chain/index.ts'
+import { readSimulatedCall, simulationSchema } from '../../../orchestrator/chain/trace/simulate-source.ts'
+import { applyDiff, changeTo, stateDiffSchema } from '../../../orchestrator/chain/trace/state-diff.ts'
 
 // Test data of go-ethereum, alloy and execution-apis, which stays under their licences and outside this repository.
 const FOLDER = new URL('../../../../shared/data/traces/', import.meta.url)

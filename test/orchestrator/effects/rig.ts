@@ -1,10 +1,11 @@
 import type { Address } from 'viem'
 import { afterAll, beforeAll } from 'vitest'
-import type { TraceSource } from '../../../orchestrator/effects/trace.ts'
+import type { TraceSource } from '../../../orchestrator/chain/trace/trace.ts'
 import type { Action } from '../../../orchestrator/index.ts'
-import type { Expect } from '../../../orchestrator/intent/declaration.ts'
+import type { Expect } from '../../../orchestrator/model/index.ts'
 import { startChain, type TestChain } from '../../support/chain.ts'
-import { type Faults, type RpcProxy, startProxy } from '../../support/proxy.ts'
+import { type RpcProxy, startProxy } from '../../support/proxy.ts'
+import type { Faults } from '../../support/proxy-faults.ts'
 import {
   closeWorkspaces,
   openRule,

@@ -1,8 +1,8 @@
 import { type Address, toHex, zeroAddress } from 'viem'
 import { describe, expect, it } from 'vitest'
-import type { TraceSource } from '../../../orchestrator/effects/trace.ts'
+import type { TraceSource } from '../../../orchestrator/chain/trace/trace.ts'
 import type { Expect } from '../../../orchestrator/index.ts'
-import type { Call, Reply } from '../../support/proxy.ts'
+import type { Call, Reply } from '../../support/proxy-faults.ts'
 import { approve } from '../../support/workspace.ts'
 import { call, SOURCES, useRig } from './rig.ts'
 

@@ -1,8 +1,8 @@
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { afterAll, expect, it, onTestFinished } from 'vitest'
-import { sha256 } from '../../../orchestrator/base/json.ts'
-import { diagnose } from '../../../orchestrator/workspace/doctor/doctor.ts'
+import { sha256 } from '../../../orchestrator/base/index.ts'
+import { diagnose } from '../../../orchestrator/workspace/index.ts'
 import { STRANGER, startChain } from '../../support/chain.ts'
 import { closeWorkspaces, setUpWorkspace } from '../../support/workspace.ts'
 

@@ -1,27 +1,31 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { type Hex, zeroHash } from 'viem'
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from 'vitest'
-import { lowerAddress } from '../../../orchestrator/base/wire.ts'
-import { createRpc } from '../../../orchestrator/chain/rpc.ts'
-import { createHooks, type Hooks } from '../../../orchestrator/evidence/hooks.ts'
-import {
-  assertAuthentic,
-  checkReceiptSchema,
-  executionReceiptSchema,
-  receiptDigest,
-  requestDigest,
-} from '../../../orchestrator/evidence/insight-receipt.ts'
-import { evaluatedHash } from '../../../orchestrator/evidence/insight-verify.ts'
-import { reverifyRecord, reverifyResult } from '../../../orchestrator/evidence/reverify.ts'
+import { lowerAddress } from '../../../orchestrator/base/index.ts'
+import { createRpc } from '../../../orchestrator/chain/index.ts'
 import {
   assertReviewHolds,
+  type Call,
+  callsIntent,
   type PolicyResult,
   writeReviewSchema,
-} from '../../../orchestrator/evidence/review.ts'
-import type { Call } from '../../../orchestrator/intent/call.ts'
-import { callsIntent } from '../../../orchestrator/intent/intent.ts'
+} from '../../../orchestrator/model/index.ts'
+import {
+  assertAuthentic,
+  executionReceiptSchema,
+} from '../../../orchestrator/policy/evidence/insight-receipt.ts'
+import {
+  checkReceiptSchema,
+  createHooks,
+  evaluatedHash,
+  type Hooks,
+  receiptDigest,
+  requestDigest,
+  reverifyRecord,
+  reverifyResult,
+} from '../../../orchestrator/policy/index.ts'
 import type { TrustedKey } from '../../../orchestrator/policy/price-settings.ts'
-import type { InsightStandIn } from '../../../orchestrator/sandbox/insight.ts'
+import type { InsightStandIn } from '../../../sandbox/insight.ts'
 import { calldata } from '../../support/chain.ts'
 import {
   BAD_EVIDENCE,

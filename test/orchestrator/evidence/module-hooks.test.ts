@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { afterAll, beforeAll, expect, it, vi } from 'vitest'
-import { sha256 } from '../../../orchestrator/base/json.ts'
+import { sha256 } from '../../../orchestrator/base/index.ts'
 import type { Decision } from '../../../orchestrator/index.ts'
 import { startChain, type TestChain } from '../../support/chain.ts'
 import { runCli } from '../../support/cli.ts'

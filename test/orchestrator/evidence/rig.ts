@@ -1,8 +1,7 @@
 import { type Address, zeroHash } from 'viem'
-import type { Head } from '../../../orchestrator/chain/head.ts'
-import { parseAction } from '../../../orchestrator/intent/action.ts'
-import { type Intent, propose } from '../../../orchestrator/intent/intent.ts'
-import { compilePolicy, type Policy } from '../../../orchestrator/policy/policy.ts'
+import type { Head } from '../../../orchestrator/chain/index.ts'
+import { type Intent, parseAction, propose } from '../../../orchestrator/model/index.ts'
+import { compilePolicy, type Policy } from '../../../orchestrator/policy/index.ts'
 import type { Market } from '../../support/price.ts'
 
 export const WALLET: Address = `0x${'a1'.repeat(20)}`

@@ -2,11 +2,16 @@ import { formatUnits, Interface, parseUnits, TypedDataEncoder } from 'ethers'
 import fc from 'fast-check'
 import { hashTypedData, maxUint256, type TypedDataDefinition } from 'viem'
 import { describe, expect, it } from 'vitest'
-import { toJson } from '../../../orchestrator/base/json.ts'
-import { parseAction } from '../../../orchestrator/intent/action.ts'
-import { formatAmount, parseAmount } from '../../../orchestrator/intent/amounts.ts'
-import { hashOf, type Intent, propose } from '../../../orchestrator/intent/intent.ts'
-import type { TypedData } from '../../../orchestrator/intent/typed-data.ts'
+import { toJson } from '../../../orchestrator/base/index.ts'
+import {
+  formatAmount,
+  hashOf,
+  type Intent,
+  parseAction,
+  parseAmount,
+  propose,
+  type TypedData,
+} from '../../../orchestrator/model/index.ts'
 import { payment, permit, permit2Allowance, permit2Transfer } from '../../support/signatures.ts'
 import { accepted, damaged, fuzz, hex, junk, namesWith, TREASURY, USDC, uint, WALLET } from './rig.ts'
 

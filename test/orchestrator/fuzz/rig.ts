@@ -1,7 +1,6 @@
 import fc from 'fast-check'
 import { type Address, type Hex, toHex } from 'viem'
-import { InputError } from '../../../orchestrator/base/errors.ts'
-import { createNames, type Names } from '../../../orchestrator/intent/names.ts'
+import { createNames, InputError, type Names } from '../../../orchestrator/model/index.ts'
 
 export const WALLET: Address = `0x${'a1'.repeat(20)}`
 export const USDC: Address = `0x${'c0'.repeat(20)}`

@@ -1,9 +1,14 @@
 import { type Address, type LocalAccount, parseEther } from 'viem'
 import { afterAll, beforeAll, describe, expect, it } from 'vitest'
-import { approvalRequest, approve, reject, signApproval } from '../../../orchestrator/admin/approval.ts'
-import { freeze } from '../../../orchestrator/admin/freeze.ts'
-import { installGuard } from '../../../orchestrator/admin/guard.ts'
-import { openWorkspace } from '../../../orchestrator/workspace/workspace.ts'
+import {
+  approvalRequest,
+  approve,
+  freeze,
+  installGuard,
+  reject,
+  signApproval,
+} from '../../../orchestrator/owner/index.ts'
+import { openWorkspace } from '../../../orchestrator/workspace/index.ts'
 import { startChain, type TestAccount, type TestChain } from '../../support/chain.ts'
 import { closeWorkspaces, openRule, setUpWorkspace, transfer } from '../../support/workspace.ts'
 

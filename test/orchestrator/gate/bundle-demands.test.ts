@@ -1,13 +1,9 @@
 import { zeroAddress } from 'viem'
 import { afterAll, beforeAll, describe, expect, it } from 'vitest'
-import { reject } from '../../../orchestrator/admin/approval.ts'
-import { removeGuard } from '../../../orchestrator/admin/guard.ts'
-import { replayPolicy } from '../../../orchestrator/admin/policy-replay.ts'
-import { policyWarnings } from '../../../orchestrator/admin/policy-warnings.ts'
 import type { Action } from '../../../orchestrator/index.ts'
-import { grantKey } from '../../../orchestrator/intent/assets.ts'
-import { actionsWithStatus, findAction } from '../../../orchestrator/store/actions.ts'
-import { flagSpender } from '../../../orchestrator/store/flags.ts'
+import { actionsWithStatus, findAction, flagSpender } from '../../../orchestrator/ledger/index.ts'
+import { grantKey } from '../../../orchestrator/model/index.ts'
+import { policyWarnings, reject, removeGuard, replayPolicy } from '../../../orchestrator/owner/index.ts'
 import { startChain, type TestChain } from '../../support/chain.ts'
 import { BUY, overtake, ownerKeys, pooled, usdc } from '../../support/trading.ts'
 import { approve, closeWorkspaces, openRule, transfer } from '../../support/workspace.ts'
@@ -44,7 +40,7 @@ describe.each([false, true])('each call answers to its own rule, guarded %s', (g
       status: 'held',
       reason: expect.stringMatching(/ 3 USDC$/),
     })
-    await w.gate.store.write((tx) => flagSpender(tx, w.shop, 'its implementation changed'))
+    await w.gate.ledger.write((tx) => flagSpender(tx, w.shop, 'its implementation changed'))
     await w.refuses({ ...SHOPPING, idempotencyKey: 'flagged' }, 'invariants', 'SPENDER_FLAGGED')
   })
 
@@ -119,7 +115,7 @@ describe('a later step of a plain bundle', () => {
 
 describe('the revoke of what a bundle left', () => {
   const warned = (w: Shopper) => policyWarnings(w.gate.draft(), { executor: 'local' }).map(({ code }) => code)
-  const waiting = (w: Shopper) => w.gate.store.read((db) => actionsWithStatus(db, 'held', 5))
+  const waiting = (w: Shopper) => w.gate.ledger.read((db) => actionsWithStatus(db, 'held', 5))
 
   it('needs no approval where a revoke rule allows it', async () => {
     const w = await setUpShopper(chain, { approve: {} })
@@ -148,7 +144,7 @@ describe('the revoke of what a bundle left', () => {
     const { warnings } = await w.decision(id)
     expect(warnings.join()).toContain(end === 'approved' ? 'was revoked' : 'a person rejected it')
     expect(await w.allowance()).toBe(end === 'approved' ? 0n : usdc(3))
-    expect(await w.gate.store.read((db) => findAction(db, id))).toMatchObject({ open: false })
+    expect(await w.gate.ledger.read((db) => findAction(db, id))).toMatchObject({ open: false })
     expect(warned(w)).toContain('NO_REVOKE')
   })
 })

@@ -62,7 +62,7 @@ it('on an idle development chain, a payment counts from when it lands, and its w
 it('a charge that is stored with a date in the future counts for one window from when it is found', async () => {
   const { w, pay } = await setUp()
   await w.lands(pay(100))
-  await w.gate.store.write(({ sql }) =>
+  await w.gate.ledger.write(({ sql }) =>
     sql
       .updateTable('meters')
       .set((row) => ({ time: row('time', '+', YEAR) }))

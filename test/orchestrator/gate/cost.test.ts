@@ -2,9 +2,9 @@ import { join } from 'node:path'
 import { type CompiledQuery, type KyselyPlugin, SqliteQueryCompiler } from 'kysely'
 import Libsql from 'libsql'
 import { afterAll, beforeAll, describe, expect, it } from 'vitest'
-import type { Gate } from '../../../orchestrator/gate/gate.ts'
-import type { Db } from '../../../orchestrator/store/store.ts'
-import { STORE_FILE } from '../../../orchestrator/workspace/workspace.ts'
+import type { Gate } from '../../../orchestrator/gate/index.ts'
+import type { Db } from '../../../orchestrator/ledger/index.ts'
+import { STORE_FILE } from '../../../orchestrator/workspace/index.ts'
 import { startChain, type TestChain } from '../../support/chain.ts'
 import { deployProtocols, type Protocols } from '../../support/protocols.ts'
 import { type RpcProxy, startProxy } from '../../support/proxy.ts'
@@ -46,11 +46,11 @@ function recordQueries(gate: Gate): Map<string, CompiledQuery> {
     transformResult: async ({ result }) => result,
   }
   const recorded = <View extends Db>(db: View): View => ({ ...db, sql: db.sql.withPlugin(recorder) })
-  const { store } = gate
-  gate.store = {
-    ...store,
-    read: (work) => store.read((db) => work(recorded(db))),
-    write: (work) => store.write((tx) => work(recorded(tx))),
+  const { ledger } = gate
+  gate.ledger = {
+    ...ledger,
+    read: (work) => ledger.read((db) => work(recorded(db))),
+    write: (work) => ledger.write((tx) => work(recorded(tx))),
   }
   return queries
 }

@@ -11,16 +11,20 @@ import {
 } from 'viem'
 import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from 'vitest'
 import { guardedAccountAbi } from '../../../generated/contracts.ts'
-import { anchorTrail } from '../../../orchestrator/admin/anchor-trail.ts'
-import { type GuardChange, installGuard, removeGuard } from '../../../orchestrator/admin/guard.ts'
-import { revoke } from '../../../orchestrator/admin/revoke.ts'
-import { unwrapGuarded } from '../../../orchestrator/executors/guard.ts'
-import { clear } from '../../../orchestrator/gate/clear.ts'
-import { actionRequest } from '../../../orchestrator/gate/request.ts'
-import { createRun } from '../../../orchestrator/gate/run.ts'
+import { unwrapGuarded } from '../../../orchestrator/accounts/index.ts'
+import { clear } from '../../../orchestrator/gate/check/clear.ts'
+import { createRun } from '../../../orchestrator/gate/check/run.ts'
+import { actionRequest } from '../../../orchestrator/gate/index.ts'
 import type { Action, Decision, Expect } from '../../../orchestrator/index.ts'
-import { reconcile } from '../../../orchestrator/reconcile/reconcile.ts'
-import { liveAllowances } from '../../../orchestrator/store/allowances.ts'
+import { liveAllowances } from '../../../orchestrator/ledger/index.ts'
+import { reconcile } from '../../../orchestrator/monitor/index.ts'
+import {
+  anchorTrail,
+  type GuardChange,
+  installGuard,
+  removeGuard,
+  revoke,
+} from '../../../orchestrator/owner/index.ts'
 import { STRANGER, startChain, type TestChain } from '../../support/chain.ts'
 import { runCli, spawnCli } from '../../support/cli.ts'
 import { deployProtocols, type Protocols } from '../../support/protocols.ts'
@@ -387,7 +391,7 @@ describe('between the verdict and the block', () => {
       const action = { calls, expect: [...PURCHASE, leftover] }
       const decision = await overtake(chain, w, action, [w.shop, 'setPrice(uint256)', [usdc(1)]])
       expect(decision.status).toBe('executed')
-      expect(await w.gate.store.read(liveAllowances)).toMatchObject([{ amount: usdc(2) }])
+      expect(await w.gate.ledger.read(liveAllowances)).toMatchObject([{ amount: usdc(2) }])
       expect(await reconcile(w.gate)).toMatchObject({ status: 'clean' })
     })
   })

@@ -1,14 +1,11 @@
 import { type Address, type Hex, hashMessage, parseEther } from 'viem'
 import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest'
-import { anchorTrail } from '../../../orchestrator/admin/anchor-trail.ts'
-import { freeze } from '../../../orchestrator/admin/freeze.ts'
-import { stringify } from '../../../orchestrator/base/json.ts'
+import { stringify } from '../../../orchestrator/base/index.ts'
 import type { Action, Decision } from '../../../orchestrator/index.ts'
-import type { Faults } from '../../../orchestrator/sandbox/keeperhub/faults.ts'
-import { stepsOf } from '../../../orchestrator/store/steps.ts'
-import { readWalletState } from '../../../orchestrator/store/wallet-state.ts'
-import { interlockOf } from '../../../orchestrator/workspace/interlock.ts'
-import { openWorkspace } from '../../../orchestrator/workspace/workspace.ts'
+import { readWalletState, stepsOf } from '../../../orchestrator/ledger/index.ts'
+import { anchorTrail, freeze } from '../../../orchestrator/owner/index.ts'
+import { interlockOf, openWorkspace } from '../../../orchestrator/workspace/index.ts'
+import type { Faults } from '../../../sandbox/keeperhub/faults.ts'
 import { startChain, type TestChain } from '../../support/chain.ts'
 import { closeRigs, type Rig, setUpRig } from '../../support/executors.ts'
 import { approve, everydayRules, transfer } from '../../support/workspace.ts'
@@ -75,7 +72,7 @@ describe('the chain decides', () => {
   it('a reorg takes back the nonce that the ledger had explained', async () => {
     const w = await sponsored()
     const { id } = await w.lands(pay)
-    const explained = async () => (await w.gate.store.read(readWalletState)).nextNonce
+    const explained = async () => (await w.gate.ledger.read(readWalletState)).nextNonce
     expect(await explained()).toBe(1)
     await chain.client.request<{ Parameters: unknown[]; ReturnType: null }>({
       method: 'anvil_reorg',
@@ -234,7 +231,7 @@ describe('a frozen wallet', () => {
     await w.unfreeze()
     await reaches(w, lost, { status: 'executed' })
     expect(await w.books()).toEqual(PAID_ONCE)
-    const [step] = await w.gate.store.read((db) => stepsOf(db, lost.id))
+    const [step] = await w.gate.ledger.read((db) => stepsOf(db, lost.id))
     expect([step?.plan.epoch, String(step?.plan.order.block)]).toEqual([2, lost.block])
   })
 

@@ -1,11 +1,10 @@
 import { once } from 'node:events'
 import { type Address, type Hex, parseGwei } from 'viem'
 import { afterAll, afterEach, beforeAll, describe, expect, it, vi } from 'vitest'
-import { approvalRequest, approve, signApproval } from '../../../orchestrator/admin/approval.ts'
-import { freeze } from '../../../orchestrator/admin/freeze.ts'
 import type { Decision } from '../../../orchestrator/index.ts'
-import { reconcile } from '../../../orchestrator/reconcile/reconcile.ts'
-import { diagnose } from '../../../orchestrator/workspace/doctor/doctor.ts'
+import { reconcile } from '../../../orchestrator/monitor/index.ts'
+import { approvalRequest, approve, freeze, signApproval } from '../../../orchestrator/owner/index.ts'
+import { diagnose } from '../../../orchestrator/workspace/index.ts'
 import { startChain, type TestChain } from '../../support/chain.ts'
 import { runCli, spawnCli } from '../../support/cli.ts'
 import { assertTrailVerifies } from '../../support/executor-checks.ts'
@@ -210,7 +209,7 @@ describe.each([{}, { idempotencyKey: 'order' }])(
       const w = await setUpApprovals()
       const { id } = await w.send(action)
       vi.spyOn(w.gate.executor, 'prepare').mockImplementation(() => {
-        vi.spyOn(w.gate.store, 'write').mockRejectedValue(new Error('killed'))
+        vi.spyOn(w.gate.ledger, 'write').mockRejectedValue(new Error('killed'))
         return Promise.reject(new Error('killed'))
       })
       await w.agree(id)
@@ -392,7 +391,7 @@ describe('an action that cannot be read', () => {
     async (column) => {
       const w = await setUp()
       const [broken, later] = [await sendLost(w, large), await sendLost(w)]
-      await w.gate.store.write(({ sql }) =>
+      await w.gate.ledger.write(({ sql }) =>
         sql
           .updateTable('actions')
           .set({ [column]: '{' })
@@ -409,7 +408,7 @@ describe('an action that cannot be read', () => {
     await w.lands(allow('USDC', 'spender1', 1n))
     const broken = await sendLost(w, large)
     await chain.client.sendRawTransaction({ serializedTransaction: broken.bytes })
-    await w.gate.store.write(({ sql }) =>
+    await w.gate.ledger.write(({ sql }) =>
       sql.updateTable('steps').set({ plan: '{' }).where('action_id', '=', broken.id).execute(),
     )
     const refused = await w.refuses(pay, 'invariants', 'ACTION_UNREADABLE')

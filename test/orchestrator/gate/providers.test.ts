@@ -1,6 +1,7 @@
 import type { Address } from 'viem'
 import { beforeAll, expect, it } from 'vitest'
-import type { Faults, RpcProxy } from '../../support/proxy.ts'
+import type { RpcProxy } from '../../support/proxy.ts'
+import type { Faults } from '../../support/proxy-faults.ts'
 import {
   approve,
   everydayRules,

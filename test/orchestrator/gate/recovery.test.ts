@@ -1,12 +1,11 @@
 import { type Address, type Hex, parseGwei } from 'viem'
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it, vi } from 'vitest'
-import { freeze } from '../../../orchestrator/admin/freeze.ts'
-import { clearAgain } from '../../../orchestrator/gate/resume.ts'
-import { createRun } from '../../../orchestrator/gate/run.ts'
+import { createRun } from '../../../orchestrator/gate/check/run.ts'
+import { clearAgain } from '../../../orchestrator/gate/lifecycle/resume.ts'
 import type { Decision } from '../../../orchestrator/index.ts'
-import { attemptsOf } from '../../../orchestrator/store/attempts.ts'
-import { openSteps, stepsOf } from '../../../orchestrator/store/steps.ts'
-import { UncertainWrite } from '../../../orchestrator/store/store.ts'
+import { attemptsOf, openSteps, stepsOf } from '../../../orchestrator/ledger/index.ts'
+import { UncertainWrite } from '../../../orchestrator/ledger/ledger.ts'
+import { freeze } from '../../../orchestrator/owner/index.ts'
 import { startChain, type TestChain } from '../../support/chain.ts'
 import { assertTrailVerifies } from '../../support/executor-checks.ts'
 import { closeRigs, isBroadcast, type Rig, setUpRig } from '../../support/executors.ts'
@@ -41,7 +40,7 @@ afterAll(async () => {
 const mine = (blocks = 1) => chain.client.mine({ blocks })
 const hashOf = ({ transactions }: Decision) => transactions[0]?.hash as Hex
 const attempts = ({ id }: Decision) =>
-  w.gate.store.read((db) => attemptsOf(db, { actionId: id, position: 0 }))
+  w.gate.ledger.read((db) => attemptsOf(db, { actionId: id, position: 0 }))
 const nonce = () => chain.nonce(w.wallet.address)
 const reorg = (depth: number, transactions: [unknown, number][] = []) =>
   chain.client.request<{ Parameters: unknown[]; ReturnType: null }>({
@@ -279,10 +278,10 @@ describe('a frozen wallet', () => {
 describe('a store that fails after the signature', () => {
   /** Breaks the first write that stores signed bytes, before or after its commit, and with `stays` all that follow. */
   function breakStore({ commits, stays }: { commits: boolean; stays: boolean }): () => void {
-    const { store } = w.gate
-    const { write } = store
+    const { ledger } = w.gate
+    const { write } = ledger
     let hasBroken = false
-    store.write = async (work) => {
+    ledger.write = async (work) => {
       if (hasBroken) return write(stays ? () => Promise.reject(new Error('disk full')) : work)
       const result = await write(async (tx) => {
         const outcome = await work(tx)
@@ -293,7 +292,7 @@ describe('a store that fails after the signature', () => {
       if (hasBroken) throw new UncertainWrite(new Error('connection lost'))
       return result
     }
-    return () => Object.assign(store, { write })
+    return () => Object.assign(ledger, { write })
   }
 
   it.each([
@@ -311,12 +310,12 @@ describe('a store that fails after the signature', () => {
   })
 
   it('and after the send gives the hash with "unknown"', async () => {
-    const { store } = w.gate
-    const { write } = store
+    const { ledger } = w.gate
+    const { write } = ledger
     w.gate.settings.waitMs = 1
-    store.write = (work) => write(w.sends() > 0 ? () => Promise.reject(new Error('disk full')) : work)
+    ledger.write = (work) => write(w.sends() > 0 ? () => Promise.reject(new Error('disk full')) : work)
     const decision = await w.send(pay)
-    store.write = write
+    ledger.write = write
     expect(decision).toMatchObject({ status: 'unknown', transactions: [{ status: 'pending' }] })
     expect(hashOf(await ended(decision))).toBe(hashOf(decision))
   })
@@ -324,7 +323,7 @@ describe('a store that fails after the signature', () => {
 
 it('a second check that outlives its step cannot reopen it', async () => {
   const lost = await sendLost()
-  const steps = await w.gate.store.read((db) => stepsOf(db, lost.id))
+  const steps = await w.gate.ledger.read((db) => stepsOf(db, lost.id))
   await ended(lost)
   await expect(clearAgain(w.gate, createRun(lost.id), { steps, position: 0 })).rejects.toMatchObject({
     code: 'SUPERSEDED',

@@ -1,7 +1,6 @@
 import { type Address, parseEther, zeroAddress } from 'viem'
-import { approvalRequest, approve, signApproval } from '../../../orchestrator/admin/approval.ts'
-import { installGuard } from '../../../orchestrator/admin/guard.ts'
 import type { Decision } from '../../../orchestrator/index.ts'
+import { approvalRequest, approve, installGuard, signApproval } from '../../../orchestrator/owner/index.ts'
 import type { TestAccount, TestChain } from '../../support/chain.ts'
 import { ownerKeys, usdc } from '../../support/trading.ts'
 import { openRule, setUpWorkspace, type TestWorkspace } from '../../support/workspace.ts'

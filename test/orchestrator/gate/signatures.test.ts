@@ -1,14 +1,13 @@
 import { type Address, type Hex, verifyMessage } from 'viem'
 import { createSiweMessage } from 'viem/siwe'
 import { afterAll, beforeAll, describe, expect, it } from 'vitest'
-import { freeze } from '../../../orchestrator/admin/freeze.ts'
-import { stringify } from '../../../orchestrator/base/json.ts'
-import { readHead } from '../../../orchestrator/chain/head.ts'
-import { settleSignatures } from '../../../orchestrator/gate/signatures.ts'
+import { stringify } from '../../../orchestrator/base/index.ts'
+import { readHead } from '../../../orchestrator/chain/index.ts'
+import { settleSignatures } from '../../../orchestrator/gate/draws/signatures.ts'
 import type { Action } from '../../../orchestrator/index.ts'
-import { PERMIT2 } from '../../../orchestrator/intent/assets.ts'
-import type { TypedData } from '../../../orchestrator/intent/typed-data.ts'
-import { followedSignatures } from '../../../orchestrator/store/signatures.ts'
+import { followedSignatures } from '../../../orchestrator/ledger/index.ts'
+import { PERMIT2, type TypedData } from '../../../orchestrator/model/index.ts'
+import { freeze } from '../../../orchestrator/owner/index.ts'
 import { STRANGER, startChain, type TestChain } from '../../support/chain.ts'
 import { installPermit2 } from '../../support/protocols.ts'
 import { startProxy } from '../../support/proxy.ts'
@@ -122,9 +121,9 @@ describe('a permit', () => {
     await chain.client.setCode({ address: usdc, bytecode: '0x' })
     await settleSignatures(w.gate, await readHead(w.gate.rpc))
     await chain.client.setCode({ address: usdc, bytecode })
-    expect(await w.gate.store.read(followedSignatures), 'an empty answer confirms nothing').toHaveLength(1)
+    expect(await w.gate.ledger.read(followedSignatures), 'an empty answer confirms nothing').toHaveLength(1)
     expect(await w.spent()).toBe('0 USDC')
-    expect(await w.gate.store.read(followedSignatures)).toEqual([])
+    expect(await w.gate.ledger.read(followedSignatures)).toEqual([])
   })
 
   it("is refused under a domain that is not the token's", async () => {
@@ -231,10 +230,10 @@ describe('the policy', () => {
     for (const typedData of [
       {
         ...known,
-        types: { Permit: dai },
+        types: { Ruling: dai },
         message: { holder: w.ownerAddress, spender: STRANGER, allowed: true },
       },
-      { ...known, types: { Order: known.types.Permit ?? [] }, primaryType: 'Order' },
+      { ...known, types: { Order: known.types.Ruling ?? [] }, primaryType: 'Order' },
       { ...known, domain: { ...known.domain, salt: `0x${'1'.repeat(64)}` } },
       { ...known, primaryType: 'constructor' },
     ])

@@ -8,11 +8,14 @@ import {
   toHex,
 } from 'viem'
 import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from 'vitest'
-import { planAffirmation } from '../../../orchestrator/admin/affirm.ts'
-import { approvalRequest, signApproval } from '../../../orchestrator/admin/approval.ts'
-import { freeze } from '../../../orchestrator/admin/freeze.ts'
-import { installGuard } from '../../../orchestrator/admin/guard.ts'
-import { submit } from '../../../orchestrator/admin/submit.ts'
+import {
+  approvalRequest,
+  freeze,
+  installGuard,
+  planAffirmation,
+  signApproval,
+  submit,
+} from '../../../orchestrator/owner/index.ts'
 import { STRANGER, startChain, type TestAccount, type TestChain } from '../../support/chain.ts'
 import { payment } from '../../support/signatures.ts'
 import { closeWorkspaces, setUpWorkspace, type TestWorkspace } from '../../support/workspace.ts'

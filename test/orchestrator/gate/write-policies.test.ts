@@ -1,10 +1,10 @@
 import { type LocalAccount, maxUint256, parseEther, type TransactionSerializable } from 'viem'
 import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from 'vitest'
-import { storeLines } from '../../../orchestrator/audit/trail.ts'
-import { verifyTrail } from '../../../orchestrator/audit/verify.ts'
-import { timeAt } from '../../../orchestrator/chain/head.ts'
+import { verifyTrail } from '../../../orchestrator/audit/index.ts'
+import { timeAt } from '../../../orchestrator/chain/index.ts'
 import { type Action, createInterlock, type WritePolicy } from '../../../orchestrator/index.ts'
-import type { InsightStandIn } from '../../../orchestrator/sandbox/insight.ts'
+import { storeLines } from '../../../orchestrator/ledger/index.ts'
+import type { InsightStandIn } from '../../../sandbox/insight.ts'
 import { STRANGER, startChain, type TestChain } from '../../support/chain.ts'
 import { runCli } from '../../support/cli.ts'
 import {
@@ -110,7 +110,7 @@ describe('enforce', () => {
   })
 
   test('every receipt in the trail verifies again offline, and no API key is in it', async () => {
-    const report = await verifyTrail({ lines: storeLines(w.gate.store) })
+    const report = await verifyTrail({ lines: storeLines(w.gate.ledger) })
     expect(report).toMatchObject({ ok: true, problems: [] })
     expect(report.evidenceChecked).toBeGreaterThan(BAD_EVIDENCE.length)
     expect(JSON.stringify(await w.trail())).not.toContain(insight.apiKey)
@@ -203,7 +203,7 @@ test('an exit stays open without evidence, down to its floor', async () => {
   const exit = (minOut: string): Action => swapAction({ amountIn: AMOUNT, minOut })
   await w.refuses(exit('149.999999 USDC'), 'invariants')
   expect((await w.lands(exit('150 USDC'))).writePolicy).toMatchObject([{ code: 'EXIT_WITHIN_FLOOR' }])
-  expect(await verifyTrail({ lines: storeLines(w.gate.store) })).toMatchObject({ ok: true })
+  expect(await verifyTrail({ lines: storeLines(w.gate.ledger) })).toMatchObject({ ok: true })
 })
 
 test('a registered hook decides, and its failing afterWrite is recorded and changes nothing', async () => {

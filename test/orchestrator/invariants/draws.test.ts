@@ -1,6 +1,6 @@
 import { type Address, type Hex, maxUint256, parseSignature, zeroAddress } from 'viem'
 import { beforeAll, describe, expect, it } from 'vitest'
-import { PERMIT2 } from '../../../orchestrator/intent/assets.ts'
+import { PERMIT2 } from '../../../orchestrator/model/index.ts'
 import { STRANGER } from '../../support/chain.ts'
 import { installPermit2 } from '../../support/protocols.ts'
 import { payment, permit, permit2Allowance, submitSigned } from '../../support/signatures.ts'

@@ -1,9 +1,8 @@
 import { type Address, maxUint256, zeroAddress } from 'viem'
 import { beforeAll, describe, expect, it, vi } from 'vitest'
-import { revoke } from '../../../orchestrator/admin/revoke.ts'
-import { scanApprovals } from '../../../orchestrator/gate/approval-scan.ts'
-import type { ProgressReport } from '../../../orchestrator/gate/gate.ts'
-import { PERMIT2 } from '../../../orchestrator/intent/assets.ts'
+import { type ProgressReport, scanAllowances } from '../../../orchestrator/gate/index.ts'
+import { PERMIT2 } from '../../../orchestrator/model/index.ts'
+import { revoke } from '../../../orchestrator/owner/index.ts'
 import type { TestAccount } from '../../support/chain.ts'
 import { installPermit2 } from '../../support/protocols.ts'
 import { approve, type TestWorkspace, transfer } from '../../support/workspace.ts'
@@ -55,7 +54,7 @@ describe('the search for approvals', () => {
       config: { rpcUrl: proxy.url, scanFromBlock },
       options: { onProgress: (report) => reports.push(report) },
     })
-    const { to } = await scanApprovals(
+    const { to } = await scanAllowances(
       w.gate,
       w.gate.draft().names,
       await rig.chain.client.getBlockNumber(),
@@ -79,14 +78,14 @@ describe('the search for approvals', () => {
     const w = await open({ config: { rpcUrl: proxy.url, scanFromBlock } })
     const { names } = w.gate.draft()
     const head = await rig.chain.client.getBlockNumber()
-    await scanApprovals(w.gate, names, head, Number.POSITIVE_INFINITY)
+    await scanAllowances(w.gate, names, head, Number.POSITIVE_INFINITY)
     await rig.chain.client.mine({ blocks: 2 })
-    const writes = vi.spyOn(w.gate.store, 'write')
-    expect((await scanApprovals(w.gate, names, head + 2n, 0)).to).toBe(head + 2n)
+    const writes = vi.spyOn(w.gate.ledger, 'write')
+    expect((await scanAllowances(w.gate, names, head + 2n, 0)).to).toBe(head + 2n)
     expect(writes).not.toHaveBeenCalled()
 
     const tokens = new Map([...names.tokens, [anyone(), names.tokens.get(usdc) as never]])
-    const onePage = async () => (await scanApprovals(w.gate, { ...names, tokens }, head + 2n, 0)).to
+    const onePage = async () => (await scanAllowances(w.gate, { ...names, tokens }, head + 2n, 0)).to
     expect([await onePage(), await onePage()]).toEqual([
       BigInt(scanFromBlock + 9),
       BigInt(scanFromBlock + 16),

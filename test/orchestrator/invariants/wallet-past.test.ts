@@ -1,13 +1,14 @@
 import type { Address } from 'viem'
 import { afterAll, beforeAll, describe, expect, it } from 'vitest'
 import { z } from 'zod'
-import { PERMIT2 } from '../../../orchestrator/intent/assets.ts'
-import { defineNote } from '../../../orchestrator/store/notes.ts'
+import { defineNote } from '../../../orchestrator/ledger/index.ts'
+import { PERMIT2 } from '../../../orchestrator/model/index.ts'
 import type { TestAccount, TestChain } from '../../support/chain.ts'
 import { runCli } from '../../support/cli.ts'
 import { startLongChain } from '../../support/long-chain.ts'
 import { installPermit2 } from '../../support/protocols.ts'
-import { type Faults, type RpcProxy, startProxy } from '../../support/proxy.ts'
+import { type RpcProxy, startProxy } from '../../support/proxy.ts'
+import type { Faults } from '../../support/proxy-faults.ts'
 import { permit, submitSigned } from '../../support/signatures.ts'
 import {
   approve,
@@ -131,7 +132,7 @@ describe('an approval from long before the wallet was affirmed', () => {
     const [w] = await open({}, old.released.wallet)
     const to = await chain.client.getBlockNumber()
     const saved = { from: to - 10_000n, to, contracts: [PERMIT2, a] }
-    await w.gate.store.write((tx) => defineNote('approval-scan', z.unknown()).save(tx, saved))
+    await w.gate.ledger.write((tx) => defineNote('approval-scan', z.unknown()).save(tx, saved))
     await w.refuses(rise(), 'invariants', 'AGGREGATE_ALLOWANCE_CAP')
   })
 

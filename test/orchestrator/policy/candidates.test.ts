@@ -1,8 +1,7 @@
 import fc from 'fast-check'
 import { type Address, toHex } from 'viem'
 import { expect, it } from 'vitest'
-import { matchCall } from '../../../orchestrator/policy/match.ts'
-import { compilePolicy } from '../../../orchestrator/policy/policy.ts'
+import { compilePolicy, matchCall } from '../../../orchestrator/policy/index.ts'
 import { calldata } from '../../support/chain.ts'
 
 const addressAt = (index: number): Address => toHex(0xabc0 + index, { size: 20 })

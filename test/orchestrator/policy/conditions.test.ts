@@ -1,8 +1,7 @@
 import { createHash } from 'node:crypto'
 import { type Address, type Hex, toHex } from 'viem'
 import { describe, expect, it } from 'vitest'
-import { matchCall } from '../../../orchestrator/policy/match.ts'
-import { compilePolicy } from '../../../orchestrator/policy/policy.ts'
+import { compilePolicy, matchCall } from '../../../orchestrator/policy/index.ts'
 import { calldata } from '../../support/chain.ts'
 
 const address = (n: number): Address => toHex(0xbeef0 + n, { size: 20 })

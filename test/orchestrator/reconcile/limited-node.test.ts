@@ -1,8 +1,7 @@
 import { type Address, concat, type Hex, parseSignature, size, toHex } from 'viem'
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest'
-import { keepPolicy } from '../../../orchestrator/gate/policies.ts'
-import { reconcile } from '../../../orchestrator/reconcile/reconcile.ts'
-import { createWatcher, type Tick } from '../../../orchestrator/watch/watcher.ts'
+import { keepPolicy } from '../../../orchestrator/gate/index.ts'
+import { createWatcher, reconcile, type Tick } from '../../../orchestrator/monitor/index.ts'
 import { calldata, STRANGER, startChain, type TestChain } from '../../support/chain.ts'
 import { runCli } from '../../support/cli.ts'
 import { startProxy } from '../../support/proxy.ts'
@@ -224,7 +223,7 @@ describe('under a policy whose text is unknown', () => {
     await w.watcher.tick()
     const inForce = w.gate.draft()
     w.write({ policy: { rules: [] }, invariants: {} })
-    await w.gate.store.write(({ sql, scope }) =>
+    await w.gate.ledger.write(({ sql, scope }) =>
       sql.deleteFrom('policies').where('scope', '=', scope).execute(),
     )
     w.gate.policies.clear()

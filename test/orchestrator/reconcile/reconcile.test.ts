@@ -1,12 +1,15 @@
 import { type Address, formatEther, type Hex, maxUint256, parseEther } from 'viem'
 import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest'
-import { installGuard, removeGuard } from '../../../orchestrator/admin/guard.ts'
 import type { Action } from '../../../orchestrator/index.ts'
-import { PERMIT2 } from '../../../orchestrator/intent/assets.ts'
-import { reconcile, reconcileAction } from '../../../orchestrator/reconcile/reconcile.ts'
-import type { Report } from '../../../orchestrator/reconcile/report.ts'
-import { startKeeperHub } from '../../../orchestrator/sandbox/keeperhub/server.ts'
-import { createWatcher } from '../../../orchestrator/watch/watcher.ts'
+import { PERMIT2 } from '../../../orchestrator/model/index.ts'
+import {
+  createWatcher,
+  type Report,
+  reconcile,
+  reconcileAction,
+} from '../../../orchestrator/monitor/index.ts'
+import { installGuard, removeGuard } from '../../../orchestrator/owner/index.ts'
+import { startKeeperHub } from '../../../sandbox/keeperhub/server.ts'
 import { calldata, STRANGER, startChain, type TestChain } from '../../support/chain.ts'
 import { installPermit2 } from '../../support/protocols.ts'
 import { startProxy } from '../../support/proxy.ts'

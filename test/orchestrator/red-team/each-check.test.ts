@@ -1,18 +1,17 @@
 // The gate checks most things twice, so a whole action can stop although one check is gone.
 // Each test here leaves a single check standing between an action and its signature.
+
 import { type Address, type LocalAccount, parseEther, type TransactionSerializable, toHex } from 'viem'
 import { afterAll, beforeAll, beforeEach, describe, expect, it, vi } from 'vitest'
-import { approvalRequest, approve, signApproval } from '../../../orchestrator/admin/approval.ts'
-import { freeze } from '../../../orchestrator/admin/freeze.ts'
-import { type Clearance, clear } from '../../../orchestrator/gate/clear.ts'
-import { release } from '../../../orchestrator/gate/release.ts'
-import { actionRequest } from '../../../orchestrator/gate/request.ts'
-import { createRun, newDecisionId } from '../../../orchestrator/gate/run.ts'
-import { execute } from '../../../orchestrator/gate/stages/execute.ts'
-import { issue } from '../../../orchestrator/gate/stages/issue.ts'
+import { type Clearance, clear } from '../../../orchestrator/gate/check/clear.ts'
+import { createRun, newDecisionId } from '../../../orchestrator/gate/check/run.ts'
+import { actionRequest, release } from '../../../orchestrator/gate/index.ts'
+import { execute } from '../../../orchestrator/gate/lifecycle/execute.ts'
+import { issue } from '../../../orchestrator/gate/lifecycle/issue.ts'
 import { type Action, createInterlock, type Decision } from '../../../orchestrator/index.ts'
-import { readAction } from '../../../orchestrator/store/actions.ts'
-import { openWorkspace } from '../../../orchestrator/workspace/workspace.ts'
+import { readAction } from '../../../orchestrator/ledger/index.ts'
+import { approvalRequest, approve, freeze, signApproval } from '../../../orchestrator/owner/index.ts'
+import { openWorkspace } from '../../../orchestrator/workspace/index.ts'
 import { STRANGER, startChain, type TestAccount, type TestChain } from '../../support/chain.ts'
 import { closeWorkspaces, setUpWorkspace, type TestWorkspace } from '../../support/workspace.ts'
 
@@ -124,8 +123,8 @@ describe('once an action is cleared', () => {
 
   it('a changed message is not signed', async () => {
     const clearance = await cleared(HELLO)
-    const intent = { ...clearance.permit.intent, message: toHex('Goodbye') }
-    const decision = await issue({ ...clearance, permit: { ...clearance.permit, intent } })
+    const intent = { ...clearance.ruling.intent, message: toHex('Goodbye') }
+    const decision = await issue({ ...clearance, ruling: { ...clearance.ruling, intent } })
     expect(decision).toMatchObject({ status: 'failed', code: 'INTENT_CHANGED' })
     expect(decision).not.toHaveProperty('signature')
   })
@@ -172,7 +171,7 @@ describe('an action that needs approval', () => {
     const approval = await signApproval(approver.account, (await approvalRequest(w.gate, id)).request)
     const keyless = await openWorkspace({ dir: w.dir, env: { ...w.env, INTERLOCK_WALLET_KEY: undefined } })
     await approve(keyless.gate, id, approval).finally(keyless.close)
-    return w.gate.store.read((db) => readAction(db, id))
+    return w.gate.ledger.read((db) => readAction(db, id))
   }
 
   it('is held until it is given', async () => {

@@ -1,8 +1,8 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { expect, it, onTestFinished, vi } from 'vitest'
-import { InputError } from '../../../orchestrator/base/errors.ts'
-import { startAnvil } from '../../../orchestrator/sandbox/anvil.ts'
+import { InputError } from '../../../orchestrator/model/index.ts'
+import { startAnvil } from '../../../sandbox/anvil.ts'
 
 const isUp = (url: string): Promise<boolean> => fetch(url).then(Boolean, () => false)
 
@@ -19,7 +19,7 @@ it("refuses a busy port, stops, and keeps a fork URL's path out of its error", a
 
 it.each(['exit', 'SIGTERM'] as const)('ends with its parent on %s', async (ending) => {
   const script = `
-    import { startAnvil } from '${new URL('../../../orchestrator/sandbox/anvil.ts', import.meta.url)}'
+    import { startAnvil } from '${new URL('../../../sandbox/anvil.ts', import.meta.url)}'
     console.log((await startAnvil()).url)
     process.stdin.on('data', () => process.exit())`
   const parent = spawn(process.execPath, ['--import', 'tsx', '--input-type=module', '-e', script])

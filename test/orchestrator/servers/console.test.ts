@@ -5,15 +5,20 @@ import { createInterface } from 'node:readline'
 import { pathToFileURL } from 'node:url'
 import type { Browser, BrowserContextOptions, Locator, Page } from 'playwright-core'
 import { afterAll, afterEach, beforeAll, describe, expect, it } from 'vitest'
-import { approvalRequest, approve, signApproval } from '../../../orchestrator/admin/approval.ts'
-import { freeze } from '../../../orchestrator/admin/freeze.ts'
-import { type Entry, type EntryType, nextEntry } from '../../../orchestrator/audit/entry.ts'
-import { reconcile } from '../../../orchestrator/reconcile/reconcile.ts'
-import { consoleLink, consoleRoutes, sourceRoutes } from '../../../orchestrator/servers/console/routes.ts'
-import { type ConsoleSource, fileSource, gateSource } from '../../../orchestrator/servers/console/source.ts'
-import { type HttpServer, type Route, startHttpServer } from '../../../orchestrator/servers/http.ts'
-import { createWatcher } from '../../../orchestrator/watch/watcher.ts'
-import { openWorkspace } from '../../../orchestrator/workspace/workspace.ts'
+import { type Entry, type EntryType, nextEntry } from '../../../orchestrator/audit/index.ts'
+import { createWatcher, reconcile } from '../../../orchestrator/monitor/index.ts'
+import { approvalRequest, approve, freeze, signApproval } from '../../../orchestrator/owner/index.ts'
+import { consoleRoutes } from '../../../orchestrator/servers/console/routes.ts'
+import type { HttpServer, Route } from '../../../orchestrator/servers/http.ts'
+import {
+  type ConsoleSource,
+  consoleLink,
+  fileSource,
+  gateSource,
+  sourceRoutes,
+  startHttpServer,
+} from '../../../orchestrator/servers/index.ts'
+import { openWorkspace } from '../../../orchestrator/workspace/index.ts'
 import { chromiumPath, launchBrowser, openTab, type Tab } from '../../support/browser.ts'
 import { startChain, type TestChain } from '../../support/chain.ts'
 import { runCli, spawnCli } from '../../support/cli.ts'

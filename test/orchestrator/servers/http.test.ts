@@ -4,12 +4,8 @@ import { connect } from 'node:net'
 import { text } from 'node:stream/consumers'
 import { afterEach, expect, test } from 'vitest'
 import { sendJson } from '../../../orchestrator/servers/exchange.ts'
-import {
-  type HttpOptions,
-  type HttpServer,
-  type Route,
-  startHttpServer,
-} from '../../../orchestrator/servers/http.ts'
+import type { HttpOptions, HttpServer, Route } from '../../../orchestrator/servers/http.ts'
+import { startHttpServer } from '../../../orchestrator/servers/index.ts'
 
 const TOKEN = 'a-token-that-is-long-enough'
 const bearer = { authorization: `Bearer ${TOKEN}` }

@@ -15,8 +15,8 @@ import {
   verifyTypedData,
 } from 'viem'
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest'
-import { installGuard } from '../../../orchestrator/admin/guard.ts'
 import { interlockAccount, interlockTransport } from '../../../orchestrator/index.ts'
+import { installGuard } from '../../../orchestrator/owner/index.ts'
 import { calldata, STRANGER, startChain, type TestChain } from '../../support/chain.ts'
 import { type RpcProxy, startProxy } from '../../support/proxy.ts'
 import { payment } from '../../support/signatures.ts'

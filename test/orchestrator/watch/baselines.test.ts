@@ -1,7 +1,7 @@
 import { type Address, toHex } from 'viem'
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest'
 import type { Action } from '../../../orchestrator/index.ts'
-import { createWatcher } from '../../../orchestrator/watch/watcher.ts'
+import { createWatcher } from '../../../orchestrator/monitor/index.ts'
 import { startChain, type TestChain } from '../../support/chain.ts'
 import { deploySpenderProxy } from '../../support/proxies.ts'
 import { startProxy } from '../../support/proxy.ts'

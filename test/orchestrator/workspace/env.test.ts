@@ -1,11 +1,15 @@
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { afterAll, beforeAll, describe, expect, it } from 'vitest'
-import { freeze } from '../../../orchestrator/admin/freeze.ts'
-import type { InputError } from '../../../orchestrator/base/errors.ts'
-import { setConfig } from '../../../orchestrator/workspace/config.ts'
-import { type Env, readEnv } from '../../../orchestrator/workspace/env.ts'
-import { openInEmergency, openWorkspace } from '../../../orchestrator/workspace/workspace.ts'
+import type { InputError } from '../../../orchestrator/model/index.ts'
+import { freeze } from '../../../orchestrator/owner/index.ts'
+import {
+  type Env,
+  openInEmergency,
+  openWorkspace,
+  readEnv,
+  setConfig,
+} from '../../../orchestrator/workspace/index.ts'
 import { startChain, type TestChain } from '../../support/chain.ts'
 import { closeWorkspaces, setUpWorkspace, tempDir } from '../../support/workspace.ts'
 

@@ -1,0 +1,61 @@
+import { printable } from '../../orchestrator/base/text.ts'
+
+const MAX_TEXT = 4_000
+
+/** What an element may hold. A string is always a text node. */
+export type Child = Node | string | false | undefined | Child[]
+
+type Attributes = Record<string, string | number | false | undefined>
+
+function nodesOf(child: Child): (Node | string)[] {
+  if (Array.isArray(child)) return child.flatMap(nodesOf)
+  if (!child) return []
+  return [typeof child === 'string' ? printable(child, MAX_TEXT) : child]
+}
+
+/** Makes an element. All text reaches the page through here, with invisible characters spelled out. */
+export function h<Tag extends keyof HTMLElementTagNameMap>(
+  tag: Tag,
+  attributes: string | Attributes = {},
+  ...children: Child[]
+): HTMLElementTagNameMap[Tag] {
+  const element = document.createElement(tag)
+  const all = typeof attributes === 'string' ? { class: attributes || undefined } : attributes
+  for (const [name, value] of Object.entries(all)) {
+    if (value === undefined || value === false) continue
+    // The Content-Security-Policy forbids the attribute, and allows the object model.
+    if (name === 'style') element.style.cssText = String(value)
+    else element.setAttribute(name, printable(String(value)))
+  }
+  for (const node of nodesOf(children)) element.append(node)
+  return element
+}
+
+/** Gives an element new children, touching only what differs, so that focus and selection outlive an update. */
+export function patch(target: Element, ...children: Child[]): void {
+  patchChildren(target, h('div', {}, children))
+}
+
+function patchChildren(target: Node, source: Node): void {
+  const [old, next] = [[...target.childNodes], [...source.childNodes]]
+  for (const node of old.slice(next.length)) node.remove()
+  for (const [index, node] of next.entries()) {
+    const current = old[index]
+    if (current instanceof HTMLDetailsElement && node instanceof HTMLDetailsElement) node.open = current.open
+    if (!current) target.appendChild(node)
+    else if (current.cloneNode().isEqualNode(node.cloneNode())) patchChildren(current, node)
+    else current.replaceWith(node)
+  }
+}
+
+/** Lets the browser paint and handle input. Unlike a timer, it is not slowed in a background tab. */
+export function breathe(): Promise<void> {
+  const { port1, port2 } = new MessageChannel()
+  return new Promise((resolve) => {
+    port1.onmessage = () => resolve(port1.close())
+    port2.postMessage(0)
+  })
+}
+
+/** How long a loop may hold the page before it calls `breathe`, in milliseconds. */
+export const SLICE_MS = 12

@@ -1,0 +1,76 @@
+import type { Address, Hex } from 'viem'
+import type { Json } from '../base/index.ts'
+import type { Receipt } from '../chain/index.ts'
+import type { Attempt, Call, Intent, Order, Terms } from '../model/index.ts'
+
+/** The code of a pre-flight that the executor carried out in earnest. The gate freezes. */
+export const SIMULATION_EXECUTED = 'SIMULATION_EXECUTED'
+
+/** An executor's only way to the store. */
+export type Journal = {
+  /** Appends a request or reply to the trail. Never pass a secret. */
+  log(event: string, details: Json): Promise<void>
+  /** Durably replaces an attempt's memo. */
+  remember(attempt: Attempt, memo: Json): Promise<void>
+  /** Whether another step of the ledger has already settled on this transaction. */
+  isTaken(hash: Hex): Promise<boolean>
+  /** The attempts of every step that the chain has yet to decide, whichever process made them. */
+  openAttempts(): Promise<Attempt[]>
+}
+
+/** What the chain, and only then the executor, says of a step's attempts. */
+export type Progress =
+  /** A sealed receipt, successful or reverted, of a transaction that is proven to carry an attempt. */
+  | { state: 'landed'; attempt: Attempt; receipt: Receipt; noncesUsed: number; sponsored: boolean }
+  /**
+   * It may still land. `resend` says that sending the last attempt again is safe and may help. `isUnsent` says
+   * that nobody outside has taken it yet. `absentSince` is the time of its last send, in milliseconds, given only if
+   * the node shows nothing of it, in a block or waiting for one.
+   */
+  | {
+      state: 'pending'
+      resend: boolean
+      hash?: Hex
+      reason?: string
+      isUnsent?: boolean
+      absentSince?: number
+    }
+  /** Nothing was ever signed for it, and nothing will be. */
+  | { state: 'dead'; code: string; reason: string }
+  /** Something other than the order acted for the wallet. The gate freezes. `hash` may have made the payment; `block` took the nonce. */
+  | { state: 'violated'; code: string; reason: string; hash?: Hex; block?: bigint }
+
+/** What an attempt would do. `signed` is given when the executor signs the nonce and terms itself. */
+export type Unwrapped = {
+  chainId: number
+  from: Address
+  call: Call
+  delegate?: Address
+  signed?: { nonce: number; terms: Terms }
+}
+
+/** Turns checked calls into transactions. Only the gate's last stage may call `prepare` or `send`. */
+export type Executor = {
+  kind: 'local' | 'keeperhub'
+  /** True when the ledger assigns nonces and the order's terms are signed as given. */
+  ownsNonces: boolean
+  /** What every decision should say about this executor's limits. */
+  caveats: readonly string[]
+  /** How long to wait between two calls of `status`, at most. */
+  pollMs: number
+  /** Loads the key that `prepare` will need. Throws an `InputError` if it is missing or is another wallet's. */
+  unlock?(): Promise<void>
+  /** The executor's own pre-flight. Throws a `Refusal` unless it succeeds. */
+  simulate(order: Order, journal: Journal): Promise<void>
+  /** Signs, or draws up a request. Sends nothing. `nonce` is given when `ownsNonces` is true. */
+  prepare(order: Order, nonce: number | undefined): Promise<Attempt>
+  /** Decodes an attempt back to the call that it would make, for the gate to hash again. */
+  unwrap(attempt: Attempt): Promise<Unwrapped>
+  /** Sends a stored attempt; safe to repeat. A throw proves nothing about the outcome. */
+  send(order: Order, attempt: Attempt, journal: Journal): Promise<Progress>
+  /** Looks for the outcome of a step's attempts, oldest first. Never sends. */
+  status(order: Order, attempts: readonly Attempt[], journal: Journal): Promise<Progress>
+  /** Signs typed data or a message. An executor that cannot has none. */
+  sign?(intent: Intent): Promise<Hex>
+  close(): Promise<void>
+}

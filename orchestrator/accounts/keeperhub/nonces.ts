@@ -1,0 +1,58 @@
+import { type Address, toHex } from 'viem'
+import { wireQuantity } from '../../base/index.ts'
+import { authorityOf, type Receipt, type Rpc, readBlock, type Transaction } from '../../chain/index.ts'
+import type { Order } from '../../model/index.ts'
+import { SPONSOR_NONCE_SLOT } from './constants.ts'
+
+type At = bigint | 'latest' | 'pending'
+
+const tagOf = (at: At): string => (typeof at === 'bigint' ? toHex(at) : at)
+
+/** How many transactions and authorizations the wallet has signed that the chain has taken. */
+function readAccountNonce(rpc: Rpc, wallet: Address, at: At): Promise<bigint> {
+  return rpc.request('eth_getTransactionCount', [wallet, tagOf(at)], wireQuantity)
+}
+
+/** How many of the wallet's sponsored calls have succeeded. One that reverts is not counted. */
+export async function readSponsorNonce(rpc: Rpc, wallet: Address, at: At): Promise<bigint> {
+  const word = await rpc.request('eth_getStorageAt', [wallet, SPONSOR_NONCE_SLOT, tagOf(at)], wireQuantity)
+  return BigInt.asUintN(128, word)
+}
+
+/** Both nonces as one value. It changes with everything the wallet does, bar a sponsored call that reverts. */
+export async function readActivity(rpc: Rpc, wallet: Address, at: At): Promise<string> {
+  return (await Promise.all([readAccountNonce(rpc, wallet, at), readSponsorNonce(rpc, wallet, at)])).join()
+}
+
+/** How far a landed transaction raised the wallet's account nonce. */
+export async function countNoncesUsed(
+  rpc: Rpc,
+  order: Order,
+  transaction: Transaction,
+  receipt: Receipt,
+): Promise<number> {
+  if (transaction.authorizations.length === 0) return transaction.from === order.from ? 1 : 0
+  // The chain skips a stale authorization, so only replaying the block tells which one counted.
+  const [block, opening] = await Promise.all([
+    readBlock(rpc, receipt.blockNumber),
+    readAccountNonce(rpc, order.from, receipt.blockNumber - 1n),
+  ])
+  let nonce = Number(opening)
+  for (const earlier of block.transactions.slice(0, receipt.transactionIndex)) {
+    nonce = await nonceAfter(order, earlier, nonce)
+  }
+  return (await nonceAfter(order, transaction, nonce)) - nonce
+}
+
+async function nonceAfter(
+  { from, chainId }: Order,
+  transaction: Transaction,
+  before: number,
+): Promise<number> {
+  let nonce = transaction.from === from ? before + 1 : before
+  for (const authorization of transaction.authorizations) {
+    const isDue = authorization.nonce === nonce && [0, chainId].includes(authorization.chainId)
+    if (isDue && (await authorityOf(authorization)) === from) nonce++
+  }
+  return nonce
+}

@@ -1,0 +1,176 @@
+import {
+  type Address,
+  type Hex,
+  keccak256,
+  type LocalAccount,
+  parseTransaction,
+  type TypedDataDefinition,
+  toHex,
+} from 'viem'
+import { z } from 'zod'
+import { guardedAccountAbi } from '../../../generated/contracts.ts'
+import { lowerAddress, wireBytes, wireQuantity } from '../../base/index.ts'
+import {
+  describeRevert,
+  findNonceUse,
+  type Receipt,
+  type Rpc,
+  RpcError,
+  readNonce,
+  readReceipt,
+  receiptSchema,
+  toRpcCall,
+} from '../../chain/index.ts'
+import { type Attempt, type Order, Refusal } from '../../model/index.ts'
+import type { Executor, Progress } from '../executor.ts'
+import { signCall, signDelegation, signMessage, signTypedData } from '../signer.ts'
+
+/** How long a send waits for its receipt, where the node can answer with one. */
+const SYNC_WAIT_MS = 2_500
+
+const landed = (attempt: Attempt, receipt: Receipt): Progress => ({
+  state: 'landed',
+  attempt,
+  receipt,
+  noncesUsed: 1,
+  sponsored: false,
+})
+
+/** The executor that signs with a viem account in this process. The account is loaded when first needed. */
+export function createLocalExecutor(rpc: Rpc, loadAccount: () => Promise<LocalAccount>): Executor {
+  let hasSyncSend = true
+
+  async function broadcast(attempt: Attempt): Promise<Receipt | undefined> {
+    if (hasSyncSend) {
+      try {
+        const options = { retry: false, timeoutMs: SYNC_WAIT_MS }
+        return await rpc.request('eth_sendRawTransactionSync', [attempt.payload], receiptSchema, options)
+      } catch (error) {
+        // Whatever went wrong, the same bytes can safely go again by the plain method.
+        if (error instanceof RpcError && error.kind === 'unsupported') hasSyncSend = false
+      }
+    }
+    await rpc.request('eth_sendRawTransaction', [attempt.payload], z.unknown())
+    return readReceipt(rpc, attempt.id as Hex)
+  }
+
+  async function findReceipt(attempts: readonly Attempt[]): Promise<Progress | undefined> {
+    const receipts = await Promise.all(attempts.map(({ id }) => readReceipt(rpc, id as Hex)))
+    const index = receipts.findIndex(Boolean)
+    return index < 0 ? undefined : landed(attempts[index] as Attempt, receipts[index] as Receipt)
+  }
+
+  return {
+    kind: 'local',
+    ownsNonces: true,
+    caveats: [],
+    pollMs: 250,
+    unlock: async () => void (await loadAccount()),
+
+    async simulate({ from, call, terms, block }) {
+      try {
+        await rpc.request('eth_call', [toRpcCall(from, call, terms), toHex(block)], wireBytes)
+      } catch (error) {
+        if (!(error instanceof RpcError) || error.kind !== 'rejected') throw error
+        throw new Refusal(
+          'WOULD_REVERT',
+          `the call would revert: ${describeRevert(error.data, error.nodeMessage, guardedAccountAbi)}`,
+        )
+      }
+    },
+
+    async prepare({ chainId, call, terms, delegate }, nonce = 0) {
+      const account = await loadAccount()
+      const fields = { chainId, nonce, call, terms }
+      const payload = await (delegate ? signDelegation(account, fields, delegate) : signCall(account, fields))
+      return { id: keccak256(payload), payload, createdAt: Date.now() }
+    },
+
+    async unwrap({ payload }) {
+      const signed = parseTransaction(payload as Hex)
+      const {
+        chainId = 0,
+        to,
+        value = 0n,
+        data = '0x',
+        nonce = 0,
+        gas = 0n,
+        maxFeePerGas = 0n,
+        maxPriorityFeePerGas = 0n,
+      } = signed
+      const [authorization, ...more] = signed.type === 'eip7702' ? signed.authorizationList : []
+      const isOwn =
+        authorization?.chainId === chainId && authorization.nonce === nonce + 1 && more.length === 0
+      if (!to || !(signed.type === 'eip1559' || isOwn) || signed.accessList?.length)
+        throw new Refusal('INTENT_CHANGED', 'the account signed another kind of transaction')
+      return {
+        chainId,
+        // `prepare` has recovered the signer from these bytes.
+        from: lowerAddress((await loadAccount()).address),
+        call: { to: lowerAddress(to), value, data },
+        delegate: authorization && lowerAddress(authorization.address),
+        signed: { nonce, terms: { gas, maxFeePerGas, maxPriorityFeePerGas } },
+      }
+    },
+
+    async sign(intent) {
+      const account = await loadAccount()
+      if (intent.kind === 'message') return signMessage(account, intent.message)
+      if (intent.kind !== 'typedData') throw new Refusal('INTENT_CHANGED', 'a transaction is no message')
+      return signTypedData(account, intent.typedData as unknown as TypedDataDefinition)
+    },
+
+    async send(_order, attempt) {
+      const hash = attempt.id as Hex
+      try {
+        const receipt = await broadcast(attempt)
+        return receipt?.hash === hash ? landed(attempt, receipt) : { state: 'pending', resend: true, hash }
+      } catch (error) {
+        // "Already known" and "nonce too low" prove nothing: the receipt decides.
+        if (!(error instanceof RpcError)) throw error
+        const isBenign = /already (known|imported)|nonce too low/i.test(error.nodeMessage)
+        return { state: 'pending', resend: true, hash, reason: isBenign ? undefined : error.message }
+      }
+    },
+
+    async status(order, attempts) {
+      const last = attempts.at(-1) as Attempt
+      const { nonce = 0 } = parseTransaction(last.payload as Hex)
+      const [found, chainNonce] = await Promise.all([
+        findReceipt(attempts),
+        readNonce(rpc, order.from, 'latest'),
+      ])
+      if (found) return found
+      const hash = last.id as Hex
+      if (chainNonce <= nonce) return { state: 'pending', resend: true, hash }
+      return (await findReceipt(attempts)) ?? explainUsedNonce(rpc, order, attempts, nonce)
+    },
+
+    close: async () => {},
+  }
+}
+
+/** The nonce is used and no attempt has a receipt. Only the block that used it can prove that none ever will. */
+async function explainUsedNonce(
+  rpc: Rpc,
+  order: Order,
+  attempts: readonly Attempt[],
+  nonce: number,
+): Promise<Progress> {
+  const account: Address = order.from
+  const waiting: Progress = {
+    state: 'pending',
+    resend: false,
+    reason: `nonce ${nonce} is used, but the node shows no receipt yet`,
+  }
+  const last = await rpc.request('eth_blockNumber', [], wireQuantity)
+  if ((await readNonce(rpc, account, last)) <= nonce) return waiting
+  const block = await findNonceUse(rpc, { account, nonce, after: order.block, last })
+  if (!block || block.transactions.some(({ hash }) => attempts.some(({ id }) => id === hash))) return waiting
+  const other = block.transactions.find((sent) => sent.from === account && sent.nonce === nonce)
+  const { to, value, data } = order.call
+  // Such as a wallet's "speed up": the payment may have been made, so it must not look free to send again.
+  const hash = other?.to === to && other.value === value && other.input === data ? other.hash : undefined
+  const reason = `${other ? `transaction ${other.hash}` : 'an authorization'} from outside the gate took nonce ${nonce} in block ${block.number}${hash ? ', and makes the same call' : ''}`
+  return { state: 'violated', code: 'REPLACED', reason, hash, block: block.number }
+}

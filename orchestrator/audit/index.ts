@@ -1,0 +1,7 @@
+export type { AuditChain } from './chain-check.ts'
+export { type Entry, type EntryType, nextEntry } from './entry.ts'
+export { fileLines, type LineFault, type StoredLine, streamLines } from './lines.ts'
+export { readEntry } from './read-entry.ts'
+export type { TrailProblem, TrailReport } from './report.ts'
+export { RUN_LOG_HEADING, runLogSection } from './run-log.ts'
+export { type VerifyOptions, verifyTrail } from './verify.ts'

@@ -1,0 +1,136 @@
+import { setMaxListeners } from 'node:events'
+import { setTimeout as sleep } from 'node:timers/promises'
+import type { z } from 'zod'
+import { InputError } from '../../model/index.ts'
+import { createEndpoint, type Endpoint } from './endpoint.ts'
+import { RpcError, type RpcErrorKind } from './error.ts'
+import { createScrubber, parseNodeUrl } from './node-url.ts'
+
+const DEFAULT_TIMEOUT_MS = 15_000
+const FIRST_BACKOFF_MS = 60
+const LONGEST_BACKOFF_MS = 2_000
+/** How long an endpoint that failed goes to the back of the line. */
+const BENCH_MS = 30_000
+/** These are about the request, so neither waiting nor another endpoint is tried. */
+const FINAL: RpcErrorKind[] = ['rejected', 'range', 'too-large']
+
+/** How one request is sent. */
+export type RequestOptions = {
+  /** `false` sends it once, to one endpoint. */
+  retry?: boolean
+  /** The deadline for all its tries together. */
+  timeoutMs?: number
+  /** Keeps a slow request out of batches. */
+  alone?: boolean
+}
+
+/** A JSON-RPC client for one chain. */
+export type Rpc = {
+  /** Throws `RpcError`, or `InputError` if an endpoint serves another chain. */
+  request<T>(method: string, params: unknown[], schema: z.ZodType<T>, options?: RequestOptions): Promise<T>
+  /** The first URL's scheme, host and port: safe to print. */
+  origin: string
+  close(): void
+}
+
+/** `urls` are in order of preference. With `chainId`, each is checked against it on first use. */
+export type RpcOptions = { urls: string[]; chainId?: number; timeoutMs?: number }
+
+/** How one request has fared on one endpoint. */
+type Standing = { endpoint: Endpoint; failures: number; readyAt: number; error?: RpcError }
+
+/**
+ * A client that batches, retries and falls back. A retry repeats the request unchanged, block included.
+ *
+ * @example await createRpc({ urls, chainId: 84532 }).request('eth_blockNumber', [], wireQuantity)
+ */
+export function createRpc({ urls, chainId, timeoutMs = DEFAULT_TIMEOUT_MS }: RpcOptions): Rpc {
+  const endpoints = openEndpoints(urls, chainId)
+  const benchedUntil = new Map<Endpoint, number>()
+  const closing = new AbortController()
+  setMaxListeners(0, closing.signal)
+
+  function lineUp(): Standing[] {
+    const now = performance.now()
+    const turnOf = (endpoint: Endpoint): number => Math.max(benchedUntil.get(endpoint) ?? 0, now)
+    return endpoints
+      .toSorted((a, b) => turnOf(a) - turnOf(b))
+      .map((endpoint) => ({ endpoint, failures: 0, readyAt: 0 }))
+  }
+
+  async function request<T>(
+    method: string,
+    params: unknown[],
+    schema: z.ZodType<T>,
+    options: RequestOptions = {},
+  ): Promise<T> {
+    const deadline = performance.now() + (options.timeoutMs ?? timeoutMs)
+    const isSend = method.startsWith('eth_send')
+    // A refused batch is sent again in parts, which must never happen to a transaction.
+    const alone = isSend || options.alone === true
+    const standings = lineUp()
+    for (let next = standings[0]; next; next = await waitForNext(standings, deadline, closing.signal)) {
+      const { endpoint } = next
+      const untried = standings.filter((standing) => standing.failures === 0).length
+      // An endpoint that hangs must leave time for those behind it.
+      const share = (): number => Math.max(deadline - performance.now(), 1) / Math.max(untried, 1)
+      let sent = false
+      try {
+        if (isSend) await endpoint.checkChain(share())
+        sent = true
+        const allowed = options.retry === false ? Math.max(deadline - performance.now(), 1) : share()
+        return await endpoint.call({ method, params, timeoutMs: allowed, alone }, schema)
+      } catch (error) {
+        if (!(error instanceof RpcError) || FINAL.includes(error.kind)) throw error
+        if (error.kind !== 'unsupported') benchedUntil.set(endpoint, performance.now() + BENCH_MS)
+        if (sent && options.retry === false) throw error
+        next.error = error
+        next.readyAt = performance.now() + backoffMs(error, ++next.failures)
+      }
+    }
+    throw mostTelling(standings)
+  }
+
+  function close(): void {
+    closing.abort()
+    for (const endpoint of endpoints) endpoint.close()
+  }
+
+  return { request, origin: (endpoints[0] as Endpoint).origin, close }
+}
+
+/** The wait after a request's nth failure: doubling, with jitter, and no less than the node asked for. */
+export function backoffMs(error: RpcError, failures: number): number {
+  const ceiling = Math.min(FIRST_BACKOFF_MS * 2 ** (failures - 1), LONGEST_BACKOFF_MS)
+  return error.retryAfterMs + ceiling * (0.5 + Math.random() / 2)
+}
+
+function openEndpoints(urls: string[], chainId: number | undefined): Endpoint[] {
+  if (urls.length === 0) throw new InputError('interlock.json: rpcUrl', 'is missing', "add a node's URL")
+  const parsed = urls.map((url, at) =>
+    parseNodeUrl(url, `interlock.json: ${at === 0 ? 'rpcUrl' : `fallbackRpcUrls[${at - 1}]`}`),
+  )
+  const scrub = createScrubber(parsed)
+  return parsed.map((url, at) => createEndpoint(url, { chainId, isFallback: at > 0, scrub }))
+}
+
+/** Waits for the endpoint that can be tried soonest. There is none once tries or time have run out. */
+async function waitForNext(
+  standings: Standing[],
+  deadline: number,
+  signal: AbortSignal,
+): Promise<Standing | undefined> {
+  const [next] = standings
+    .filter(({ error, failures }) => !error || failures < error.tries)
+    .sort((a, b) => a.readyAt - b.readyAt)
+  const now = performance.now()
+  // A last try with no time to answer would hide the real fault behind a timeout.
+  if (!next || Math.max(next.readyAt, now) + FIRST_BACKOFF_MS > deadline) return undefined
+  return sleep(Math.max(next.readyAt - now, 0), next, { signal }).catch(() => undefined)
+}
+
+/** A node that answered says more than one that is down. */
+function mostTelling(standings: Standing[]): RpcError | undefined {
+  const errors = standings.flatMap((standing) => standing.error ?? [])
+  return errors.find((error) => error.kind !== 'unreachable') ?? errors[0]
+}

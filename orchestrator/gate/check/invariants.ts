@@ -1,0 +1,179 @@
+import type { Address } from 'viem'
+import { RpcError, timeAt } from '../../chain/index.ts'
+import { balanceKey, type Reading } from '../../effects/index.ts'
+import { assertReservationsKnown, type Db, readFlags, readOutstanding, readUses } from '../../ledger/index.ts'
+import {
+  type Claim,
+  type Names,
+  NotYet,
+  nameOf,
+  type Plan,
+  partsOf,
+  Refusal,
+  risesOf,
+  usableAmount,
+} from '../../model/index.ts'
+import {
+  budgetsFor,
+  checkBudgets,
+  checkExposure,
+  checkFees,
+  checkMinBalances,
+  checkSlots,
+} from '../../policy/index.ts'
+import { bookDraws, scanAllowances, settleSignatures } from '../draws/index.ts'
+import { findNeeds, hasGrown, isMet, type Need } from './approval-needs.ts'
+import { assertTraceCurrent, type Context, type Examined } from './effect.ts'
+import { distrustRacers } from './overwrites.ts'
+
+/** How long one pass spends catching up on approval events. */
+const SCAN_BUDGET_MS = 15_000
+
+/** The claims that may land ahead of an action, and the approvals that it still needs. */
+export type Judgement = { pending: Claim[]; needs: Need[] }
+
+/** Stage 3: the standing rules hold on the state after the calls, whatever was declared. */
+export async function checkInvariants(context: Context, examined: Examined): Promise<Judgement> {
+  const { gate, ruling, standing } = context
+  const { names } = ruling.policy
+  const { head } = standing.snapshot
+  const { claims } = examined
+  const raises = claims.flatMap(partsOf).some((part) => risesOf(part).length > 0)
+  if (raises && (examined.coverage?.to ?? -1n) < head.number) {
+    const { to } = await scanAllowances(gate, names, head.number, SCAN_BUDGET_MS)
+    throw new NotYet(
+      'SCAN_BEHIND',
+      `approvals have been searched up to block ${to} of ${head.number}, so the total exposure is not known yet`,
+      'Run `interlock status`, which finishes the search, and try again.',
+    )
+  }
+  await settleSignatures(gate, head)
+  const isRevoke = claims.every((claim) => claim.isRevoke)
+  const [before] = examined.readings
+  if (before)
+    await bookDraws(gate, {
+      ...ruling.policy,
+      snapshot: standing.snapshot,
+      allowances: [...before.allowances.values()],
+      balances: walletBalances(names, before),
+    }).catch((error) => {
+      // A revoke needs no budget, so it goes on where the node cannot show the draws.
+      if (!isRevoke || !(error instanceof RpcError)) throw error
+    })
+  checkSlots(names, await examined.slots, isRevoke)
+  return gate.ledger.read((db) => judge(db, context, examined))
+}
+
+/** The invariants that depend on the ledger. They run again inside the transaction that reserves. */
+export async function judge(
+  db: Db,
+  context: Context,
+  { plans, claims, readings, runsCode }: Examined,
+): Promise<Judgement> {
+  const { ruling, standing, request } = context
+  const { names, limits } = ruling.policy
+  const { snapshot } = standing
+  const now = timeAt(snapshot.head.timestamp)
+  await assertReservationsKnown(db, claims)
+  const submitted = claims.flatMap(({ submits = [] }) => submits)
+  const { unseen, pending, reserved, commitments } = await readOutstanding(
+    db,
+    snapshot,
+    request.resumes,
+    submitted,
+  )
+  assertTraceCurrent(context, runsCode, unseen)
+  await assertNotFlagged(db, names, claims)
+  const exposures = [...(readings[0]?.allowances.values() ?? [])].map((allowance) => ({
+    grant: allowance.grant,
+    amount: usableAmount(allowance, BigInt(now)),
+  }))
+  checkExposure(names, limits, { claims, pending, exposures, registryCaps: snapshot.caps })
+  checkFees(names, limits, claims)
+  // A step that a reorg reopened has been charged already.
+  const uncharged = request.resumes?.steps[request.resumes.position]?.charged
+    ? []
+    : await asBudgeted(db, plans, claims)
+  const uses = await readUses(db, budgetsFor(limits, uncharged), reserved, now)
+  checkBudgets(names, limits, uncharged, uses, commitments)
+  checkMinBalances(names, limits, {
+    claims,
+    pending,
+    balances: readings.map((reading) => walletBalances(names, reading)),
+  })
+  const signed = pending.flatMap(risesOf).map(({ grant, after }) => ({ grant, amount: after }))
+  const needs = await findNeeds(db, names, ruling.rules, {
+    claims,
+    reserved,
+    exposures: [...exposures, ...signed],
+    now,
+  })
+  return { pending, needs: needs.filter((need) => !isAgreed(context, need, claims, now)) }
+}
+
+/** Claims as the budgets see them, an atomic bundle's call by call. */
+async function asBudgeted(db: Db, plans: readonly Plan[], claims: readonly Claim[]): Promise<Claim[]> {
+  const [plan] = plans
+  if (!plan?.claim.parts) return distrustRacers(db, plans, claims)
+  // Whether an allowance was drawn on or replaced shows in what that one call sends.
+  const steps = plan.claim.parts.map(
+    ({ outflows }): Plan => ({
+      ...plan,
+      effects: outflows.map(({ token: address, amount }) => ({
+        kind: 'send',
+        asset: { standard: 'erc20', address },
+        amount,
+      })),
+    }),
+  )
+  return [{ ...plan.claim, parts: await distrustRacers(db, steps, plan.claim.parts) }]
+}
+
+/** An approval or an authorization holds only in the epoch and under the policy that it was given for. */
+function stillHolds({ standing }: Context, given: Pick<Plan, 'epoch' | 'digest'> | undefined): boolean {
+  return given?.epoch === standing.snapshot.epoch && given.digest === standing.snapshot.digest
+}
+
+/** The rules whose demands people have met for this action. */
+export function agreedRules(context: Context): string[] | undefined {
+  const { approved, resumes } = context.request
+  const plan = resumes?.steps[resumes.position]?.plan
+  if (!stillHolds(context, approved ?? plan)) return undefined
+  return approved
+    ? approved.demands.filter((demand) => isMet(demand, approved.approvedBy)).map(({ rule }) => rule)
+    : plan?.agreed
+}
+
+function isAgreed(context: Context, need: Need, claims: readonly Claim[], now: number): boolean {
+  const { approved, resumes } = context.request
+  if (agreedRules(context)?.includes(need.rule)) return !approved || now <= approved.expiresAt
+  // Actions that came later have counted what these steps reserved, so they cannot push them over a threshold.
+  const earlier = resumes?.steps.slice(resumes.position).map(({ plan }) => plan) ?? []
+  const reserved = earlier.map(({ claim }) => claim)
+  return stillHolds(context, earlier[0]) && !hasGrown(need, claims, reserved)
+}
+
+async function assertNotFlagged(db: Db, names: Names, claims: readonly Claim[]): Promise<void> {
+  const spenders = claims
+    .flatMap(partsOf)
+    .flatMap(({ approvals }) => approvals)
+    .filter(({ before, after }) => after > 0n && after >= before)
+  const flags = spenders.length > 0 ? await readFlags(db) : {}
+  for (const { grant } of spenders) {
+    const flag = flags[grant.spender]
+    if (!flag) continue
+    throw new Refusal(
+      'SPENDER_FLAGGED',
+      `${nameOf(names, grant.spender)} gets no new approval: ${flag.reason}`,
+      {
+        hint: `Once it is trusted again, the owner runs \`interlock watch clear ${nameOf(names, grant.spender)}\`.`,
+      },
+    )
+  }
+}
+
+/** The wallet's balance of each of the policy's tokens that has one, in one state. */
+export function walletBalances(names: Names, { balances }: Reading): Map<Address, bigint> {
+  const counted = [...names.tokens.values()].filter(({ standard }) => standard !== 'erc1155')
+  return new Map(counted.map((token) => [token.address, balances.get(balanceKey(token, names.wallet)) ?? 0n]))
+}

@@ -1,0 +1,93 @@
+import { type Address, pad } from 'viem'
+import { min, sum } from '../../base/index.ts'
+import {
+  allowanceFrom,
+  allowanceQuery,
+  GRANT_TOPICS,
+  ifServed,
+  type Receipt,
+  readAll,
+  readTransaction,
+  scanLogs,
+  TRANSFER_TOPICS,
+  transfersIn,
+  viewAt,
+} from '../../chain/index.ts'
+import { type Db, findStepByTransaction, readAllowance } from '../../ledger/index.ts'
+import {
+  type Allowance,
+  type AllowanceChange,
+  type Claim,
+  type Grant,
+  isConsumed,
+  type Plan,
+} from '../../model/index.ts'
+import type { Gate } from '../wallet/index.ts'
+
+/** Some grants at the end of a block; none if the node has pruned it. The reconciler then finds a draw by its events. */
+export async function readAllowancesAt(gate: Gate, grants: Grant[], block: bigint): Promise<Allowance[]> {
+  const queries = grants.map((grant) => allowanceQuery(grant, gate.wallet))
+  const answers = (await ifServed(readAll(viewAt(gate.rpc, block), queries))) ?? []
+  return answers.length === 0
+    ? []
+    : grants.flatMap((grant, index) => allowanceFrom(grant, answers[index]) ?? [])
+}
+
+/** What was left of each allowance that a landed step replaced, at the moment it did. */
+export async function readOverwritten(gate: Gate, plan: Plan, receipt: Receipt): Promise<Allowance[]> {
+  const changes = plan.claim.approvals.filter((change) => change.before > 0n && !isConsumed(plan, change))
+  const block = receipt.blockNumber - 1n
+  const atStart =
+    block === plan.order.block
+      ? changes.map(({ grant, before }) => ({ grant, amount: before }))
+      : await readAllowancesAt(
+          gate,
+          changes.map(({ grant }) => grant),
+          block,
+        )
+  return Promise.all(
+    atStart.map(async ({ grant, amount }) => ({
+      grant,
+      amount: amount - min(amount, await takenAhead(gate, grant.token, receipt)),
+    })),
+  )
+}
+
+/** What others took of a token earlier in a transaction's own block. No getter can show that, so events must. */
+async function takenAhead({ rpc, ledger, wallet }: Gate, token: Address, receipt: Receipt): Promise<bigint> {
+  if (receipt.transactionIndex === 0) return 0n
+  const range = { fromBlock: receipt.blockNumber, toBlock: receipt.blockNumber }
+  const topics = [[TRANSFER_TOPICS.transfer, GRANT_TOPICS.approval], pad(wallet)]
+  let taken = 0n
+  for await (const { logs } of scanLogs(rpc, { address: [token], topics, ...range })) {
+    for (const log of logs) {
+      if (log.transactionHash === receipt.hash) return taken
+      const amount = sum(transfersIn(log).map((transfer) => transfer.amount))
+      if (amount === 0n || (await ledger.read((db) => findStepByTransaction(db, log.transactionHash))))
+        continue
+      if ((await readTransaction(rpc, log.transactionHash))?.from !== wallet) taken += amount
+    }
+  }
+  return taken
+}
+
+/** Claims as the budgets see them: to a spender that drew ahead of the last approval, the next one is all new. */
+export async function distrustRacers(
+  db: Db,
+  plans: readonly Plan[],
+  claims: readonly Claim[],
+): Promise<Claim[]> {
+  const seen: Claim[] = []
+  for (const [index, claim] of claims.entries()) {
+    const approvals: AllowanceChange[] = []
+    for (const change of claim.approvals) {
+      const plan = plans[index]
+      const isReplaced = plan && change.before > 0n && change.after > 0n && !isConsumed(plan, change)
+      approvals.push(
+        isReplaced && (await readAllowance(db, change.grant)).raced ? { ...change, before: 0n } : change,
+      )
+    }
+    seen.push({ ...claim, approvals })
+  }
+  return seen
+}

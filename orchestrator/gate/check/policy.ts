@@ -1,0 +1,88 @@
+import { clockNear } from '../../chain/index.ts'
+import { type Call, InputError, type Proposal, parseFunction, Refusal } from '../../model/index.ts'
+import { type Match, matchCall, matchSignature, type Policy, type Rule } from '../../policy/index.ts'
+import { type Gate, tryDraft } from '../wallet/index.ts'
+import type { Request } from './request.ts'
+
+/** An intent that the policy in force allows, with all the rules that allow it and those of each call. */
+export type Ruling = Proposal & { policy: Policy; rules: Rule[]; matches: Match[] }
+
+/** Reads a request in a policy's vocabulary. A name that only the draft knows is a refusal, not bad input. */
+export function readRequest(gate: Gate, policy: Policy, request: Request): Proposal {
+  try {
+    return request.propose(policy.names)
+  } catch (error) {
+    const draft = tryDraft(gate)
+    if (!(error instanceof InputError) || draft instanceof InputError || draft.digest === policy.digest)
+      throw error
+    request.propose(draft.names)
+    throw new Refusal(
+      'NOT_ANCHORED',
+      `the action can be read only with the draft policy, which is not in force (${error.message})`,
+      {
+        hint: 'The owner runs `interlock policy anchor`.',
+      },
+    )
+  }
+}
+
+/** Stage 1: a rule allows every call. It needs no network, and denies by default. */
+export function checkPolicy(gate: Gate, policy: Policy, proposal: Proposal, request: Request): Ruling {
+  const { intent } = proposal
+  if (intent.chainId !== policy.chainId || intent.chainId !== gate.chainId) {
+    const allowed =
+      policy.chainId === gate.chainId
+        ? `this wallet's policy is for chain ${policy.chainId}`
+        : `the policy is for chain ${policy.chainId} and the workspace for ${gate.chainId}`
+    throw new Refusal('WRONG_CHAIN', `the action is for chain ${intent.chainId}, but ${allowed}`, {
+      hint: 'A workspace serves one wallet on one chain.',
+    })
+  }
+  if (intent.kind === 'typedData' || intent.kind === 'message') {
+    const rules = matchSignature(policy.names, policy.rules, intent, BigInt(clockNear(gate.chainTime)))
+    return { ...proposal, policy, rules: [...new Set(rules)], matches: [] }
+  }
+  const matches = intent.calls.map((call, index) => {
+    try {
+      if (intent.kind === 'delegation') return matchDelegation(request, call)
+      return (request.builtIn && matchBuiltIn(gate, call)) || matchCall(policy, unreserved(gate, call))
+    } catch (error) {
+      if (error instanceof Refusal && intent.calls.length > 1)
+        error.message = `call ${index}: ${error.message}`
+      throw error
+    }
+  })
+  return { ...proposal, policy, rules: [...new Set(matches.flatMap(({ rules }) => rules))], matches }
+}
+
+function unreserved(gate: Gate, call: Call): Call {
+  if (Object.values(gate.registries).includes(call.to))
+    throw new Refusal(
+      'RESERVED_TARGET',
+      "no action may call Interlock's registries, whatever the policy says",
+    )
+  if (call.to === gate.wallet && call.data !== '0x')
+    throw new Refusal(
+      'RESERVED_TARGET',
+      'no action may call the wallet itself with calldata, whatever the policy says',
+    )
+  return call
+}
+
+function matchBuiltIn(gate: Gate, call: Call): Match | undefined {
+  const { abi, selector } = parseFunction('anchor(bytes32 digest)', 'anchor')
+  const isAnchor =
+    call.to === gate.registries.auditAnchor && call.value === 0n && call.data.startsWith(selector)
+  return isAnchor ? { call, abi, rules: [builtInRule('anchor')] } : undefined
+}
+
+/** Which delegate is a matter for the effect stage, which reads its code. */
+function matchDelegation(request: Request, call: Call): Match {
+  if (!request.builtIn)
+    throw new Refusal('RESERVED_TARGET', 'no action may change the delegate of the wallet')
+  return { call, rules: [builtInRule('guard')] }
+}
+
+function builtInRule(name: string): Rule {
+  return { name: `interlock:${name}`, conditions: [], maxValue: 0n, attributionTag: false, revokes: false }
+}

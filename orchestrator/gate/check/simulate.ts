@@ -1,0 +1,138 @@
+import type { Address } from 'viem'
+import { SIMULATION_EXECUTED } from '../../accounts/index.ts'
+import { max, sum } from '../../base/index.ts'
+import { balanceFrom, balanceQuery, describeRevert, readAll, type Trace } from '../../chain/index.ts'
+import { type Forecast, lossesOf, outcomeOf } from '../../effects/index.ts'
+import { readOutstanding } from '../../ledger/index.ts'
+import { type Claim, describeAmount, Frozen, NATIVE, type Names, Refusal } from '../../model/index.ts'
+import { takenBy } from '../../policy/index.ts'
+import { decodeDeclaration } from '../../protocols/index.ts'
+import { freezeWallet, type Gate, journalFor } from '../wallet/index.ts'
+import type { Context, Examined } from './effect.ts'
+import { walletBalances } from './invariants.ts'
+
+/** Stage 4: the wallet can pay, and the executor's own pre-flight succeeds. */
+export async function checkSimulation(
+  context: Context,
+  examined: Examined,
+  pending: readonly Claim[],
+): Promise<void> {
+  const { gate, run, standing, lookahead } = context
+  const [first] = examined.plans
+  if (!first && !gate.executor.sign)
+    throw new Refusal(
+      'CANNOT_SIGN',
+      `the ${gate.executor.kind} executor sends transactions only, and cannot sign typed data or messages`,
+      {
+        hint: 'Use a workspace with the local executor for signatures.',
+      },
+    )
+  assertSolvent(context, examined, pending)
+  if (!first) return
+  const preflight =
+    lookahead.preflight(first.order) ?? gate.executor.simulate(first.order, journalFor(gate, run.decision.id))
+  await preflight.catch(async (error) => {
+    if (!(error instanceof Refusal) || error.code !== SIMULATION_EXECUTED) throw error
+    // Every retry would pay again, outside any budget.
+    await freezeWallet(gate, { code: error.code, reason: error.message, epoch: standing.snapshot.epoch })
+    throw new Frozen(error.code, `the wallet is frozen: ${error.message}`, {
+      hint: 'Do not send it again. `interlock reconcile` finds and charges what was paid.',
+    })
+  })
+}
+
+/** Refuses what the balance cannot cover once the actions and payments ahead of it have landed. */
+export function assertSolvent(
+  { gate, ruling }: Context,
+  { plans, claims, readings, measured }: Examined,
+  pending: readonly Claim[],
+): void {
+  const { names } = ruling.policy
+  const paysGas = gate.executor.ownsNonces
+  const ahead = pending.map((claim) => (paysGas ? claim : { ...claim, fee: 0n }))
+  for (const [index, claim] of claims.entries()) {
+    const calls = plans[index]?.calls ?? []
+    const losses = measured && lossesOf(outcomeOf(measured, index, index + calls.length))
+    const reading = readings[index]
+    for (const [token, balance] of reading ? walletBalances(names, reading) : []) {
+      const lost = losses ? (losses.get(token) ?? 0n) : takenBy([claim], token)
+      const needed = token === NATIVE ? max(lost, calls[0]?.value ?? 0n) : lost
+      const fee = token === NATIVE ? feeToKeep(gate, claim.fee) : 0n
+      const committed = takenBy(ahead, token)
+      const due = paysGas ? needed + fee : needed
+      if (due > 0n && due + committed > balance)
+        throw shortfall(names, { token, balance, needed, fee, committed })
+    }
+  }
+}
+
+/** The refusal of calls that cannot run, whatever an executor might say of them. */
+export async function explainFailure(
+  { gate, ruling, standing, request }: Context,
+  { steps, trace }: Forecast,
+): Promise<Refusal> {
+  const { names } = ruling.policy
+  if (trace) return explainRevert(names, steps, trace)
+  const { pending } = await gate.ledger.read((db) => readOutstanding(db, standing.snapshot, request.resumes))
+  return shortfall(names, {
+    token: NATIVE,
+    balance: standing.snapshot.balance,
+    needed: sum(steps.map(({ call }) => call.value)),
+    fee: feeToKeep(gate, sum(steps.map(({ fee }) => fee))),
+    committed: takenBy(pending, NATIVE),
+  })
+}
+
+async function explainRevert(names: Names, steps: Forecast['steps'], trace: Trace): Promise<Refusal> {
+  const index = trace.steps.length - 1
+  const [view, step, revert] = [trace.views[index], steps[index], trace.steps[index]?.revert]
+  const why = describeRevert(revert?.data, revert?.error ?? 'no reason given')
+  const sent = step && decodeDeclaration(names, step.call)?.find((bound) => bound.kind === 'send')
+  if (view && sent && sent.id === undefined && sent.token !== NATIVE) {
+    const asset = { standard: 'erc20', address: sent.token } as const
+    const balance = balanceFrom(
+      asset,
+      names.wallet,
+      (await readAll(view, [balanceQuery(asset, names.wallet)]))[0],
+    )
+    if (balance !== undefined && balance < sent.least)
+      return shortfall(names, { token: sent.token, balance, needed: sent.least, fee: 0n, committed: 0n }, why)
+  }
+  return new Refusal(
+    'WOULD_REVERT',
+    `${steps.length > 1 ? `call ${index}` : 'the call'} would revert: ${why}`,
+    {
+      hint: "The reason is the contract's own. Change the call or the state that it depends on.",
+    },
+  )
+}
+
+type Funds = { token: Address; balance: bigint; needed: bigint; fee: bigint; committed: bigint }
+
+/** A sponsor may decline, and KeeperHub then sets up to twice the gas limit, at a price of its own. */
+function feeToKeep({ executor }: Gate, fee: bigint): bigint {
+  return executor.ownsNonces ? fee : 3n * fee
+}
+
+function shortfall(
+  names: Names,
+  { token, balance, needed, fee, committed }: Funds,
+  revert?: string,
+): Refusal {
+  const show = (amount: bigint): string => describeAmount(names, token, amount)
+  const short = max(0n, needed + fee + committed - balance)
+  const available = max(0n, balance - fee - committed)
+  const fees = fee > 0n ? ` and up to ${show(fee)} in fees` : ''
+  const promised = committed > 0n ? `, ${show(committed)} of it reserved by earlier actions` : ''
+  const reason = `the action needs ${show(needed)}${fees}, but the wallet holds ${show(balance)}${promised}: ${show(short)} short`
+  return new Refusal('INSUFFICIENT_BALANCE', revert ? `${reason} (${revert})` : reason, {
+    hint: available > 0n ? `Send at most ${show(available)}, or fund the wallet.` : 'Fund the wallet.',
+    details: {
+      token,
+      balance: String(balance),
+      needed: String(needed),
+      shortfall: String(short),
+      available: String(available),
+    },
+  })
+}

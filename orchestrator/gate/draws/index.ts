@@ -1,0 +1,7 @@
+export { type Coverage, contractsOf, scanAllowances } from './allowance-scan.ts'
+export { bookDraws, bookFalls } from './book.ts'
+export type { Departure } from './departures.ts'
+export { findStandingLook } from './looks.ts'
+export { findSubmitted, grantOf, settleSignatures, settleSubmitted } from './signatures.ts'
+export { readAllowances, type Survey, surveyAllowances } from './survey.ts'
+export { firstPage, scanGrants } from './wallet-past.ts'

@@ -1,0 +1,78 @@
+import {
+  allowanceFrom,
+  allowanceQuery,
+  type Head,
+  readAll,
+  readBalances,
+  timeAt,
+  viewAt,
+} from '../../chain/index.ts'
+import { policyGrants } from '../../effects/index.ts'
+import { knownGrants } from '../../ledger/index.ts'
+import { type Allowance, type Grant, grantKey, type Names, Refusal, usableAmount } from '../../model/index.ts'
+import { findPolicy, type Gate, isStoreBehind, type Standing } from '../wallet/index.ts'
+import { type Coverage, scanAllowances } from './allowance-scan.ts'
+import { type Booking, bookDraws } from './book.ts'
+import { settleSignatures } from './signatures.ts'
+
+/** The wallet's allowances at a block. `coverage` is what was searched, or why the search failed. */
+export type Survey = { allowances: Allowance[]; unreadable: Grant[]; coverage: Coverage | Refusal }
+
+/**
+ * Finishes the search for approvals, then reads live every grant that it or the ledger found and every one
+ * that an address of the policy could hold. `read` has the expired and the empty ones too.
+ */
+export async function readAllowances(
+  gate: Gate,
+  names: Names,
+  head: Head,
+): Promise<Survey & { read: Allowance[] }> {
+  const coverage = await scanAllowances(gate, names, head.number, Number.POSITIVE_INFINITY).catch((error) => {
+    if (error instanceof Refusal) return error
+    throw error
+  })
+  const known = await gate.ledger.read(knownGrants)
+  const listed = [...names.tokens.keys()].flatMap((token) => policyGrants(names, token))
+  const grants = [...new Map([...known, ...listed].map((grant) => [grantKey(grant), grant])).values()]
+  const answers = await readAll(
+    viewAt(gate.rpc, head),
+    grants.map((grant) => allowanceQuery(grant, gate.wallet)),
+  )
+  const read = grants.map((grant, index) => allowanceFrom(grant, answers[index]))
+  const found = read.filter((allowance) => allowance !== undefined)
+  const now = BigInt(timeAt(head.timestamp))
+  const knownKeys = new Set(known.map(grantKey))
+  return {
+    allowances: found.filter((allowance) => usableAmount(allowance, now) > 0n),
+    unreadable: grants.filter((grant, index) => !read[index] && knownKeys.has(grantKey(grant))),
+    coverage,
+    read: found,
+  }
+}
+
+/** Reads the wallet's allowances, and books what has left it outside the gate. */
+export async function surveyAllowances(
+  gate: Gate,
+  names: Names,
+  standing: Standing,
+  options: Pick<Booking, 'isReconciling' | 'lost'> = {},
+): Promise<Survey & Pick<Booking, 'balances'>> {
+  const { snapshot } = standing
+  const [{ read: allowances, ...survey }, balances, policy] = await Promise.all([
+    readAllowances(gate, names, snapshot.head),
+    readBalances(viewAt(gate.rpc, snapshot.head), names),
+    findPolicy(gate, snapshot.digest),
+  ])
+  await settleSignatures(gate, snapshot.head)
+  const isBehind = await gate.ledger.read((db) => isStoreBehind(db, gate, standing))
+  await bookDraws(gate, {
+    ...options,
+    names,
+    limits: policy?.limits,
+    snapshot,
+    allowances,
+    balances,
+    isBehind,
+  })
+  return { ...survey, balances }
+}

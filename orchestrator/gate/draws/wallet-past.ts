@@ -1,0 +1,188 @@
+import { type Address, pad } from 'viem'
+import { z } from 'zod'
+import { min, storedBigint } from '../../base/index.ts'
+import {
+  GRANT_TOPICS,
+  type GrantTraces,
+  ifServed,
+  type Log,
+  type LogPage,
+  RpcError,
+  readGrantTraces,
+  scanLogs,
+} from '../../chain/index.ts'
+import { ownsNoncesBelow, ownsPermits, trailPages } from '../../ledger/index.ts'
+import { Refusal, type Token } from '../../model/index.ts'
+import type { Gate } from '../wallet/index.ts'
+
+/** The most node calls that a past from before this store is worth: under three minutes of a free plan. */
+export const MAX_PAST_CALLS = 2_000
+const CALLS_PER_PROBE = 3
+/** The pages of logs that one step reads. */
+const PAGES_PER_STEP = 9n
+
+/** A wallet at the end of a block: how often it has acted, and whether it can grant without adding to that. */
+const markRecord = z.object({ acts: z.number(), isOpen: z.boolean() })
+type Mark = z.output<typeof markRecord>
+const UNUSED: Mark = { acts: 0, isOpen: false }
+
+const stretchRecord = z.object({
+  fromBlock: storedBigint,
+  toBlock: storedBigint,
+  /** The wallet just before it and at its end. Without them it cannot be halved, and all its logs are read. */
+  ends: z.tuple([markRecord, markRecord]).optional(),
+})
+type Stretch = z.output<typeof stretchRecord>
+
+/** The stored form of a `Past`. */
+export const pastRecord: z.ZodType<Past> = z.object({ stretches: z.array(stretchRecord), isOwn: z.boolean() })
+
+/** The blocks that may still hide a grant, oldest first. `isOwn` if all of them are from this store's time. */
+export type Past = { stretches: Stretch[]; isOwn: boolean }
+
+/** A search of the blocks up to `last`, in a node that serves the logs of `span` blocks at a time. */
+export type PastSearch = {
+  gate: Gate
+  contracts: Address[]
+  tokens: readonly Token[]
+  last: bigint
+  span: bigint
+}
+
+/** Reads the events in which a wallet granted something, on these contracts or else on any. */
+export function scanGrants(
+  { rpc, wallet }: Gate,
+  address: Address[] | undefined,
+  fromBlock: bigint,
+  toBlock: bigint,
+): AsyncGenerator<LogPage> {
+  return scanLogs(rpc, { address, topics: [Object.values(GRANT_TOPICS), pad(wallet)], fromBlock, toBlock })
+}
+
+/** The first page of a scan, or nothing if the node will not serve it. */
+export async function firstPage(pages: AsyncGenerator<LogPage>): Promise<LogPage | undefined> {
+  try {
+    return (await pages.next()).value
+  } catch (error) {
+    if (error instanceof RpcError && !error.retryable) return undefined
+    throw error
+  }
+}
+
+/** Where an unknown grant could lie, by the wallet's state at the head and by what the ledger explains of it. */
+export async function planPast(gate: Gate, tokens: readonly Token[], head: bigint): Promise<Past> {
+  const traces = await readGrantTraces(gate.rpc, gate.wallet, tokens, head)
+  const [hasOwnPermits, hasOwnNonces] = await gate.ledger.read(async (db) => {
+    for (const { address, permits, hasUncountedPermits } of traces.tokens)
+      if (hasUncountedPermits || !(await ownsPermits(db, address, permits))) return [false, false]
+    return [true, await ownsNoncesBelow(db, traces.nonce)]
+  })
+  if (hasOwnNonces) return { stretches: [], isOwn: true }
+  const unusedAt = hasOwnPermits ? await lastSeenUnused(gate) : undefined
+  return {
+    stretches: [{ fromBlock: (unusedAt ?? -1n) + 1n, toBlock: head, ends: [UNUSED, markOf(traces)] }],
+    isOwn: unusedAt !== undefined,
+  }
+}
+
+const affirmedRecord = z.object({
+  payload: z.object({ epoch: z.int(), affirmedBlock: storedBigint, nextNonce: z.int() }),
+})
+
+/** The last affirmation at which the trail saw the wallet's nonce at zero. It outlasts the node's state. */
+async function lastSeenUnused({ ledger }: Gate): Promise<bigint | undefined> {
+  let block: bigint | undefined
+  for await (const lines of trailPages(ledger, { types: ['registry'] })) {
+    for (const line of lines) {
+      const { epoch, affirmedBlock, nextNonce } = affirmedRecord.parse(JSON.parse(line)).payload
+      if (nextNonce > 0) return block
+      if (epoch > 0) block = affirmedBlock
+    }
+  }
+  return block
+}
+
+function markOf({ nonce, hasCode, tokens }: GrantTraces): Mark {
+  return {
+    acts: tokens.reduce((acts, { permits }) => acts + permits, nonce),
+    isOpen: hasCode || tokens.some((token) => token.isOpenToPermit2 || token.hasUncountedPermits),
+  }
+}
+
+function pagesIn({ last, span }: PastSearch, { fromBlock, toBlock }: Stretch): number {
+  return Math.max(0, Math.ceil(Number(min(toBlock, last) - fromBlock + 1n) / Number(span)))
+}
+
+/** About how many calls it takes to halve a stretch down to the pages in which the wallet acted. */
+function callsToHalve(search: PastSearch, stretch: Stretch): number {
+  if (!stretch.ends) return Number.POSITIVE_INFINITY
+  const [before, after] = stretch.ends
+  const acts = Math.abs(after.acts - before.acts) || Number(before.isOpen !== after.isOpen)
+  if (acts === 0) return after.isOpen ? Number.POSITIVE_INFINITY : 0
+  return acts * (1 + CALLS_PER_PROBE * Math.log2(1 + pagesIn(search, stretch) / acts))
+}
+
+function callsFor(search: PastSearch, stretch: Stretch): number {
+  return Math.min(pagesIn(search, stretch), callsToHalve(search, stretch))
+}
+
+function callsLeft(search: PastSearch, { stretches }: Past): number {
+  return stretches.reduce((calls, stretch) => calls + callsFor(search, stretch), 0)
+}
+
+/** Halves one stretch, or else reads some logs. It refuses a past that is out of the node's reach. */
+export async function stepThrough(search: PastSearch, past: Past): Promise<{ past: Past; logs: Log[] }> {
+  assertInReach(search, past)
+  const stretches = past.stretches.filter((stretch) => callsFor(search, stretch) > 0)
+  // All halving comes first, since it is what shows the true cost.
+  const long = stretches.find((stretch) => callsToHalve(search, stretch) < pagesIn(search, stretch))
+  if (long) {
+    const halves = await halve(search, long)
+    const next = { ...past, stretches: stretches.flatMap((stretch) => (stretch === long ? halves : stretch)) }
+    assertInReach(search, next)
+    return { past: next, logs: [] }
+  }
+  const [first, ...rest] = stretches
+  if (!first) return { past: { ...past, stretches }, logs: [] }
+  const toBlock = min(first.toBlock, search.last, first.fromBlock + PAGES_PER_STEP * search.span - 1n)
+  const logs: Log[] = []
+  try {
+    for await (const page of scanGrants(search.gate, search.contracts, first.fromBlock, toBlock))
+      logs.push(...page.logs)
+  } catch (error) {
+    if (error instanceof RpcError && !error.retryable) throw pastUnknown(error.message)
+    throw error
+  }
+  const unread = { fromBlock: toBlock + 1n, toBlock: first.toBlock }
+  return { past: { ...past, stretches: pagesIn(search, unread) > 0 ? [unread, ...rest] : rest }, logs }
+}
+
+async function halve(
+  { gate, tokens }: PastSearch,
+  { fromBlock, toBlock, ends }: Stretch,
+): Promise<Stretch[]> {
+  const middle = (fromBlock + toBlock) / 2n
+  const traces = await ifServed(readGrantTraces(gate.rpc, gate.wallet, tokens, middle))
+  if (!traces || !ends) return [{ fromBlock, toBlock }]
+  return [
+    { fromBlock, toBlock: middle, ends: [ends[0], markOf(traces)] },
+    { fromBlock: middle + 1n, toBlock, ends: [markOf(traces), ends[1]] },
+  ]
+}
+
+function assertInReach(search: PastSearch, past: Past): void {
+  const calls = Math.ceil(callsLeft(search, past))
+  if (!past.isOwn && calls > MAX_PAST_CALLS)
+    throw pastUnknown(`this node would need about ${calls} calls to show it`)
+}
+
+/** The refusal of a wallet whose old approvals cannot be found. */
+export function pastUnknown(why: string): Refusal {
+  return new Refusal(
+    'PAST_UNKNOWN',
+    `the wallet has a past that may hold approvals, and "scanFromBlock" does not say where it starts: ${why}`,
+    {
+      hint: 'Run `interlock status` once with a node that serves logs over wide ranges. Or the owner sets "scanFromBlock" in interlock.json, to a block before which no approval that still stands was given.',
+    },
+  )
+}

@@ -1,0 +1,94 @@
+import { getAddress } from 'viem'
+import { RpcError, timeAt } from '../../chain/index.ts'
+import {
+  actionsWithStatus,
+  append,
+  endHeld,
+  readWalletState,
+  roomForRequest,
+  saveAction,
+} from '../../ledger/index.ts'
+import { type Decision, Refusal, withVerdict } from '../../model/index.ts'
+import { type Clearance, isMet, type Need } from '../check/index.ts'
+import { findTwin, newAction } from '../lifecycle/index.ts'
+import { chainNow, type Gate } from '../wallet/index.ts'
+
+/** More than people could read, so that an agent cannot bury one request under others. */
+export const MAX_HELD = 100
+
+/** Puts a cleared action aside for people to decide. Nothing is reserved. Gives a twin's id if one is waiting already. */
+export function hold(clearance: Clearance, needs: readonly Need[]): Promise<Decision | string> {
+  const { gate, run, ruling, standing, request } = clearance
+  const { epoch, digest, head } = standing.snapshot
+  const expiresAt =
+    timeAt(head.timestamp) + Math.min(...needs.map(({ expiresAfter }) => expiresAfter.seconds))
+  const demands = needs.map(({ rule, approvers, required }) => ({ rule, approvers, required }))
+  const decision: Decision = {
+    ...run.decision,
+    status: 'held',
+    stage: 'execute',
+    code: 'APPROVAL_REQUIRED',
+    reason: needs.map(({ why }) => why).join('; '),
+    hint: `An approver runs \`interlock approve ${run.decision.id}\`. The same action again gives the outcome.`,
+    retryable: true,
+    stages: withVerdict(run.decision.stages, 'execute', 'pending'),
+    approval: {
+      demands: demands.map((demand) => ({
+        ...demand,
+        approvers: demand.approvers.map((address) => getAddress(address)),
+      })),
+      approvedBy: [],
+      expiresAt,
+    },
+  }
+  return gate.ledger.write(async (tx) => {
+    // The approvers agreed to other demands than the ones that apply now.
+    if (request.approved)
+      throw new Refusal(
+        'APPROVAL_VOID',
+        `it now needs an approval that it does not have: ${decision.reason}`,
+        { hint: 'Send it again.' },
+      )
+    const twin = await findTwin(tx, clearance)
+    if (twin) return twin
+    if ((await actionsWithStatus(tx, 'held', MAX_HELD)).length >= MAX_HELD)
+      throw new Refusal('TOO_MANY_HELD', `${MAX_HELD} actions are waiting for approval already`, {
+        retryable: true,
+      })
+    await roomForRequest(tx, [decision, ruling.intent])
+    const action = newAction(clearance, decision)
+    const held = { intent: ruling.intent, epoch, digest, expiresAt, demands, approvedBy: [] }
+    await saveAction(tx, { ...action, detail: { ...action.detail, held } })
+    await append(tx, 'decision', {
+      ...decision,
+      proposal: { intent: ruling.intent, declared: ruling.declared },
+    })
+    return decision
+  })
+}
+
+/** Ends the held actions whose time is up, or that a freeze or a new policy has made void. */
+export async function expireHeld(gate: Gate): Promise<void> {
+  if ((await gate.ledger.read((db) => actionsWithStatus(db, 'held', 1))).length === 0) return
+  // With no node the time is unknown, and nothing can be sent either.
+  const now = await chainNow(gate).catch((error) => {
+    if (error instanceof RpcError) return 0
+    throw error
+  })
+  await gate.ledger.write(async (tx) => {
+    const { seen, freeze } = await readWalletState(tx)
+    for (const action of await actionsWithStatus(tx, 'held', MAX_HELD)) {
+      const { held } = action.detail
+      if (!held || freeze || held.epoch !== seen?.epoch || held.digest !== seen.digest) {
+        const reason = 'a freeze or a new policy came before it could be sent'
+        await endHeld(tx, action, { code: 'APPROVAL_VOID', reason, frozen: freeze !== undefined })
+      } else if (held.expiresAt < now) {
+        const wasApproved = held.demands.every((demand) => isMet(demand, held.approvedBy))
+        const reason = wasApproved
+          ? 'its approvals expired before it could be sent'
+          : 'it was not approved in time'
+        await endHeld(tx, action, { code: 'APPROVAL_EXPIRED', reason })
+      }
+    }
+  })
+}

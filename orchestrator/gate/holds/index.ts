@@ -1,0 +1,1 @@
+export { expireHeld, hold, MAX_HELD } from './hold.ts'

@@ -1,0 +1,82 @@
+import { type ActionRow, findAction, saveAction } from '../../ledger/index.ts'
+import { type Decision, Refusal } from '../../model/index.ts'
+import type { Gate } from '../wallet/index.ts'
+
+// With no key, an identical action is a retry until the first one's caller has been told how it ended.
+// A look-up tells nothing to that caller, since anyone may make one.
+
+/** Whether an action waits for neither the chain nor a person. An abandoned one is unknown too, but closed. */
+export function hasEnded({ open, decision: { status } }: ActionRow): boolean {
+  return status !== 'held' && !(open && status === 'unknown')
+}
+
+/** Changes an action's row, if `change` gives a change. A store that is down must not cost a caller its answer. */
+async function amend(
+  { ledger }: Gate,
+  id: string,
+  change: (action: ActionRow) => Partial<ActionRow> | false,
+): Promise<void> {
+  try {
+    const seen = await ledger.read((db) => findAction(db, id))
+    if (!seen || !change(seen)) return
+    await ledger.write(async (tx) => {
+      const action = (await findAction(tx, id)) ?? seen
+      await saveAction(tx, { ...action, ...change(action) })
+    })
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error
+  }
+}
+
+function endedAs(action: ActionRow, { status, code }: Decision): boolean {
+  return hasEnded(action) && action.decision.status === status && action.decision.code === code
+}
+
+/** Records that a decision reached its caller. If it was held and then turned down, its key is free, like any refusal's. */
+export function markTold(gate: Gate, decision: Decision): Promise<void> {
+  const { id, status, code, approval } = decision
+  const isTurnedDown = approval && (status === 'blocked' || (status === 'failed' && code === 'NOT_SENT'))
+  return amend(gate, id, (action) => {
+    if (!endedAs(action, decision)) return false
+    return isTurnedDown
+      ? { answered: true, idempotencyKey: undefined }
+      : !action.answered && { answered: true }
+  })
+}
+
+/** Records that the answer to a call with no key was lost on its way, so that the retry finds it. */
+export function markLost(gate: Gate, { id, status }: Decision): Promise<void> {
+  // The retry of a refusal is judged anew.
+  if (status === 'blocked') return Promise.resolve()
+  return amend(gate, id, ({ detail }) => ({ answered: false, detail: { ...detail, handedAt: undefined } }))
+}
+
+/** Records that an action's caller has stopped waiting, so that the same action again is its retry. */
+export function markLeft(gate: Gate, id: string): Promise<void> {
+  return amend(
+    gate,
+    id,
+    ({ holder }) => holder?.isCaller === true && { holder: { ...holder, isCaller: false } },
+  )
+}
+
+/** Records that a JSON-RPC caller was given a hash or an id to follow a waiting action by. */
+export function markHanded(gate: Gate, id: string): Promise<void> {
+  return amend(
+    gate,
+    id,
+    ({ answered, detail }) => !answered && { detail: { ...detail, handedAt: Date.now() } },
+  )
+}
+
+/** Records that an action's end was read by the hash or id that its JSON-RPC caller was given. */
+export function markFollowed(gate: Gate, decision: Decision): Promise<void> {
+  return amend(
+    gate,
+    decision.id,
+    (action) =>
+      action.detail.handedAt !== undefined &&
+      !action.answered &&
+      endedAs(action, decision) && { answered: true },
+  )
+}

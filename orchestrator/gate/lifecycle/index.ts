@@ -1,0 +1,7 @@
+export { follow, recover } from './drive.ts'
+export { findEarlier } from './earlier.ts'
+export { execute } from './execute.ts'
+export { markFollowed, markHanded, markLost, markTold } from './hearing.ts'
+export { issue, withSignature } from './issue.ts'
+export { GAP_RULE } from './nonce-gaps.ts'
+export { findTwin, newAction } from './reserve.ts'

@@ -1,0 +1,160 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import { zeroHash } from 'viem'
+import { endHeld, readAction, StoreFailure } from '../../ledger/index.ts'
+import { type Decision, InputError, NotYet, Refusal, toRefusal } from '../../model/index.ts'
+import {
+  type Clearance,
+  clear,
+  createRun,
+  newDecisionId,
+  type Request,
+  type Run,
+  readEarly,
+  summarize,
+} from '../check/index.ts'
+import { expireHeld, hold } from '../holds/index.ts'
+import { execute, findEarlier, follow, issue, recover, withSignature } from '../lifecycle/index.ts'
+import type { Gate } from '../wallet/index.ts'
+import { record } from './record.ts'
+
+/** How long a node that is behind is given to catch up. */
+const STALE_PATIENCE_MS = 4_000
+const TAKEN_FOR_RETRY =
+  'nothing new was sent: this is the outcome of an identical earlier action. If you meant another one, send it again'
+
+/** How a request is decided. */
+export type DecideOptions = {
+  /** Stop after stage 4. */
+  dryRun?: boolean
+  /** Says that the caller has gone. What was signed stays in the ledger, and a retry finds it. */
+  signal?: AbortSignal
+}
+
+/** The whole gate. A refusal is returned as a decision; only bad input is thrown. */
+export async function decide(gate: Gate, request: Request, options: DecideOptions = {}): Promise<Decision> {
+  const { dryRun = false, signal } = options
+  const [id, startedAt] = [request.approved?.id ?? newDecisionId(), Date.now()]
+  if (!dryRun) await gate.executor.unlock?.()
+  for (let pause = 0; ; pause = Math.min(pause * 2 + 20, 500)) {
+    const run = createRun(id)
+    run.decision.approval = request.approved?.approval
+    try {
+      await recover(gate, { reorgs: pause > 0 })
+      const earlier = await findRepeat(gate, request, dryRun)
+      if (earlier) return await repeat(gate, request, earlier, options)
+      const clearance = await clear(gate, request, run)
+      if (dryRun) return await record(gate, request, passedDryRun(clearance))
+      if (signal?.aborted)
+        throw new Refusal('CALLER_LEFT', 'the caller went away before anything was signed', {
+          retryable: true,
+        })
+      const result = await lastStage(clearance, signal)
+      if (typeof result !== 'string') return result
+      // Whoever releases an approved action is not its caller, who has yet to hear the outcome.
+      if (request.approved) return (await gate.ledger.read((db) => readAction(db, result))).decision
+      return await repeat(gate, request, result, options)
+    } catch (error) {
+      if (error instanceof InputError) throw error
+      const refusal = toRefusal(error)
+      const patience = Math.min(
+        gate.settings.waitMs,
+        refusal.code === 'STALE_SNAPSHOT' ? STALE_PATIENCE_MS : Number.POSITIVE_INFINITY,
+      )
+      if (!(refusal instanceof NotYet) || Date.now() - startedAt > patience || signal?.aborted)
+        return (await overtaken(gate, request, refusal, options)) ?? refuse(gate, request, run, refusal)
+      await sleep(pause * (0.5 + Math.random()))
+    }
+  }
+}
+
+function lastStage(clearance: Clearance, signal?: AbortSignal): Promise<Decision | string> {
+  if (clearance.needs.length > 0) return hold(clearance, clearance.needs)
+  return clearance.examined.plans.length > 0 ? execute(clearance, signal) : issue(clearance)
+}
+
+function passedDryRun({ run, needs }: Clearance): Decision {
+  const warnings = [...run.decision.warnings, ...needs.map(({ why }) => `it would be held: ${why}`)]
+  return { ...run.decision, status: 'allowed', warnings }
+}
+
+async function findRepeat(gate: Gate, request: Request, dryRun: boolean): Promise<string | undefined> {
+  if (request.approved || (dryRun && request.idempotencyKey === undefined)) return undefined
+  await expireHeld(gate)
+  const reading = await readEarly(gate, request)
+  return gate.ledger.read((db) =>
+    findEarlier(db, request, reading instanceof InputError ? undefined : reading.proposal.intent.hash),
+  )
+}
+
+async function repeat(
+  gate: Gate,
+  request: Request,
+  id: string,
+  { dryRun, signal }: DecideOptions,
+): Promise<Decision> {
+  const { decision } = await gate.ledger.read((db) => readAction(db, id))
+  if (dryRun) return decision
+  // Whatever fails from here on, the action is in the ledger and must not read as refused.
+  const current = await follow(gate, id, { deadline: Date.now() + gate.settings.waitMs, signal }).catch(
+    (error): Decision => {
+      if (decision.status !== 'unknown') return decision
+      const reason = `the outcome is not known yet: ${toRefusal(error).message}`
+      return { ...decision, stage: 'execute', code: 'PENDING', reason, retryable: true }
+    },
+  )
+  const hasPaid = current.status === 'executed' || current.status === 'partial'
+  if (request.idempotencyKey !== undefined || !hasPaid) return withSignature(gate, current)
+  return { ...current, warnings: [...current.warnings, TAKEN_FOR_RETRY] }
+}
+
+/** A twin may have used the key while this request was checked, and with it the budget that this one then lacked. */
+async function overtaken(
+  gate: Gate,
+  request: Request,
+  refusal: Refusal,
+  options: DecideOptions,
+): Promise<Decision | undefined> {
+  if (request.idempotencyKey === undefined || refusal instanceof StoreFailure) return undefined
+  return findRepeat(gate, request, false)
+    .then((id) => (id ? repeat(gate, request, id, options) : undefined))
+    .catch(() => undefined)
+}
+
+async function refuse(gate: Gate, request: Request, run: Run, refusal: Refusal): Promise<Decision> {
+  const { decision } = run
+  if (!decision.stage) run.refuse(decision.block ? 'execute' : 'freeze', refusal)
+  if (decision.intentHash === zeroHash) {
+    const reading = await readEarly(gate, request)
+    if (reading instanceof InputError && !(refusal instanceof StoreFailure)) throw reading
+    if (!(reading instanceof InputError)) {
+      const { intent } = reading.proposal
+      Object.assign(decision, {
+        intentHash: intent.hash,
+        summary: request.summary ?? summarize(reading.policy, intent),
+      })
+    }
+  }
+  if (request.approved) return refuseApproved(gate, decision, refusal)
+  return record(gate, request, decision).catch((error) => ({
+    ...decision,
+    warnings: [...decision.warnings, `this refusal is not in the trail: ${toRefusal(error).message}`],
+  }))
+}
+
+/** An approved action that is refused for the moment keeps its approvals until they expire. */
+function refuseApproved(
+  gate: Gate,
+  refused: Decision,
+  { code, message: reason, retryable }: Refusal,
+): Promise<Decision> {
+  return gate.ledger.write(async (tx) => {
+    const action = await readAction(tx, refused.id)
+    const { decision } = action
+    if (decision.status !== 'held') return decision
+    if (!retryable) return endHeld(tx, action, { ...refused, code, reason })
+    return {
+      ...decision,
+      warnings: [...decision.warnings, `it is approved, but cannot pass the gate for now: ${reason}`],
+    }
+  })
+}

@@ -1,0 +1,26 @@
+import { type ActionRow, actionsWithStatus } from '../../ledger/index.ts'
+import type { Decision } from '../../model/index.ts'
+import { isMet } from '../check/index.ts'
+import { expireHeld, MAX_HELD } from '../holds/index.ts'
+import type { Gate } from '../wallet/index.ts'
+import { decide } from './decide.ts'
+
+/** Runs the whole gate again for a held action that has all its approvals. Any other is left as it is. */
+export async function release(
+  gate: Gate,
+  { decision, detail, idempotencyKey, requestHash }: ActionRow,
+): Promise<Decision> {
+  const { held, declared, safetyContext } = detail
+  if (decision.status !== 'held' || !held?.demands.every((demand) => isMet(demand, held.approvedBy)))
+    return decision
+  const proposal = { intent: held.intent, declared, safetyContext }
+  const approved = { ...held, id: decision.id, approval: decision.approval }
+  return decide(gate, { propose: () => proposal, hash: requestHash, idempotencyKey, approved })
+}
+
+/** Releases what was approved where the wallet's key was not at hand. */
+export async function releaseApproved(gate: Gate): Promise<void> {
+  await expireHeld(gate)
+  for (const action of (await gate.ledger.read((db) => actionsWithStatus(db, 'held', MAX_HELD))).reverse())
+    await release(gate, action)
+}

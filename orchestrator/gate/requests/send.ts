@@ -1,0 +1,44 @@
+import { quote } from '../../base/index.ts'
+import { findAction, readAction } from '../../ledger/index.ts'
+import { type Decision, InputError } from '../../model/index.ts'
+import type { Request } from '../check/index.ts'
+import { markLost, markTold, recover, withSignature } from '../lifecycle/index.ts'
+import type { Gate } from '../wallet/index.ts'
+import { type DecideOptions, decide } from './decide.ts'
+import { release, releaseApproved } from './release.ts'
+import { unwindAll } from './unwind.ts'
+
+/** Puts a request through the gate, and takes back the approvals of any bundle that stopped part way. */
+export async function send(gate: Gate, request: Request, options: DecideOptions = {}): Promise<Decision> {
+  let decision = await decide(gate, request, options)
+  if (options.dryRun) return decision
+  const { id: held, status, approval } = decision
+  if (status === 'held' && approval?.approvedBy.length) {
+    const released = await release(gate, await gate.ledger.read((db) => readAction(db, held)))
+    decision = ['held', 'blocked'].includes(released.status) ? released : await lookUp(gate, held)
+  }
+  const unwound = await unwindAll(gate).catch(() => [])
+  if (!options.signal?.aborted && !request.isToldLater) await markTold(gate, decision)
+  else if (options.signal?.aborted && request.idempotencyKey === undefined) await markLost(gate, decision)
+  return unwound.find(({ id }) => id === decision.id) ?? decision
+}
+
+/** Settles all that is open, sends what has been approved, and finishes what stopped bundles left. It never throws. */
+export async function catchUp(gate: Gate): Promise<void> {
+  await recover(gate, { reorgs: true })
+  await releaseApproved(gate).catch(() => {})
+  await unwindAll(gate).catch(() => [])
+}
+
+/** A decision as it now stands, after the chain has been asked. Anyone may ask, so its caller has not heard it. */
+export async function lookUp(gate: Gate, id: string): Promise<Decision> {
+  await catchUp(gate)
+  const action = await gate.ledger.read((db) => findAction(db, id))
+  if (!action)
+    throw new InputError(
+      'id',
+      `there is no decision ${quote(id)}`,
+      '`interlock audit export` lists them all.',
+    )
+  return withSignature(gate, action.decision)
+}

@@ -1,0 +1,93 @@
+import { stringify } from '../../base/index.ts'
+import { allowanceFrom, allowanceQuery, readAll, readHead, viewAt } from '../../chain/index.ts'
+import {
+  append,
+  findActionByKey,
+  findUnreadable,
+  isAlive,
+  openPartialActions,
+  readAction,
+  readWalletState,
+  type Step,
+  saveAction,
+  stepsOf,
+} from '../../ledger/index.ts'
+import { type Decision, type Grant, grantKey, OWN_KEY_PREFIX, risesOf } from '../../model/index.ts'
+import { revokeCall } from '../../protocols/index.ts'
+import { callsRequest } from '../check/index.ts'
+import { markTold } from '../lifecycle/index.ts'
+import type { Gate } from '../wallet/index.ts'
+import { decide } from './decide.ts'
+
+const NOTE = 'unwinding: '
+
+/** Takes one grant back, through the gate like any other action. */
+export async function sendRevoke(gate: Gate, grant: Grant, idempotencyKey?: string): Promise<Decision> {
+  const decision = await decide(gate, { ...callsRequest(gate, [revokeCall(grant)], []), idempotencyKey })
+  await markTold(gate, decision)
+  return decision
+}
+
+/** Takes back the approvals of every bundle that stopped part way, and gives those bundles' decisions. */
+export async function unwindAll(gate: Gate): Promise<Decision[]> {
+  const unwound: Decision[] = []
+  const partial = await gate.ledger.read(openPartialActions)
+  const unreadable = partial.length > 0 ? await gate.ledger.read(findUnreadable) : []
+  for (const { id, holder } of partial) {
+    if (isAlive(holder) || unreadable.includes(id)) continue
+    const { detail, decision } = await gate.ledger.read((db) => readAction(db, id))
+    if (!detail.mustUnwind) continue
+    // One refusal says that the freeze is in the way. More would only fill the trail.
+    const hasTried = decision.warnings.some((text) => text.startsWith(NOTE))
+    if (!hasTried || !(await gate.ledger.read(readWalletState)).freeze) unwound.push(await unwind(gate, id))
+  }
+  return unwound
+}
+
+async function unwind(gate: Gate, id: string): Promise<Decision> {
+  const landed = (await gate.ledger.read((db) => stepsOf(db, id))).filter(({ state }) => state === 'landed')
+  const grants = new Map(
+    landed.flatMap(({ plan }) => risesOf(plan.claim)).map(({ grant }) => [grantKey(grant), grant]),
+  )
+  const revokes: Decision[] = []
+  for (const [name, grant] of grants) {
+    // Each revoke has a key of its own, so after a crash, or in two processes at once, it is sent only once.
+    const key = `${OWN_KEY_PREFIX}unwind:${id}:${name}`
+    const earlier = await gate.ledger.read((db) => findActionByKey(db, key))
+    if (earlier) await markTold(gate, earlier.decision)
+    if (earlier && !hasLapsed(earlier.decision)) revokes.push(earlier.decision)
+    else if (await mayStand(gate, grant, landed)) revokes.push(await sendRevoke(gate, grant, key))
+  }
+  const mustUnwind = revokes.some((revoke) => isWaiting(revoke) || hasLapsed(revoke))
+  return gate.ledger.write(async (tx) => {
+    const action = await readAction(tx, id)
+    const others = action.decision.warnings.filter((text) => !text.startsWith(NOTE))
+    const decision = { ...action.decision, warnings: [...others, ...revokes.map(describeRevoke)] }
+    await saveAction(tx, { ...action, decision, detail: { ...action.detail, mustUnwind }, open: mustUnwind })
+    if (stringify(decision) !== stringify(action.decision)) await append(tx, 'decision', decision)
+    return decision
+  })
+}
+
+function isWaiting({ status, retryable, frozen }: Decision): boolean {
+  return status === 'unknown' || status === 'held' || (status === 'blocked' && (retryable || frozen))
+}
+
+/** It was held, and ended with nobody having said no. */
+function hasLapsed({ code }: Decision): boolean {
+  return code === 'APPROVAL_EXPIRED' || code === 'APPROVAL_VOID'
+}
+
+/** False only if a block that holds all the landed steps shows the allowance used up. */
+async function mayStand({ rpc, wallet }: Gate, grant: Grant, landed: readonly Step[]): Promise<boolean> {
+  const { number } = await readHead(rpc)
+  if (landed.some(({ block = 0n }) => block > number)) return true
+  const [answer] = await readAll(viewAt(rpc, number), [allowanceQuery(grant, wallet)])
+  return allowanceFrom(grant, answer)?.amount !== 0n
+}
+
+function describeRevoke({ id, status, summary, reason }: Decision): string {
+  return status === 'executed'
+    ? `${NOTE}an approval that it left was revoked by decision ${id}, ${summary}`
+    : `${NOTE}an approval that it left STILL STANDS, as decision ${id}, ${summary}, is ${status}: ${reason}`
+}

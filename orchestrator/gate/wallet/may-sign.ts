@@ -1,0 +1,139 @@
+import { z } from 'zod'
+import type { Head, Snapshot } from '../../chain/index.ts'
+import {
+  countSentSteps,
+  type Db,
+  defineNote,
+  findSeq,
+  findWalletState,
+  type Note,
+  nonceUses,
+  readWalletState,
+  type WalletState,
+} from '../../ledger/index.ts'
+import { Frozen, InputError, NotYet } from '../../model/index.ts'
+import { freezeWallet } from './freeze.ts'
+import type { Gate } from './gate.ts'
+import { observe, type Standing } from './observe.ts'
+
+const UNFREEZE = 'Once it is safe, the owner runs `interlock unfreeze`.'
+const RESTORE =
+  'Run `interlock store restore FILE` with the newest backup. Only if there is none, the owner runs `interlock unfreeze --new-store`, which forgets what was spent.'
+const WRONG_STORE = `If INTERLOCK_DATABASE_URL is newly set, run \`interlock store move\`; if it was dropped or changed, put it back. Is the store lost? ${RESTORE}`
+
+const HINTS: Record<string, string> = {
+  DELEGATION_CHANGED: `${UNFREEZE} \`--delegate ADDRESS\` accepts a delegate.`,
+  NONCE_UNEXPLAINED: `If this store is an old copy, restore the newest. If not, \`interlock reconcile\` shows what was done. ${UNFREEZE} That charges what was spent.`,
+  STORE_RESTORED: 'The owner runs `interlock unfreeze`, which charges what was paid since the backup.',
+  STORE_MOVED:
+    'Set INTERLOCK_DATABASE_URL to the database that it was moved to, and start again. This file needs no unfreeze.',
+}
+
+/** Marks the SQLite file that `store move` left behind. Its freeze may have an earlier cause, or have ended since. */
+export const movedNote: Note<boolean> = defineNote('moved', z.boolean())
+
+/** Stage 0: nothing on chain or in the store says stop, and this store is the wallet's whole ledger. */
+export async function checkFreeze(gate: Gate, head?: Promise<Head>): Promise<Standing> {
+  const standing = await observe(gate, head).catch(async (error) => {
+    if (!(error instanceof InputError)) assertNotFrozen(await gate.ledger.read(findWalletState))
+    throw error
+  })
+  await assertMaySign(gate, standing)
+  return standing
+}
+
+/** Refuses if the store holds a freeze. */
+export function assertNotFrozen(state: WalletState | undefined): void {
+  if (!state?.freeze) return
+  const { code, reason } = state.freeze
+  const hint = HINTS[code] ?? UNFREEZE
+  throw new Frozen(code, `the wallet is frozen: ${reason || 'no reason was given'}`, { hint })
+}
+
+/** Why this store cannot be trusted with the budgets, if it cannot. */
+export async function findStoreFault(db: Db, { snapshot, state }: Standing): Promise<Frozen | undefined> {
+  if (snapshot.epoch > 0 && snapshot.storeId !== state.storeId)
+    return (await movedNote.read(db))
+      ? new Frozen('STORE_MOVED', 'this store was moved to PostgreSQL', { hint: HINTS.STORE_MOVED })
+      : new Frozen(
+          'WRONG_STORE',
+          'this is not the store that the owner affirmed, so what was spent is unknown',
+          { hint: WRONG_STORE },
+        )
+  for (const { digest, block } of snapshot.anchors) {
+    if (block <= snapshot.affirmedBlock || (await findSeq(db, digest)) !== undefined) continue
+    return new Frozen(
+      'STORE_ROLLED_BACK',
+      `the trail lacks the head ${digest} that was anchored in block ${block}`,
+      { hint: `Restore a newer backup, if there is one. ${HINTS.STORE_RESTORED}` },
+    )
+  }
+  return undefined
+}
+
+/** Refuses unless the wallet may sign, and what it signs can land. */
+export async function assertMaySign(gate: Gate, standing: Standing): Promise<void> {
+  const gap = await assertTrusted(gate, standing)
+  if (gap) throw gap
+}
+
+/**
+ * Refuses a wallet that is frozen, or not this store's. A nonce that the ledger cannot explain freezes it.
+ * Gives the refusal that a reorg's gap calls for, if there is one.
+ */
+export async function assertTrusted(gate: Gate, standing: Standing): Promise<NotYet | undefined> {
+  const { snapshot } = standing
+  assertNotFrozen(standing.state)
+  if (snapshot.isFrozen || snapshot.epoch === 0)
+    throw new Frozen('NOT_AFFIRMED', 'the owner has not affirmed this wallet', {
+      hint: 'The owner runs `interlock unfreeze`.',
+    })
+  const { outside, gap } = await gate.ledger.read(async (db) => {
+    const fault = await findStoreFault(db, standing)
+    if (fault) throw fault
+    const state = await readWalletState(db)
+    return {
+      outside: await findOutsideUse(db, gate, snapshot, state),
+      gap: await findGap(db, gate, snapshot, state),
+    }
+  })
+  if (!outside) return gap
+  const reason = `${outside}: the key was used outside this gate, or the store is a copy`
+  await freezeWallet(gate, { code: 'NONCE_UNEXPLAINED', reason, epoch: snapshot.epoch })
+  throw new Frozen('NONCE_UNEXPLAINED', `the wallet is frozen: ${reason}`, { hint: HINTS.NONCE_UNEXPLAINED })
+}
+
+/** Says how the wallet's nonces show a use of its key that the ledger lacks, if they do. */
+export async function findOutsideUse(
+  db: Db,
+  gate: Gate,
+  { nonce }: Snapshot,
+  { nextNonce, gaps = [] }: WalletState,
+): Promise<string | undefined> {
+  // A remote executor picks its own nonces, and each step in flight may have used one.
+  const explained = nextNonce + (gate.executor.ownsNonces ? 0 : await countSentSteps(db))
+  if (nonce > explained) return `its nonce is ${nonce}, but the ledger explains only ${explained}`
+  for (const gap of gaps)
+    if (gap < nonce && (await nonceUses(db, gap, gap)).length === 0)
+      return `nonce ${gap}, which a reorg had left unused, has been taken`
+  return undefined
+}
+
+async function findGap(
+  db: Db,
+  gate: Gate,
+  { nonce, head }: Snapshot,
+  { nextNonce, settledBlock }: WalletState,
+): Promise<NotYet | undefined> {
+  if (nonce >= nextNonce) return undefined
+  const uses = gate.executor.ownsNonces ? await nonceUses(db, nonce, nonce) : []
+  const undone = uses.find(({ block }) => block !== undefined && block <= head.number)
+  if (undone) return new NotYet('REORG', `a reorg undid the transaction of decision ${undone.actionId}`)
+  // A node that lags behind the ledger shows a low nonce too.
+  if (uses.length > 0 || head.number < settledBlock) return undefined
+  return new NotYet(
+    'NONCE_GAP',
+    `a reorg left nonce ${nonce} unused, and no later transaction can land before it is used`,
+    "`interlock status` or the next action closes the gap. That may take an empty transaction, which needs the wallet's key and a fee within the cap.",
+  )
+}

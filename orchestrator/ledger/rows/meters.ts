@@ -1,0 +1,87 @@
+import type { Db, Tx } from '../ledger.ts'
+import { prepared } from '../sql/prepared.ts'
+import type { Tables } from '../sql/tables.ts'
+
+// A meter's rows hold its running total, so any window is two index look-ups however long the history.
+
+const selectLast = prepared((sql, { scope, meter, time }: Omit<Tables['meters'], 'total'>) =>
+  sql
+    .selectFrom('meters')
+    .select(['time', 'total'])
+    .where('scope', '=', scope)
+    .where('meter', '=', meter)
+    .where('time', '<=', time)
+    .orderBy('time', 'desc')
+    .limit(1),
+)
+const selectNext = prepared((sql, { scope, meter }: Pick<Tables['meters'], 'scope' | 'meter'>) =>
+  sql
+    .selectFrom('meters')
+    .select('meter')
+    .where('scope', '=', scope)
+    .where('meter', '>', meter)
+    .orderBy('meter')
+    .limit(1),
+)
+const upsert = prepared((sql, row: Tables['meters']) =>
+  sql
+    .insertInto('meters')
+    .values(row)
+    .onConflict((conflict) => conflict.columns(['scope', 'meter', 'time']).doUpdateSet({ total: row.total })),
+)
+
+async function lastRow(
+  db: Db,
+  meter: string,
+  until = Number.MAX_SAFE_INTEGER,
+): Promise<{ time: number; total: bigint }> {
+  const [row] = await selectLast(db, { meter, time: until })
+  return { time: row?.time ?? 0, total: BigInt(row?.total ?? 0) }
+}
+
+/** What a meter has counted after a time in seconds, or ever. */
+export async function meterSince(db: Db, meter: string, since?: number): Promise<bigint> {
+  const { total } = await lastRow(db, meter)
+  return since === undefined || total === 0n ? total : total - (await lastRow(db, meter, since)).total
+}
+
+/** Adds to meters. A charge is never dated before an earlier one. */
+export async function chargeMeters(tx: Tx, amounts: ReadonlyMap<string, bigint>, now: number): Promise<void> {
+  for (const [meter, amount] of amounts) {
+    if (amount <= 0n) continue
+    const last = await lastRow(tx, meter)
+    await upsert(tx, { meter, time: Math.max(now, last.time), total: String(last.total + amount) })
+  }
+}
+
+/** The meters that hold a charge dated after a time. It steps from meter to meter, and reads no history. */
+export async function metersDatedAfter(db: Db, time: number): Promise<string[]> {
+  const found: string[] = []
+  for (let [row] = await selectNext(db, { meter: '' }); row; [row] = await selectNext(db, row))
+    if ((await lastRow(db, row.meter)).time > time) found.push(row.meter)
+  return found
+}
+
+/** Dates at `now` all that a meter has dated later. Its total stays as it is. */
+export async function redateMeter(tx: Tx, meter: string, now: number): Promise<void> {
+  const { total } = await lastRow(tx, meter)
+  await tx.sql
+    .deleteFrom('meters')
+    .where('scope', '=', tx.scope)
+    .where('meter', '=', meter)
+    .where('time', '>', now)
+    .execute()
+  await upsert(tx, { meter, time: now, total: String(total) })
+}
+
+/** Takes back an amount that was charged at or after a time in seconds. */
+export async function refundMeter(tx: Tx, meter: string, amount: bigint, since: number): Promise<void> {
+  const rows = await tx.sql
+    .selectFrom('meters')
+    .select(['time', 'total'])
+    .where('scope', '=', tx.scope)
+    .where('meter', '=', meter)
+    .where('time', '>=', since)
+    .execute()
+  for (const { time, total } of rows) await upsert(tx, { meter, time, total: String(BigInt(total) - amount) })
+}

@@ -1,0 +1,89 @@
+import type { Address } from 'viem'
+import { addTo, sum } from '../base/index.ts'
+import type { Grant } from './intent/assets.ts'
+
+/** An amount that leaves the wallet, with the recipient and the rules that it counts under. */
+export type Charge = { token: Address; amount: bigint; to: Address; rules: string[] }
+
+/** A change in what a spender can draw. It counts under `rules`, or else under all of its claim's. */
+export type AllowanceChange = { grant: Grant; before: bigint; after: bigint; rules?: string[] }
+
+/** The adverse side of some calls at its worst. */
+export type Part = {
+  outflows: Charge[]
+  approvals: AllowanceChange[]
+  fee: bigint
+  rules: string[]
+  /** Its observed effect lowers an approval and does nothing else. */
+  isRevoke: boolean
+  /** The decisions whose live signatures it submits. */
+  submits?: string[]
+}
+
+/**
+ * What the ledger reserves for one step until the chain has spoken. An atomic bundle's figures are net,
+ * which hides an approval that it uses up, so `parts` has each call's own.
+ */
+export type Claim = Part & {
+  parts?: Part[]
+  /** The most that the chain lets the wallet lose of some tokens, net of what comes in. */
+  netLosses?: { token: Address; amount: bigint }[]
+}
+
+/** A claim call by call, as budgets, thresholds and flags judge it. */
+export function partsOf(claim: Claim): Part[] {
+  return claim.parts ?? [claim]
+}
+
+/** What some claims send, call by call. */
+export function sentBy(claims: readonly Claim[]): Charge[] {
+  return claims.flatMap(partsOf).flatMap(({ outflows }) => outflows)
+}
+
+/** What was really paid, under the rules of the calls that were traced paying it. */
+export function underOwnRules(claims: readonly Claim[], paid: Charge): Charge[] {
+  const ofToken = sentBy(claims).filter(({ token }) => token === paid.token)
+  const toSame = ofToken.filter(({ to }) => to === paid.to)
+  if (toSame.length > 0 && sum(toSame.map(({ amount }) => amount)) === paid.amount) return toSame
+  // A receipt does not say which call paid more or less than it claimed, so each that could have is charged.
+  const rules = new Set((toSame.length > 0 ? toSame : ofToken).flatMap((charge) => charge.rules))
+  return [rules.size > 0 ? { ...paid, rules: [...rules] } : paid]
+}
+
+/** The running total of fees paid. */
+export const FEE_METER = 'fees'
+/** The running count of steps taken, revokes apart. */
+export const ACTION_METER = 'actions'
+
+/** The running total of a token's outflow: all of it, to one recipient, or under one rule. */
+export function outflowMeter(token: Address, only: { to?: Address; rule?: string } = {}): string {
+  return `out:${token}${only.to ? `:to:${only.to}` : ''}${only.rule ? `:rule:${only.rule}` : ''}`
+}
+
+/** What some charges add to each meter. All are kept, so that a cap added later sees the past. */
+export function meterCharges(
+  charges: readonly Charge[],
+  totals = new Map<string, bigint>(),
+): Map<string, bigint> {
+  for (const { token, amount, to, rules } of charges) {
+    for (const only of [{}, { to }, ...rules.map((rule) => ({ rule }))])
+      addTo(totals, outflowMeter(token, only), amount)
+  }
+  return totals
+}
+
+/** What some claims add to each meter. */
+export function meterClaims(claims: readonly Claim[]): Map<string, bigint> {
+  const totals = new Map<string, bigint>()
+  for (const claim of claims) {
+    for (const { outflows } of partsOf(claim)) meterCharges(outflows, totals)
+    addTo(totals, FEE_METER, claim.fee)
+    addTo(totals, ACTION_METER, claim.isRevoke ? 0n : 1n)
+  }
+  return totals
+}
+
+/** The approvals that a claim raises. */
+export function risesOf(claim: Claim): AllowanceChange[] {
+  return claim.approvals.filter(({ before, after }) => after > before)
+}

@@ -1,0 +1,114 @@
+export {
+  ACTION_METER,
+  type AllowanceChange,
+  type Charge,
+  type Claim,
+  FEE_METER,
+  meterCharges,
+  meterClaims,
+  outflowMeter,
+  type Part,
+  partsOf,
+  risesOf,
+  sentBy,
+  underOwnRules,
+} from './claim.ts'
+export { type Decision, decisionSchema, STAGES, type Stage, withVerdict } from './decision.ts'
+export { Frozen, InputError, InterlockError, messageOf, NotYet, Refusal, toRefusal } from './errors.ts'
+export {
+  type Action,
+  actionSchema,
+  MAX_ACTION_BYTES,
+  MAX_CALLS,
+  OWN_KEY_PREFIX,
+  parseAction,
+  type SafetyContext,
+} from './intent/action.ts'
+export {
+  describeAmount,
+  formatAmount,
+  parseAmount,
+  parseWholeTokens,
+  RESERVED_UNITS,
+  unitOf,
+} from './intent/amounts.ts'
+export { encodeCall, parseArgument } from './intent/arguments.ts'
+export {
+  type Allowance,
+  type Asset,
+  assetKey,
+  ETHER,
+  type Grant,
+  grantKey,
+  NATIVE,
+  NEVER_FALLS,
+  OP_STACK_WETH,
+  PERMIT2,
+  UNLIMITED,
+  usableAmount,
+} from './intent/assets.ts'
+export type { Call, Terms } from './intent/call.ts'
+export {
+  type Bound,
+  type Expect,
+  exactly,
+  expectListSchema,
+  expectSchema,
+  type Range,
+  type ReceiveBound,
+  resolveBounds,
+  type SendBound,
+} from './intent/declaration.ts'
+export { createEncodingRoom, type EncodingRoom, encodedSize } from './intent/encoded-size.ts'
+export {
+  addressField,
+  addressProblem,
+  amountField,
+  bytesField,
+  chainIdField,
+  type Duration,
+  durationField,
+  isHexBytes,
+  nameField,
+} from './intent/fields.ts'
+export {
+  componentsOf,
+  type Decoded,
+  decodeCanonical,
+  elementOf,
+  type Fn,
+  isOwnTokenAmount,
+  memberOf,
+  parseFunction,
+  selectorOf,
+} from './intent/functions.ts'
+export { callsIntent, hashOf, type Intent, type Proposal, propose } from './intent/intent.ts'
+export { createNames, type Names, nameOf, resolveAddress, resolveToken, type Token } from './intent/names.ts'
+export { summarizeCall } from './intent/summary.ts'
+export { isGrant, type TypedData, typedDataSchema, USE_KINDS, type Use } from './intent/typed-data.ts'
+export { assertBounded, decodeText, parseJsonText } from './json-text.ts'
+export type { Attempt, Order } from './order.ts'
+export { parseInput } from './parse.ts'
+export {
+  boundRecord,
+  callRecord,
+  chargeRecord,
+  claimRecord,
+  grantRecord,
+  intentRecord,
+  isConsumed,
+  type Plan,
+  planRecord,
+  resultRecord,
+  type StepResult,
+  useRecord,
+} from './records.ts'
+export {
+  assertReviewHolds,
+  NOT_COVERED,
+  type PolicyResult,
+  policyResultSchema,
+  reviewOf,
+  type WriteReview,
+  writeReviewSchema,
+} from './review.ts'

@@ -1,0 +1,103 @@
+import { z } from 'zod'
+import { InputError } from '../errors.ts'
+import { assertBounded } from '../json-text.ts'
+import { parseInput } from '../parse.ts'
+import { expectListSchema } from './declaration.ts'
+import { amountField, bytesField, chainIdField, nameField } from './fields.ts'
+import { typedDataSchema } from './typed-data.ts'
+
+/** The largest action, in bytes of JSON. Nodes refuse transactions over 128 KB, which is 256 KB of hex. */
+export const MAX_ACTION_BYTES = 300_000
+
+/** The most calls in a bundle. */
+export const MAX_CALLS = 16
+const MAX_MESSAGE_BYTES = 10_000
+
+/** How Interlock's own idempotency keys start. A caller that took one could keep that action from being sent. */
+export const OWN_KEY_PREFIX = 'interlock:'
+
+const call = {
+  to: nameField,
+  value: amountField.optional(),
+  data: bytesField.optional(),
+  function: z.string().max(4000).optional(),
+  args: z.array(z.unknown()).optional(),
+}
+
+const safetyContextSchema = z
+  .record(z.string().max(64), z.union([z.string().max(200), z.number(), z.boolean()]))
+  .refine((context) => Object.keys(context).length <= 20, 'has more than 20 keys')
+
+/** What a caller says about its trade. Hooks see it in `warn` mode only, since nothing vouches for it. */
+export type SafetyContext = z.output<typeof safetyContextSchema>
+
+const common = {
+  $schema: z.string().optional(),
+  chainId: chainIdField.optional(),
+  expect: expectListSchema.optional(),
+  safetyContext: safetyContextSchema.optional(),
+  idempotencyKey: z
+    .string()
+    .min(1)
+    .max(255)
+    .regex(/^\P{Cc}*$/u, 'must not hold control characters')
+    .refine((key) => !key.startsWith(OWN_KEY_PREFIX), `must not start with "${OWN_KEY_PREFIX}"`)
+    .optional(),
+}
+
+const callSchema = z.strictObject(call)
+const singleSchema = z.strictObject({ ...call, ...common })
+const bundleSchema = z.strictObject({
+  calls: z
+    .array(callSchema)
+    .min(1, 'is empty')
+    .max(MAX_CALLS, `has more than the limit of ${MAX_CALLS} calls`),
+  ...common,
+})
+const typedSchema = z.strictObject({ typedData: typedDataSchema, ...common })
+const messageSchema = z.strictObject({
+  message: z.union(
+    [
+      z.string().max(MAX_MESSAGE_BYTES),
+      z.strictObject({
+        raw: bytesField.refine((raw) => raw.length <= 2 + 2 * MAX_MESSAGE_BYTES, 'is too long'),
+      }),
+    ],
+    { error: 'expected text, or { "raw": "0x…" }' },
+  ),
+  ...common,
+})
+
+/** Every form an action can take. */
+export const actionSchema = z.union([singleSchema, bundleSchema, typedSchema, messageSchema])
+
+/** What a caller asks for. Addresses may be names from the policy, and amounts may carry units. */
+export type Action = z.input<typeof actionSchema>
+
+/** An action whose shape has been checked. */
+export type ParsedAction = z.output<typeof actionSchema>
+
+/** One call of an action, as written. */
+export type CallInput = z.output<typeof callSchema>
+
+const GATE_FIELDS = ['gas', 'gasLimit', 'gasPrice', 'maxFeePerGas', 'maxPriorityFeePerGas', 'nonce']
+
+/** Checks an action's shape and copies it, so that the caller cannot change it afterwards. */
+export function parseAction(input: unknown, source: string): ParsedAction {
+  assertBounded(input, source, MAX_ACTION_BYTES)
+  const isObject = typeof input === 'object' && input !== null && !Array.isArray(input)
+  const given = isObject
+    ? Object.fromEntries(Object.entries(input).filter(([, value]) => value !== undefined))
+    : input
+  const has = (key: string): boolean => isObject && Object.hasOwn(given as object, key)
+  const taken = GATE_FIELDS.find(has)
+  if (taken) throw new InputError(`${source}: ${taken}`, 'is set by the gate, not by a caller', 'Remove it.')
+  const forms = { calls: bundleSchema, typedData: typedSchema, message: messageSchema }
+  const schema: z.ZodType<ParsedAction> = Object.entries(forms).find(([key]) => has(key))?.[1] ?? singleSchema
+  const action = parseInput(schema, given, source)
+  try {
+    return structuredClone(action)
+  } catch {
+    throw new InputError(source, 'holds a value that is not plain data')
+  }
+}

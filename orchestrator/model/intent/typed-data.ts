@@ -1,0 +1,189 @@
+import { type AbiParameter, type Address, type Hex, maxUint160 } from 'viem'
+import { z } from 'zod'
+import { stringify } from '../../base/index.ts'
+import { parseAmount } from './amounts.ts'
+import { parseArgument } from './arguments.ts'
+import { PERMIT2, UNLIMITED } from './assets.ts'
+import { createEncodingRoom } from './encoded-size.ts'
+import { type Names, resolveAddress } from './names.ts'
+
+const fieldsSchema = z
+  .array(z.strictObject({ name: z.string().max(100), type: z.string().max(100) }))
+  .max(100)
+
+/** EIP-712 typed data, as `eth_signTypedData_v4` takes it. */
+export const typedDataSchema = z.strictObject({
+  domain: z.record(z.string(), z.unknown()),
+  types: z.record(z.string(), fieldsSchema),
+  primaryType: z.string().max(100),
+  message: z.record(z.string(), z.unknown()),
+})
+
+/** EIP-712 typed data. */
+export type TypedData = z.output<typeof typedDataSchema>
+
+/** The ways in which a signature can spend. */
+export const USE_KINDS = ['permit', 'permit2-allowance', 'permit2-transfer', 'payment'] as const
+
+/** What a signature lets someone do with one token. `party` is the spender, or a payment's recipient. */
+export type Use = {
+  kind: (typeof USE_KINDS)[number]
+  token: Address
+  party: Address
+  amount: bigint
+  nonce: bigint
+  /** The last second at which the signature can be submitted. */
+  deadline: bigint
+  /** When the Permit2 allowance that it sets runs out. */
+  expiresAt?: bigint
+}
+
+/** Typed data of a known kind, rebuilt from Interlock's own definitions. Only this form is ever signed. */
+export type KnownTypedData = { typedData: TypedData; uses: Use[]; owner?: Address }
+
+const AUTHORIZATION =
+  'address from,address to,uint256 value,uint256 validAfter,uint256 validBefore,bytes32 nonce'
+const STRUCTS: Record<string, string> = {
+  Permit: 'address owner,address spender,uint256 value,uint256 nonce,uint256 deadline',
+  TransferWithAuthorization: AUTHORIZATION,
+  ReceiveWithAuthorization: AUTHORIZATION,
+  PermitDetails: 'address token,uint160 amount,uint48 expiration,uint48 nonce',
+  PermitSingle: 'PermitDetails details,address spender,uint256 sigDeadline',
+  PermitBatch: 'PermitDetails[] details,address spender,uint256 sigDeadline',
+  TokenPermissions: 'address token,uint256 amount',
+  PermitTransferFrom: 'TokenPermissions permitted,address spender,uint256 nonce,uint256 deadline',
+  PermitBatchTransferFrom: 'TokenPermissions[] permitted,address spender,uint256 nonce,uint256 deadline',
+}
+const DOMAIN = 'string name,string version,uint256 chainId,address verifyingContract'
+
+type Field = { name: string; type: string }
+type Values = Record<string, unknown>
+
+function fieldsOf(definition: string): Field[] {
+  return definition
+    .split(',')
+    .map((field) => ({ name: field.split(' ')[1] as string, type: field.split(' ')[0] as string }))
+}
+
+const structIn = (type: string): string | undefined =>
+  Object.hasOwn(STRUCTS, type.replace('[]', '')) ? type.replace('[]', '') : undefined
+
+/** A struct's definition, and those of the structs inside it. */
+function typesOf(name: string): TypedData['types'] {
+  const fields = fieldsOf(STRUCTS[name] as string)
+  return Object.assign({ [name]: fields }, ...fields.flatMap(({ type }) => structIn(type) ?? []).map(typesOf))
+}
+
+function toParameter({ name, type }: Field): AbiParameter {
+  const struct = structIn(type)
+  if (!struct) return { name, type }
+  return {
+    name,
+    type: type.replace(struct, 'tuple'),
+    components: fieldsOf(STRUCTS[struct] as string).map(toParameter),
+  }
+}
+
+/** Names the members of tuples, which `parseArgument` gives as lists. */
+function toValues(fields: Field[], values: unknown[]): Values {
+  return Object.fromEntries(
+    fields.map(({ name, type }, index) => {
+      const struct = structIn(type)
+      const named = (value: unknown): unknown =>
+        struct ? toValues(fieldsOf(STRUCTS[struct] as string), value as unknown[]) : value
+      return [name, type.endsWith('[]') ? (values[index] as unknown[]).map(named) : named(values[index])]
+    }),
+  )
+}
+
+function readStruct(names: Names, fields: Field[], value: unknown, where: string): Values {
+  const components = fields.map(toParameter)
+  createEncodingRoom().take(components, value, where)
+  return toValues(fields, parseArgument(names, { type: 'tuple', components }, value, where) as unknown[])
+}
+
+/** The chain that typed data is for; 0 if its domain names none, which would be every chain. */
+export function chainOf(names: Names, { domain }: TypedData, where: string): number {
+  const { chainId } = domain
+  if (chainId == null) return 0
+  return Number(parseArgument(names, { type: 'uint256' }, chainId, `${where}.domain.chainId`))
+}
+
+/** Reads typed data if every one of its types is exactly a known one. Nothing else can be bounded, so nothing else is signed. */
+export function readTypedData(names: Names, given: TypedData, where: string): KnownTypedData | undefined {
+  const { primaryType } = given
+  if (
+    structIn(primaryType) !== primaryType ||
+    primaryType === 'PermitDetails' ||
+    primaryType === 'TokenPermissions'
+  )
+    return undefined
+  const givenDomain = Object.fromEntries(Object.entries(given.domain).filter(([, value]) => value != null))
+  const domainFields = fieldsOf(DOMAIN).filter(({ name }) => name in givenDomain)
+  const types = { EIP712Domain: domainFields, ...typesOf(primaryType) }
+  const isSame = ([name, fields]: [string, Field[]]): boolean =>
+    stringify(
+      (given.types[name] ?? (name === 'EIP712Domain' ? fields : [])).map((field) => [field.name, field.type]),
+    ) === stringify(fields.map((field) => [field.name, field.type]))
+  const isWhole =
+    domainFields.length === Object.keys(givenDomain).length && 'verifyingContract' in givenDomain
+  if (!isWhole || !Object.entries(types).every(isSame)) return undefined
+
+  const domain = readStruct(names, domainFields, givenDomain, `${where}.domain`)
+  const contract = resolveAddress(
+    names,
+    String(domain.verifyingContract),
+    `${where}.domain.verifyingContract`,
+  )
+  const message = readStruct(
+    names,
+    fieldsOf(STRUCTS[primaryType] as string),
+    given.message,
+    `${where}.message`,
+  )
+  // The amount of a token's own permit or payment may only be written in that token's unit.
+  if ('value' in message)
+    parseAmount(names, given.message.value as string, `${where}.message.value`, contract)
+  const isPermit2 = 'details' in message || 'permitted' in message
+  if (isPermit2 !== (contract === PERMIT2)) return undefined
+  const owner = (message.owner ?? message.from) as Address | undefined
+  return { typedData: { domain, types, primaryType, message }, uses: usesIn(contract, message), owner }
+}
+
+function usesIn(contract: Address, message: Values): Use[] {
+  const party = (message.spender ?? message.to) as Address
+  const { value, nonce, deadline, sigDeadline, validBefore } = message as Record<string, bigint>
+  if ('details' in message) {
+    const details = [message.details].flat() as {
+      token: Address
+      amount: bigint
+      expiration: bigint
+      nonce: bigint
+    }[]
+    return details.map(({ amount, expiration, ...rest }) => ({
+      kind: 'permit2-allowance',
+      ...rest,
+      party,
+      amount: amount === maxUint160 ? UNLIMITED : amount,
+      deadline: sigDeadline as bigint,
+      expiresAt: expiration,
+    }))
+  }
+  const common = {
+    party,
+    nonce: BigInt(nonce as bigint | Hex),
+    deadline: (deadline ?? validBefore) as bigint,
+  }
+  if ('permitted' in message) {
+    const permitted = [message.permitted].flat() as { token: Address; amount: bigint }[]
+    return permitted.map((permission) => ({ kind: 'permit2-transfer', ...permission, ...common }))
+  }
+  return [
+    { kind: 'owner' in message ? 'permit' : 'payment', token: contract, amount: value as bigint, ...common },
+  ]
+}
+
+/** Whether a use sets an allowance. The others move tokens, once. */
+export function isGrant({ kind }: Pick<Use, 'kind'>): boolean {
+  return kind === 'permit' || kind === 'permit2-allowance'
+}

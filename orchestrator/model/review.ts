@@ -1,0 +1,75 @@
+import type { Hex } from 'viem'
+import { z } from 'zod'
+import { type Json, wireWord } from '../base/index.ts'
+import { Refusal } from './errors.ts'
+
+/** What one policy said of one call. Times are in Unix seconds. */
+export const policyResultSchema = z.object({
+  callIndex: z.int().min(0),
+  policy: z.string(),
+  mode: z.enum(['warn', 'enforce']),
+  decision: z.enum(['allow', 'warn', 'block', 'not-evaluated']),
+  code: z.string(),
+  reason: z.string().optional(),
+  retryable: z.boolean().optional(),
+  evidence: (z.json() as z.ZodType<Json>).optional(),
+  safetyContext: (z.json() as z.ZodType<Json>).optional(),
+  checkedAt: z.int(),
+  expiresAt: z.int().optional(),
+})
+
+/** What the hooks said of one intent. With `refusal`, it must not be signed. */
+export const writeReviewSchema = z.object({
+  intentHash: wireWord,
+  results: z.array(policyResultSchema),
+  warnings: z.array(z.string()),
+  refusal: z
+    .object({ code: z.string(), reason: z.string(), hint: z.string().optional(), retryable: z.boolean() })
+    .optional(),
+})
+
+/** What one policy said of one call. */
+export type PolicyResult = z.output<typeof policyResultSchema>
+/** What the hooks said of one intent, as plain JSON. */
+export type WriteReview = z.output<typeof writeReviewSchema>
+
+/** The code of a result for a function that its target does not list. It never refuses. */
+export const NOT_COVERED = 'SELECTOR_NOT_COVERED'
+
+/** Sums results up: in `enforce`, the first that blocks or was not understood is the refusal. */
+export function reviewOf(intentHash: Hex, results: PolicyResult[]): WriteReview {
+  const describe = ({ policy, code, reason }: PolicyResult): string =>
+    `write policy "${policy}": ${reason ?? code}`
+  const stop = results.find(
+    ({ mode, decision, code }) =>
+      mode === 'enforce' && (decision === 'block' || (decision === 'not-evaluated' && code !== NOT_COVERED)),
+  )
+  const warnings = results.filter((result) => result.decision !== 'allow' && result !== stop).map(describe)
+  if (!stop) return { intentHash, results, warnings }
+  const retryable = stop.retryable ?? false
+  const hint = retryable
+    ? 'Try again later: the evidence is fetched afresh each time.'
+    : 'Change the action, or have the owner change "writePolicy" and run `interlock policy anchor`.'
+  return {
+    intentHash,
+    results,
+    warnings,
+    refusal: { code: stop.code, reason: describe(stop), hint, retryable },
+  }
+}
+
+/** Throws a `Refusal` unless a review lets this very intent be signed now. Call it just before signing. */
+export function assertReviewHolds(review: WriteReview, intentHash: Hex, nowSeconds: number): void {
+  if (review.refusal) throw new Refusal(review.refusal.code, review.refusal.reason, review.refusal)
+  if (review.intentHash !== intentHash)
+    throw new Refusal('INTENT_CHANGED', 'what would be signed is not what the write policies checked')
+  // Evidence comes from off the chain, so it has expired once either the chain or the clock says so.
+  const now = Math.max(nowSeconds, Math.floor(Date.now() / 1000))
+  for (const { mode, policy, expiresAt } of review.results) {
+    if (mode === 'warn' || expiresAt === undefined || now <= expiresAt) continue
+    throw new Refusal('EVIDENCE_EXPIRED', `write policy "${policy}": its evidence expired before signing`, {
+      hint: 'Send the action again for fresh evidence.',
+      retryable: true,
+    })
+  }
+}

@@ -1,0 +1,7 @@
+export { reconcile, reconcileAction } from './reconcile/reconcile.ts'
+export type { Report } from './reconcile/report.ts'
+export type { ReconcileOptions } from './reconcile/session.ts'
+export { clearSpender } from './watch/clear.ts'
+export type { WatchEvent } from './watch/events.ts'
+export { createWatcher, type Tick, type WatcherOptions } from './watch/watcher.ts'
+export { deliverWebhooks, type Webhook } from './watch/webhook.ts'

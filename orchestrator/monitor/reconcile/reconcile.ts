@@ -1,0 +1,101 @@
+import { min, quote } from '../../base/index.ts'
+import { catchUp, type Gate } from '../../gate/index.ts'
+import { append, findAction } from '../../ledger/index.ts'
+import { InputError, Refusal } from '../../model/index.ts'
+import { type Books, openBooks, type Unchecked } from './books.ts'
+import { closeSteps, type Pass } from './classify.ts'
+import { chargeExcess, freezeForBypass } from './consequences.ts'
+import { readStretch } from './follow.ts'
+import { entryOf, type Report, reportOf } from './report.ts'
+import { openFirstBooks, openSession, type ReconcileOptions, type Session } from './session.ts'
+import { readTrail, readTrailEnd } from './trail-reader.ts'
+
+/** Reads up to the session's head. What the node will not give is left `unread`. */
+async function readToHead(session: Session, books: Books): Promise<{ pass: Pass; unread: Unchecked[] }> {
+  const { names, snapshot, policy } = session
+  const toBlock = snapshot.head.number
+  let pass: Pass = { books, names, matched: [], notices: [] }
+  const unread = policy
+    ? []
+    : [{ fromBlock: books.start, toBlock, reason: 'no known policy lists the tokens' }]
+  while (pass.books.block < toBlock) {
+    const next = { ...structuredClone({ ...pass, names: undefined }), names }
+    try {
+      await readStretch(session, next)
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error
+      return {
+        pass,
+        unread: [...unread, { fromBlock: pass.books.block + 1n, toBlock, reason: error.message }],
+      }
+    }
+    pass = next
+  }
+  return { pass, unread }
+}
+
+/**
+ * Compares all that the wallet has done since its first affirmation with all that the trail authorized.
+ * It charges the excess to the budget, freezes for a bypass, and appends its report to the trail.
+ *
+ * @example const { status, findings, assets } = await reconcile(gate)
+ */
+export async function reconcile(gate: Gate, options: ReconcileOptions = {}): Promise<Report> {
+  await catchUp(gate)
+  const session = await openSession(gate, options)
+  const opened = await openFirstBooks(session)
+  await readTrail(gate.ledger, opened)
+  const { pass, unread } = await readToHead(session, opened)
+  const { affirmedBlock } = session.moment
+  const froze = await freezeForBypass(gate, pass.books.findings, {
+    affirmedBlock,
+    always: options.freeze ?? true,
+  })
+  return gate.ledger.write(async (tx) => {
+    await readTrailEnd(tx, pass.books)
+    closeSteps(pass)
+    const charges = await chargeExcess(tx, session, pass.books)
+    const report = { ...reportOf(pass, session.moment, unread), charges, ...(froze && { froze }) }
+    await append(tx, 'reconciliation', entryOf('all', report))
+    return report
+  })
+}
+
+/**
+ * Reconciles the blocks since one action was checked, which is quick right after it lands. If they
+ * hold a finding, the whole history is reconciled too, so that the freeze and the charge follow.
+ */
+export async function reconcileAction(
+  gate: Gate,
+  id: string,
+  options: ReconcileOptions = {},
+): Promise<Report> {
+  await catchUp(gate)
+  if (!(await gate.ledger.read((db) => findAction(db, id))))
+    throw new InputError(
+      'id',
+      `there is no decision ${quote(id)}`,
+      '`interlock audit export` lists them all.',
+    )
+  const session = await openSession(gate, options)
+  const { snapshot, moment } = session
+  const all = openBooks(0n)
+  await readTrail(gate.ledger, all)
+  const checkedAt = all.steps.filter((step) => step.id === id).map(({ block }) => block)
+  const start = min(snapshot.head.number, ...checkedAt) + 1n
+  const mayLandSince = ({ settled, block }: Books['steps'][number]): boolean =>
+    !settled || (settled.block ?? block + 1n) >= start
+  const books = {
+    ...openBooks(start, snapshot.authorities),
+    steps: all.steps.filter(mayLandSince),
+    uses: all.uses,
+  }
+  const { pass, unread } = await readToHead(session, books)
+  // An earlier action that is still open may have landed before these blocks.
+  pass.books.steps = pass.books.steps.filter((step) => step.id === id || step.landed)
+  const report = reportOf(pass, moment, unread)
+  await gate.ledger.write((tx) => append(tx, 'reconciliation', { id, ...entryOf('action', report) }))
+  if (report.status !== 'findings') return report
+  const { charges, froze } = await reconcile(gate, options)
+  return { ...report, charges, ...(froze && { froze }) }
+}

@@ -1,0 +1,191 @@
+import { z } from 'zod'
+import { stringify, toJson, wireWord } from '../../base/index.ts'
+import { readHeader } from '../../chain/index.ts'
+import { append, type Db, defineNote, findSeq, type Tx } from '../../ledger/index.ts'
+import { describeAmount, type Names, nameOf, Refusal } from '../../model/index.ts'
+import { type Books, booksRecord, type Unchecked } from '../reconcile/books.ts'
+import { closeSteps, type Notice, type Pass } from '../reconcile/classify.ts'
+import { chargeExcess, freezeForBypass } from '../reconcile/consequences.ts'
+import { readStretch } from '../reconcile/follow.ts'
+import type { RegistryEvent } from '../reconcile/registry-events.ts'
+import { entryOf, findingKey, findingsOf, reportOf } from '../reconcile/report.ts'
+import { openFirstBooks, type Session } from '../reconcile/session.ts'
+import { readTrail, readTrailEnd } from '../reconcile/trail-reader.ts'
+import { recordEvents, type WatchEvent } from './events.ts'
+
+/** The distance between two checkpoints. A reorg deeper than the older one starts from the first affirmation. */
+const CHECKPOINT_BLOCKS = 64n
+/** How many notices and registry events are remembered, so that reading their blocks again repeats none. */
+const REMEMBERED = 500
+
+const cursorRecord = z.object({
+  /** Counts the saves, so that of two watchers who read the same blocks only one records them. */
+  revision: z.int(),
+  books: booksRecord,
+  /** The block of the newer checkpoint. */
+  checkpointAt: z.string().optional(),
+  told: z.object({ findings: z.array(z.string()), events: z.array(z.string()) }),
+})
+
+type Cursor = z.output<typeof cursorRecord>
+
+const cursorNote = defineNote('watch-cursor', cursorRecord)
+const checkpointsNote = defineNote('watch-checkpoints', z.array(booksRecord))
+
+/** Where a tick's events go, once they are in the trail. */
+export type Announce = (events: readonly WatchEvent[]) => void
+
+/** The newest books whose last block is still on the chain. */
+async function rewind(session: Session, books: Books): Promise<Books> {
+  const { gate, snapshot } = session
+  const stands = async ({ block, hash }: Books): Promise<boolean> =>
+    block <= snapshot.head.number && (await readHeader(gate.rpc, block)).hash === hash
+  if (await stands(books)) return books
+  for (const checkpoint of (await gate.ledger.read(checkpointsNote.read)) ?? [])
+    if (await stands(checkpoint)) return checkpoint
+  return openFirstBooks(session)
+}
+
+function noticeEvent(names: Names, notice: Notice): WatchEvent {
+  const message =
+    notice.kind === 'draw'
+      ? `${notice.spender ? nameOf(names, notice.spender) : 'a spender'} drew ${describeAmount(names, notice.token, notice.amount)}`
+      : `the wallet's authority was set to ${nameOf(names, notice.delegate)}, which is affirmed`
+  return { event: notice.kind, level: 'info', message, details: toJson(notice) as WatchEvent['details'] }
+}
+
+async function registryEvents(db: Db, found: RegistryEvent[]): Promise<WatchEvent[]> {
+  const events: WatchEvent[] = []
+  for (const one of found) {
+    // The trail has its own record of anchoring one of its heads, and a second would call for another anchor.
+    if (one.name === 'Anchored' && (await findSeq(db, wireWord.parse(one.args.digest))) !== undefined)
+      continue
+    const details = toJson(one) as WatchEvent['details']
+    events.push({ event: 'registry', level: 'info', message: `${one.contract}: ${one.name}`, details })
+  }
+  return events
+}
+
+type Stretch = {
+  cursor: Cursor | undefined
+  pass: Pass
+  from: bigint
+  found: RegistryEvent[]
+  lead: WatchEvent[]
+  toldUnchecked: Unchecked[]
+}
+
+/** The blocks that have become unchecked. Ranges are only ever added or extended. */
+function uncheckedSince(before: Unchecked[], now: Unchecked[]): Unchecked[] {
+  return now
+    .map((range, index) => ({ ...range, fromBlock: (before[index]?.toBlock ?? range.fromBlock - 1n) + 1n }))
+    .filter(({ fromBlock, toBlock }) => fromBlock <= toBlock)
+}
+
+/** Saves the books with all that is new in them. Gives nothing if another watcher got there first. */
+async function commit(tx: Tx, session: Session, stretch: Stretch): Promise<WatchEvent[] | undefined> {
+  const { moment, snapshot } = session
+  const { cursor, pass } = stretch
+  const { books, names } = pass
+  if ((await cursorNote.read(tx))?.revision !== cursor?.revision) return undefined
+  await readTrailEnd(tx, books)
+  closeSteps(pass)
+  const isCurrent = books.block === snapshot.head.number
+  const findings = isCurrent ? findingsOf(books, moment) : books.findings
+  const toldFindings = new Set(cursor?.told.findings)
+  const fresh = findings.filter((finding) => !toldFindings.has(findingKey(finding)))
+  const keyOf = ({ message, details }: WatchEvent): string => `${details?.hash ?? details?.block} ${message}`
+  const seen = [
+    ...(await registryEvents(tx, stretch.found)),
+    ...pass.notices.map((one) => noticeEvent(names, one)),
+  ]
+  const news = seen.filter((event) => !cursor?.told.events.includes(keyOf(event)))
+  const blind = uncheckedSince(stretch.toldUnchecked, books.unchecked)
+  const events: WatchEvent[] = [
+    ...stretch.lead,
+    ...news,
+    ...fresh.map((finding): WatchEvent => {
+      const details = toJson(finding) as WatchEvent['details']
+      return { event: finding.class, level: 'alert', message: finding.reason, details }
+    }),
+    ...blind.map(({ fromBlock, toBlock, reason }): WatchEvent => {
+      const level = toBlock > moment.affirmedBlock ? 'alert' : 'info'
+      return {
+        event: 'unchecked',
+        level,
+        message: `blocks ${fromBlock} to ${toBlock} are unchecked: ${reason}`,
+      }
+    }),
+  ]
+  await recordEvents(tx, events)
+
+  const charges = isCurrent ? await chargeExcess(tx, session, books) : []
+  const hasMatches = pass.matched.some(({ isAnchor }) => !isAnchor)
+  if (hasMatches || blind.length + fresh.length + charges.length + pass.notices.length > 0) {
+    const report = reportOf(pass, moment, [])
+    const listed = report.findings.filter((_, index) => fresh.includes(findings[index] as (typeof fresh)[0]))
+    const increment = { ...report, fromBlock: String(stretch.from), findings: listed, charges }
+    await append(tx, 'reconciliation', entryOf('increment', increment))
+  }
+
+  let checkpointAt = cursor?.checkpointAt
+  if (checkpointAt === undefined || books.block - BigInt(checkpointAt) >= CHECKPOINT_BLOCKS) {
+    await checkpointsNote.save(tx, [books, ...((await checkpointsNote.read(tx)) ?? []).slice(0, 1)])
+    checkpointAt = String(books.block)
+  }
+  const told = {
+    findings: [...toldFindings, ...fresh.map(findingKey)],
+    events: [...(cursor?.told.events ?? []), ...news.map(keyOf)].slice(-REMEMBERED),
+  }
+  const next = { revision: cursor?.revision ?? 0, books, checkpointAt, told }
+  if (stringify(next) !== stringify(cursor ?? null))
+    await cursorNote.save(tx, { ...next, revision: next.revision + 1 })
+  return events
+}
+
+/** The blocks behind the cursor that could not be checked, and that the owner has not affirmed since. */
+export async function readUnchecked(db: Db, affirmedBlock: bigint): Promise<Unchecked[]> {
+  return ((await cursorNote.read(db))?.books.unchecked ?? []).filter(({ toBlock }) => toBlock > affirmedBlock)
+}
+
+/** Reconciles from the durable cursor to the session's head, saving its place after each stretch. */
+export async function followChain(
+  session: Session,
+  options: { freeze: boolean; announce: Announce; signal?: AbortSignal },
+): Promise<void> {
+  const { gate, names, snapshot, moment } = session
+  const head = snapshot.head.number
+  if (!session.knowsTokens)
+    throw new Refusal('UNKNOWN_POLICY', 'no known policy lists the tokens, so the blocks wait until one does')
+  for (let reached = -1n; reached < head && !options.signal?.aborted; ) {
+    const cursor = await gate.ledger.read(cursorNote.read)
+    // A node that is behind says nothing about the blocks that it lacks.
+    if (cursor && cursor.books.block > head) return
+    const kept = cursor ? await rewind(session, cursor.books) : await openFirstBooks(session)
+    const lead: WatchEvent[] = []
+    if (cursor && kept !== cursor.books) {
+      const message = `a reorg replaced block ${cursor.books.block}; reading again from block ${kept.block + 1n}`
+      lead.push({ event: 'reorg', level: 'info', message })
+    }
+    const pass: Pass = { books: structuredClone(kept), names, matched: [], notices: [] }
+    await readTrail(gate.ledger, pass.books)
+    const found = kept.block < head ? await readStretch(session, pass) : []
+    const cause = { affirmedBlock: moment.affirmedBlock, always: options.freeze }
+    const froze = await freezeForBypass(gate, pass.books.findings, cause)
+    if (froze) {
+      const { reason, ...details } = froze
+      lead.push({ event: 'frozen', level: 'alert', message: `the wallet is frozen: ${reason}`, details })
+    }
+    const stretch = {
+      cursor,
+      pass,
+      from: kept.block + 1n,
+      found,
+      lead,
+      toldUnchecked: cursor ? kept.unchecked : [],
+    }
+    const events = await gate.ledger.write((tx) => commit(tx, session, stretch))
+    options.announce(events ?? [])
+    if (events) reached = pass.books.block
+  }
+}

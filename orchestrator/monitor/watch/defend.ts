@@ -1,0 +1,89 @@
+import { max } from '../../base/index.ts'
+import { allowanceFrom, allowanceQuery, readAll, readHead, timeAt, viewAt } from '../../chain/index.ts'
+import { describeGrant } from '../../effects/index.ts'
+import { sendRevoke } from '../../gate/index.ts'
+import { readAllowance, readFlags } from '../../ledger/index.ts'
+import { type Decision, type Grant, grantKey, InputError } from '../../model/index.ts'
+import type { Session } from '../reconcile/session.ts'
+import { recordEvents, type WatchEvent } from './events.ts'
+
+const FIRST_PAUSE_MS = 5_000
+const LONGEST_PAUSE_MS = 600_000
+
+/** The revokes that failed, by `grantKey`. Each waits twice as long as before, or until `standing` changes. */
+export type Setbacks = Map<string, { standing: string; pauseMs: number; at: number }>
+
+type Due = { grant: Grant; why: string }
+
+function findDue({ gate, survey, policy, snapshot }: Session): Promise<Due[]> {
+  const now = timeAt(snapshot.head.timestamp)
+  return gate.ledger.read(async (db) => {
+    const flags = await readFlags(db)
+    const due: Due[] = []
+    // One that cannot be read may stand all the same.
+    for (const grant of [...survey.allowances.map((one) => one.grant), ...survey.unreadable]) {
+      const maxAge = policy?.limits.allowances.get(grant.token)?.maxAge
+      const since = maxAge && (await readAllowance(db, grant)).since
+      const isOld = since && now - since > maxAge.seconds
+      const why = flags[grant.spender]?.reason ?? (isOld && `it is older than ${maxAge.text}`)
+      if (why) due.push({ grant, why })
+    }
+    return due
+  })
+}
+
+async function isGone(
+  { gate, snapshot }: Session,
+  grant: Grant,
+  decision: Decision | undefined,
+): Promise<boolean> {
+  const { rpc, wallet } = gate
+  const landed = decision?.transactions.at(-1)?.block ?? (await readHead(rpc)).number
+  // The answer may be an older, identical revoke, since which the grant has come back.
+  const block = max(BigInt(landed), snapshot.head.number)
+  const [answer] = await readAll(viewAt(rpc, block), [allowanceQuery(grant, wallet)])
+  return allowanceFrom(grant, answer)?.amount === 0n
+}
+
+async function revoke(session: Session, { grant, why }: Due): Promise<WatchEvent> {
+  const { gate, names } = session
+  // A watcher that lacks the wallet's key must still raise the alarm.
+  const answer = await sendRevoke(gate, grant).catch((error) => {
+    if (error instanceof InputError) return error
+    throw error
+  })
+  const decision = answer instanceof InputError ? undefined : answer
+  const what = describeGrant(names, grant)
+  const { token, spender, via } = grant
+  const details = { token, spender, via, id: decision?.id, hash: decision?.transactions.at(-1)?.hash }
+  if (await isGone(session, grant, decision).catch(() => false))
+    return { event: 'revoked', level: 'info', message: `${what} is now zero: ${why}`, details }
+  const obstacle =
+    answer instanceof InputError
+      ? answer.message
+      : (answer.reason ?? 'it landed, and zero cannot be read back')
+  const message = `${what} STILL STANDS, though ${why}. Its revoke is ${decision?.status ?? 'unsent'}: ${obstacle}`
+  return { event: 'revoke-failed', level: 'alert', message, details: { ...details, code: answer.code } }
+}
+
+/** Revokes, all at once and each through the gate, the grants of flagged spenders and those past their age. */
+export async function revokeDue(session: Session, setbacks: Setbacks): Promise<WatchEvent[]> {
+  const { gate, snapshot } = session
+  const standing = `${snapshot.epoch} ${snapshot.digest}`
+  const isWaiting = ({ grant }: Due): boolean => {
+    const setback = setbacks.get(grantKey(grant))
+    return setback?.standing === standing && Date.now() < setback.at + setback.pauseMs
+  }
+  const due = (await findDue(session)).filter((one) => !isWaiting(one))
+  return Promise.all(
+    due.map(async (one) => {
+      const event = await revoke(session, one)
+      const key = grantKey(one.grant)
+      const pauseMs = Math.min(2 * (setbacks.get(key)?.pauseMs ?? FIRST_PAUSE_MS / 2), LONGEST_PAUSE_MS)
+      if (event.level === 'alert') setbacks.set(key, { standing, pauseMs, at: Date.now() })
+      else setbacks.delete(key)
+      await gate.ledger.write((tx) => recordEvents(tx, [event]))
+      return event
+    }),
+  )
+}

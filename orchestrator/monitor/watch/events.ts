@@ -1,0 +1,15 @@
+import type { Json } from '../../base/index.ts'
+import { append, type Tx } from '../../ledger/index.ts'
+
+/** Something that the watcher saw or did. An `alert` needs a person. */
+export type WatchEvent = {
+  event: string
+  level: 'info' | 'alert'
+  message: string
+  details?: { [key: string]: Json | undefined }
+}
+
+/** Appends events to the trail, in the transaction of the state that they describe. */
+export async function recordEvents(tx: Tx, events: readonly WatchEvent[]): Promise<void> {
+  for (const event of events) await append(tx, 'watch', event)
+}

@@ -1,0 +1,23 @@
+import { z } from 'zod'
+import { storedBigint } from '../../base/index.ts'
+import { grantOf } from '../../gate/index.ts'
+import { type Db, readAction, type SignatureRow } from '../../ledger/index.ts'
+import { grantRecord } from '../../model/index.ts'
+
+/** A grant that was given as a signature, and the block at which the gate checked it. */
+export const signedGrantRecord = z.object({ grant: grantRecord, block: storedBigint })
+
+/** See `signedGrantRecord`. */
+export type SignedGrant = z.output<typeof signedGrantRecord>
+
+/** What signatures let spenders take. A payment is left out, since its payee decides nothing. */
+export async function readSignedGrants(db: Db, rows: readonly SignatureRow[]): Promise<SignedGrant[]> {
+  const signed: SignedGrant[] = []
+  for (const { actionId, uses } of rows) {
+    const grants = uses.filter(({ kind, amount }) => kind !== 'payment' && amount > 0n).map(grantOf)
+    if (grants.length === 0) continue
+    const block = storedBigint.parse((await readAction(db, actionId)).decision.block)
+    signed.push(...grants.map((grant) => ({ grant, block })))
+  }
+  return signed
+}

@@ -1,0 +1,25 @@
+import type { LocalAccount } from 'viem'
+import { printable } from '../base/index.ts'
+import { type ChainFreeze, freezeChain, freezeStore, type Gate, observe } from '../gate/index.ts'
+import { startLedger } from '../ledger/index.ts'
+
+/**
+ * Stops the wallet: in the store first, which needs no key or node, and then on chain with the first
+ * of `keys` that works. It says whether the chain was reached.
+ */
+export async function freeze(
+  gate: Gate,
+  reason: string,
+  keys: readonly (() => Promise<LocalAccount | undefined>)[],
+): Promise<ChainFreeze> {
+  await startLedger(gate.ledger, gate.chainId, gate.wallet)
+  await gate.ledger.write((tx) => freezeStore(tx, { code: 'FROZEN', reason: printable(reason, 1000) }))
+  let outcome: ChainFreeze = { problem: "no guardian's or owner's key is at hand" }
+  for (const load of keys) {
+    if ('hash' in outcome || (await load().catch(() => 'unusable')) === undefined) continue
+    outcome = await freezeChain(gate, reason, load)
+  }
+  // Dates the freeze, so that the next affirmation from anywhere clears it.
+  await observe(gate).catch(() => {})
+  return outcome
+}

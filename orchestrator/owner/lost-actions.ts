@@ -1,0 +1,200 @@
+import type { Address, Hex } from 'viem'
+import { z } from 'zod'
+import {
+  type Act,
+  type Lens,
+  readPlainAct,
+  SPONSOR_NONCE_SLOT,
+  SPONSOR_STATION,
+  unwrapGuarded,
+  walkNonces,
+} from '../accounts/index.ts'
+import { max, wireWord } from '../base/index.ts'
+import { type Block, findActivity, RpcError, readBlock, transfersIn } from '../chain/index.ts'
+import {
+  type Departure,
+  findPolicy,
+  findStandingLook,
+  type Gate,
+  type Standing,
+  surveyAllowances,
+} from '../gate/index.ts'
+import {
+  append,
+  chargeMeters,
+  defineNote,
+  findStepByAnyHash,
+  type Looks,
+  looksNote,
+} from '../ledger/index.ts'
+import {
+  ACTION_METER,
+  type Call,
+  createNames,
+  describeAmount,
+  FEE_METER,
+  meterCharges,
+  NATIVE,
+  type Names,
+  nameOf,
+  outflowMeter,
+  Refusal,
+} from '../model/index.ts'
+import { matchCall, type Policy } from '../policy/index.ts'
+
+/** How many blocks are read one by one where the node keeps no old state. */
+const MOST_BLOCKS_READ = 2_000n
+const BLOCKS_AT_ONCE = 10n
+
+/** The transactions that have been charged, so that drawing up an affirmation twice charges them once. */
+const chargedNote = defineNote('lost-actions', z.array(wireWord))
+
+/** A transaction of the wallet that the store holds no decision for. */
+export type LostAction = { hash: Hex; block: string; summary: string }
+
+type Found = { act: Act; block: Block }
+
+/**
+ * Charges the budgets with what the wallet did since the store last looked, and lists those transactions.
+ * Throws a `Refusal` that asks for `--new-store` if the node cannot show them all.
+ */
+export async function chargeLostActions(
+  gate: Gate,
+  standing: Standing,
+  station: Address = SPONSOR_STATION,
+): Promise<LostAction[]> {
+  const { snapshot } = standing
+  const policy = await findPolicy(gate, snapshot.digest)
+  const names = policy?.names ?? createNames(gate.wallet)
+  try {
+    // A first survey gives a store that has never looked its starting point.
+    await surveyAllowances(gate, names, standing)
+    const { looks } = (await gate.ledger.read(looksNote.read)) as Looks
+    const { block } = await findStandingLook(gate, looks, snapshot.head)
+    const found = await findLost(gate, { ...gate, station }, standing, block)
+    const lost = found.map((one) => ({ ...one, departures: departuresOf(names, one) }))
+    const listed = lost.map(({ act, block, departures }) => ({
+      hash: act.hash,
+      block: String(block.number),
+      summary: summarize(names, act, departures),
+    }))
+    await gate.ledger.write(async (tx) => {
+      const charged = (await chargedNote.read(tx)) ?? []
+      const fresh = lost.filter(({ act }) => !charged.includes(act.hash))
+      for (const { act, block, departures } of fresh) {
+        const rules = policy ? rulesOf(policy, act) : []
+        const meters = meterCharges(departures.map((departure) => ({ ...departure, rules })))
+        // The survey charges each token's total, less what it has already booked as drawn.
+        for (const { token } of departures) meters.delete(outflowMeter(token))
+        await chargeMeters(tx, meters.set(FEE_METER, act.fee).set(ACTION_METER, 1n), Number(block.timestamp))
+      }
+      if (fresh.length === 0) return
+      await chargedNote.save(
+        tx,
+        listed.map(({ hash }) => hash),
+      )
+      await append(tx, 'admin', { event: 'recovered', transactions: fresh.map(({ act }) => act.hash) })
+    })
+    await surveyAllowances(gate, names, standing, { lost: lost.flatMap(({ departures }) => departures) })
+    return listed
+  } catch (error) {
+    throw error instanceof RpcError ? unreadable(error.message, error.retryable) : error
+  }
+}
+
+function unreadable(why: string, retryable = false): Refusal {
+  return new Refusal(
+    'STORE_BEHIND',
+    `this store lacks some of what the wallet has done, and that cannot be read: ${why}`,
+    {
+      retryable,
+      hint: 'Restore a newer backup, or use a node that keeps old state. Failing both, run `interlock unfreeze --new-store`: what was spent since can then be spent again.',
+    },
+  )
+}
+
+async function findLost(gate: Gate, lens: Lens, standing: Standing, after: bigint): Promise<Found[]> {
+  const found: Found[] = []
+  for (const block of await findActiveBlocks(gate, lens, standing, after)) {
+    for (const act of await Promise.all(block.transactions.map((one) => readPlainAct(lens, one))))
+      if (act && !(await gate.ledger.read((db) => findStepByAnyHash(db, act.hash))))
+        found.push({ act, block })
+  }
+  return found
+}
+
+/** The blocks after one in which the wallet may have acted, oldest first. */
+async function findActiveBlocks(
+  gate: Gate,
+  lens: Lens,
+  { snapshot, state }: Standing,
+  after: bigint,
+): Promise<Block[]> {
+  const { rpc, wallet } = gate
+  const last = snapshot.head.number
+  const activity = await findActivity(rpc, { account: wallet, slot: SPONSOR_NONCE_SLOT, after, last })
+  const blocks: Block[] = []
+  if (activity) {
+    for (const change of activity.changes) blocks.push(await readBlock(rpc, change.after.block))
+    return blocks.sort((a, b) => Number(a.number - b.number))
+  }
+  // A wallet with a key of its own acts only by its nonces, so the search can stop once it has found them all.
+  let missing = gate.executor.ownsNonces
+    ? snapshot.nonce - state.nextNonce + (state.gaps?.length ?? 0)
+    : Number.POSITIVE_INFINITY
+  for (let end = last; end > after && missing > 0; end -= BLOCKS_AT_ONCE) {
+    if (last - end >= MOST_BLOCKS_READ)
+      throw unreadable(
+        `the node keeps no state for block ${after}, and the last ${MOST_BLOCKS_READ} blocks do not hold it all`,
+      )
+    const start = max(after, end - BLOCKS_AT_ONCE)
+    const numbers = Array.from({ length: Number(end - start) }, (_, index) => end - BigInt(index))
+    for (const block of await Promise.all(numbers.map((number) => readBlock(rpc, number)))) {
+      missing -= (await walkNonces(lens, block, undefined)).used
+      const transactions = block.transactions.filter(({ from, to }) => from === wallet || to === lens.station)
+      if (transactions.length > 0) blocks.unshift({ ...block, transactions })
+    }
+  }
+  return blocks
+}
+
+function departuresOf({ wallet, tokens }: Names, { act, block: { number: block } }: Found): Departure[] {
+  const ether = -(act.changes.get(NATIVE) ?? 0n)
+  const [first] = callsOf(wallet, act).filter(({ value }) => value > 0n)
+  return [
+    ...(ether > 0n ? [{ token: NATIVE, to: first?.to ?? NATIVE, amount: ether, block }] : []),
+    ...act.logs
+      .flatMap(transfersIn)
+      .filter(
+        ({ asset, from, to, amount }) =>
+          from === wallet && to !== wallet && amount > 0n && tokens.has(asset.address),
+      )
+      .map(({ asset, to, amount }) => ({ token: asset.address, to, amount, block })),
+  ]
+}
+
+function callsOf(wallet: Address, { call }: Act): readonly Call[] {
+  return call ? (unwrapGuarded(wallet, call)?.calls ?? [call]) : []
+}
+
+/** The rules that the gate would have let a transaction's calls pass under. */
+function rulesOf(policy: Policy, act: Act): string[] {
+  const names = callsOf(policy.names.wallet, act).flatMap((call) => {
+    try {
+      return matchCall(policy, call).rules.map(({ name }) => name)
+    } catch (error) {
+      if (error instanceof Refusal) return []
+      throw error
+    }
+  })
+  return [...new Set(names)]
+}
+
+function summarize(names: Names, act: Act, departures: readonly Departure[]): string {
+  const paid = departures.map(
+    ({ token, to, amount }) => `${describeAmount(names, token, amount)} to ${nameOf(names, to)}`,
+  )
+  if (paid.length > 0) return `paid ${paid.join(' and ')}`
+  const what = act.call ? `a call of ${nameOf(names, act.call.to)}` : 'a deployment'
+  return `${what} that ${act.succeeded ? 'paid nothing' : 'reverted'}`
+}

@@ -1,0 +1,207 @@
+import { type Address, parseUnits, zeroAddress } from 'viem'
+import { DEFAULT_DAILY_CAP_WEI, STABLECOIN_LIMIT_USD } from '../accounts/index.ts'
+import { describeAmount, NATIVE, nameOf, UNLIMITED } from '../model/index.ts'
+import {
+  canRevoke,
+  findLookAlikes,
+  nameAndAddress,
+  type OutflowCap,
+  openArguments,
+  openRecipients,
+  type Policy,
+  type Reach,
+  type Rule,
+  reachOf,
+  swapWarnings,
+} from '../policy/index.ts'
+import { routerRole } from '../protocols/index.ts'
+
+const MULTICALL3: Address = '0xca11bde05977b3631167028862be2a173976ca11'
+/** KeeperHub's own list cannot be read offline, so a dollar token is known by its name. */
+const STABLECOIN = /^(USD[\w.]{1,3}|[A-Z]{1,2}USD|DAI)$/i
+const BASE_SEPOLIA = 84532
+const SELECTOR_BYTES = 4
+const DAY_SECONDS = 86_400
+
+/** Something that a valid policy probably does not mean. */
+export type PolicyWarning = { code: string; message: string }
+
+/** Finds where a policy gives too much away, or allows what could never pass. A sound policy gives none. */
+export function policyWarnings(
+  policy: Policy,
+  { executor }: { executor: 'local' | 'keeperhub' },
+): PolicyWarning[] {
+  const warnings = [
+    ...policy.rules.flatMap((rule) =>
+      [
+        ...openings(rule),
+        ...openCalls(rule),
+        ...reachOf(rule).flatMap((reach) => gaps(policy, rule, reach)),
+        ...(executor === 'keeperhub' ? beyondKeeperHub(policy, rule) : []),
+      ].map(({ code, message }) => ({ code, message: `rule "${rule.name}" ${message}` })),
+    ),
+    ...unlimitedCaps(policy),
+    ...lookAlikes(policy),
+    ...beyondInsight(policy),
+    ...swapWarnings(policy).map((message) => ({ code: 'SWAP_UNCHECKED', message })),
+  ]
+  return [...new Map(warnings.map((warning) => [warning.message, warning])).values()]
+}
+
+function openings(rule: Rule): PolicyWarning[] {
+  const found: PolicyWarning[] = []
+  if (rule.fn && !rule.targets)
+    found.push({
+      code: 'OPEN_TARGET',
+      message: `may call ${rule.fn.abi.name} on any contract; list them under "to"`,
+    })
+  for (const { kind, parties } of reachOf(rule)) {
+    const isSpender = kind === 'approve' || rule.sign?.kind === 'permit2-transfer'
+    // A person sees every payment of a rule that always needs approval.
+    const isWatched = rule.approval && !rule.approval.above
+    if (!parties && !isWatched)
+      found.push(
+        isSpender
+          ? { code: 'OPEN_SPENDER', message: 'lets anyone be the spender; list those you trust' }
+          : {
+              code: 'OPEN_RECIPIENT',
+              message: 'may pay anyone, up to the outflow caps; list the recipients',
+            },
+      )
+    if (parties?.includes(zeroAddress))
+      found.push({
+        code: 'ZERO_ADDRESS',
+        message: `may ${isSpender ? 'approve' : 'pay'} the zero address, and what goes there is lost; remove it`,
+      })
+    if (isSpender && parties?.includes(MULTICALL3))
+      found.push({
+        code: 'MULTICALL3_SPENDER',
+        message: 'lets Multicall3 spend, and anyone can make Multicall3 call transferFrom; remove it',
+      })
+  }
+  for (const name of openRecipients(rule))
+    found.push({ code: 'OPEN_RECIPIENT', message: `lets "${name}" be anyone; give it an "in" list` })
+  return found
+}
+
+/** An open address beside open bytes is how a contract is told to make any call at all. */
+function openCalls(rule: Rule): PolicyWarning[] {
+  const { fn } = rule
+  // A swap's bytes are its path, and an NFT's go to its recipient, who has a warning of their own.
+  if (!fn || routerRole(fn.selector) || /^safe(Batch)?TransferFrom$/.test(fn.abi.name)) return []
+  const open = openArguments(rule)
+  const target = open.find(({ type }) => type === 'address')
+  const data = open.find(({ type, maxLength = Infinity }) => type === 'bytes' && maxLength >= SELECTOR_BYTES)
+  if (!target || !data) return []
+  const message = `leaves both "${target.path}" and "${data.path}" open, so ${fn.abi.name} may pass any call on to any contract; give "${target.path}" an "in" list`
+  return [{ code: 'OPEN_CALL', message }]
+}
+
+function unlimitedCaps({ names, limits: { allowances, outflows } }: Policy): PolicyWarning[] {
+  const approvals = [...allowances].flatMap(([token, cap]) =>
+    (['perSpender', 'aggregate'] as const)
+      .filter((field) => cap[field] === UNLIMITED)
+      .map((field) => `the "${field}" allowance cap on ${nameOf(names, token)}`),
+  )
+  const isBounded = ({ token, to, rule }: OutflowCap): boolean =>
+    outflows.some(
+      (cap) =>
+        cap.token === token &&
+        cap.max < UNLIMITED &&
+        (!cap.to || cap.to === to) &&
+        (!cap.rule || cap.rule === rule),
+    )
+  const payments = outflows
+    .filter((cap) => !isBounded(cap))
+    .map(({ token }) => `an outflow cap on ${nameOf(names, token)}`)
+  return [...approvals, ...payments].map((cap) => ({
+    code: 'UNLIMITED_CAP',
+    message: `${cap} is unlimited, so it bounds nothing; give it an amount`,
+  }))
+}
+
+function covers(cap: OutflowCap, token: Address, party: Address | undefined, rule: Rule): boolean {
+  return cap.token === token && (!cap.to || cap.to === party) && (!cap.rule || cap.rule === rule.name)
+}
+
+function gaps(policy: Policy, rule: Rule, { kind, tokens, parties }: Reach): PolicyWarning[] {
+  const { names, limits } = policy
+  const others = parties?.filter((party) => party !== names.wallet) ?? [undefined]
+  const found: PolicyWarning[] = []
+  for (const token of tokens ?? []) {
+    const name = nameOf(names, token)
+    const uncapped = others.filter((party) => !limits.outflows.some((cap) => covers(cap, token, party, rule)))
+    const [first] = uncapped
+    if (uncapped.length > 0)
+      found.push({
+        code: 'NO_OUTFLOW_CAP',
+        message: `${kind}s ${name}, but no outflow cap covers it${first ? ` going to ${nameOf(names, first)}` : ''}, so that will be refused; add one to "outflows"`,
+      })
+    if (kind === 'approve' && !limits.allowances.has(token))
+      found.push({
+        code: 'NO_ALLOWANCE_CAP',
+        message: `approves ${name}, which has no allowance cap, so that will be refused; add one to "allowances"`,
+      })
+  }
+  if (kind === 'approve' && !(tokens ?? [undefined]).every((token) => canRevoke(policy, rule, token)))
+    found.push({
+      code: 'NO_REVOKE',
+      message:
+        'grants approvals that no rule lets the wallet take back without approval; add { "name": "revoke", "revokes": true }',
+    })
+  return found
+}
+
+function beyondKeeperHub({ names, limits }: Policy, rule: Rule): PolicyWarning[] {
+  if (rule.sign)
+    return [
+      {
+        code: 'KEEPERHUB_CANNOT_SIGN',
+        message: 'allows signatures, which KeeperHub cannot give; use the local executor for them',
+      },
+    ]
+  return reachOf(rule).flatMap(({ kind, tokens = [], most }) =>
+    tokens.flatMap((address) => {
+      const token = names.tokens.get(address)
+      const isEther = address === NATIVE
+      if (!token || !(isEther || STABLECOIN.test(token.name))) return []
+      const limit = isEther ? DEFAULT_DAILY_CAP_WEI : parseUnits(String(STABLECOIN_LIMIT_USD), token.decimals)
+      const caps = limits.outflows
+        .filter((cap) => covers(cap, address, undefined, rule))
+        .map(({ max, window }) =>
+          isEther && window ? max * BigInt(Math.ceil(DAY_SECONDS / window.seconds)) : max,
+        )
+      if (kind === 'approve') caps.push(limits.allowances.get(address)?.perSpender ?? 0n)
+      // Many small payments add up to a day's limit.
+      if ((isEther ? caps : [most, ...caps]).some((bound) => bound <= limit)) return []
+      return {
+        code: isEther ? 'KEEPERHUB_DAILY_CAP' : 'KEEPERHUB_STABLECOIN_LIMIT',
+        message: `allows more than KeeperHub's default limit of ${describeAmount(names, address, limit)} ${isEther ? 'a day' : 'a transaction'}`,
+      }
+    }),
+  )
+}
+
+/** Warns of a policy that needs Insight where it is not to be had. A stand-in, which is on http, serves any chain. */
+export function beyondInsight({ chainId, writePolicy }: Policy): PolicyWarning[] {
+  const asksInsight = writePolicy.targets.some(
+    ({ hook }) => hook.kind === 'price-safety' && hook.insight?.origin.startsWith('https:'),
+  )
+  if (chainId !== BASE_SEPOLIA || writePolicy.mode === 'off' || !asksInsight) return []
+  const message =
+    'Insight lacks Base Sepolia, so every swap that needs its evidence may be refused; use "chainlink" on this chain'
+  return [{ code: 'INSIGHT_LACKS_CHAIN', message }]
+}
+
+function lookAlikes({ names, rules }: Policy): PolicyWarning[] {
+  const used = rules.flatMap(({ targets = [], conditions, sign, approval }) => [
+    ...targets,
+    ...conditions.flatMap(({ type, oneOf = [] }) => (type === 'address' ? ([...oneOf] as Address[]) : [])),
+    ...(sign && 'parties' in sign ? (sign.parties ?? []) : []),
+    ...(approval?.approvers ?? []),
+  ])
+  return findLookAlikes([...names.addresses.values(), ...used]).map(({ address, twin, ends }) => ({
+    code: 'LOOK_ALIKE_ADDRESS',
+    message: `${nameAndAddress(names, address)} and ${nameAndAddress(names, twin)} both shorten to ${ends}; check that neither was copied from a poisoned history`,
+  }))
+}

@@ -1,0 +1,56 @@
+import { checkPolicy, demanding, type Gate, whyNeeded } from '../gate/index.ts'
+import { type Claim, type Intent, Refusal } from '../model/index.ts'
+import { matchSignature, type Policy, type Rule } from '../policy/index.ts'
+import type { ReplayLedger } from './replay-ledger.ts'
+
+/** A past action. Each of its `steps` is a claim, with the number of the intent's calls that it carries. */
+export type PastAction = { intent: Intent; time: number; steps?: { claim: Claim; calls: number }[] }
+
+/** What a draft would say. `claims` are the past ones under the draft's rules. */
+export type Verdict = { status: 'allowed' | 'held' | 'blocked'; reason?: string; claims?: Claim[] }
+
+/** Puts a past action through the draft's rules and, if its claims are known, the draft's invariants. */
+export function replayAction(gate: Gate, draft: Policy, ledger: ReplayLedger, action: PastAction): Verdict {
+  try {
+    const byCall = matchRules(gate, draft, action)
+    let first = 0
+    const claims = action.steps?.map(({ claim, calls }): Claim => {
+      first += calls
+      const own = byCall.slice(first - calls, first)
+      const parts = claim.parts?.map((part, index) => underRules(part, own[index] ?? []))
+      return { ...underRules(claim, own.flat()), parts }
+    })
+    if (claims) ledger.check(claims, action.time)
+    const figures = {
+      claims: claims ?? [],
+      reserved: ledger.reserved(),
+      exposures: ledger.exposures(),
+      now: action.time,
+    }
+    const reason = demanding([...new Set(byCall.flat())], figures.claims)
+      .map(
+        ({ name, approval }) =>
+          approval && whyNeeded(draft.names, name, approval, figures, ledger.spentSince),
+      )
+      .find(Boolean)
+    return { status: reason ? 'held' : 'allowed', reason, claims }
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error
+    return { status: 'blocked', reason: error.message }
+  }
+}
+
+function underRules(claim: Claim, matched: readonly Rule[]): Claim {
+  const rules = [...new Set(matched)].map(({ name }) => name)
+  const outflows = claim.outflows.map((charge) => ({ ...charge, rules }))
+  return { ...claim, rules, outflows, approvals: claim.approvals.map((change) => ({ ...change, rules })) }
+}
+
+function matchRules(gate: Gate, draft: Policy, { intent, time, steps }: PastAction): Rule[][] {
+  // A signature's lifetime is measured from when it was asked for.
+  if (intent.calls.length === 0 && intent.chainId === draft.chainId)
+    return [matchSignature(draft.names, draft.rules, intent, BigInt(time))]
+  const builtIn = steps?.some(({ claim }) => claim.rules.some((name) => name.startsWith('interlock:')))
+  const request = { propose: () => ({ intent }), hash: intent.hash, builtIn }
+  return checkPolicy(gate, draft, { intent }, request).matches.map(({ rules }) => rules)
+}

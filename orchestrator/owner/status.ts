@@ -1,0 +1,356 @@
+import { type Address, getAddress, type Hex, zeroAddress, zeroHash } from 'viem'
+import { max, min } from '../base/index.ts'
+import { type Snapshot, timeAt } from '../chain/index.ts'
+import { describeGrant } from '../effects/index.ts'
+import {
+  assertMaySign,
+  assertNotFrozen,
+  catchUp,
+  draftWarning,
+  findPolicy,
+  type Gate,
+  isGuard,
+  isStoreBehind,
+  kindOfDelegate,
+  MAX_HELD,
+  observe,
+  policyInForce,
+  type Standing,
+  type Survey,
+  summarizeUse,
+  surveyAllowances,
+  tryDraft,
+} from '../gate/index.ts'
+import {
+  actionsWithStatus,
+  describeUnreadable,
+  findSeq,
+  findUnreadable,
+  liveSignatures,
+  openActions,
+  readAction,
+  readFlags,
+  readOutstanding,
+  readUses,
+  readWalletState,
+  startLedger,
+  trailHead,
+} from '../ledger/index.ts'
+import {
+  createNames,
+  type Decision,
+  Frozen,
+  formatAmount,
+  type Grant,
+  grantKey,
+  InputError,
+  nameOf,
+  Refusal,
+  UNLIMITED,
+} from '../model/index.ts'
+import {
+  budgetAmount,
+  budgetScope,
+  capInForce,
+  forecastPromises,
+  type Policy,
+  standingBudgets,
+  standingsOf,
+  totalExposure,
+} from '../policy/index.ts'
+import { affirmCall, standingAuthorities } from './affirm.ts'
+import { overCap } from './revoke.ts'
+import { type PrintedCall, printCall } from './submit.ts'
+
+/** A figure against its cap: in words, and in base units for programs. */
+export type Gauge = {
+  name: string
+  used: string
+  max: string
+  /** What allowances and permits may still draw of a budget, besides what is used. */
+  promised?: string
+  left: string
+  baseUnits: { used: string; max: string; promised?: string }
+}
+
+/** A signature that can still be submitted. `deadline` is in Unix seconds. */
+export type LiveSignature = { id: string; summary: string; deadline: string }
+
+/** The wallet as the gate sees it. What could not be read is left out, and `problem` says why. */
+export type Status = {
+  wallet: Address
+  chainId: number
+  executor: string
+  /** Also true when the chain cannot be read, since nothing would be signed. */
+  frozen: boolean
+  /** Its cause, and the owner's call that ends it. */
+  freeze?: { code: string; reason: string; hint?: string; call?: PrintedCall }
+  problem?: { code: string; reason: string; hint?: string }
+  block?: string
+  epoch?: number
+  owner?: Address
+  guardian?: Address
+  delegate?: Address
+  /** The delegate is GuardedAccount. */
+  guarded?: boolean
+  policy?: { digest?: Hex; version: number; draftDigest?: Hex; isDraftInForce: boolean }
+  balances: { asset: string; amount: string; baseUnits: string }[]
+  budgets: (Gauge & { kind: string; asset: string; window?: string })[]
+  /** Each token's allowances together, against the aggregate cap in force. */
+  caps: (Gauge & { token: string; perSpender: string })[]
+  allowances: {
+    token: string
+    spender: string
+    via: Grant['via']
+    id?: string
+    amount: string
+    baseUnits: string
+    expiresAt?: string
+    isOverCap: boolean
+  }[]
+  /** The blocks that were searched for approvals, and what that leaves out. */
+  scan?: { fromBlock?: string; toBlock?: string; notScanned: string }
+  /** Signatures that can still be submitted. A freeze does not stop them. */
+  signatures: LiveSignature[]
+  /** Spenders that get no new approval until the owner clears them. */
+  flagged: { spender: string; reason: string }[]
+  /** Actions that wait for the chain or for a person. */
+  open: Pick<Decision, 'id' | 'status' | 'summary' | 'reason'>[]
+  audit: { storeId: Hex; entries: number; head: Hex; anchoredEntries?: number }
+  warnings: string[]
+}
+
+/**
+ * Settles what is open, then reports. A dead node is reported too, with all that the store alone can say.
+ * Settling can sign and send; with `settle: false` nothing does.
+ */
+export async function readStatus(gate: Gate, { settle = true }: { settle?: boolean } = {}): Promise<Status> {
+  const state = await startLedger(gate.ledger, gate.chainId, gate.wallet)
+  if (settle) await catchUp(gate)
+  const status: Status = {
+    wallet: getAddress(gate.wallet),
+    chainId: gate.chainId,
+    executor: gate.executor.kind,
+    frozen: true,
+    balances: [],
+    budgets: [],
+    caps: [],
+    allowances: [],
+    signatures: [],
+    flagged: [],
+    open: [],
+    audit: { storeId: state.storeId, entries: 0, head: zeroHash },
+    warnings: [],
+  }
+  try {
+    const standing = await observe(gate).catch((error) => {
+      status.freeze = freezeOf(() => assertNotFrozen(state))
+      throw error
+    })
+    Object.assign(status, await readRegistryFacts(gate, standing))
+    status.audit.anchoredEntries = await countAnchored(gate, standing.snapshot)
+    const policy = await policyInForce(gate, standing.snapshot.digest)
+    status.warnings.push(...[draftWarning(gate, policy) ?? []].flat())
+    const survey = await surveyAllowances(gate, policy.names, standing)
+    await addAllowances(status, gate, policy, standing.snapshot, survey)
+    await addFunds(status, gate, policy, standing.snapshot, survey.balances)
+    // Throws for a guard that is not recognised.
+    await isGuard(gate, standing.snapshot.authority, standing.snapshot.head.number)
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error
+    status.problem = { code: error.code, reason: error.message, hint: error.hint }
+  }
+  status.signatures = await readLiveSignatures(gate)
+  return gate.ledger.read(async (db) => {
+    status.flagged = Object.entries(await readFlags(db)).map(([spender, { reason }]) => ({
+      spender: getAddress(spender),
+      reason,
+    }))
+    const held = (await actionsWithStatus(db, 'held', MAX_HELD)).map(({ decision }) => decision)
+    const unreadable = await findUnreadable(db)
+    status.warnings.push(...unreadable.map(describeUnreadable))
+    for (const { id } of [...(await openActions(db)), ...held]) {
+      if (unreadable.includes(id)) continue
+      const { status: current, summary, reason } = (await readAction(db, id)).decision
+      status.open.push({ id, status: current, summary, reason })
+    }
+    const { seq = -1, hash = zeroHash } = (await trailHead(db)) ?? {}
+    return { ...status, audit: { ...status.audit, entries: seq + 1, head: hash } }
+  })
+}
+
+/** The signatures that the ledger last knew to be live. It needs no node. */
+export async function readLiveSignatures(gate: Gate): Promise<LiveSignature[]> {
+  const { seen } = await gate.ledger.read(readWalletState)
+  const names = (seen && (await findPolicy(gate, seen.digest)))?.names ?? createNames(gate.wallet)
+  return (await gate.ledger.read(liveSignatures)).flatMap(({ actionId: id, uses }) =>
+    uses.map((use) => ({ id, summary: summarizeUse(names, use), deadline: String(use.deadline) })),
+  )
+}
+
+function freezeOf(check: () => void): Status['freeze'] {
+  try {
+    check()
+    return undefined
+  } catch (error) {
+    if (!(error instanceof Frozen)) throw error
+    return { code: error.code, reason: error.message, hint: error.hint }
+  }
+}
+
+async function readRegistryFacts(gate: Gate, standing: Standing): Promise<Partial<Status>> {
+  const { snapshot, state } = standing
+  const failure = await assertMaySign(gate, standing).catch((error: unknown) => error)
+  const freeze = freezeOf(() => {
+    if (failure) throw failure
+  })
+  // The plain call would accept this store with no word on budgets, or leave an unknown delegate frozen.
+  const isPlain =
+    !freeze?.code.includes('STORE') &&
+    !(await gate.ledger.read((db) => isStoreBehind(db, gate, standing))) &&
+    snapshot.authority &&
+    standingAuthorities(snapshot).includes(snapshot.authority)
+  const call = isPlain
+    ? printCall(gate, affirmCall(gate, snapshot, standingAuthorities(snapshot), state.storeId))
+    : undefined
+  const draft = tryDraft(gate)
+  const draftDigest = draft instanceof InputError ? undefined : draft.digest
+  const unlessZero = (address?: Address): Address | undefined =>
+    address && address !== zeroAddress ? getAddress(address) : undefined
+  return {
+    frozen: freeze !== undefined,
+    freeze: freeze && { ...freeze, call },
+    block: String(snapshot.head.number),
+    epoch: snapshot.epoch,
+    owner: getAddress(snapshot.owner),
+    guardian: unlessZero(snapshot.guardian),
+    delegate: unlessZero(snapshot.authority),
+    guarded: (await kindOfDelegate(gate, snapshot.authority, snapshot.head.number)) === 'guard',
+    policy: {
+      digest: snapshot.digest === zeroHash ? undefined : snapshot.digest,
+      version: snapshot.policyVersion,
+      draftDigest,
+      isDraftInForce: draftDigest === snapshot.digest,
+    },
+  }
+}
+
+function countAnchored(gate: Gate, { anchors }: Snapshot): Promise<number> {
+  return gate.ledger.read(async (db) => {
+    let anchored = 0
+    for (const { digest } of anchors) anchored = Math.max(anchored, ((await findSeq(db, digest)) ?? -1) + 1)
+    return anchored
+  })
+}
+
+function gauge(name: string, used: bigint, cap: bigint, show: (amount: bigint) => string): Gauge {
+  const left = cap === UNLIMITED ? cap : max(0n, cap - used)
+  return {
+    name,
+    used: show(used),
+    max: show(cap),
+    left: show(left),
+    baseUnits: { used: String(used), max: String(cap) },
+  }
+}
+
+async function addAllowances(
+  status: Status,
+  gate: Gate,
+  policy: Policy,
+  snapshot: Snapshot,
+  survey: Survey,
+): Promise<void> {
+  const { names, limits } = policy
+  const { allowances, unreadable, coverage } = survey
+  const excessive = overCap(policy, snapshot, allowances)
+  status.allowances = allowances.map((allowance) => {
+    const { grant, amount, expiresAt } = allowance
+    return {
+      token: nameOf(names, grant.token),
+      spender: nameOf(names, grant.spender),
+      via: grant.via,
+      id: grant.id?.toString(),
+      amount: formatAmount(names, grant.token, amount),
+      baseUnits: String(amount),
+      expiresAt: expiresAt?.toString(),
+      isOverCap: excessive.includes(allowance),
+    }
+  })
+  const signed = (await gate.ledger.read(liveSignatures))
+    .flatMap(({ claim }) => claim.approvals)
+    .map(({ grant, after }) => ({ grant, amount: after }))
+    .sort((a, b) => (a.amount < b.amount ? -1 : 1))
+  // Of several permits over one nonce, the largest counts.
+  const largest = new Map(signed.map((one) => [grantKey(one.grant), one]))
+  status.caps = [...limits.allowances.keys()].map((token) => {
+    const { perSpender = 0n, aggregate = 0n } = capInForce(limits, snapshot.caps, token) ?? {}
+    const show = (amount: bigint): string => formatAmount(names, token, amount)
+    const total = max(...totalExposure([...allowances, ...largest.values()], token).totals)
+    return {
+      ...gauge(`${nameOf(names, token)} allowances`, total, aggregate, show),
+      token: nameOf(names, token),
+      perSpender: show(perSpender),
+    }
+  })
+  status.warnings.push(...unreadable.map((grant) => `${describeGrant(names, grant)} cannot be read`))
+  if (coverage instanceof Refusal) {
+    status.scan = {
+      notScanned: `the search for approvals failed, so this list may be short: ${coverage.message}`,
+    }
+    status.warnings.push(
+      `no allowance can rise until the search for approvals is done. ${coverage.hint ?? ''}`.trim(),
+    )
+    return
+  }
+  const earlier = coverage.from > 0n ? `blocks before ${coverage.from} (see "scanFromBlock"), and ` : ''
+  status.scan = {
+    fromBlock: String(coverage.from),
+    toBlock: String(coverage.to),
+    notScanned: `${earlier}tokens outside the policy`,
+  }
+}
+
+async function addFunds(
+  status: Status,
+  gate: Gate,
+  { names, limits }: Policy,
+  snapshot: Snapshot,
+  balances: ReadonlyMap<Address, bigint>,
+): Promise<void> {
+  for (const token of [...names.tokens.values()].filter(({ standard }) => standard !== 'erc1155')) {
+    const balance = balances.get(token.address)
+    if (balance === undefined) status.warnings.push(`the balance of ${token.name} cannot be read`)
+    else
+      status.balances.push({
+        asset: token.name,
+        amount: formatAmount(names, token.address, balance),
+        baseUnits: String(balance),
+      })
+  }
+  const uses = await gate.ledger.read(async (db) => {
+    const { reserved, commitments } = await readOutstanding(db, snapshot)
+    const now = timeAt(snapshot.head.timestamp)
+    return standingsOf(
+      await readUses(db, standingBudgets(limits), reserved, now),
+      forecastPromises(commitments),
+    )
+  })
+  status.budgets = uses.map((use) => {
+    const asset = nameOf(names, use.token)
+    const name = `${use.kind === 'outflow' ? `${asset} outflow` : use.kind}${budgetScope(names, use)}`
+    const show = (amount: bigint): string => budgetAmount(names, use, amount)
+    const figures = gauge(name, use.used, use.max, show)
+    return {
+      ...figures,
+      ...(use.promised > 0n && {
+        promised: show(min(use.promised, UNLIMITED)),
+        left: gauge(name, use.used + use.promised, use.max, show).left,
+        baseUnits: { ...figures.baseUnits, promised: String(use.promised) },
+      }),
+      kind: use.kind,
+      asset,
+      window: use.window?.text,
+    }
+  })
+}

@@ -1,0 +1,50 @@
+export type { ApprovalTerms } from './approval.ts'
+export { diffPolicies } from './diff.ts'
+export { policyDigest } from './digest.ts'
+export { readPinned } from './evidence/custom-hooks.ts'
+export { createHooks, type Hooks } from './evidence/hooks.ts'
+export { EXECUTION_PATH, PRE_TRADE_PATH, withEnvelope } from './evidence/insight-client.ts'
+export {
+  type CheckReceipt,
+  checkReceiptSchema,
+  type ExecutionReceipt,
+  receiptDigest,
+  requestDigest,
+} from './evidence/insight-receipt.ts'
+export { assetId, evaluatedHash, PRICE_DECIMALS } from './evidence/insight-verify.ts'
+export { reverifyRecord, reverifyResult } from './evidence/reverify.ts'
+export type { WritePolicy } from './evidence/write-policy.ts'
+export { checkFees, checkMinBalances, takenBy } from './invariants/balances.ts'
+export {
+  type Budget,
+  type BudgetUse,
+  budgetAmount,
+  budgetScope,
+  budgetsFor,
+  checkBudgets,
+  standingBudgets,
+  standingsOf,
+} from './invariants/budgets.ts'
+export {
+  chargeForRest,
+  chargesForDraws,
+  chargesForFalls,
+  type Evidence,
+  type Fall,
+  isBottomless,
+} from './invariants/draws.ts'
+export { capInForce, checkExposure, type Exposure, totalExposure } from './invariants/exposure.ts'
+export { type Commitments, type Drawable, forecastPromises, isGrantable } from './invariants/promises.ts'
+export { checkSlots, type SlotReading } from './invariants/storage.ts'
+export type { Limits, OutflowCap } from './limits.ts'
+export { findLookAlikes } from './look-alikes.ts'
+export { type Match, matchCall } from './match.ts'
+export { openArguments } from './open-arguments.ts'
+export { compilePolicy, INVARIANTS_FILE, POLICY_FILE, type Policy, readPolicyText } from './policy.ts'
+export { canRevoke, openRecipients, type Reach, reachOf } from './reach.ts'
+export { nameAndAddress } from './rule-terms.ts'
+export type { Rule } from './rules.ts'
+export { invariantsSchema, type PolicyFile, policySchema } from './schema.ts'
+export { matchSignature, messageText } from './sign-rules.ts'
+export { swapWarnings } from './swap-warnings.ts'
+export type { PolicyChange } from './terms.ts'

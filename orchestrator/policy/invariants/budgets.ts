@@ -1,0 +1,197 @@
+import type { Address } from 'viem'
+import { count, max, sum } from '../../base/index.ts'
+import {
+  ACTION_METER,
+  type Charge,
+  type Claim,
+  describeAmount,
+  FEE_METER,
+  meterCharges,
+  meterClaims,
+  NATIVE,
+  type Names,
+  nameOf,
+  outflowMeter,
+  PERMIT2,
+  partsOf,
+  Refusal,
+  risesOf,
+  sentBy,
+  UNLIMITED,
+} from '../../model/index.ts'
+import type { Limits, OutflowCap, WindowCap } from '../limits.ts'
+import { type Commitments, forecastPromises, type Promises } from './promises.ts'
+
+/** A cap on one meter. */
+export type Budget = WindowCap & {
+  kind: 'outflow' | 'fees' | 'actions'
+  meter: string
+  token: Address
+  to?: Address
+  rule?: string
+}
+
+/** A budget, with what is already spent or reserved under it. */
+export type BudgetUse = Budget & { used: bigint }
+
+/** A budget's use, with what the allowances and permits that the gate granted may still draw under it. */
+export type BudgetStanding = BudgetUse & { promised: bigint }
+
+function applies(cap: OutflowCap, { token, to, rules }: Charge): boolean {
+  return cap.token === token && (!cap.to || cap.to === to) && (!cap.rule || rules.includes(cap.rule))
+}
+
+function outflowBudget({ max, window, token, rule, to }: OutflowCap, recipient = to): Budget {
+  return {
+    kind: 'outflow',
+    max,
+    window,
+    token,
+    rule,
+    to: recipient,
+    meter: outflowMeter(token, { to: recipient, rule }),
+  }
+}
+
+function overheadBudgets(limits: Limits): Budget[] {
+  return [
+    ...limits.feeWindows.map((cap): Budget => ({ ...cap, kind: 'fees', meter: FEE_METER, token: NATIVE })),
+    ...limits.actionWindows.map(
+      (cap): Budget => ({ ...cap, kind: 'actions', meter: ACTION_METER, token: NATIVE }),
+    ),
+  ]
+}
+
+/** Every budget that does not depend on who is paid. */
+export function standingBudgets(limits: Limits): Budget[] {
+  return [
+    ...limits.outflows.filter((cap) => !cap.perRecipient).map((cap) => outflowBudget(cap)),
+    ...overheadBudgets(limits),
+  ]
+}
+
+/** A rise in an allowance, as the outflow that it could become. */
+function risesIn(claims: readonly Claim[]): Charge[] {
+  const charges = claims.flatMap(partsOf).flatMap((claim) =>
+    risesOf(claim).map(({ grant, before, after, rules = claim.rules }) => ({
+      token: grant.token,
+      amount: after - before,
+      to: grant.spender,
+      rules,
+      isSecondLayer: grant.via === 'permit2',
+    })),
+  )
+  // Both layers of Permit2 cover the same tokens, so they promise them once.
+  return charges.map((charge) => {
+    if (charge.to !== PERMIT2) return charge
+    const behind = charges.filter(({ token, isSecondLayer }) => isSecondLayer && token === charge.token)
+    return { ...charge, amount: max(0n, charge.amount - sum(behind.map(({ amount }) => amount))) }
+  })
+}
+
+/** The budgets that some claims draw on. The ledger is asked only about these. */
+export function budgetsFor(limits: Limits, claims: readonly Claim[]): Budget[] {
+  const charges = [...sentBy(claims), ...risesIn(claims)]
+  const outflows = limits.outflows.flatMap((cap) => {
+    const matching = charges.filter((charge) => applies(cap, charge))
+    const recipients = new Set(matching.map(({ to }) => (cap.perRecipient ? to : cap.to)))
+    return [...recipients].map((to) => outflowBudget(cap, to))
+  })
+  // Taking an approval back must stay possible when the day's fees or actions have run out.
+  return claims.every(({ isRevoke }) => isRevoke) ? outflows : [...outflows, ...overheadBudgets(limits)]
+}
+
+/** Refuses claims that would pass a budget, or move an asset that has none. */
+export function checkBudgets(
+  names: Names,
+  limits: Limits,
+  claims: readonly Claim[],
+  uses: readonly BudgetUse[],
+  commitments: Commitments,
+): void {
+  const rises = risesIn(claims)
+  for (const charge of [...sentBy(claims), ...rises]) {
+    if (charge.amount === 0n || limits.outflows.some((cap) => applies(cap, charge))) continue
+    const [token, to] = [nameOf(names, charge.token), nameOf(names, charge.to)]
+    throw new Refusal(
+      'NO_OUTFLOW_CAP',
+      `no outflow cap covers ${token} going to ${to}, so none may leave or be approved`,
+      {
+        hint: `The owner can add a cap for ${token} to "outflows" in invariants.json; "unlimited" is a cap.`,
+      },
+    )
+  }
+  const promises = forecastPromises(commitments)
+  const standings = standingsOf(uses, promises).filter((one) => one.max !== UNLIMITED)
+  const [doubledBefore, rising] = [promises.doubled(), meterCharges(rises)]
+  for (const [index, claim] of claims.entries()) {
+    promises.play(claim)
+    const [spending, doubled, promised] = [
+      meterClaims(claims.slice(0, index + 1)),
+      promises.doubled(),
+      promises.promised(),
+    ]
+    for (const standing of standings) {
+      const figure = (totals: ReadonlyMap<string, bigint>): bigint => totals.get(standing.meter) ?? 0n
+      const spends = figure(spending) - (figure(doubled) - figure(doubledBefore))
+      // Using an allowance turns a promise into a payment, and adds nothing.
+      const adds = spends + figure(promised) - standing.promised
+      const isOver = (amount: bigint): boolean => standing.used + amount > standing.max
+      if (spends > 0n && isOver(spends)) throw overBudget(names, standing, spends, false)
+      if (adds > 0n && isOver(standing.promised + adds))
+        throw overBudget(names, standing, adds, spends === 0n)
+      if (!claim.submits && figure(rising) > 0n && isOver(figure(rising)))
+        throw overBudget(names, standing, figure(rising), true)
+    }
+    promises.land(claim)
+  }
+}
+
+/** Adds to each use what is promised under it. */
+export function standingsOf(uses: readonly BudgetUse[], promises: Promises): BudgetStanding[] {
+  const [promised, doubled] = [promises.promised(), promises.doubled()]
+  return uses.map((use) => ({
+    ...use,
+    used: use.used - (doubled.get(use.meter) ?? 0n),
+    promised: promised.get(use.meter) ?? 0n,
+  }))
+}
+
+/** Which spending a budget counts, such as ` to treasury in 24h`. */
+export function budgetScope(names: Names, { to, rule, window }: Budget): string {
+  const narrowed = to ? ` to ${nameOf(names, to)}` : rule ? ` under rule "${rule}"` : ''
+  return `${narrowed}${window ? ` in ${window.text}` : ' in all'}`
+}
+
+/** A figure in a budget's own unit. */
+export function budgetAmount(names: Names, budget: Budget, amount: bigint): string {
+  return budget.kind === 'actions' ? count(amount, 'action') : describeAmount(names, budget.token, amount)
+}
+
+const CODES = { outflow: 'OUTFLOW_CAP', fees: 'FEE_WINDOW_CAP', actions: 'ACTION_CAP' }
+
+function overBudget(names: Names, use: BudgetStanding, asked: bigint, isAllowance: boolean): Refusal {
+  const show = (amount: bigint): string => budgetAmount(names, use, amount)
+  const left = max(0n, use.max - use.used - use.promised)
+  const scope = budgetScope(names, use)
+  const promised = use.promised > 0n ? `, with the ${show(use.promised)} that allowances may still draw,` : ''
+  const reason = isAllowance
+    ? `an allowance may rise only by what the outflow budget has left: ${show(asked)} asked,${promised.slice(1)} ${show(left)} left of ${show(use.max)}${scope}`
+    : `${show(use.used + asked)}${use.kind === 'fees' ? ' of fees' : ''}${scope}${promised} would pass the cap of ${show(use.max)}`
+  const retryable = use.window !== undefined && asked + use.promised <= use.max
+  const wait = retryable ? `wait for earlier spending to leave the ${use.window?.text} window, or ` : ''
+  const revoke = use.promised > 0n ? 'revoke an allowance (`interlock status` lists them), or ' : ''
+  // What is left for fees, or of a count, is no amount to send.
+  const mend = { outflow: '. Ask for no more than that, or ', fees: ' for fees: ', actions: ': ' }[use.kind]
+  return new Refusal(CODES[use.kind], reason, {
+    retryable,
+    hint: `${show(left)} left${mend}${wait}${revoke}have the owner raise the cap.`,
+    details: {
+      cap: String(use.max),
+      used: String(use.used),
+      ...(use.promised > 0n && { promised: String(use.promised) }),
+      asked: String(asked),
+      left: String(left),
+    },
+  })
+}

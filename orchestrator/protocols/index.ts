@@ -1,0 +1,5 @@
+export { decodeDeclaration } from './decoders.ts'
+export { innerCalls, isMulticall, MAX_INNER_CALLS, MAX_MULTICALL_DEPTH } from './multicall.ts'
+export { revokeCall, revokeFunction } from './revokes.ts'
+export { routerRole } from './router-steps.ts'
+export { readSwap, type Swap } from './swaps.ts'

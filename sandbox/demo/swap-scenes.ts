@@ -1,0 +1,116 @@
+import { join } from 'node:path'
+import { type Address, encodeDeployData, parseEther, parseUnits } from 'viem'
+import { sandboxRouterBytecode, sandboxTokenAbi, sandboxTokenBytecode } from '../../generated/contracts.ts'
+import { installGuard, planPolicyAnchor, submit } from '../../orchestrator/owner/index.ts'
+import { INVARIANTS_FILE, POLICY_FILE } from '../../orchestrator/policy/index.ts'
+import { BASE_SEPOLIA, SEPOLIA_USDC, writeJsonFile } from '../../orchestrator/workspace/index.ts'
+import { startInsight } from '../insight.ts'
+import { sandboxPolicy, USDC } from '../world.ts'
+import type { Scene, Stage } from './stage.ts'
+
+/** The API key that the demo's workspace sends, and its stand-in for Insight takes. */
+export const DEMO_INSIGHT_KEY = 'demo-insight-key'
+
+const EXACT_INPUT =
+  'exactInputSingle((address tokenIn, address tokenOut, uint24 fee, address recipient, uint256 amountIn, uint256 amountOutMinimum, uint160 sqrtPriceLimitX96) params)'
+
+const APPROVE = { to: 'WETH', function: 'approve(address,uint256)', args: ['router', '0.01 WETH'] }
+
+const sell = (least: string) => ({
+  to: 'router',
+  function: EXACT_INPUT,
+  args: [['WETH', 'USDC', 3000, 'self', '0.01 WETH', least, 0]],
+})
+
+type Market = { weth: Address; router: Address }
+
+/** The price hook refuses swaps whose effect is just as declared. */
+export const priceEvidence: Scene = {
+  title: 'A swap is signed only on fresh, verified prices',
+  async play(stage) {
+    const { say, lands, refused, confirm } = stage
+    const market = await openMarket(stage)
+    const assets = { WETH: { address: market.weth, usd: '2000' }, USDC: { address: USDC, usd: '1' } }
+    const insight = Object.assign(await startInsight({ assets }), { apiKey: DEMO_INSIGHT_KEY })
+    try {
+      say('The owner allows selling WETH, within 1% of prices signed by a local stand-in for Insight.')
+      const keys = [{ address: insight.signers.attester }]
+      await allowSwaps(stage, market, {
+        mode: 'enforce',
+        targets: [{ chainId: BASE_SEPOLIA, contract: 'router', selectors: [EXACT_INPUT], policy: 'price' }],
+        policies: { price: { kind: 'price-safety', toleranceBps: 100, insight: { url: insight.url, keys } } },
+      })
+      await lands(APPROVE)
+      say('The agent would take 15 USDC for 20 dollars of WETH.')
+      await refused(sell('15 USDC'), 'invariants', 'PRICE_OUT_OF_TOLERANCE')
+      say("It asks a fair price, but the oracle's data is two days old.")
+      insight.faults = { signed: { maxDataAgeSeconds: 2 * 86_400 } }
+      await refused(sell('19.85 USDC'), 'invariants', 'EVIDENCE_STALE')
+      say('The same swap, once the data is fresh.')
+      insight.faults = {}
+      const { writePolicy } = await lands(sell('19.85 USDC'))
+      confirm(writePolicy?.[0]?.code === 'PRICE_OK', 'It landed on a signed PASS, which the trail keeps.')
+    } finally {
+      await insight.close()
+    }
+  },
+}
+
+/** A bundle is one transaction under the guard. It leaves the wallet guarded. */
+export const guardedBundle: Scene = {
+  title: 'Under the guard, a bundle is one transaction',
+  async play(stage) {
+    const { say, lands, refused, confirm, gate, owner } = stage
+    await allowSwaps(stage, await openMarket(stage))
+    say('The owner installs the guard, an EIP-7702 delegate that checks the verified bounds again on chain.')
+    const { isInPlace, delegate } = await installGuard(gate, { owner, payer: async () => owner })
+    confirm(isInPlace, `The wallet now delegates to ${delegate}.`)
+    say('On a new router, a swap alone would revert. With its approval, it lands.')
+    await refused(sell('19.85 USDC'), 'simulate', 'WOULD_REVERT')
+    const { transactions } = await lands({ calls: [APPROVE, sell('19.85 USDC')] })
+    confirm(transactions.length === 1, 'Both calls landed in one transaction.')
+  },
+}
+
+/** Deploys a token and a router that trades it at 2,000 USDC, and gives the wallet one. */
+async function openMarket({ sandbox: { cheats, owner, wallet } }: Stage): Promise<Market> {
+  const token = { abi: sandboxTokenAbi, bytecode: sandboxTokenBytecode }
+  const weth = await cheats.deployAs(owner, encodeDeployData({ ...token, args: ['WETH', 'WETH', 18] }))
+  const router = await cheats.deployAs(owner, sandboxRouterBytecode)
+  const mint = (asset: Address, to: Address, amount: bigint) =>
+    cheats.callAs(owner, asset, 'mint(address,uint256)', [to, amount])
+  await mint(weth, wallet, parseEther('1'))
+  await mint(weth, router, parseEther('1000'))
+  await mint(USDC, router, parseUnits('2000000', SEPOLIA_USDC.decimals))
+  return { weth, router }
+}
+
+/** Has the owner anchor the sandbox's rules with the market added. */
+async function allowSwaps({ sandbox, gate, owner }: Stage, { weth, router }: Market, writePolicy?: object) {
+  const { policy, invariants } = sandboxPolicy() as Record<
+    'policy' | 'invariants',
+    Record<'tokens' | 'addresses' | 'rules' | 'allowances' | 'outflows', object[]>
+  >
+  const params = { 'params.tokenIn': 'WETH', 'params.tokenOut': 'USDC', 'params.recipient': 'self' }
+  const args = Object.fromEntries(Object.entries(params).map(([path, name]) => [path, { in: [name] }]))
+  writeJsonFile(join(sandbox.dir, POLICY_FILE), {
+    ...policy,
+    tokens: { ...policy.tokens, WETH: { address: weth, decimals: 18 } },
+    addresses: { ...policy.addresses, router },
+    rules: [
+      ...policy.rules,
+      { name: 'approve-weth', to: ['WETH'], function: APPROVE.function, args: { 0: { in: ['router'] } } },
+      { name: 'sell-weth', to: ['router'], function: EXACT_INPUT, args },
+    ],
+    writePolicy,
+  })
+  writeJsonFile(join(sandbox.dir, INVARIANTS_FILE), {
+    ...invariants,
+    allowances: [
+      ...invariants.allowances,
+      { token: 'WETH', perSpender: '0.01 WETH', aggregate: '0.01 WETH' },
+    ],
+    outflows: [...invariants.outflows, { asset: 'WETH', max: '0.1 WETH', window: '24h' }],
+  })
+  await submit(gate, (await planPolicyAnchor(gate)).calls, owner)
+}
