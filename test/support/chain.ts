@@ -91,7 +91,7 @@ const FOUNDRY = fileURLToPath(new URL('../../script/foundry.mjs', import.meta.ur
 // A fixed limit spares anvil its estimate. Other senders may be too poor to put this much up.
 const STRANGER_GAS = 12_000_000n
 
-/** Starts an anvil for one test file. Call `stop` in `afterAll`. */
+/** Starts an anvil, which the caller must stop. Most test files want `useChain`. */
 export async function startChain(options: AnvilOptions = {}): Promise<TestChain> {
   const { url, stop } = await startAnvil(options)
   const client = createClient(url, options.chainId ?? 84532)

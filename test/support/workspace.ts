@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { type Address, toHex } from 'viem'
-import { expect } from 'vitest'
+import { afterAll, expect } from 'vitest'
 import type { Entry } from '../../orchestrator/audit/index.ts'
 import type { Registries } from '../../orchestrator/chain/index.ts'
 import type { Gate } from '../../orchestrator/gate/index.ts'
@@ -22,7 +22,7 @@ import {
   writeJsonFile,
 } from '../../orchestrator/workspace/index.ts'
 import type { WorkspaceOptions } from '../../orchestrator/workspace/workspace.ts'
-import type { TestAccount, TestChain } from './chain.ts'
+import { startChain, type TestAccount, type TestChain } from './chain.ts'
 import { newSchema, SUITE_POSTGRES } from './postgres.ts'
 
 /** The two policy files, less their `version` and `chainId`. */
@@ -73,12 +73,22 @@ export function tempDir(): string {
   return dir
 }
 
-/** Closes and removes every workspace made so far. Call it in `afterAll`, before stopping the chain. */
+/** Closes and removes every workspace made so far. A file that calls `useChain` need not call it. */
 export async function closeWorkspaces(): Promise<void> {
   for (const { dir, close } of opened.splice(0).reverse()) {
     await close()
     rmSync(dir, { recursive: true, force: true })
   }
+}
+
+/** Starts a chain for a whole test file. After the file's own `afterAll` hooks, its workspaces are closed and it stops. */
+export async function useChain(): Promise<TestChain> {
+  const chain = await startChain()
+  afterAll(async () => {
+    await closeWorkspaces()
+    await chain.stop()
+  })
+  return chain
 }
 
 /** A set-up's `env` that keeps its store in SQLite under `npm run test:postgres` too. */

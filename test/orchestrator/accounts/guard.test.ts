@@ -8,7 +8,7 @@ import {
   maxUint160,
   toHex,
 } from 'viem'
-import { afterAll, beforeAll, describe, expect, it } from 'vitest'
+import { beforeAll, describe, expect, it } from 'vitest'
 import { guardedAccountAbi } from '../../../generated/contracts.ts'
 import type { GuardBound } from '../../../orchestrator/accounts/guarded/envelope.ts'
 import {
@@ -26,7 +26,7 @@ import {
   PERMIT2,
   UNLIMITED,
 } from '../../../orchestrator/model/index.ts'
-import { calldata, STRANGER, startChain, type TestChain } from '../../support/chain.ts'
+import { calldata, STRANGER } from '../../support/chain.ts'
 import {
   behindProxy,
   FAR_DEADLINE,
@@ -37,10 +37,11 @@ import {
   trial,
 } from '../../support/guard.ts'
 import { installPermit2, installWeth } from '../../support/protocols.ts'
+import { useChain } from '../../support/workspace.ts'
 
 const PAYEE: Address = `0x${'7a'.repeat(20)}`
 
-let chain: TestChain
+const chain = await useChain()
 let guard: GuardedWallet
 let self: Address
 let token: Address
@@ -48,7 +49,6 @@ let nft: Address
 let multi: Address
 
 beforeAll(async () => {
-  chain = await startChain()
   guard = await installGuard(chain)
   self = guard.wallet.address
   token = await chain.deployToken('USDC', 6)
@@ -59,7 +59,6 @@ beforeAll(async () => {
   await chain.write(nft, 'mint(address,uint256)', [self, 7n])
   await chain.write(multi, 'mint(address,uint256,uint256)', [self, 7n, 100n])
 })
-afterAll(() => chain.stop())
 
 const call = (to: Address, signature: string, args: unknown[] = [], value = 0n): Call => ({
   to,

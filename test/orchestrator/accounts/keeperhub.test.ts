@@ -15,7 +15,8 @@ import { createRpc, type Rpc, readTransaction } from '../../../orchestrator/chai
 import type { Attempt, Order } from '../../../orchestrator/model/index.ts'
 import { type Faults, noFaults } from '../../../sandbox/keeperhub/faults.ts'
 import { type KeeperHubStandIn, startKeeperHub } from '../../../sandbox/keeperhub/server.ts'
-import { calldata, STRANGER, startChain, type TestAccount, type TestChain } from '../../support/chain.ts'
+import { calldata, STRANGER, type TestAccount } from '../../support/chain.ts'
+import { useChain } from '../../support/workspace.ts'
 
 const CHAIN_ID = 84532
 const TERMS = { gas: 100_000n, maxFeePerGas: 1n, maxPriorityFeePerGas: 1n }
@@ -23,7 +24,7 @@ const TIMING = { pollMs: 0, quietMs: 0, requestsPerMinute: 10_000 }
 const TRANSFER: AbiFunction = parseAbiItem('function transfer(address to, uint256 amount)')
 const ROUTES = ['sponsored', 'direct'] as const
 
-let chain: TestChain
+const chain = await useChain()
 let rpc: Rpc
 let token: Address
 let wallet: TestAccount
@@ -43,7 +44,6 @@ const journal: Journal = {
 }
 
 beforeAll(async () => {
-  chain = await startChain()
   rpc = createRpc({ urls: [chain.url], chainId: CHAIN_ID })
   token = await chain.deployToken('USDC', 6)
 })
@@ -62,10 +62,7 @@ afterEach(async () => {
   expect(stringify(trail)).not.toContain(hub.apiKey)
 })
 
-afterAll(async () => {
-  rpc.close()
-  await chain.stop()
-})
+afterAll(() => rpc.close())
 
 /** As after a crash: the next executor knows only what the journal stored. */
 function restart(options: Partial<KeeperHubOptions> = {}): void {

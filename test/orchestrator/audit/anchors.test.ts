@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { afterAll, beforeAll, expect, it } from 'vitest'
+import { beforeAll, expect, it } from 'vitest'
 import { judgeAnchors } from '../../../orchestrator/audit/anchors.ts'
 import { fileLines, verifyTrail } from '../../../orchestrator/audit/index.ts'
 import type { TrailLines } from '../../../orchestrator/audit/lines.ts'
@@ -8,15 +8,14 @@ import { sha256 } from '../../../orchestrator/base/index.ts'
 import { createRpc } from '../../../orchestrator/chain/index.ts'
 import { exportTrail, storeLines } from '../../../orchestrator/ledger/index.ts'
 import { anchorTrail, freeze } from '../../../orchestrator/owner/index.ts'
-import { startChain, type TestChain } from '../../support/chain.ts'
-import { closeWorkspaces, setUpWorkspace, type TestWorkspace } from '../../support/workspace.ts'
+import { setUpWorkspace, type TestWorkspace, useChain } from '../../support/workspace.ts'
 import { chained, codesOf } from './rig.ts'
 
 const RULES = {
   policy: { rules: [{ name: 'pay', to: 'any', maxValue: '1 ETH' }] },
   invariants: { outflows: [{ asset: 'ETH', max: '0.001 ETH' }] },
 }
-let chain: TestChain
+const chain = await useChain()
 let main: TestWorkspace
 let lines: string[]
 let anchored: number
@@ -31,7 +30,6 @@ const verify = (source: TrailLines, rpc = main.gate.rpc) =>
   verifyTrail({ lines: source, chain: { rpc, ...main.registries } })
 
 beforeAll(async () => {
-  chain = await startChain()
   main = await setUpWorkspace(chain, RULES)
   await main.lands({ to: chain.newAddress(), value: '0.0004 ETH' })
   await main.refuses({ to: chain.newAddress(), value: '0.0008 ETH' }, 'invariants')
@@ -39,10 +37,6 @@ beforeAll(async () => {
   expect(anchoring).toMatchObject({ by: 'wallet', hash: expect.any(String) })
   anchored = anchoring.seq + 1
   lines = (await exported(main)).trimEnd().split('\n')
-})
-afterAll(async () => {
-  await closeWorkspaces()
-  await chain.stop()
 })
 
 it('verifies an export and its store alike, and states the unanchored tail', async () => {

@@ -1,14 +1,13 @@
 import { createWriteStream } from 'node:fs'
 import { join } from 'node:path'
 import { pipeline } from 'node:stream/promises'
-import { afterAll, afterEach, beforeAll, expect, it, vi } from 'vitest'
+import { afterAll, afterEach, expect, it, vi } from 'vitest'
 import { createTrail } from '../../../console/browser/trail.ts'
 import { verifyTrail } from '../../../orchestrator/audit/index.ts'
 import { type Action, createInterlock, type Decision } from '../../../orchestrator/index.ts'
 import { append, exportTrail, storeLines } from '../../../orchestrator/ledger/index.ts'
 import { replayPolicy } from '../../../orchestrator/owner/index.ts'
 import { fileSource, gateSource } from '../../../orchestrator/servers/index.ts'
-import { startChain, type TestChain } from '../../support/chain.ts'
 import { runCli } from '../../support/cli.ts'
 import {
   ON_SQLITE,
@@ -16,18 +15,13 @@ import {
   type SetUp,
   setUpWorkspace,
   type TestWorkspace,
+  useChain,
 } from '../../support/workspace.ts'
 import { closeServed, connectAgent, httpTransport, setUpServed } from '../servers/support.ts'
 
-let chain: TestChain
-beforeAll(async () => {
-  chain = await startChain()
-})
+const chain = await useChain()
 afterEach(() => void vi.restoreAllMocks())
-afterAll(async () => {
-  await closeServed()
-  await chain.stop()
-})
+afterAll(closeServed)
 
 const pay = { to: 'treasury', value: '1' }
 const stranger = { to: 'self', value: '1' }

@@ -3,22 +3,22 @@ import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { text } from 'node:stream/consumers'
 import { type Address, parseEther } from 'viem'
-import { afterAll, beforeAll, expect, test } from 'vitest'
+import { beforeAll, expect, test } from 'vitest'
 import type { Decision } from '../../../orchestrator/index.ts'
-import { startChain, type TestChain } from '../../support/chain.ts'
+import { startChain } from '../../support/chain.ts'
 import { type CliOptions, runCli, spawnCli } from '../../support/cli.ts'
 import {
-  closeWorkspaces,
   everydayRules,
   setUpWorkspace,
   type TestWorkspace,
   tempDir,
   transfer,
+  useChain,
 } from '../../support/workspace.ts'
 
 const DROP = { to: 'treasury', value: '0.0004 ETH' }
 
-let chain: TestChain
+const chain = await useChain()
 let usdc: Address
 let shared: TestWorkspace
 
@@ -32,14 +32,8 @@ function send({ dir, env }: CliOptions, action: object, ...flags: string[]) {
 }
 
 beforeAll(async () => {
-  chain = await startChain()
   usdc = await chain.deployToken('USDC', 6)
   shared = (await newWallet()).wallet
-})
-
-afterAll(async () => {
-  await closeWorkspaces()
-  await chain.stop()
 })
 
 test('three separate processes share one cap', async () => {

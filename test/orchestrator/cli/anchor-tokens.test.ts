@@ -1,20 +1,18 @@
 import type { Address } from 'viem'
-import { afterAll, beforeAll, expect, test } from 'vitest'
-import { startChain, type TestChain } from '../../support/chain.ts'
+import { beforeAll, expect, test } from 'vitest'
 import { runCli } from '../../support/cli.ts'
-import { closeWorkspaces, setUpWorkspace, type TestWorkspace } from '../../support/workspace.ts'
+import { setUpWorkspace, type TestWorkspace, useChain } from '../../support/workspace.ts'
 
 /** Answers 0 to any call with an argument, and reverts on the rest, such as `decimals()`. */
 const NO_DECIMALS = '0x36600414600b5760205ff35b5f5ffd'
 /** Answers 8 to any call with no argument, like a price feed, and reverts on the rest. */
 const ONLY_DECIMALS = '0x36600414600a575f5ffd5b60085f5260205ff3'
 
-let chain: TestChain
+const chain = await useChain()
 let w: TestWorkspace
 let at: Record<'six' | 'other' | 'vault' | 'nft' | 'multi' | 'bare' | 'feed' | 'nothing', Address>
 
 beforeAll(async () => {
-  chain = await startChain()
   w = await setUpWorkspace(chain)
   const six = await chain.deployToken('A', 6)
   at = {
@@ -30,11 +28,6 @@ beforeAll(async () => {
   await chain.client.setCode({ address: at.bare, bytecode: NO_DECIMALS })
   await chain.client.setCode({ address: at.feed, bytecode: ONLY_DECIMALS })
   await chain.client.mine({ blocks: 1 })
-})
-
-afterAll(async () => {
-  await closeWorkspaces()
-  await chain.stop()
 })
 
 const cli = (...args: string[]) =>

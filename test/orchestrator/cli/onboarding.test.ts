@@ -1,32 +1,26 @@
 import { readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { type Address, zeroAddress } from 'viem'
-import { afterAll, beforeAll, describe, expect, it } from 'vitest'
+import { beforeAll, describe, expect, it } from 'vitest'
 import type { Decision } from '../../../orchestrator/index.ts'
 import { diagnose, initWorkspace, openUndeployed, setConfig } from '../../../orchestrator/workspace/index.ts'
 import { interview } from '../../../orchestrator/workspace/interview.ts'
 import type { PlayedScene } from '../../../sandbox/demo/demo.ts'
-import { startChain, type TestChain } from '../../support/chain.ts'
 import { runCli } from '../../support/cli.ts'
 import { startProxy } from '../../support/proxy.ts'
 import {
-  closeWorkspaces,
   everydayRules,
   setUpWorkspace,
   type TestWorkspace,
   tempDir,
+  useChain,
 } from '../../support/workspace.ts'
 
-let chain: TestChain
+const chain = await useChain()
 let usdc: Address
 
 beforeAll(async () => {
-  chain = await startChain()
   usdc = await chain.deployToken('USDC', 6)
-})
-afterAll(async () => {
-  await closeWorkspaces()
-  await chain.stop()
 })
 
 describe('doctor', () => {

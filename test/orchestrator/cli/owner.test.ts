@@ -3,18 +3,18 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { promisify } from 'node:util'
 import { type Address, getAddress } from 'viem'
-import { afterAll, beforeAll, expect, test } from 'vitest'
+import { expect, test } from 'vitest'
 import { createInterlock } from '../../../orchestrator/index.ts'
 import type { Submission } from '../../../orchestrator/owner/index.ts'
 import { readConfig, setConfig } from '../../../orchestrator/workspace/index.ts'
 import { startKeeperHub } from '../../../sandbox/keeperhub/server.ts'
-import { STRANGER, startChain, type TestChain } from '../../support/chain.ts'
+import { STRANGER } from '../../support/chain.ts'
 import { type CliOptions, runCli } from '../../support/cli.ts'
-import { approve, closeWorkspaces, everydayRules, setUpWorkspace, tempDir } from '../../support/workspace.ts'
+import { approve, everydayRules, setUpWorkspace, tempDir, useChain } from '../../support/workspace.ts'
 
 const TO_SELF = { to: 'self', value: '0.0001 ETH' }
 
-let chain: TestChain
+const chain = await useChain()
 
 /** Runs a command that must succeed. */
 async function ok<Json = Record<string, unknown>>(line: string, options: CliOptions): Promise<Json> {
@@ -28,15 +28,6 @@ async function paySelf(options: CliOptions): Promise<string> {
   const { code, status } = await interlock.send(TO_SELF).finally(interlock.close)
   return code ?? status
 }
-
-beforeAll(async () => {
-  chain = await startChain()
-})
-
-afterAll(async () => {
-  await closeWorkspaces()
-  await chain.stop()
-})
 
 test('from an empty folder to a payment, with a keystore that cast wrote', async () => {
   const [wallet, owner, dir] = [await chain.newAccount(), await chain.newAccount(), tempDir()]

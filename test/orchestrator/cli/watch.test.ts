@@ -1,25 +1,15 @@
 import { once } from 'node:events'
-import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest'
-import { STRANGER, startChain, type TestChain } from '../../support/chain.ts'
+import { beforeAll, expect, onTestFinished, test, vi } from 'vitest'
+import { STRANGER } from '../../support/chain.ts'
 import { runCli, spawnCli } from '../../support/cli.ts'
-import {
-  closeWorkspaces,
-  everydayRules,
-  setUpWorkspace,
-  type TestWorkspace,
-} from '../../support/workspace.ts'
+import { everydayRules, setUpWorkspace, type TestWorkspace, useChain } from '../../support/workspace.ts'
 
-let chain: TestChain
+const chain = await useChain()
 let w: TestWorkspace
 
 beforeAll(async () => {
-  chain = await startChain()
   const rules = everydayRules(await chain.deployToken('USDC', 6), chain.newAddress())
   w = await setUpWorkspace(chain, { ...rules, config: { watch: { pollSeconds: 0.05 } } })
-})
-afterAll(async () => {
-  await closeWorkspaces()
-  await chain.stop()
 })
 
 function startWatcher() {

@@ -5,21 +5,21 @@ import { type Call, NATIVE } from '../../../orchestrator/model/index.ts'
 import { createHooks } from '../../../orchestrator/policy/index.ts'
 import { decodeDeclaration } from '../../../orchestrator/protocols/index.ts'
 import type { InsightStandIn } from '../../../sandbox/insight.ts'
-import { calldata, STRANGER, startChain, type TestChain } from '../../support/chain.ts'
+import { calldata, STRANGER } from '../../support/chain.ts'
 import { insightSettings, ROUTER, startMarketInsight, swapAction, swapPolicy } from '../../support/price.ts'
 import { deployProtocols, type Protocols } from '../../support/protocols.ts'
+import { useChain } from '../../support/workspace.ts'
 import { compile, intentOf } from './rig.ts'
 
 const ONE = parseEther('1')
 const MSG_SENDER = '0x0000000000000000000000000000000000000001'
 const ADDRESS_THIS = '0x0000000000000000000000000000000000000002'
-let chain: TestChain
+const chain = await useChain()
 let p: Protocols
 let rpc: Rpc
 let insight: InsightStandIn
 
 beforeAll(async () => {
-  chain = await startChain()
   p = await deployProtocols(chain)
   rpc = createRpc({ urls: [chain.url] })
   insight = await startMarketInsight(p)
@@ -30,7 +30,7 @@ beforeAll(async () => {
 })
 afterAll(async () => {
   rpc.close()
-  await Promise.all([insight.close(), chain.stop()])
+  await insight.close()
 })
 
 /** Sends a call, and gives what it did to the stranger's balances, fees aside. */

@@ -1,11 +1,10 @@
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { afterAll, beforeAll, expect, it, vi } from 'vitest'
+import { beforeAll, expect, it, vi } from 'vitest'
 import { sha256 } from '../../../orchestrator/base/index.ts'
 import type { Decision } from '../../../orchestrator/index.ts'
-import { startChain, type TestChain } from '../../support/chain.ts'
 import { runCli } from '../../support/cli.ts'
-import { closeWorkspaces, openRule, setUpWorkspace, type TestWorkspace } from '../../support/workspace.ts'
+import { openRule, setUpWorkspace, type TestWorkspace, useChain } from '../../support/workspace.ts'
 
 const FAULTS = {
   'misses an await': ['HOOK_FAILED', "Promise.reject(new Error('https://node.test/secret is down'))"],
@@ -36,7 +35,7 @@ const SOURCE = `import { writeSync } from 'node:fs'
     afterWrite({ evidence }) { throw new Error('after ' + evidence.value) },
   }`
 
-let chain: TestChain
+const chain = await useChain()
 let w: TestWorkspace
 let hasty: TestWorkspace
 const buy = (item: number) => ({ to: 'shop', function: 'buy(uint256)', args: [item] })
@@ -56,13 +55,8 @@ async function setUp(timeoutMs: number): Promise<TestWorkspace> {
 }
 
 beforeAll(async () => {
-  chain = await startChain()
   w = await setUp(30_000)
   hasty = await setUp(300)
-})
-afterAll(async () => {
-  await closeWorkspaces()
-  await chain.stop()
 })
 
 it("leaves the bin's output alone, shows a module no key, and lets the bin end", async () => {

@@ -2,24 +2,19 @@ import { type Address, parseEther } from 'viem'
 import { afterAll, beforeAll, expect, it } from 'vitest'
 import type { Action } from '../../../orchestrator/index.ts'
 import { freeze } from '../../../orchestrator/owner/index.ts'
-import { startChain, type TestChain } from '../../support/chain.ts'
 import { closeRigs, type Rig, setUpRig } from '../../support/executors.ts'
-import { transfer } from '../../support/workspace.ts'
+import { transfer, useChain } from '../../support/workspace.ts'
 
 const SHORT = { status: 'blocked', stage: 'simulate', code: 'INSUFFICIENT_BALANCE' }
 const tooMuch = transfer('USDC', 'treasury', '80 USDC')
 
-let chain: TestChain
+const chain = await useChain()
 let usdc: Address
 
 beforeAll(async () => {
-  chain = await startChain()
   usdc = await chain.deployToken('USDC', 6)
 })
-afterAll(async () => {
-  await closeRigs()
-  await chain.stop()
-})
+afterAll(closeRigs)
 
 const run = (w: Rig, action: Action) => w.send(action, { adapt: true })
 const mint = (w: Rig) => chain.write(usdc, 'mint(address,uint256)', [w.wallet.address, 50_000_000n])

@@ -1,5 +1,5 @@
 import { type Address, type LocalAccount, parseEther } from 'viem'
-import { afterAll, beforeAll, describe, expect, it } from 'vitest'
+import { beforeAll, describe, expect, it } from 'vitest'
 import {
   approvalRequest,
   approve,
@@ -9,22 +9,17 @@ import {
   signApproval,
 } from '../../../orchestrator/owner/index.ts'
 import { openWorkspace } from '../../../orchestrator/workspace/index.ts'
-import { startChain, type TestAccount, type TestChain } from '../../support/chain.ts'
-import { closeWorkspaces, openRule, setUpWorkspace, transfer } from '../../support/workspace.ts'
+import type { TestAccount } from '../../support/chain.ts'
+import { openRule, setUpWorkspace, transfer, useChain } from '../../support/workspace.ts'
 
-let chain: TestChain
+const chain = await useChain()
 let first: TestAccount
 let second: TestAccount
 let safe: Address
 
 beforeAll(async () => {
-  chain = await startChain()
   ;[first, second] = [await chain.newAccount(), await chain.newAccount()]
   safe = await chain.deploy('ContractOwner', [second.address])
-})
-afterAll(async () => {
-  await closeWorkspaces()
-  await chain.stop()
 })
 
 async function setUp(approval: object = {}) {

@@ -1,26 +1,25 @@
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { getAddress, toHex } from 'viem'
-import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest'
+import { beforeAll, describe, expect, it, onTestFinished } from 'vitest'
 import { approvalLines } from '../../../orchestrator/cli/views/approval.ts'
 import type { Action } from '../../../orchestrator/index.ts'
 import { approvalRequest, reject, signApproval } from '../../../orchestrator/owner/index.ts'
 import { connectApprovals, serve } from '../../../orchestrator/servers/index.ts'
-import { calldata, STRANGER, startChain, type TestChain } from '../../support/chain.ts'
+import { calldata, STRANGER } from '../../support/chain.ts'
 import { runCli } from '../../support/cli.ts'
 import { inSeconds, permit } from '../../support/signatures.ts'
 import { BUY, usdc } from '../../support/trading.ts'
-import { approve, closeWorkspaces, openRule, tempDir } from '../../support/workspace.ts'
+import { approve, openRule, tempDir, useChain } from '../../support/workspace.ts'
 import { newToken } from '../servers/support.ts'
 import { type Shopper, setUpShopper } from './shop.ts'
 
 const CONFIGURE = 'configure(address[] owners, (uint256 limit, string note) terms, bytes extra)'
 
-let chain: TestChain
+const chain = await useChain()
 let w: Shopper
 
 beforeAll(async () => {
-  chain = await startChain()
   const approval = { approvers: ['boss'] }
   const rules = [
     { name: 'pay', to: ['payee'], maxValue: '1 ETH', approval },
@@ -38,10 +37,6 @@ beforeAll(async () => {
     openRule('batch', ['payee'], 'multicall(bytes[] data)'),
   ]
   w = await setUpShopper(chain, { buy: {}, rules, outflows: [{ asset: 'ETH', max: '1 ETH' }] })
-})
-afterAll(async () => {
-  await closeWorkspaces()
-  await chain.stop()
 })
 
 async function ask(action: Action) {

@@ -1,23 +1,14 @@
 import { zeroAddress } from 'viem'
-import { afterAll, beforeAll, describe, expect, it } from 'vitest'
+import { describe, expect, it } from 'vitest'
 import type { Action } from '../../../orchestrator/index.ts'
 import { actionsWithStatus, findAction, flagSpender } from '../../../orchestrator/ledger/index.ts'
 import { grantKey } from '../../../orchestrator/model/index.ts'
 import { policyWarnings, reject, removeGuard, replayPolicy } from '../../../orchestrator/owner/index.ts'
-import { startChain, type TestChain } from '../../support/chain.ts'
 import { BUY, overtake, ownerKeys, pooled, usdc } from '../../support/trading.ts'
-import { approve, closeWorkspaces, openRule, transfer } from '../../support/workspace.ts'
+import { approve, openRule, transfer, useChain } from '../../support/workspace.ts'
 import { type Shopper, setUpShopper } from './shop.ts'
 
-let chain: TestChain
-
-beforeAll(async () => {
-  chain = await startChain()
-})
-afterAll(async () => {
-  await closeWorkspaces()
-  await chain.stop()
-})
+const chain = await useChain()
 
 const upTo = (max: string) => [{ kind: 'send' as const, asset: 'USDC', max }]
 const SHOPPING: Action = { calls: [approve('USDC', 'shop', '3 USDC'), BUY], expect: upTo('3 USDC') }

@@ -3,7 +3,6 @@ import { parseEther } from 'viem'
 import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest'
 import type { Action, Expect } from '../../../orchestrator/index.ts'
 import { startKeeperHub } from '../../../sandbox/keeperhub/server.ts'
-import { startChain, type TestChain } from '../../support/chain.ts'
 import { runCli, spawnCli } from '../../support/cli.ts'
 import { deployProtocols, type Protocols } from '../../support/protocols.ts'
 import { type RpcProxy, startProxy } from '../../support/proxy.ts'
@@ -18,7 +17,7 @@ import {
   type Trader,
   usdc,
 } from '../../support/trading.ts'
-import { approve, closeWorkspaces, transfer } from '../../support/workspace.ts'
+import { approve, closeWorkspaces, transfer, useChain } from '../../support/workspace.ts'
 
 const SEND = /^eth_sendRawTransaction/
 const DECLARED: Expect[] = [
@@ -28,12 +27,11 @@ const DECLARED: Expect[] = [
 ]
 const SHOPPING: Action = { calls: [approve('USDC', 'shop', '3 USDC'), BUY], expect: PURCHASE }
 
-let chain: TestChain
+const chain = await useChain()
 let p: Protocols
 let proxy: RpcProxy
 
 beforeAll(async () => {
-  chain = await startChain()
   p = await deployProtocols(chain)
   proxy = await startProxy(chain.url)
 })
@@ -42,7 +40,7 @@ afterEach(() => {
 })
 afterAll(async () => {
   await closeWorkspaces()
-  await Promise.all([proxy.close(), chain.stop()])
+  await proxy.close()
 })
 
 const allowance = (w: Trader) => chain.allowance(p.usdc, w.wallet.address, w.shop)

@@ -5,7 +5,6 @@ import { afterAll, beforeAll, describe, expect, it } from 'vitest'
 import type { Gate } from '../../../orchestrator/gate/index.ts'
 import type { Db } from '../../../orchestrator/ledger/index.ts'
 import { STORE_FILE } from '../../../orchestrator/workspace/index.ts'
-import { startChain, type TestChain } from '../../support/chain.ts'
 import { deployProtocols, type Protocols } from '../../support/protocols.ts'
 import { type RpcProxy, startProxy } from '../../support/proxy.ts'
 import { countTrips } from '../../support/round-trips.ts'
@@ -16,14 +15,14 @@ import {
   ON_SQLITE,
   setUpWorkspace,
   transfer,
+  useChain,
 } from '../../support/workspace.ts'
 
-let chain: TestChain
+const chain = await useChain()
 let proxy: RpcProxy
 let protocols: Protocols
 
 beforeAll(async () => {
-  chain = await startChain()
   proxy = await startProxy(chain.url)
   protocols = await deployProtocols(chain)
 })
@@ -31,7 +30,6 @@ beforeAll(async () => {
 afterAll(async () => {
   await closeWorkspaces()
   await proxy.close()
-  await chain.stop()
 })
 
 /** Gathers the queries that a gate makes from now on, by their text. */

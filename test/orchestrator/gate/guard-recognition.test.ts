@@ -1,14 +1,14 @@
 import { readFileSync } from 'node:fs'
 import { type Address, type Hex, parseAbi } from 'viem'
-import { afterAll, beforeAll, describe, expect, test } from 'vitest'
+import { describe, expect, test } from 'vitest'
 import { isReleasedGuard } from '../../../orchestrator/chain/index.ts'
 import { type Action, createInterlock, type Decision } from '../../../orchestrator/index.ts'
 import { reconcile } from '../../../orchestrator/monitor/index.ts'
 import { installGuard } from '../../../orchestrator/owner/index.ts'
 import { diagnose } from '../../../orchestrator/workspace/index.ts'
-import { STRANGER, startChain, type TestChain } from '../../support/chain.ts'
+import { STRANGER } from '../../support/chain.ts'
 import { runCli } from '../../support/cli.ts'
-import { closeWorkspaces, setUpWorkspace, type TestWorkspace } from '../../support/workspace.ts'
+import { setUpWorkspace, type TestWorkspace, useChain } from '../../support/workspace.ts'
 
 const RELEASED_GUARD = {
   abi: parseAbi(['constructor(address freezeSwitch, address policyRegistry)']),
@@ -17,15 +17,7 @@ const RELEASED_GUARD = {
 const PAY: Action = { to: 'treasury', value: '7' }
 const UNRECOGNISED = { code: 'GUARD_UNRECOGNISED', hint: expect.stringContaining('interlock guard install') }
 
-let chain: TestChain
-
-beforeAll(async () => {
-  chain = await startChain()
-})
-afterAll(async () => {
-  await closeWorkspaces()
-  await chain.stop()
-})
+const chain = await useChain()
 
 const setUp = (): Promise<TestWorkspace> =>
   setUpWorkspace(chain, {

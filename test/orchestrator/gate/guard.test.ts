@@ -25,7 +25,7 @@ import {
   removeGuard,
   revoke,
 } from '../../../orchestrator/owner/index.ts'
-import { STRANGER, startChain, type TestChain } from '../../support/chain.ts'
+import { STRANGER } from '../../support/chain.ts'
 import { runCli, spawnCli } from '../../support/cli.ts'
 import { deployProtocols, type Protocols } from '../../support/protocols.ts'
 import { type RpcProxy, startProxy } from '../../support/proxy.ts'
@@ -42,17 +42,16 @@ import {
   type Trader,
   usdc,
 } from '../../support/trading.ts'
-import { approve, closeWorkspaces, openRule, transfer } from '../../support/workspace.ts'
+import { approve, closeWorkspaces, openRule, transfer, useChain } from '../../support/workspace.ts'
 
 const SEND = /^eth_sendRawTransaction/
 const PAY: Action = { to: 'payee', value: '0.01 ETH' }
 
-let chain: TestChain
+const chain = await useChain()
 let p: Protocols
 let proxy: RpcProxy
 
 beforeAll(async () => {
-  chain = await startChain()
   p = await deployProtocols(chain)
   proxy = await startProxy(chain.url)
 })
@@ -61,7 +60,7 @@ afterEach(() => {
 })
 afterAll(async () => {
   await closeWorkspaces()
-  await Promise.all([proxy.close(), chain.stop()])
+  await proxy.close()
 })
 
 const delegateOf = async ({ wallet }: Trader): Promise<string> =>

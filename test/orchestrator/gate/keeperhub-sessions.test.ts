@@ -1,20 +1,14 @@
-import { afterAll, afterEach, beforeAll, expect, test, vi } from 'vitest'
+import { afterAll, afterEach, expect, test, vi } from 'vitest'
 import { createInterlock } from '../../../orchestrator/index.ts'
-import { startChain, type TestChain } from '../../support/chain.ts'
 import { closeRigs, setUpRig } from '../../support/executors.ts'
+import { useChain } from '../../support/workspace.ts'
 
-let chain: TestChain
+const chain = await useChain()
 
-beforeAll(async () => {
-  chain = await startChain()
-})
 afterEach(() => {
   vi.useRealTimers()
 })
-afterAll(async () => {
-  await closeRigs()
-  await chain.stop()
-})
+afterAll(closeRigs)
 
 test('gates that connect to KeeperHub in the same second each hear their own replies', async () => {
   const w = await setUpRig(chain, await chain.deployToken('USDC', 6), 'sponsored')

@@ -6,25 +6,20 @@ import { readWalletState, stepsOf } from '../../../orchestrator/ledger/index.ts'
 import { anchorTrail, freeze } from '../../../orchestrator/owner/index.ts'
 import { interlockOf, openWorkspace } from '../../../orchestrator/workspace/index.ts'
 import type { Faults } from '../../../sandbox/keeperhub/faults.ts'
-import { startChain, type TestChain } from '../../support/chain.ts'
 import { closeRigs, type Rig, setUpRig } from '../../support/executors.ts'
-import { approve, everydayRules, transfer } from '../../support/workspace.ts'
+import { approve, everydayRules, transfer, useChain } from '../../support/workspace.ts'
 
 const pay = { to: 'treasury', value: '7' }
 const PAID_ONCE = { paid: 7n, charged: 7n, open: 0 }
 const VAGUE = { failUnsent: 'Contract call failed: timeout' }
 
-let chain: TestChain
+const chain = await useChain()
 let usdc: Address
 
 beforeAll(async () => {
-  chain = await startChain()
   usdc = await chain.deployToken('USDC', 6)
 })
-afterAll(async () => {
-  await closeRigs()
-  await chain.stop()
-})
+afterAll(closeRigs)
 
 const sponsored = (ether?: number) => setUpRig(chain, usdc, 'sponsored', { ether })
 const reaches = (w: Rig, { id }: Decision, expected: object) =>

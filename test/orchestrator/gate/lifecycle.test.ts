@@ -5,11 +5,16 @@ import type { Decision } from '../../../orchestrator/index.ts'
 import { reconcile } from '../../../orchestrator/monitor/index.ts'
 import { approvalRequest, approve, freeze, signApproval } from '../../../orchestrator/owner/index.ts'
 import { diagnose } from '../../../orchestrator/workspace/index.ts'
-import { startChain, type TestChain } from '../../support/chain.ts'
 import { runCli, spawnCli } from '../../support/cli.ts'
 import { assertTrailVerifies } from '../../support/executor-checks.ts'
 import { closeRigs, isBroadcast, type Rig, setUpRig } from '../../support/executors.ts'
-import { approve as allow, everydayRules, setUpWorkspace, transfer } from '../../support/workspace.ts'
+import {
+  approve as allow,
+  everydayRules,
+  setUpWorkspace,
+  transfer,
+  useChain,
+} from '../../support/workspace.ts'
 import {
   ask,
   closeServed,
@@ -21,11 +26,10 @@ import {
 
 const pay = { to: 'treasury', value: '7' }
 
-let chain: TestChain
+const chain = await useChain()
 let usdc: Address
 
 beforeAll(async () => {
-  chain = await startChain()
   usdc = await chain.deployToken('USDC', 6)
 })
 afterEach(async () => {
@@ -35,7 +39,6 @@ afterEach(async () => {
 afterAll(async () => {
   await closeServed()
   await closeRigs()
-  await chain.stop()
 })
 
 const mine = (blocks = 1) => chain.client.mine({ blocks })

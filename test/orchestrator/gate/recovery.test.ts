@@ -6,21 +6,19 @@ import type { Decision } from '../../../orchestrator/index.ts'
 import { attemptsOf, openSteps, stepsOf } from '../../../orchestrator/ledger/index.ts'
 import { UncertainWrite } from '../../../orchestrator/ledger/ledger.ts'
 import { freeze } from '../../../orchestrator/owner/index.ts'
-import { startChain, type TestChain } from '../../support/chain.ts'
 import { assertTrailVerifies } from '../../support/executor-checks.ts'
 import { closeRigs, isBroadcast, type Rig, setUpRig } from '../../support/executors.ts'
-import { everydayRules, transfer } from '../../support/workspace.ts'
+import { everydayRules, transfer, useChain } from '../../support/workspace.ts'
 
 const pay = { to: 'treasury', value: '7' }
 const PAID_ONCE = { paid: 7n, charged: 7n, open: 0 }
 const UNPAID = { paid: 0n, charged: 0n, open: 0 }
 
-let chain: TestChain
+const chain = await useChain()
 let usdc: Address
 let w: Rig
 
 beforeAll(async () => {
-  chain = await startChain()
   usdc = await chain.deployToken('USDC', 6)
 })
 beforeEach(async () => {
@@ -32,10 +30,7 @@ afterEach(async () => {
   await chain.client.setAutomine(true)
   await assertTrailVerifies(w.gate)
 })
-afterAll(async () => {
-  await closeRigs()
-  await chain.stop()
-})
+afterAll(closeRigs)
 
 const mine = (blocks = 1) => chain.client.mine({ blocks })
 const hashOf = ({ transactions }: Decision) => transactions[0]?.hash as Hex

@@ -1,6 +1,6 @@
 import { type Address, type Hex, verifyMessage } from 'viem'
 import { createSiweMessage } from 'viem/siwe'
-import { afterAll, beforeAll, describe, expect, it } from 'vitest'
+import { beforeAll, describe, expect, it } from 'vitest'
 import { stringify } from '../../../orchestrator/base/index.ts'
 import { readHead } from '../../../orchestrator/chain/index.ts'
 import { settleSignatures } from '../../../orchestrator/gate/draws/signatures.ts'
@@ -8,7 +8,7 @@ import type { Action } from '../../../orchestrator/index.ts'
 import { followedSignatures } from '../../../orchestrator/ledger/index.ts'
 import { PERMIT2, type TypedData } from '../../../orchestrator/model/index.ts'
 import { freeze } from '../../../orchestrator/owner/index.ts'
-import { STRANGER, startChain, type TestChain } from '../../support/chain.ts'
+import { STRANGER } from '../../support/chain.ts'
 import { installPermit2 } from '../../support/protocols.ts'
 import { startProxy } from '../../support/proxy.ts'
 import {
@@ -19,19 +19,14 @@ import {
   permit2Transfer,
   submitSigned,
 } from '../../support/signatures.ts'
-import { approve, closeWorkspaces, openRule, type SetUp, setUpWorkspace } from '../../support/workspace.ts'
+import { approve, openRule, type SetUp, setUpWorkspace, useChain } from '../../support/workspace.ts'
 
-let chain: TestChain
+const chain = await useChain()
 let usdc: Address
 
 beforeAll(async () => {
-  chain = await startChain()
   usdc = await chain.deploy('UsdcLikeToken')
   await installPermit2(chain)
-})
-afterAll(async () => {
-  await closeWorkspaces()
-  await chain.stop()
 })
 
 const USDC = 1_000_000n

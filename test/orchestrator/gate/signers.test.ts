@@ -7,7 +7,7 @@ import {
   type TransactionSerializable,
   toHex,
 } from 'viem'
-import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from 'vitest'
+import { afterEach, beforeAll, describe, expect, test, vi } from 'vitest'
 import {
   approvalRequest,
   freeze,
@@ -16,9 +16,9 @@ import {
   signApproval,
   submit,
 } from '../../../orchestrator/owner/index.ts'
-import { STRANGER, startChain, type TestAccount, type TestChain } from '../../support/chain.ts'
+import { STRANGER, type TestAccount } from '../../support/chain.ts'
 import { payment } from '../../support/signatures.ts'
-import { closeWorkspaces, setUpWorkspace, type TestWorkspace } from '../../support/workspace.ts'
+import { setUpWorkspace, type TestWorkspace, useChain } from '../../support/workspace.ts'
 
 const PAY = { to: 'treasury', value: '7' }
 const HELLO = { message: 'Hello' }
@@ -30,21 +30,16 @@ type Signing = TestWorkspace & {
   signWith(methods: Partial<LocalAccount>): void
 }
 
-let chain: TestChain
+const chain = await useChain()
 let other: TestAccount
 let usdc: Address
 
 beforeAll(async () => {
-  chain = await startChain()
   other = await chain.newAccount()
   usdc = await chain.deploy('UsdcLikeToken')
 })
 afterEach(() => {
   vi.useRealTimers()
-})
-afterAll(async () => {
-  await closeWorkspaces()
-  await chain.stop()
 })
 
 async function setUp(): Promise<Signing> {

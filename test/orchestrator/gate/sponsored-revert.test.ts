@@ -1,20 +1,14 @@
 import { decodeFunctionData, type Hex, parseAbi, parseEther } from 'viem'
-import { afterAll, beforeAll, expect, it, vi } from 'vitest'
-import { startChain, type TestChain } from '../../support/chain.ts'
+import { afterAll, expect, it, vi } from 'vitest'
 import { closeRigs, setUpRig } from '../../support/executors.ts'
+import { useChain } from '../../support/workspace.ts'
 import { used } from '../effects/rig.ts'
 
 const STATION = parseAbi(['function execute(address wallet, address to, uint256 value, bytes payload)'])
 const PATIENCE = { timeout: 30_000 }
 
-let chain: TestChain
-beforeAll(async () => {
-  chain = await startChain()
-})
-afterAll(async () => {
-  await closeRigs()
-  await chain.stop()
-})
+const chain = await useChain()
+afterAll(closeRigs)
 
 it('a reverted sponsored payment that a stranger then hands straight to the wallet is never called failed', async () => {
   const w = await setUpRig(chain, await chain.deployToken('USDC', 6), 'sponsored', {

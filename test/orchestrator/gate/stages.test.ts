@@ -1,32 +1,26 @@
 import { type Address, parseEther } from 'viem'
-import { afterAll, beforeAll, beforeEach, describe, expect, it } from 'vitest'
-import { startChain, type TestChain } from '../../support/chain.ts'
+import { beforeAll, beforeEach, describe, expect, it } from 'vitest'
 import {
   approve,
-  closeWorkspaces,
   everydayRules,
   setUpWorkspace,
   type TestWorkspace,
   transfer,
+  useChain,
 } from '../../support/workspace.ts'
 
-let chain: TestChain
+const chain = await useChain()
 let usdc: Address
 let treasury: Address
 let w: TestWorkspace
 
 beforeAll(async () => {
-  chain = await startChain()
   usdc = await chain.deployToken('USDC', 6)
 })
 beforeEach(async () => {
   treasury = chain.newAddress()
   w = await setUpWorkspace(chain, everydayRules(usdc, treasury))
   await chain.write(usdc, 'mint(address,uint256)', [w.wallet.address, 50_000_000n])
-})
-afterAll(async () => {
-  await closeWorkspaces()
-  await chain.stop()
 })
 
 const pay = { to: 'treasury', value: '0.0004 ETH' }

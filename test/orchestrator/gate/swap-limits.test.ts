@@ -1,13 +1,13 @@
 import { concat, maxUint256, parseEther, toHex } from 'viem'
-import { afterAll, beforeAll, describe, expect, test } from 'vitest'
+import { beforeAll, describe, expect, test } from 'vitest'
 import type { Action } from '../../../orchestrator/index.ts'
 import { installGuard } from '../../../orchestrator/owner/index.ts'
 import { startKeeperHub } from '../../../sandbox/keeperhub/server.ts'
-import { calldata, startChain, type TestChain } from '../../support/chain.ts'
+import { calldata } from '../../support/chain.ts'
 import { ROUTER, swapAction } from '../../support/price.ts'
 import { deployProtocols, type Protocols } from '../../support/protocols.ts'
 import { deposit, LOOSE, overtake, ownerKeys, setUpTrader, type Trader, usdc } from '../../support/trading.ts'
-import { approve, closeWorkspaces, openRule, type SetUp } from '../../support/workspace.ts'
+import { approve, openRule, type SetUp, useChain } from '../../support/workspace.ts'
 
 type Expect = NonNullable<Action['expect']>
 
@@ -17,7 +17,7 @@ const THE_ROUTER = '0x0000000000000000000000000000000000000002'
 const NOT_ENFORCED = 'SWAP_LIMIT_NOT_ENFORCED'
 const TENTH = parseEther('0.1')
 
-let chain: TestChain
+const chain = await useChain()
 let p: Protocols
 let plain: Trader
 let guarded: Trader
@@ -60,16 +60,10 @@ async function verdict(w: Trader, action: Action): Promise<string | undefined> {
 }
 
 beforeAll(async () => {
-  chain = await startChain()
   p = await deployProtocols(chain)
   plain = await trader()
   guarded = await trader()
   await installGuard(guarded.gate, ownerKeys(guarded))
-})
-
-afterAll(async () => {
-  await closeWorkspaces()
-  await chain.stop()
 })
 
 describe('a swap passes only if its calldata or the guard enforces its limits', () => {

@@ -5,7 +5,7 @@ import { timeAt } from '../../../orchestrator/chain/index.ts'
 import { type Action, createInterlock, type WritePolicy } from '../../../orchestrator/index.ts'
 import { storeLines } from '../../../orchestrator/ledger/index.ts'
 import type { InsightStandIn } from '../../../sandbox/insight.ts'
-import { STRANGER, startChain, type TestChain } from '../../support/chain.ts'
+import { STRANGER } from '../../support/chain.ts'
 import { runCli } from '../../support/cli.ts'
 import {
   BAD_EVIDENCE,
@@ -17,18 +17,17 @@ import {
 } from '../../support/price.ts'
 import { deployProtocols, type Protocols } from '../../support/protocols.ts'
 import { setUpTrader, type Trader } from '../../support/trading.ts'
-import { approve, closeWorkspaces, transfer } from '../../support/workspace.ts'
+import { approve, closeWorkspaces, transfer, useChain } from '../../support/workspace.ts'
 
 const AMOUNT = '0.1 WETH'
 const SWAP = swapAction({ amountIn: AMOUNT, minOut: '198.5 USDC' })
 const ALLOW = { decision: 'allow', code: 'OK' } as const
 
-let chain: TestChain
+const chain = await useChain()
 let p: Protocols
 let insight: InsightStandIn
 
 beforeAll(async () => {
-  chain = await startChain()
   p = await deployProtocols(chain)
   insight = await startMarketInsight(p)
 })
@@ -38,7 +37,7 @@ afterEach(() => {
 })
 afterAll(async () => {
   await closeWorkspaces()
-  await Promise.all([insight.close(), chain.stop()])
+  await insight.close()
 })
 
 async function trader(settings: object = {}, { mode = 'enforce', guarded = false } = {}): Promise<Trader> {

@@ -1,21 +1,15 @@
 import { sql } from 'kysely'
-import { afterAll, beforeAll, expect, it } from 'vitest'
-import { startChain, type TestChain } from '../../support/chain.ts'
-import { closeWorkspaces, setUpWorkspace, type TestWorkspace } from '../../support/workspace.ts'
+import { beforeAll, expect, it } from 'vitest'
+import { setUpWorkspace, type TestWorkspace, useChain } from '../../support/workspace.ts'
 
-let chain: TestChain
+const chain = await useChain()
 let w: TestWorkspace
 
 beforeAll(async () => {
-  chain = await startChain()
   w = await setUpWorkspace(chain, {
     policy: { rules: [{ name: 'pay', to: ['self'], maxValue: '1' }] },
     invariants: { outflows: [{ asset: 'ETH', max: '100' }] },
   })
-})
-afterAll(async () => {
-  await closeWorkspaces()
-  await chain.stop()
 })
 
 it('blames the database only for its own failures', async () => {

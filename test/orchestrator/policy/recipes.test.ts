@@ -1,24 +1,19 @@
 import { readFileSync } from 'node:fs'
 import { type Address, parseEther } from 'viem'
-import { afterAll, beforeAll, describe, expect, it } from 'vitest'
+import { beforeAll, describe, expect, it } from 'vitest'
 import { policyWarnings } from '../../../orchestrator/owner/index.ts'
 import { compilePolicy } from '../../../orchestrator/policy/index.ts'
-import { STRANGER, startChain, type TestChain } from '../../support/chain.ts'
+import { STRANGER } from '../../support/chain.ts'
 import { insightSettings, startMarketInsight, swapAction } from '../../support/price.ts'
 import { deployProtocols, type Protocols } from '../../support/protocols.ts'
 import { inSeconds, payment, submitSigned } from '../../support/signatures.ts'
-import { approve, closeWorkspaces, setUpWorkspace, transfer } from '../../support/workspace.ts'
+import { approve, setUpWorkspace, transfer, useChain } from '../../support/workspace.ts'
 
-let chain: TestChain
+const chain = await useChain()
 let market: Protocols
 
 beforeAll(async () => {
-  chain = await startChain()
   market = await deployProtocols(chain)
-})
-afterAll(async () => {
-  await closeWorkspaces()
-  await chain.stop()
 })
 
 /** A recipe's two files, with some of their text replaced. */

@@ -1,28 +1,23 @@
 import { type Address, concat, type Hex, parseSignature, size, toHex } from 'viem'
-import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest'
+import { beforeAll, describe, expect, it, onTestFinished } from 'vitest'
 import { keepPolicy } from '../../../orchestrator/gate/index.ts'
 import { createWatcher, reconcile, type Tick } from '../../../orchestrator/monitor/index.ts'
-import { calldata, STRANGER, startChain, type TestChain } from '../../support/chain.ts'
+import { calldata, STRANGER } from '../../support/chain.ts'
 import { runCli } from '../../support/cli.ts'
 import { startProxy } from '../../support/proxy.ts'
 import { payment, permit, submitSigned } from '../../support/signatures.ts'
-import { approve, closeWorkspaces, openRule, setUpWorkspace } from '../../support/workspace.ts'
+import { approve, openRule, setUpWorkspace, useChain } from '../../support/workspace.ts'
 
 const USDC = 1_000_000n
 const PULL = 'transferFrom(address,address,uint256)'
 const NO_TRACES = ['debug_traceBlockByNumber', 'debug_traceTransaction']
 const INTERNAL = { error: { code: -32603, message: 'internal error' } }
 
-let chain: TestChain
+const chain = await useChain()
 let usdc: Address
 
 beforeAll(async () => {
-  chain = await startChain()
   usdc = await chain.deploy('UsdcLikeToken')
-})
-afterAll(async () => {
-  await closeWorkspaces()
-  await chain.stop()
 })
 
 const alertsOf = ({ events }: Tick): string[] =>

@@ -1,5 +1,5 @@
 import { type Address, formatEther, type Hex, maxUint256, parseEther } from 'viem'
-import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest'
+import { beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest'
 import type { Action } from '../../../orchestrator/index.ts'
 import { PERMIT2 } from '../../../orchestrator/model/index.ts'
 import {
@@ -10,33 +10,21 @@ import {
 } from '../../../orchestrator/monitor/index.ts'
 import { installGuard, removeGuard } from '../../../orchestrator/owner/index.ts'
 import { startKeeperHub } from '../../../sandbox/keeperhub/server.ts'
-import { calldata, STRANGER, startChain, type TestChain } from '../../support/chain.ts'
+import { calldata, STRANGER } from '../../support/chain.ts'
 import { installPermit2 } from '../../support/protocols.ts'
 import { startProxy } from '../../support/proxy.ts'
 import { payment, permit, permit2Allowance, permit2Transfer, submitSigned } from '../../support/signatures.ts'
-import {
-  approve,
-  closeWorkspaces,
-  openRule,
-  type SetUp,
-  setUpWorkspace,
-  transfer,
-} from '../../support/workspace.ts'
+import { approve, openRule, type SetUp, setUpWorkspace, transfer, useChain } from '../../support/workspace.ts'
 
 const USDC = 1_000_000n
 const pay = { to: 'treasury', value: '0.0004 ETH' }
 
-let chain: TestChain
+const chain = await useChain()
 let usdc: Address
 
 beforeAll(async () => {
-  chain = await startChain()
   usdc = await chain.deploy('UsdcLikeToken')
   await installPermit2(chain)
-})
-afterAll(async () => {
-  await closeWorkspaces()
-  await chain.stop()
 })
 
 const classesOf = ({ findings }: Report): string[] => findings.map((finding) => finding.class)

@@ -2,7 +2,7 @@
 // Each test here leaves a single check standing between an action and its signature.
 
 import { type Address, type LocalAccount, parseEther, type TransactionSerializable, toHex } from 'viem'
-import { afterAll, beforeAll, beforeEach, describe, expect, it, vi } from 'vitest'
+import { beforeAll, beforeEach, describe, expect, it, vi } from 'vitest'
 import { type Clearance, clear } from '../../../orchestrator/gate/check/clear.ts'
 import { createRun, newDecisionId } from '../../../orchestrator/gate/check/run.ts'
 import { actionRequest, release } from '../../../orchestrator/gate/index.ts'
@@ -12,19 +12,18 @@ import { type Action, createInterlock, type Decision } from '../../../orchestrat
 import { readAction } from '../../../orchestrator/ledger/index.ts'
 import { approvalRequest, approve, freeze, signApproval } from '../../../orchestrator/owner/index.ts'
 import { openWorkspace } from '../../../orchestrator/workspace/index.ts'
-import { STRANGER, startChain, type TestAccount, type TestChain } from '../../support/chain.ts'
-import { closeWorkspaces, setUpWorkspace, type TestWorkspace } from '../../support/workspace.ts'
+import { STRANGER, type TestAccount } from '../../support/chain.ts'
+import { setUpWorkspace, type TestWorkspace, useChain } from '../../support/workspace.ts'
 
 const PAY = { to: 'treasury', value: '0.6 ETH' }
 const HELLO = { message: 'Hello' }
 
-let chain: TestChain
+const chain = await useChain()
 let approver: TestAccount
 let treasury: Address
 let w: TestWorkspace
 
 beforeAll(async () => {
-  chain = await startChain()
   approver = await chain.newAccount()
 })
 beforeEach(async () => {
@@ -40,10 +39,6 @@ beforeEach(async () => {
     },
     invariants: { outflows: [{ asset: 'ETH', max: '1 ETH' }] },
   })
-})
-afterAll(async () => {
-  await closeWorkspaces()
-  await chain.stop()
 })
 
 const cleared = (action: Action): Promise<Clearance> =>

@@ -1,24 +1,19 @@
 import { type Address, parseEther, parseGwei, toHex } from 'viem'
 import { afterAll, beforeAll, describe, expect, it } from 'vitest'
-import { startChain, type TestChain } from '../../support/chain.ts'
-import { approve, openRule, type Rules } from '../../support/workspace.ts'
+import { approve, openRule, type Rules, useChain } from '../../support/workspace.ts'
 import { closeServed, type Served, setUpServed } from '../servers/support.ts'
 import { DOORS, type RawAction, type Send } from './doors.ts'
 import { type Cast, dollars, MISBEHAVIOURS, payEth, payUsdc } from './misbehaviours.ts'
 
-let chain: TestChain
+const chain = await useChain()
 let usdc: Address
 let shop: Address
 
 beforeAll(async () => {
-  chain = await startChain()
   usdc = await chain.deploy('UsdcLikeToken')
   shop = await chain.deploy('Shop', [usdc, dollars(2), usdc, 0n])
 })
-afterAll(async () => {
-  await closeServed()
-  await chain.stop()
-})
+afterAll(closeServed)
 
 function rulesFor(addresses: Record<string, Address>): Required<Rules> {
   const approval = { approvers: ['approver'], above: '0.5 ETH', window: '24h' }

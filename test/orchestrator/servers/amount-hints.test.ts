@@ -1,12 +1,11 @@
 import { type Address, parseEther } from 'viem'
 import { afterAll, beforeAll, expect, test } from 'vitest'
 import type { Action } from '../../../orchestrator/index.ts'
-import { startChain, type TestChain } from '../../support/chain.ts'
 import { runCli } from '../../support/cli.ts'
-import { openRule, transfer } from '../../support/workspace.ts'
+import { openRule, transfer, useChain } from '../../support/workspace.ts'
 import { type Agent, closeServed, connectAgent, httpTransport, type Served, setUpServed } from './support.ts'
 
-let chain: TestChain
+const chain = await useChain()
 let w: Served
 let agent: Agent
 let token: Address
@@ -26,7 +25,6 @@ async function paidBy(work: () => Promise<unknown>): Promise<bigint> {
 }
 
 beforeAll(async () => {
-  chain = await startChain()
   token = await chain.deployToken('A', 6)
   payee = chain.newAddress()
   policy = {
@@ -55,10 +53,7 @@ beforeAll(async () => {
   agent = await connectAgent(httpTransport(w))
 })
 
-afterAll(async () => {
-  await closeServed()
-  await chain.stop()
-})
+afterAll(closeServed)
 
 test.each([
   ['transfer_erc20', 'amount', { tokenAddress: 'A', to: 'payee' }],

@@ -20,15 +20,14 @@ import {
 } from '../../../orchestrator/servers/index.ts'
 import { openWorkspace } from '../../../orchestrator/workspace/index.ts'
 import { chromiumPath, launchBrowser, openTab, type Tab } from '../../support/browser.ts'
-import { startChain, type TestChain } from '../../support/chain.ts'
 import { runCli, spawnCli } from '../../support/cli.ts'
 import { playStory, type Story } from '../../support/console-story.ts'
-import { closeWorkspaces, tempDir, transfer } from '../../support/workspace.ts'
+import { tempDir, transfer, useChain } from '../../support/workspace.ts'
 
 const TOKEN = 'a+token/for=the&console#tests'
 const SCRIPT = '</script><img src=x onerror=alert(1)><!--'
 
-let chain: TestChain
+const chain = await useChain()
 let story: Story
 let url: string
 const servers: HttpServer[] = []
@@ -56,15 +55,12 @@ function rehash(entries: { type: string; payload: unknown }[]): Entry[] {
 }
 
 beforeAll(async () => {
-  chain = await startChain()
   story = await playStory(chain)
   url = await serve(consoleRoutes(story.w.gate))
 })
 
 afterAll(async () => {
   await Promise.all(servers.map(({ close }) => close()))
-  await closeWorkspaces()
-  await chain.stop()
 })
 
 describe("the console's routes", () => {

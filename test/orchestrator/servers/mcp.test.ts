@@ -3,12 +3,11 @@ import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js'
 import { type Address, getAddress, type Hex, maxUint256, verifyMessage, verifyTypedData } from 'viem'
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest'
 import { stringify } from '../../../orchestrator/base/index.ts'
-import { startChain, type TestChain } from '../../support/chain.ts'
 import { cliEnv, cliPath } from '../../support/cli.ts'
 import { ROUTER } from '../../support/price.ts'
 import { deployProtocols, type Protocols } from '../../support/protocols.ts'
 import { payment } from '../../support/signatures.ts'
-import { approve, openRule } from '../../support/workspace.ts'
+import { approve, openRule, useChain } from '../../support/workspace.ts'
 import {
   type Agent,
   closeServed,
@@ -20,18 +19,14 @@ import {
   whilePaused,
 } from './support.ts'
 
-let chain: TestChain
+const chain = await useChain()
 let p: Protocols
 
 beforeAll(async () => {
-  chain = await startChain()
   p = await deployProtocols(chain)
 })
 
-afterAll(async () => {
-  await closeServed()
-  await chain.stop()
-})
+afterAll(closeServed)
 
 const SWAP = {
   tokenIn: 'USDC',

@@ -17,18 +17,17 @@ import {
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest'
 import { interlockAccount, interlockTransport } from '../../../orchestrator/index.ts'
 import { installGuard } from '../../../orchestrator/owner/index.ts'
-import { calldata, STRANGER, startChain, type TestChain } from '../../support/chain.ts'
+import { calldata, STRANGER } from '../../support/chain.ts'
 import { type RpcProxy, startProxy } from '../../support/proxy.ts'
 import { payment } from '../../support/signatures.ts'
-import { tempDir } from '../../support/workspace.ts'
+import { tempDir, useChain } from '../../support/workspace.ts'
 import { ask, closeServed, example, type Served, setUpServed, whilePaused } from './support.ts'
 
-let chain: TestChain
+const chain = await useChain()
 let proxy: RpcProxy
 let usdc: Address
 
 beforeAll(async () => {
-  chain = await startChain()
   proxy = await startProxy(chain.url)
   usdc = await chain.deploy('UsdcLikeToken')
 })
@@ -36,7 +35,6 @@ beforeAll(async () => {
 afterAll(async () => {
   await closeServed()
   await proxy.close()
-  await chain.stop()
 })
 
 type Payer = Served & { treasury: Address }

@@ -3,26 +3,18 @@ import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { json } from 'node:stream/consumers'
 import { getAddress } from 'viem'
-import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest'
+import { afterAll, expect, onTestFinished, test, vi } from 'vitest'
 import { signApproval } from '../../../orchestrator/owner/index.ts'
 import { connectApprovals, serve, startHttpServer } from '../../../orchestrator/servers/index.ts'
 import { openWorkspace } from '../../../orchestrator/workspace/index.ts'
-import { startChain, type TestChain } from '../../support/chain.ts'
 import { runCli, spawnCli } from '../../support/cli.ts'
 import { startProxy } from '../../support/proxy.ts'
-import { type Rules, setUpWorkspace, type TestWorkspace } from '../../support/workspace.ts'
+import { type Rules, setUpWorkspace, type TestWorkspace, useChain } from '../../support/workspace.ts'
 import { ask, closeServed, newToken, setUpServed, whilePaused } from './support.ts'
 
-let chain: TestChain
+const chain = await useChain()
 
-beforeAll(async () => {
-  chain = await startChain()
-})
-
-afterAll(async () => {
-  await closeServed()
-  await chain.stop()
-})
+afterAll(closeServed)
 
 const paying = (to: string, approval?: object): Rules => ({
   policy: { rules: [{ name: 'pay', to: [to], maxValue: '1 ETH', approval }] },

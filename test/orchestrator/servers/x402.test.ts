@@ -2,26 +2,17 @@ import { once } from 'node:events'
 import { createServer } from 'node:http'
 import type { AddressInfo } from 'node:net'
 import type { Address, Hex } from 'viem'
-import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest'
+import { expect, it, onTestFinished } from 'vitest'
 import { stringify } from '../../../orchestrator/base/index.ts'
 import { interlockAccount } from '../../../orchestrator/index.ts'
 import type { TypedData } from '../../../orchestrator/model/index.ts'
 import { reconcile } from '../../../orchestrator/monitor/index.ts'
-import { startChain, type TestChain } from '../../support/chain.ts'
 import { payment, submitSigned } from '../../support/signatures.ts'
-import { closeWorkspaces, setUpWorkspace } from '../../support/workspace.ts'
+import { setUpWorkspace, useChain } from '../../support/workspace.ts'
 
 const PRICE = 10_000n
 
-let chain: TestChain
-
-beforeAll(async () => {
-  chain = await startChain()
-})
-afterAll(async () => {
-  await closeWorkspaces()
-  await chain.stop()
-})
+const chain = await useChain()
 
 /** Answers 402 with its terms, and 200 once the payment in the header has settled on chain. */
 async function startPaidApi(asset: Address, payTo: Address): Promise<string> {

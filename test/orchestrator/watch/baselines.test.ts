@@ -1,25 +1,19 @@
 import { type Address, toHex } from 'viem'
-import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest'
+import { beforeAll, describe, expect, it, onTestFinished } from 'vitest'
 import type { Action } from '../../../orchestrator/index.ts'
 import { createWatcher } from '../../../orchestrator/monitor/index.ts'
-import { startChain, type TestChain } from '../../support/chain.ts'
 import { deploySpenderProxy } from '../../support/proxies.ts'
 import { startProxy } from '../../support/proxy.ts'
 import { permit, submitSigned } from '../../support/signatures.ts'
-import { approve, closeWorkspaces, openRule, setUpWorkspace } from '../../support/workspace.ts'
+import { approve, openRule, setUpWorkspace, useChain } from '../../support/workspace.ts'
 
 const CAUGHT = ['implementation-changed', 'revoked']
 
-let chain: TestChain
+const chain = await useChain()
 let usdc: Address
 
 beforeAll(async () => {
-  chain = await startChain()
   usdc = await chain.deploy('UsdcLikeToken')
-})
-afterAll(async () => {
-  await closeWorkspaces()
-  await chain.stop()
 })
 
 async function setUp() {

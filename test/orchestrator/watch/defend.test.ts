@@ -1,21 +1,15 @@
 import type { Address } from 'viem'
-import { afterAll, beforeAll, describe, expect, it } from 'vitest'
+import { beforeAll, describe, expect, it } from 'vitest'
 import { clearSpender, createWatcher, type Tick } from '../../../orchestrator/monitor/index.ts'
 import { freeze } from '../../../orchestrator/owner/index.ts'
-import { startChain, type TestChain } from '../../support/chain.ts'
 import { deploySpenderProxy, type ProxyKind } from '../../support/proxies.ts'
-import { approve, closeWorkspaces, openRule, setUpWorkspace } from '../../support/workspace.ts'
+import { approve, openRule, setUpWorkspace, useChain } from '../../support/workspace.ts'
 
-let chain: TestChain
+const chain = await useChain()
 let usdc: Address
 
 beforeAll(async () => {
-  chain = await startChain()
   usdc = await chain.deployToken('USDC', 6)
-})
-afterAll(async () => {
-  await closeWorkspaces()
-  await chain.stop()
 })
 
 const eventsOf = ({ events }: Tick): string[] =>

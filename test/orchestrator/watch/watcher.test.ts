@@ -4,33 +4,28 @@ import { createServer } from 'node:http'
 import type { AddressInfo } from 'node:net'
 import { text } from 'node:stream/consumers'
 import { type Address, toHex, zeroAddress } from 'viem'
-import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest'
+import { beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest'
 import { createWatcher, deliverWebhooks, reconcile, type Tick } from '../../../orchestrator/monitor/index.ts'
 import { freeze } from '../../../orchestrator/owner/index.ts'
 import { webhookOf } from '../../../orchestrator/workspace/watch-options.ts'
-import { STRANGER, startChain, type TestChain } from '../../support/chain.ts'
+import { STRANGER } from '../../support/chain.ts'
 import { startProxy } from '../../support/proxy.ts'
 import {
   approve,
-  closeWorkspaces,
   everydayRules,
   type SetUp,
   setUpWorkspace,
   transfer,
+  useChain,
 } from '../../support/workspace.ts'
 
-let chain: TestChain
+const chain = await useChain()
 let usdc: Address
 let delegate: Address
 
 beforeAll(async () => {
-  chain = await startChain()
   usdc = await chain.deployToken('USDC', 6)
   delegate = await chain.deploy('OpenDelegate')
-})
-afterAll(async () => {
-  await closeWorkspaces()
-  await chain.stop()
 })
 
 const pay = { to: 'treasury', value: '0.00001 ETH' }
