@@ -148,17 +148,6 @@ it('every link leads to a file and a heading that exist', () => {
   expect(broken).toEqual([])
 })
 
-it('every code that the gate refuses with is listed', () => {
-  const sources = ['policy', 'invariants', 'chain', 'effects', 'evidence', 'executors', 'gate'].flatMap(
-    (folder) => filesIn(`orchestrator/${folder}`, '.ts'),
-  )
-  const codes = sources.flatMap((file) =>
-    [...read(file).matchAll(/new (?:Refusal|Frozen|NotYet)\(\s*'(\w+)'/g)].map(([, code]) => code),
-  )
-  expect(codes.length).toBeGreaterThan(50)
-  expect(codes.filter((code) => !read('docs/codes.md').includes(`\`${code}\``))).toEqual([])
-})
-
 it('the library exports what its page says, and nothing by accident', () => {
   const errors = ['InputError', 'InterlockError']
   const abis = ['auditAnchorAbi', 'freezeSwitchAbi', 'guardedAccountAbi', 'policyRegistryAbi']

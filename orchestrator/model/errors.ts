@@ -1,12 +1,13 @@
 import { printable } from '../base/index.ts'
+import type { Code } from './codes.ts'
 
 /** The base of every error Interlock raises on purpose. `hint` says what would mend it. */
 export class InterlockError extends Error {
   override name = 'InterlockError'
-  readonly code: string
+  readonly code: Code
   readonly hint: string | undefined
 
-  constructor(code: string, message: string, options: { hint?: string; cause?: unknown } = {}) {
+  constructor(code: Code, message: string, options: { hint?: string; cause?: unknown } = {}) {
     super(message, { cause: options.cause })
     this.code = code
     this.hint = options.hint
@@ -40,8 +41,10 @@ export class Refusal extends InterlockError {
   readonly retryable: boolean
   readonly details: Record<string, string> | undefined
 
+  constructor(code: Code, reason: string, options?: RefusalOptions)
+  constructor(code: string, reason: string, options?: { hint: string })
   constructor(code: string, reason: string, options: RefusalOptions = {}) {
-    super(code, reason, options)
+    super(code as Code, reason, options)
     this.retryable = options.retryable ?? false
     this.details = options.details
   }
@@ -69,7 +72,7 @@ export class Frozen extends Refusal {}
 
 /** A refusal that waiting mends, so the gate starts again until its time is up. */
 export class NotYet extends Refusal {
-  constructor(code: string, reason: string, hint = 'Try again shortly.') {
+  constructor(code: Code, reason: string, hint = 'Try again shortly.') {
     super(code, reason, { retryable: true, hint })
   }
 }

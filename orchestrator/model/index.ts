@@ -13,6 +13,7 @@ export {
   sentBy,
   underOwnRules,
 } from './claim.ts'
+export { type Code, foreignCode } from './codes.ts'
 export { type Decision, decisionSchema, STAGES, type Stage, withVerdict } from './decision.ts'
 export { Frozen, InputError, InterlockError, messageOf, NotYet, Refusal, toRefusal } from './errors.ts'
 export {

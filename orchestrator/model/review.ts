@@ -1,6 +1,7 @@
 import type { Hex } from 'viem'
 import { z } from 'zod'
 import { type Json, wireWord } from '../base/index.ts'
+import { foreignCode } from './codes.ts'
 import { Refusal } from './errors.ts'
 
 /** What one policy said of one call. Times are in Unix seconds. */
@@ -60,7 +61,8 @@ export function reviewOf(intentHash: Hex, results: PolicyResult[]): WriteReview 
 
 /** Throws a `Refusal` unless a review lets this very intent be signed now. Call it just before signing. */
 export function assertReviewHolds(review: WriteReview, intentHash: Hex, nowSeconds: number): void {
-  if (review.refusal) throw new Refusal(review.refusal.code, review.refusal.reason, review.refusal)
+  if (review.refusal)
+    throw new Refusal(foreignCode(review.refusal.code), review.refusal.reason, review.refusal)
   if (review.intentHash !== intentHash)
     throw new Refusal('INTENT_CHANGED', 'what would be signed is not what the write policies checked')
   // Evidence comes from off the chain, so it has expired once either the chain or the clock says so.

@@ -4,6 +4,7 @@ import { parseNodeUrl } from '../chain/index.ts'
 import {
   type Decision,
   decisionSchema,
+  foreignCode,
   InputError,
   InterlockError,
   messageOf,
@@ -54,7 +55,7 @@ export function connectApprovals(url: string, token: string | undefined): Remote
       message = `answered HTTP ${response.status}`,
       hint,
     } = failureSchema.safeParse(answer).data?.error ?? {}
-    throw new Refusal(printable(code), `${origin}: ${printable(message)}`, { hint })
+    throw new Refusal(foreignCode(printable(code)), `${origin}: ${printable(message)}`, { hint })
   }
 
   return {

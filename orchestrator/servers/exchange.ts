@@ -1,13 +1,21 @@
 import type { IncomingMessage, ServerResponse } from 'node:http'
 import { stringify } from '../base/index.ts'
-import { decodeText, InputError, InterlockError, messageOf, parseJsonText, Refusal } from '../model/index.ts'
+import {
+  type Code,
+  decodeText,
+  InputError,
+  InterlockError,
+  messageOf,
+  parseJsonText,
+  Refusal,
+} from '../model/index.ts'
 
 /** A request that is turned away with an HTTP status. */
 export class HttpError extends InterlockError {
   override name = 'HttpError'
   readonly status: number
 
-  constructor(status: number, code: string, message: string, hint?: string) {
+  constructor(status: number, code: Code, message: string, hint?: string) {
     super(code, message, { hint })
     this.status = status
   }

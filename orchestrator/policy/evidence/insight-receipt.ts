@@ -1,7 +1,7 @@
 import { type Address, type Hex, hashTypedData, recoverAddress } from 'viem'
 import { z } from 'zod'
 import { lowerAddress, wireAddress, wireBytes, wireWord } from '../../base/index.ts'
-import { Refusal } from '../../model/index.ts'
+import { type Code, Refusal } from '../../model/index.ts'
 import type { TrustedKey } from '../price-settings.ts'
 
 // Insight's signed receipts. Only `data` is signed, so the layouts are built in and the envelope is dropped.
@@ -176,7 +176,7 @@ export async function assertAuthentic(
   if (hash !== uid || signer !== attester)
     throw new Refusal('EVIDENCE_BAD_SIGNATURE', "the receipt's signature does not match its data")
   const key = keys.find(({ address }) => address === signer)
-  const refuse = (code: string, why: string): Refusal =>
+  const refuse = (code: Code, why: string): Refusal =>
     new Refusal(code, `the receipt's signer ${signer} ${why}`)
   if (signer === PUBLISHED_SAMPLE_KEY || key?.sample) throw refuse('EVIDENCE_SAMPLE_KEY', 'is a sample key')
   if (!key) throw refuse('EVIDENCE_UNKNOWN_KEY', 'is not pinned in the policy')

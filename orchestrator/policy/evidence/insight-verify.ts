@@ -1,6 +1,6 @@
 import { type Address, encodeAbiParameters, getAddress, type Hex, keccak256 } from 'viem'
 import { max, quote } from '../../base/index.ts'
-import { NATIVE, type Names, nameOf, Refusal } from '../../model/index.ts'
+import { type Code, NATIVE, type Names, nameOf, Refusal } from '../../model/index.ts'
 import type { Swap } from '../../protocols/index.ts'
 import type { InsightSettings } from '../price-settings.ts'
 import {
@@ -90,7 +90,7 @@ async function verifyReceipt(
 ): Promise<number> {
   await assertAuthentic(receipt, insight.keys)
   const { data } = receipt
-  const demand = (holds: boolean, code: string, problem: string, retryable = false): void => {
+  const demand = (holds: boolean, code: Code, problem: string, retryable = false): void => {
     if (!holds)
       throw new Refusal(code, `Insight's receipt for ${nameOf(names, from)} ${problem}`, { retryable })
   }

@@ -168,7 +168,7 @@ export function budgetAmount(names: Names, budget: Budget, amount: bigint): stri
   return budget.kind === 'actions' ? count(amount, 'action') : describeAmount(names, budget.token, amount)
 }
 
-const CODES = { outflow: 'OUTFLOW_CAP', fees: 'FEE_WINDOW_CAP', actions: 'ACTION_CAP' }
+const CAP_CODES = { outflow: 'OUTFLOW_CAP', fees: 'FEE_WINDOW_CAP', actions: 'ACTION_CAP' } as const
 
 function overBudget(names: Names, use: BudgetStanding, asked: bigint, isAllowance: boolean): Refusal {
   const show = (amount: bigint): string => budgetAmount(names, use, amount)
@@ -183,7 +183,7 @@ function overBudget(names: Names, use: BudgetStanding, asked: bigint, isAllowanc
   const revoke = use.promised > 0n ? 'revoke an allowance (`interlock status` lists them), or ' : ''
   // What is left for fees, or of a count, is no amount to send.
   const mend = { outflow: '. Ask for no more than that, or ', fees: ' for fees: ', actions: ': ' }[use.kind]
-  return new Refusal(CODES[use.kind], reason, {
+  return new Refusal(CAP_CODES[use.kind], reason, {
     retryable,
     hint: `${show(left)} left${mend}${wait}${revoke}have the owner raise the cap.`,
     details: {
