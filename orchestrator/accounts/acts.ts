@@ -5,7 +5,6 @@ import {
   authorityOf,
   type Block,
   type CallTrace,
-  type EventLog,
   frameSchema,
   ifServed,
   PLAIN_GAS,
@@ -14,10 +13,10 @@ import {
   readCallTree,
   readReceipt,
   type Transaction,
-  type Transfer,
 } from '../chain/index.ts'
 import { walletTransfers } from '../effects/index.ts'
 import { type Call, ETHER, Refusal } from '../model/index.ts'
+import type { EventLog, Transfer } from '../protocols/index.ts'
 import { unwrapGuarded } from './guarded/envelope.ts'
 import { executionTypedData, unwrapSponsored } from './keeperhub/sponsored.ts'
 

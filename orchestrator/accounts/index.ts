@@ -32,5 +32,6 @@ export {
   STABLECOIN_LIMIT_USD,
 } from './keeperhub/constants.ts'
 export { executionTypedData } from './keeperhub/sponsored.ts'
+export { keeperHubWarnings } from './keeperhub/warnings.ts'
 export { createLocalExecutor } from './local/executor.ts'
 export { isSignedCall, signCall, signTypedData } from './signer.ts'

@@ -1,19 +1,19 @@
 import { type Address, type Hex, keccak256, toHex, zeroHash } from 'viem'
 import { z } from 'zod'
 import { wireBytes, wireQuantity, wireWord } from '../base/index.ts'
+import { bisectBlocks, type Sample, type SamplePair } from './bisect.ts'
 import { readNonce } from './head.ts'
 import { RpcError } from './rpc/error.ts'
 import type { Rpc } from './rpc/rpc.ts'
 import { wireCount } from './wire-fields.ts'
 
-const PROBES_AT_ONCE = 40
 const NO_CODE: readonly Hex[] = [keccak256('0x'), zeroHash]
 
-/** An account at the end of a block. Two marks with one `print` have nothing that the account did between them. */
-export type Mark = { block: bigint; nonce: number; hasCode: boolean; print: string }
+/** An account at the end of a block. */
+export type Mark = Sample & { nonce: number; hasCode: boolean }
 
 /** A block in which an account changed. */
-export type Change = { before: Mark; after: Mark }
+export type Change = SamplePair<Mark>
 
 /** Which blocks to search: those after `after`, up to and including `last`. `slot` counts a delegate's calls. */
 export type ActivityQuery = { account: Address; slot: Hex; after: bigint; last: bigint }
@@ -57,7 +57,7 @@ export async function findActivity(rpc: Rpc, query: ActivityQuery): Promise<Acti
     block,
     nonce,
     hasCode: held !== undefined,
-    print: [nonce, held].join(),
+    fingerprint: [nonce, held].join(),
   })
   async function byProof(block: bigint): Promise<Mark> {
     const { nonce, ...held } = await rpc.request('eth_getProof', [account, [], toHex(block)], proofSchema)
@@ -76,23 +76,14 @@ export async function findActivity(rpc: Rpc, query: ActivityQuery): Promise<Acti
     ])
     return mark(block, nonce, [code, ...held])
   }
-  return bisect(query, byProof).catch((error) => {
+  return search(query, byProof).catch((error) => {
     if (!(error instanceof RpcError) || error.retryable) throw error
     // Many providers keep old state and refuse old proofs, each in its own words. Only the getters decide.
-    return ifServed(bisect(query, byGetters))
+    return ifServed(search(query, byGetters))
   })
 }
 
-async function bisect(query: ActivityQuery, probe: (block: bigint) => Promise<Mark>): Promise<Activity> {
+async function search(query: ActivityQuery, probe: (block: bigint) => Promise<Mark>): Promise<Activity> {
   const [opening, closing] = await Promise.all([probe(query.after), probe(query.last)])
-  const waiting: Change[] = [{ before: opening, after: closing }]
-  const changes: Change[] = []
-  async function split({ before, after }: Change): Promise<void> {
-    if (before.print === after.print) return
-    if (after.block - before.block === 1n) return void changes.push({ before, after })
-    const middle = await probe((before.block + after.block) / 2n)
-    waiting.push({ before, after: middle }, { before: middle, after })
-  }
-  while (waiting.length > 0) await Promise.all(waiting.splice(-PROBES_AT_ONCE).map(split))
-  return { opening, changes }
+  return { opening, changes: await bisectBlocks(opening, closing, probe) }
 }

@@ -1,6 +1,7 @@
 import { type Address, type Hex, toHex } from 'viem'
 import { max, min, wireQuantity } from '../base/index.ts'
 import { type Call, Refusal, type Terms } from '../model/index.ts'
+import { FEE_GETTERS, GAS_PRICE_ORACLE } from '../protocols/index.ts'
 import type { Head } from './head.ts'
 import { isSilent, readAll, viewAt, wordOf, wordQuery } from './reader.ts'
 import type { Rpc } from './rpc/rpc.ts'
@@ -10,9 +11,6 @@ export const MAX_GAS = 16_777_216n
 /** The gas of a transfer that runs no code. */
 export const PLAIN_GAS = 21_000n
 
-const GAS_PRICE_ORACLE: Address = '0x420000000000000000000000000000000000000f'
-const GET_L1_FEE_UPPER_BOUND = '0xf1c7a58b'
-const GET_OPERATOR_FEE = '0x275aedd2'
 /** An unsigned transaction's bytes besides its calldata, at most. */
 const ENVELOPE_BYTES = 120
 
@@ -63,8 +61,8 @@ export function estimateGas(rpc: Rpc, from: Address, call: Partial<Call>): Promi
 export async function readRollupFee(rpc: Rpc, block: bigint, call: Call, gas: bigint): Promise<bigint> {
   const size = BigInt((call.data.length - 2) / 2 + ENVELOPE_BYTES)
   const [l1, operator] = await readAll(viewAt(rpc, block), [
-    wordQuery(GAS_PRICE_ORACLE, GET_L1_FEE_UPPER_BOUND, size),
-    wordQuery(GAS_PRICE_ORACLE, GET_OPERATOR_FEE, gas),
+    wordQuery(GAS_PRICE_ORACLE, FEE_GETTERS.l1FeeUpperBound, size),
+    wordQuery(GAS_PRICE_ORACLE, FEE_GETTERS.operatorFee, gas),
   ])
   const l1Fee = isSilent(l1) ? 0n : wordOf(l1)
   if (l1Fee === undefined)

@@ -1,15 +1,11 @@
-import { type Address, toFunctionSelector, toHex } from 'viem'
+import { type Address, toHex } from 'viem'
 import { wireBytes } from '../base/index.ts'
 import { PERMIT2, type Token } from '../model/index.ts'
+import { PERMIT_COUNTERS, PERMIT_GETTERS } from '../protocols/index.ts'
 import { readNonce } from './head.ts'
 import { allowanceQuery, balanceQuery } from './holdings.ts'
 import { type Query, readAll, viewAt, wordOf, wordQuery } from './reader.ts'
 import type { Rpc } from './rpc/rpc.ts'
-
-/** Where tokens count an owner's permits: ERC-2612's and DAI's getter, Aave's, and that of meta-transactions. */
-const PERMIT_COUNTERS = ['nonces(address)', '_nonces(address)', 'getNonce(address)'].map(toFunctionSelector)
-const UNORDERED_NONCES = toFunctionSelector('nonces(address,uint256)')
-const DOMAIN_SEPARATOR = toFunctionSelector('DOMAIN_SEPARATOR()')
 
 /** What one token's state shows of the signatures that may have granted it. */
 export type TokenTraces = {
@@ -34,8 +30,8 @@ export async function readGrantTraces(
   const queriesOf = (token: Token): Query[] => [
     allowanceQuery({ via: 'token', token: token.address, spender: PERMIT2 }, wallet),
     balanceQuery(token, wallet),
-    wordQuery(token.address, DOMAIN_SEPARATOR),
-    wordQuery(token.address, UNORDERED_NONCES, wallet, 0n),
+    wordQuery(token.address, PERMIT_GETTERS.domainSeparator),
+    wordQuery(token.address, PERMIT_GETTERS.unorderedNonces, wallet, 0n),
     ...PERMIT_COUNTERS.map((selector) => wordQuery(token.address, selector, wallet)),
   ]
   const [nonce, code, answers] = await Promise.all([

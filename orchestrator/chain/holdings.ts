@@ -1,5 +1,6 @@
 import { type Address, maxUint160 } from 'viem'
 import { type Allowance, type Asset, type Grant, type Names, PERMIT2, UNLIMITED } from '../model/index.ts'
+import { PERMIT2_GETTERS, TOKEN_GETTERS } from '../protocols/index.ts'
 import {
   type Answer,
   isSilent,
@@ -13,21 +14,13 @@ import {
 
 // The getters that say what an address holds and what others may take from it.
 
-const BALANCE_OF = '0x70a08231'
-const BALANCE_OF_ID = '0x00fdd58e'
-const OWNER_OF = '0x6352211e'
-const ALLOWANCE = '0xdd62ed3e'
-const GET_APPROVED = '0x081812fc'
-const IS_APPROVED_FOR_ALL = '0xe985e9c5'
-const PERMIT2_ALLOWANCE = '0x927da105'
-
 /** Asks how much of an asset a holder has. */
 export function balanceQuery({ standard, address, id }: Asset, holder: Address): Query {
-  if (standard === 'native') return wordQuery(READER, BALANCE_OF, holder)
-  if (id === undefined) return wordQuery(address, BALANCE_OF, holder)
+  if (standard === 'native') return wordQuery(READER, TOKEN_GETTERS.balanceOf, holder)
+  if (id === undefined) return wordQuery(address, TOKEN_GETTERS.balanceOf, holder)
   return standard === 'erc721'
-    ? wordQuery(address, OWNER_OF, id)
-    : wordQuery(address, BALANCE_OF_ID, holder, id)
+    ? wordQuery(address, TOKEN_GETTERS.ownerOf, id)
+    : wordQuery(address, TOKEN_GETTERS.balanceOfId, holder, id)
 }
 
 /** Reads the answer to `balanceQuery`; nothing if the getter failed. */
@@ -58,9 +51,11 @@ export async function readBalances(
 
 /** Asks how large a grant of `owner` is. */
 export function allowanceQuery({ via, token, spender, id }: Grant, owner: Address): Query {
-  if (via === 'permit2') return wordQuery(PERMIT2, PERMIT2_ALLOWANCE, owner, token, spender)
-  if (via === 'operator') return wordQuery(token, IS_APPROVED_FOR_ALL, owner, spender)
-  return id === undefined ? wordQuery(token, ALLOWANCE, owner, spender) : wordQuery(token, GET_APPROVED, id)
+  if (via === 'permit2') return wordQuery(PERMIT2, PERMIT2_GETTERS.allowance, owner, token, spender)
+  if (via === 'operator') return wordQuery(token, TOKEN_GETTERS.isApprovedForAll, owner, spender)
+  return id === undefined
+    ? wordQuery(token, TOKEN_GETTERS.allowance, owner, spender)
+    : wordQuery(token, TOKEN_GETTERS.getApproved, id)
 }
 
 /** Reads the answer to `allowanceQuery`; nothing if the getter failed. */

@@ -1,4 +1,5 @@
 export { type Change, findActivity, type Header, ifServed, readHeader } from './activity.ts'
+export { bisectBlocks } from './bisect.ts'
 export { WrongBlock } from './block-proof.ts'
 export {
   estimateGas,
@@ -15,6 +16,7 @@ export { type GrantTraces, readGrantTraces } from './grant-traces.ts'
 export { clockNear, type Head, isDevNode, readHead, readNonce, timeAt, wasReplaced } from './head.ts'
 export { allowanceFrom, allowanceQuery, balanceFrom, balanceQuery, readBalances } from './holdings.ts'
 export { type Log, type LogFilter, type LogPage, scanLogs } from './logs.ts'
+export { walkNonces } from './nonce-replay.ts'
 export { findNonceUse } from './nonce-search.ts'
 export {
   type Answer,
@@ -43,16 +45,7 @@ export { RpcError } from './rpc/error.ts'
 export { createScrubber, parseNodeUrl, shownOrigin } from './rpc/node-url.ts'
 export { createRpc, type Rpc } from './rpc/rpc.ts'
 export { readNoncesSpent } from './signature-nonces.ts'
-export { type Control, controlRecord, PROXY_SLOTS, readControls } from './spender-control.ts'
-export {
-  addressIn,
-  type EventLog,
-  GRANT_TOPICS,
-  grantIn,
-  TRANSFER_TOPICS,
-  type Transfer,
-  transfersIn,
-} from './token-events.ts'
+export { type Control, controlRecord, readControls } from './spender-control.ts'
 export { frameSchema, readCallTree } from './trace/call-tree.ts'
 export { assertWithinLimit, type CallTrace, type Trace } from './trace/trace.ts'
 export { createTracer, type Tracer } from './trace/tracer.ts'

@@ -1,5 +1,6 @@
 import type { Address } from 'viem'
 import { max } from '../base/index.ts'
+import { bisectBlocks } from './bisect.ts'
 import { readNonce } from './head.ts'
 import { RpcError } from './rpc/error.ts'
 import type { Rpc } from './rpc/rpc.ts'
@@ -18,18 +19,21 @@ export async function findNonceUse(
 ): Promise<Block | undefined> {
   const { account, nonce } = options
   let { after, last } = options
+  const isUsed = async (block: bigint): Promise<boolean> => (await readNonce(rpc, account, block)) > nonce
+  const probe = async (block: bigint) => ({ block, fingerprint: (await isUsed(block)) ? 'used' : 'free' })
   try {
     // A reorg can put the use before the block at which the nonce was seen free.
-    for (let stride = 1n; after > 0n && (await readNonce(rpc, account, after)) > nonce; stride *= 2n) {
+    for (let stride = 1n; after > 0n && (await isUsed(after)); stride *= 2n) {
       last = after
       after = max(0n, after - stride)
     }
-    while (last - after > 1n) {
-      const middle = (after + last) / 2n
-      if ((await readNonce(rpc, account, middle)) > nonce) last = middle
-      else after = middle
-    }
-    return (await readNonce(rpc, account, last - 1n)) > nonce ? undefined : await readBlock(rpc, last)
+    const [found] = await bisectBlocks(
+      { block: after, fingerprint: 'free' },
+      { block: last, fingerprint: 'used' },
+      probe,
+    )
+    last = found?.after.block ?? last
+    return (await isUsed(last - 1n)) ? undefined : await readBlock(rpc, last)
   } catch (error) {
     if (!(error instanceof RpcError) || error.kind !== 'unsupported') throw error
   }

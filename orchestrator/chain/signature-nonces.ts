@@ -1,17 +1,13 @@
 import type { Address } from 'viem'
 import { PERMIT2, type Use } from '../model/index.ts'
+import { PERMIT_GETTERS, PERMIT2_GETTERS } from '../protocols/index.ts'
 import { type Query, readAll, type StateView, wordOf, wordQuery } from './reader.ts'
 
-const NONCES = '0x7ecebe00'
-const AUTHORIZATION_STATE = '0xe94a0102'
-const NONCE_BITMAP = '0x4fe02b44'
-const PERMIT2_ALLOWANCE = '0x927da105'
-
 function nonceQuery({ kind, token, party, nonce }: Use, owner: Address): Query {
-  if (kind === 'permit') return wordQuery(token, NONCES, owner)
-  if (kind === 'payment') return wordQuery(token, AUTHORIZATION_STATE, owner, nonce)
-  if (kind === 'permit2-transfer') return wordQuery(PERMIT2, NONCE_BITMAP, owner, nonce >> 8n)
-  return wordQuery(PERMIT2, PERMIT2_ALLOWANCE, owner, token, party)
+  if (kind === 'permit') return wordQuery(token, PERMIT_GETTERS.nonces, owner)
+  if (kind === 'payment') return wordQuery(token, PERMIT_GETTERS.authorizationState, owner, nonce)
+  if (kind === 'permit2-transfer') return wordQuery(PERMIT2, PERMIT2_GETTERS.nonceBitmap, owner, nonce >> 8n)
+  return wordQuery(PERMIT2, PERMIT2_GETTERS.allowance, owner, token, party)
 }
 
 /** Whether each use's nonce has been spent; nothing where the contract does not say. */

@@ -1,7 +1,7 @@
 import type { Address } from 'viem'
 import { addTo, max, min, sum } from '../base/index.ts'
-import type { Transfer } from '../chain/index.ts'
 import type { Bound, Charge, Claim, Names } from '../model/index.ts'
+import type { Transfer } from '../protocols/index.ts'
 import { isRevoke, netOf, type Outcome } from './effect.ts'
 import type { PricedCall } from './forecast.ts'
 

@@ -1,6 +1,6 @@
 import type { Address } from 'viem'
 import { min, sum } from '../base/index.ts'
-import { type CallTrace, grantIn, type Trace, type Transfer, timeAt } from '../chain/index.ts'
+import { type CallTrace, type Trace, timeAt } from '../chain/index.ts'
 import {
   type Allowance,
   type Asset,
@@ -10,6 +10,7 @@ import {
   NATIVE,
   usableAmount,
 } from '../model/index.ts'
+import { grantIn, type Transfer } from '../protocols/index.ts'
 import type { Forecast, PricedCall } from './forecast.ts'
 import type { Reading } from './measure.ts'
 import { balanceKey, type Probes, walletTransfers } from './probes.ts'

@@ -1,12 +1,5 @@
-import type { Address, Hex } from 'viem'
-import {
-  addressIn,
-  assertWithinLimit,
-  type CallTrace,
-  grantIn,
-  type Transfer,
-  transfersIn,
-} from '../chain/index.ts'
+import type { Address } from 'viem'
+import { assertWithinLimit, type CallTrace } from '../chain/index.ts'
 import {
   type Asset,
   assetKey,
@@ -19,6 +12,7 @@ import {
   PERMIT2,
   selectorOf,
 } from '../model/index.ts'
+import { addressIn, grantIn, TRANSFER, type Transfer, transfersIn } from '../protocols/index.ts'
 
 /** A balance to read before and after. If `vital`, a getter that fails is a refusal. `hasCode` if its token logged. */
 export type BalanceProbe = { asset: Asset; holder: Address; vital: boolean; hasCode: boolean }
@@ -29,7 +23,6 @@ export type GrantProbe = { grant: Grant; vital: boolean }
 /** Everything that some calls may have changed. */
 export type Probes = { balances: Map<string, BalanceProbe>; grants: Map<string, GrantProbe> }
 
-const TRANSFER: Hex = '0xa9059cbb'
 /** How many of a call's leading arguments are tried as a spender. */
 const LEADING_WORDS = 4
 
@@ -134,7 +127,7 @@ export function chooseProbes(
   }
   // A token can approve with no event, but only for the account that calls it.
   for (const { from, to: token, input } of frames) {
-    if (from !== wallet || input === '0x' || selectorOf(input) === TRANSFER) continue
+    if (from !== wallet || input === '0x' || selectorOf(input) === TRANSFER.selector) continue
     inQuestion.add(token)
     const words = input.slice(10, 10 + 64 * LEADING_WORDS).match(/.{64}/g) ?? []
     for (const spender of words.filter((word) => /^0{24}/.test(word)).map(addressIn)) {

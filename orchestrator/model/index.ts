@@ -43,7 +43,6 @@ export {
   grantKey,
   NATIVE,
   NEVER_FALLS,
-  OP_STACK_WETH,
   PERMIT2,
   UNLIMITED,
   usableAmount,
@@ -78,13 +77,15 @@ export {
   decodeCanonical,
   elementOf,
   type Fn,
-  isOwnTokenAmount,
   memberOf,
   parseFunction,
+  selectorIn,
   selectorOf,
+  wordAt,
 } from './intent/functions.ts'
 export { callsIntent, hashOf, type Intent, type Proposal, propose } from './intent/intent.ts'
-export { createNames, type Names, nameOf, resolveAddress, resolveToken, type Token } from './intent/names.ts'
+export type { DecodedCall, KnownFunction } from './intent/known-function.ts'
+export { type Names, nameOf, resolveAddress, resolveToken, type Token } from './intent/names.ts'
 export { summarizeCall } from './intent/summary.ts'
 export { isGrant, type TypedData, typedDataSchema, USE_KINDS, type Use } from './intent/typed-data.ts'
 export { assertBounded, decodeText, parseJsonText } from './json-text.ts'

@@ -10,7 +10,7 @@ import {
   walkNonces,
 } from '../accounts/index.ts'
 import { max, wireWord } from '../base/index.ts'
-import { type Block, findActivity, RpcError, readBlock, transfersIn } from '../chain/index.ts'
+import { type Block, findActivity, RpcError, readBlock } from '../chain/index.ts'
 import {
   type Departure,
   findPolicy,
@@ -30,7 +30,6 @@ import {
 import {
   ACTION_METER,
   type Call,
-  createNames,
   describeAmount,
   FEE_METER,
   meterCharges,
@@ -41,6 +40,7 @@ import {
   Refusal,
 } from '../model/index.ts'
 import { matchCall, type Policy } from '../policy/index.ts'
+import { createNames, transfersIn } from '../protocols/index.ts'
 
 /** How many blocks are read one by one where the node keeps no old state. */
 const MOST_BLOCKS_READ = 2_000n

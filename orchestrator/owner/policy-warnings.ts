@@ -1,35 +1,32 @@
-import { type Address, parseUnits, zeroAddress } from 'viem'
-import { DEFAULT_DAILY_CAP_WEI, STABLECOIN_LIMIT_USD } from '../accounts/index.ts'
-import { describeAmount, NATIVE, nameOf, UNLIMITED } from '../model/index.ts'
+import { type Address, zeroAddress } from 'viem'
+import { nameOf, UNLIMITED } from '../model/index.ts'
 import {
   canRevoke,
+  capCovers,
   findLookAlikes,
   nameAndAddress,
   type OutflowCap,
   openArguments,
   openRecipients,
   type Policy,
+  type PolicyWarning,
   type Reach,
   type Rule,
   reachOf,
   swapWarnings,
 } from '../policy/index.ts'
-import { routerRole } from '../protocols/index.ts'
+import { MULTICALL3 } from '../protocols/index.ts'
 
-const MULTICALL3: Address = '0xca11bde05977b3631167028862be2a173976ca11'
-/** KeeperHub's own list cannot be read offline, so a dollar token is known by its name. */
-const STABLECOIN = /^(USD[\w.]{1,3}|[A-Z]{1,2}USD|DAI)$/i
 const BASE_SEPOLIA = 84532
 const SELECTOR_BYTES = 4
-const DAY_SECONDS = 86_400
 
-/** Something that a valid policy probably does not mean. */
-export type PolicyWarning = { code: string; message: string }
+/** An executor's own warnings about a rule. */
+type RuleWarnings = (policy: Policy, rule: Rule) => PolicyWarning[]
 
 /** Finds where a policy gives too much away, or allows what could never pass. A sound policy gives none. */
 export function policyWarnings(
   policy: Policy,
-  { executor }: { executor: 'local' | 'keeperhub' },
+  { executor }: { executor?: 'local' | RuleWarnings } = {},
 ): PolicyWarning[] {
   const warnings = [
     ...policy.rules.flatMap((rule) =>
@@ -37,7 +34,7 @@ export function policyWarnings(
         ...openings(rule),
         ...openCalls(rule),
         ...reachOf(rule).flatMap((reach) => gaps(policy, rule, reach)),
-        ...(executor === 'keeperhub' ? beyondKeeperHub(policy, rule) : []),
+        ...(typeof executor === 'function' ? executor(policy, rule) : []),
       ].map(({ code, message }) => ({ code, message: `rule "${rule.name}" ${message}` })),
     ),
     ...unlimitedCaps(policy),
@@ -86,9 +83,9 @@ function openings(rule: Rule): PolicyWarning[] {
 
 /** An open address beside open bytes is how a contract is told to make any call at all. */
 function openCalls(rule: Rule): PolicyWarning[] {
-  const { fn } = rule
+  const { fn, known } = rule
   // A swap's bytes are its path, and an NFT's go to its recipient, who has a warning of their own.
-  if (!fn || routerRole(fn.selector) || /^safe(Batch)?TransferFrom$/.test(fn.abi.name)) return []
+  if (!fn || known?.role || known?.gives) return []
   const open = openArguments(rule)
   const target = open.find(({ type }) => type === 'address')
   const data = open.find(({ type, maxLength = Infinity }) => type === 'bytes' && maxLength >= SELECTOR_BYTES)
@@ -120,17 +117,15 @@ function unlimitedCaps({ names, limits: { allowances, outflows } }: Policy): Pol
   }))
 }
 
-function covers(cap: OutflowCap, token: Address, party: Address | undefined, rule: Rule): boolean {
-  return cap.token === token && (!cap.to || cap.to === party) && (!cap.rule || cap.rule === rule.name)
-}
-
 function gaps(policy: Policy, rule: Rule, { kind, tokens, parties }: Reach): PolicyWarning[] {
   const { names, limits } = policy
   const others = parties?.filter((party) => party !== names.wallet) ?? [undefined]
   const found: PolicyWarning[] = []
   for (const token of tokens ?? []) {
     const name = nameOf(names, token)
-    const uncapped = others.filter((party) => !limits.outflows.some((cap) => covers(cap, token, party, rule)))
+    const uncapped = others.filter(
+      (party) => !limits.outflows.some((cap) => capCovers(cap, token, party, rule)),
+    )
     const [first] = uncapped
     if (uncapped.length > 0)
       found.push({
@@ -150,36 +145,6 @@ function gaps(policy: Policy, rule: Rule, { kind, tokens, parties }: Reach): Pol
         'grants approvals that no rule lets the wallet take back without approval; add { "name": "revoke", "revokes": true }',
     })
   return found
-}
-
-function beyondKeeperHub({ names, limits }: Policy, rule: Rule): PolicyWarning[] {
-  if (rule.sign)
-    return [
-      {
-        code: 'KEEPERHUB_CANNOT_SIGN',
-        message: 'allows signatures, which KeeperHub cannot give; use the local executor for them',
-      },
-    ]
-  return reachOf(rule).flatMap(({ kind, tokens = [], most }) =>
-    tokens.flatMap((address) => {
-      const token = names.tokens.get(address)
-      const isEther = address === NATIVE
-      if (!token || !(isEther || STABLECOIN.test(token.name))) return []
-      const limit = isEther ? DEFAULT_DAILY_CAP_WEI : parseUnits(String(STABLECOIN_LIMIT_USD), token.decimals)
-      const caps = limits.outflows
-        .filter((cap) => covers(cap, address, undefined, rule))
-        .map(({ max, window }) =>
-          isEther && window ? max * BigInt(Math.ceil(DAY_SECONDS / window.seconds)) : max,
-        )
-      if (kind === 'approve') caps.push(limits.allowances.get(address)?.perSpender ?? 0n)
-      // Many small payments add up to a day's limit.
-      if ((isEther ? caps : [most, ...caps]).some((bound) => bound <= limit)) return []
-      return {
-        code: isEther ? 'KEEPERHUB_DAILY_CAP' : 'KEEPERHUB_STABLECOIN_LIMIT',
-        message: `allows more than KeeperHub's default limit of ${describeAmount(names, address, limit)} ${isEther ? 'a day' : 'a transaction'}`,
-      }
-    }),
-  )
 }
 
 /** Warns of a policy that needs Insight where it is not to be had. A stand-in, which is on http, serves any chain. */

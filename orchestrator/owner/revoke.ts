@@ -3,7 +3,6 @@ import { min } from '../base/index.ts'
 import {
   allowanceFrom,
   allowanceQuery,
-  grantIn,
   type Head,
   RpcError,
   readAll,
@@ -41,6 +40,7 @@ import {
   usableAmount,
 } from '../model/index.ts'
 import { capInForce, type Policy, totalExposure } from '../policy/index.ts'
+import { grantIn } from '../protocols/index.ts'
 
 const LAYERS = ['token', 'permit2', 'operator'] as const
 

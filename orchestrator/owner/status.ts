@@ -37,7 +37,6 @@ import {
   trailHead,
 } from '../ledger/index.ts'
 import {
-  createNames,
   type Decision,
   Frozen,
   formatAmount,
@@ -58,6 +57,7 @@ import {
   standingsOf,
   totalExposure,
 } from '../policy/index.ts'
+import { createNames } from '../protocols/index.ts'
 import { affirmCall, standingAuthorities } from './affirm.ts'
 import { overCap } from './revoke.ts'
 import { type PrintedCall, printCall } from './submit.ts'

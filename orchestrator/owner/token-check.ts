@@ -1,14 +1,7 @@
 import { type Address, type Hex, toHex } from 'viem'
 import { isSilent, readAll, type StateView, wordOf, wordQuery } from '../chain/index.ts'
 import { type Names, nameOf, type Token } from '../model/index.ts'
-
-const DECIMALS = '0x313ce567'
-const BALANCE_OF = '0x70a08231'
-const BALANCE_OF_ID = '0x00fdd58e'
-const ALLOWANCE = '0xdd62ed3e'
-const ASSET = '0x38d52e0f'
-const SUPPORTS_INTERFACE = '0x01ffc9a7'
-const INTERFACES = { erc721: '0x80ac58cd', erc1155: '0xd9b67a26' } as const
+import { INTERFACE_IDS, TOKEN_GETTERS, VAULT_GETTERS } from '../protocols/index.ts'
 
 /** A field of a policy's token that the chain does not bear out. `problem` follows the token's name. */
 export type TokenFault = {
@@ -29,11 +22,11 @@ export async function findTokenFaults(view: StateView, names: Names): Promise<To
   const [decimals, balances] = await Promise.all([
     readAll(
       view,
-      tokens.map(({ address }) => wordQuery(address, DECIMALS)),
+      tokens.map(({ address }) => wordQuery(address, TOKEN_GETTERS.decimals)),
     ),
     readAll(
       view,
-      tokens.map(({ address }) => wordQuery(address, BALANCE_OF, names.wallet)),
+      tokens.map(({ address }) => wordQuery(address, TOKEN_GETTERS.balanceOf, names.wallet)),
     ),
   ])
   const faults = tokens.map(async (token, index): Promise<Fault | undefined> => {
@@ -64,12 +57,12 @@ async function readStandards(
   wallet: Address,
   hasBalances: boolean,
 ): Promise<Token['standard'][]> {
-  const supports = (id: Hex) => wordQuery(token, SUPPORTS_INTERFACE, BigInt(id) << 224n)
+  const supports = (id: Hex) => wordQuery(token, TOKEN_GETTERS.supportsInterface, BigInt(id) << 224n)
   const answers = await readAll(view, [
-    supports(INTERFACES.erc721),
-    supports(INTERFACES.erc1155),
-    wordQuery(token, ALLOWANCE, wallet, wallet),
-    wordQuery(token, BALANCE_OF_ID, wallet, 0n),
+    supports(INTERFACE_IDS.erc721),
+    supports(INTERFACE_IDS.erc1155),
+    wordQuery(token, TOKEN_GETTERS.allowance, wallet, wallet),
+    wordQuery(token, TOKEN_GETTERS.balanceOfId, wallet, 0n),
   ])
   const [is721, is1155, allowance, balanceOfId] = answers.map((answer) => wordOf(answer))
   const shown = [
@@ -112,7 +105,7 @@ async function judgeUnderlying(
   { address, underlying }: Token,
 ): Promise<Fault | undefined> {
   if (!underlying) return undefined
-  const asset = wordOf((await readAll(view, [wordQuery(address, ASSET)]))[0])
+  const asset = wordOf((await readAll(view, [wordQuery(address, VAULT_GETTERS.asset)]))[0])
   if (asset === undefined || asset === BigInt(underlying)) return undefined
   const shown = nameOf(names, toHex(BigInt.asUintN(160, asset), { size: 20 }))
   return {

@@ -6,7 +6,6 @@ import {
   type Fn,
   formatAmount,
   InputError,
-  isOwnTokenAmount,
   memberOf,
   type Names,
   nameOf,
@@ -116,7 +115,8 @@ function compileValues(
   if ((input.min !== undefined || input.max !== undefined) && !/^u?int/.test(type))
     throw new InputError(where, `"min" and "max" do not apply to ${type}`, 'Use "in".')
   const [first] = steps
-  const isTokenAmount = first && 'member' in first && isOwnTokenAmount(scope.fn.selector, first.member)
+  const isTokenAmount =
+    first && 'member' in first && first.member === names.functions.get(scope.fn.selector)?.ownAmount
   const read = (value: unknown, field: string): Scalar => {
     for (const token of isTokenAmount ? scope.targets : [])
       parseArgument(names, parameter, value, `${where}.${field}`, token)

@@ -18,7 +18,6 @@ import {
   MAX_MULTICALL_DEPTH,
   readSwap,
   revokeFunction,
-  routerRole,
   type Swap,
 } from '../protocols/index.ts'
 import { anyReaches, candidatesAmong } from './candidates.ts'
@@ -48,10 +47,8 @@ const POLICY_HINT =
  * names the nearest rules, or that says how a swap's output would miss the wallet.
  */
 export function matchCall(policy: Policy, call: Call): Match {
-  const match = matchOne(policy, call, revokeFunction(call))
+  const match = matchOne(policy, call, revokeFunction(call, policy.names))
   if (isMulticall(call.data)) match.rules = [...new Set([...match.rules, ...matchInner(policy, call)])]
-  // The name spares ordinary calls the decoders' start-up.
-  if (!/^(exact|swap|multicall)/.test(match.abi?.name ?? '')) return match
   const { stray, trades } = readSwap(policy.names, call) ?? {}
   if (!stray) return { ...match, swaps: trades }
   throw new Refusal('SWAP_OUTPUT_NOT_TO_WALLET', stray, {
@@ -68,7 +65,7 @@ function matchInner(policy: Policy, call: Call): Rule[] {
     )
   return inner.flatMap((data, index) => {
     // Every inner call sees the whole value, but those that clear the router cannot spend it.
-    const value = routerRole(selectorOf(data)) === 'clearing' ? 0n : call.value
+    const value = policy.names.functions.get(selectorOf(data))?.role === 'clearing' ? 0n : call.value
     try {
       return matchOne(policy, { to: call.to, value, data }).rules
     } catch (error) {

@@ -1,7 +1,6 @@
 import type { Address, Hex } from 'viem'
 import { lowerAddress } from '../base/index.ts'
 import {
-  createNames,
   type Fn,
   InputError,
   NATIVE,
@@ -11,6 +10,7 @@ import {
   resolveAddress,
   type Token,
 } from '../model/index.ts'
+import { createNames, type Protocol } from '../protocols/index.ts'
 import { type PolicyDocuments, policyDigest, policyText } from './digest.ts'
 import { compileLimits, type Limits } from './limits.ts'
 import { compileRule, type Rule } from './rules.ts'
@@ -40,10 +40,14 @@ export type Policy = {
 }
 
 /** Checks and resolves both files. Throws an `InputError` that names the file and field at fault. */
-export function compilePolicy(documents: PolicyDocuments, wallet: Address): Policy {
+export function compilePolicy(
+  documents: PolicyDocuments,
+  wallet: Address,
+  protocols?: readonly Protocol[],
+): Policy {
   const file = parseInput(policySchema, documents.policy, POLICY_FILE)
   const invariants = parseInput(invariantsSchema, documents.invariants, INVARIANTS_FILE)
-  const names = compileNames(file, wallet)
+  const names = compileNames(file, wallet, protocols)
   const functions = new Map<string, Fn>()
   const ruleNames = new Set<string>()
   const rulesBySelector = new Map<Hex, Rule[]>()
@@ -87,7 +91,7 @@ export function readPolicyText(text: string, wallet: Address): Policy {
   return compilePolicy(JSON.parse(text), wallet)
 }
 
-function compileNames(file: PolicyFile, wallet: Address): Names {
+function compileNames(file: PolicyFile, wallet: Address, protocols?: readonly Protocol[]): Names {
   const addresses = Object.entries(file.addresses ?? {})
   const written = Object.entries(file.tokens ?? {})
   const seen = new Map<Address, string>([[NATIVE, 'ETH']])
@@ -101,7 +105,7 @@ function compileNames(file: PolicyFile, wallet: Address): Names {
       throw new InputError(`${where}.decimals`, 'is missing', 'Add the number that its decimals() returns.')
     return { name, address, standard, decimals: decimals ?? 0, tolerance: 0n }
   })
-  const plain = createNames(wallet, tokens, addresses)
+  const plain = createNames(wallet, tokens, addresses, [], protocols)
   const detailed = tokens.map((token): Token => {
     const { underlying, tolerance = 0 } = file.tokens?.[token.name] ?? {}
     const where = `${POLICY_FILE}: tokens.${token.name}`
@@ -113,5 +117,5 @@ function compileNames(file: PolicyFile, wallet: Address): Names {
     }
   })
   const unnamed = JSON.stringify(file.rules).match(/(?<=")0x[0-9a-f]{40}(?=")/gi) ?? []
-  return createNames(wallet, detailed, addresses, unnamed.map(lowerAddress))
+  return createNames(wallet, detailed, addresses, unnamed.map(lowerAddress), protocols)
 }

@@ -1,8 +1,9 @@
-import type { AbiParameter, Address, Hex } from 'viem'
+import type { AbiParameter, Address } from 'viem'
 import { max, min } from '../base/index.ts'
-import { componentsOf, elementOf, NATIVE, PERMIT2, UNLIMITED } from '../model/index.ts'
-import { routerRole } from '../protocols/index.ts'
+import { componentsOf, elementOf, NATIVE, UNLIMITED } from '../model/index.ts'
+import { loweringFunction } from '../protocols/index.ts'
 import type { Condition } from './conditions.ts'
+import type { OutflowCap } from './limits.ts'
 import type { Policy } from './policy.ts'
 import type { Rule } from './rules.ts'
 
@@ -15,25 +16,19 @@ export type Reach = {
   most: bigint
 }
 
-/** Where a standard function keeps its arguments. With no `token`, it is the contract called. */
-const STANDARD: Record<Hex, { kind: Reach['kind']; party: number; amount?: number; token?: number }> = {
-  '0xa9059cbb': { kind: 'send', party: 0, amount: 1 }, // transfer
-  '0x23b872dd': { kind: 'send', party: 1, amount: 2 }, // transferFrom
-  '0x42842e0e': { kind: 'send', party: 1 }, // ERC-721 safeTransferFrom
-  '0xb88d4fde': { kind: 'send', party: 1 }, // the same, with data
-  '0xf242432a': { kind: 'send', party: 1 }, // ERC-1155 safeTransferFrom
-  '0x2eb2c2d6': { kind: 'send', party: 1 }, // safeBatchTransferFrom
-  '0x095ea7b3': { kind: 'approve', party: 0, amount: 1 }, // approve
-  '0x39509351': { kind: 'approve', party: 0, amount: 1 }, // increaseAllowance
-  '0xa22cb465': { kind: 'approve', party: 0, amount: 1 }, // setApprovalForAll
-  '0x87517c45': { kind: 'approve', token: 0, party: 1, amount: 2 }, // Permit2's approve
+/** Something that a valid policy probably does not mean. */
+export type PolicyWarning = { code: string; message: string }
+
+/** Whether an outflow cap counts what a rule sends of a token to a party. */
+export function capCovers(cap: OutflowCap, token: Address, party: Address | undefined, rule: Rule): boolean {
+  return cap.token === token && (!cap.to || cap.to === party) && (!cap.rule || cap.rule === rule.name)
 }
 
 function conditionsOn({ conditions }: Rule, argument: number | undefined): Condition[] {
   return conditions.filter(({ steps: [first] }) => first && 'member' in first && first.member === argument)
 }
 
-function addressesAt(rule: Rule, argument: number): Address[] | undefined {
+function addressesAt(rule: Rule, argument: number | undefined): Address[] | undefined {
   const allowed = conditionsOn(rule, argument).find(({ oneOf }) => oneOf)?.oneOf
   return allowed && ([...allowed] as Address[])
 }
@@ -49,7 +44,7 @@ function mostAt(rule: Rule, argument: number | undefined): bigint {
 
 /** What a rule plainly lets leave or be approved. What an unknown function does shows only in its trace. */
 export function reachOf(rule: Rule): Reach[] {
-  const { sign, fn, maxValue, expect = [] } = rule
+  const { sign, known, maxValue, expect = [] } = rule
   if (sign) {
     if (!('token' in sign)) return []
     const kind = sign.kind === 'payment' || sign.kind === 'permit2-transfer' ? 'send' : 'approve'
@@ -57,7 +52,7 @@ export function reachOf(rule: Rule): Reach[] {
   }
   const targets = rule.targets && [...rule.targets]
   const reaches: Reach[] = [{ kind: 'send', tokens: [NATIVE], parties: targets, most: maxValue }]
-  const standard = fn && STANDARD[fn.selector]
+  const standard = known?.gives
   if (standard)
     reaches.push({
       kind: standard.kind,
@@ -80,9 +75,9 @@ export function reachOf(rule: Rule): Reach[] {
 
 /** The arguments of a function that is not standard which are named like a recipient, and may be anyone. */
 export function openRecipients(rule: Rule): string[] {
-  const { fn } = rule
+  const { fn, known } = rule
   // The swap decoders insist that a router's output goes to the wallet.
-  if (!fn || STANDARD[fn.selector] || routerRole(fn.selector)) return []
+  if (!fn || known?.gives || known?.role) return []
   const walk = (members: readonly AbiParameter[], place: number[]): string[] =>
     members.flatMap((member, index) => {
       const item = elementOf(member)?.element ?? member
@@ -102,18 +97,16 @@ export function openRecipients(rule: Rule): string[] {
 
 /** Whether the wallet can take back what `granting` lets it grant on a token, without waiting for people. */
 export function canRevoke({ rules }: Policy, granting: Rule, token: Address | undefined): boolean {
-  const selector = granting.fn?.selector
-  const viaPermit2 = granting.sign?.kind === 'permit2-allowance' || selector === '0x87517c45'
-  const target = viaPermit2 ? PERMIT2 : token
-  const lowering = viaPermit2 ? '0x87517c45' : selector === '0xa22cb465' ? selector : '0x095ea7b3'
-  const { party, amount } = STANDARD[lowering] as { party: number; amount: number }
+  const lowering = loweringFunction(granting.known, granting.sign?.kind)
+  const target = lowering.at ?? token
+  const { party, amount } = lowering.gives ?? {}
   const granted = reachOf(granting).find(({ kind }) => kind === 'approve')?.parties
   const allowing = rules.filter((rule) => {
     if (rule.sign || (rule.targets && !(target && rule.targets.has(target)))) return false
     if (rule.revokes) return true
     const spenders = addressesAt(rule, party)
     return (
-      rule.fn?.selector === lowering &&
+      rule.fn?.selector === lowering.selector &&
       (!spenders || granted?.every((spender) => spenders.includes(spender))) &&
       conditionsOn(rule, amount).every(
         ({ oneOf, min: least }) => !least && (!oneOf || oneOf.has(0n) || oneOf.has(false)),

@@ -3,6 +3,7 @@ import {
   type Bound,
   type Fn,
   InputError,
+  type KnownFunction,
   NATIVE,
   type Names,
   parseAmount,
@@ -22,6 +23,8 @@ export type Rule = {
   targets?: ReadonlySet<Address>
   /** Empty calldata only, if unset. */
   fn?: Fn
+  /** What a protocol says of `fn`. */
+  known?: KnownFunction
   conditions: Condition[]
   maxValue: bigint
   attributionTag: boolean
@@ -73,6 +76,7 @@ export function compileRule(names: Names, input: RuleInput, where: string, funct
     name: input.name,
     targets: targets && new Set(targets),
     fn,
+    known: fn && names.functions.get(fn.selector),
     conditions: fn
       ? compileConditions({ names, fn, targets: targets ?? [], where: `${where}.args` }, input.args ?? {})
       : [],

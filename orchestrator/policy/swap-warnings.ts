@@ -1,6 +1,5 @@
 import type { Address, Hex } from 'viem'
 import { nameOf } from '../model/index.ts'
-import { routerRole } from '../protocols/index.ts'
 import { listSome } from './conditions.ts'
 import type { Policy } from './policy.ts'
 
@@ -11,8 +10,8 @@ export function swapWarnings({ rules, names, writePolicy }: Policy): string[] {
   )
   const isChecked = (router: Address, selector: Hex): boolean =>
     enforced.some(({ contract, selectors }) => contract === router && selectors.has(selector))
-  return rules.flatMap(({ name, fn, targets }) => {
-    if (!fn || routerRole(fn.selector) !== 'swap') return []
+  return rules.flatMap(({ name, fn, known, targets }) => {
+    if (!fn || known?.role !== 'swap') return []
     const open = targets && new Set([...targets].filter((router) => !isChecked(router, fn.selector)))
     if (open?.size === 0) return []
     const routers = open ? listSome(open, (router) => nameOf(names, router)) : 'any contract'

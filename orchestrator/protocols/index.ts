@@ -1,5 +1,22 @@
-export { decodeDeclaration } from './decoders.ts'
-export { innerCalls, isMulticall, MAX_INNER_CALLS, MAX_MULTICALL_DEPTH } from './multicall.ts'
-export { revokeCall, revokeFunction } from './revokes.ts'
-export { routerRole } from './router-steps.ts'
-export { readSwap, type Swap } from './swaps.ts'
+export { decodeDeclaration, revokeFunction } from './calls.ts'
+export { COMMON_ERRORS } from './errors.ts'
+export { createNames } from './list.ts'
+export { innerCalls, isMulticall, MAX_INNER_CALLS, MAX_MULTICALL_DEPTH, MULTICALL3 } from './multicall.ts'
+export { FEE_GETTERS, FEED_GETTERS, GAS_PRICE_ORACLE } from './oracles.ts'
+export { PERMIT2_GETTERS, signedTransferNonce } from './permit2.ts'
+export { AUTHORIZATION_USED, PERMIT_COUNTERS, PERMIT_GETTERS, submitsPermit } from './permits.ts'
+export type { Protocol } from './protocol.ts'
+export { PROXY_GETTERS, PROXY_SLOTS } from './proxies.ts'
+export { loweringFunction, revokeCall } from './revokes.ts'
+export {
+  addressIn,
+  type EventLog,
+  GRANT_TOPICS,
+  grantIn,
+  TRANSFER_TOPICS,
+  type Transfer,
+  transfersIn,
+} from './token-events.ts'
+export { BUILT_IN_ABI, INTERFACE_IDS, TOKEN_GETTERS, TRANSFER } from './tokens.ts'
+export { readSwap, type Swap } from './uniswap/swaps.ts'
+export { VAULT_GETTERS } from './vaults.ts'

@@ -1,25 +1,28 @@
-import type { Hex } from 'viem'
-import { decodeCanonical, type Fn, parseFunction, selectorOf } from '../model/index.ts'
+import type { Address, Hex } from 'viem'
+import { decodeCanonical, type Fn, type KnownFunction } from '../model/index.ts'
+import { defineFunction } from './protocol.ts'
+
+/** Multicall3, which makes any call for anyone. It has the same address on every chain. */
+export const MULTICALL3: Address = '0xca11bde05977b3631167028862be2a173976ca11'
 
 /** The most calls that one `multicall` may hold, nested ones included. */
 export const MAX_INNER_CALLS = 32
 /** The most `multicall`s that may stand inside one another. */
 export const MAX_MULTICALL_DEPTH = 3
 
-const SIGNATURES = new Map<Hex, string>([
-  ['0xac9650d8', 'multicall(bytes[] data)'],
-  ['0x5ae401dc', 'multicall(uint256 deadline, bytes[] data)'],
-  ['0x1f0464d1', 'multicall(bytes32 previousBlockhash, bytes[] data)'],
-])
+/** The forms in which a router calls itself several times. */
+export const MULTICALLS: readonly KnownFunction[] = [
+  defineFunction('multicall(bytes[] data)'),
+  defineFunction('multicall(uint256 deadline, bytes[] data)'),
+  defineFunction('multicall(bytes32 previousBlockhash, bytes[] data)'),
+]
 
-/** Whether calldata is one of the forms in which a router calls itself several times. */
+const multicallFunction = (data: Hex): Fn | undefined =>
+  MULTICALLS.find(({ selector }) => data.startsWith(selector))
+
+/** Whether calldata is one of `MULTICALLS`. */
 export function isMulticall(data: Hex): boolean {
-  return SIGNATURES.has(selectorOf(data))
-}
-
-function multicallFunction(data: Hex): Fn | undefined {
-  const signature = SIGNATURES.get(selectorOf(data))
-  return signature === undefined ? undefined : parseFunction(signature, 'decoder')
+  return multicallFunction(data) !== undefined
 }
 
 /**

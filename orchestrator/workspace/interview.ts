@@ -2,13 +2,13 @@ import { zeroAddress } from 'viem'
 import { lowerAddress, quote } from '../base/index.ts'
 import {
   addressProblem,
-  createNames,
   InputError,
   type Names,
   parseAmount,
   RESERVED_UNITS,
   resolveToken,
 } from '../model/index.ts'
+import { createNames } from '../protocols/index.ts'
 import type { ListedToken, StarterChoices } from './starter.ts'
 
 /** Asks a person, who may just press Enter. With nobody to ask, it gives nothing. `problem` says why the last answer was no good. */

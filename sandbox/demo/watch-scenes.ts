@@ -1,9 +1,10 @@
 import { type Address, formatEther, type Hex, pad, parseEther, toHex, zeroAddress } from 'viem'
 import { privateKeyToAccount } from 'viem/accounts'
 import { z } from 'zod'
-import { PROXY_SLOTS, readNonce } from '../../orchestrator/chain/index.ts'
+import { readNonce } from '../../orchestrator/chain/index.ts'
 import { createWatcher, reconcile } from '../../orchestrator/monitor/index.ts'
 import { planAffirmation, submit } from '../../orchestrator/owner/index.ts'
+import { PROXY_SLOTS } from '../../orchestrator/protocols/index.ts'
 import {
   interlockOf,
   openWorkspace,

@@ -1,6 +1,6 @@
 import { type Address, toHex } from 'viem'
 import { wireQuantity } from '../../base/index.ts'
-import { authorityOf, type Receipt, type Rpc, readBlock, type Transaction } from '../../chain/index.ts'
+import { type Receipt, type Rpc, readBlock, type Transaction, walkNonces } from '../../chain/index.ts'
 import type { Order } from '../../model/index.ts'
 import { SPONSOR_NONCE_SLOT } from './constants.ts'
 
@@ -32,27 +32,12 @@ export async function countNoncesUsed(
   receipt: Receipt,
 ): Promise<number> {
   if (transaction.authorizations.length === 0) return transaction.from === order.from ? 1 : 0
-  // The chain skips a stale authorization, so only replaying the block tells which one counted.
   const [block, opening] = await Promise.all([
     readBlock(rpc, receipt.blockNumber),
     readAccountNonce(rpc, order.from, receipt.blockNumber - 1n),
   ])
-  let nonce = Number(opening)
-  for (const earlier of block.transactions.slice(0, receipt.transactionIndex)) {
-    nonce = await nonceAfter(order, earlier, nonce)
-  }
-  return (await nonceAfter(order, transaction, nonce)) - nonce
-}
-
-async function nonceAfter(
-  { from, chainId }: Order,
-  transaction: Transaction,
-  before: number,
-): Promise<number> {
-  let nonce = transaction.from === from ? before + 1 : before
-  for (const authorization of transaction.authorizations) {
-    const isDue = authorization.nonce === nonce && [0, chainId].includes(authorization.chainId)
-    if (isDue && (await authorityOf(authorization)) === from) nonce++
-  }
-  return nonce
+  const account = { wallet: order.from, chainId: order.chainId }
+  const earlier = { transactions: block.transactions.slice(0, receipt.transactionIndex) }
+  const { nonce } = await walkNonces(account, earlier, Number(opening))
+  return (await walkNonces(account, { transactions: [transaction] }, nonce)).used
 }

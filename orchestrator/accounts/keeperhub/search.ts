@@ -1,7 +1,7 @@
 import { type Address, type Hex, toHex } from 'viem'
 import { z } from 'zod'
-import { wireQuantity, wireWord } from '../../base/index.ts'
-import { type Rpc, readBlock, type Transaction } from '../../chain/index.ts'
+import { max, min, wireQuantity, wireWord } from '../../base/index.ts'
+import { bisectBlocks, type Rpc, RpcError, readBlock, type Transaction } from '../../chain/index.ts'
 import type { Order } from '../../model/index.ts'
 import { readActivity } from './nonces.ts'
 
@@ -45,37 +45,25 @@ export function createSearch(
 }
 
 async function blocksToRead(rpc: Rpc, order: Order, start: bigint, head: bigint) {
-  const earlyEnd = clamp(order.block + EARLY_BLOCKS, start, head)
+  const earlyEnd = min(max(order.block + EARLY_BLOCKS, start), head)
   try {
     const active = await activeBlocks(rpc, order.from, earlyEnd, head)
     return { numbers: [...after(start, earlyEnd), ...active], end: head }
-  } catch {
-    const end = clamp(start + BLOCKS_PER_LOOK, start, head)
+  } catch (error) {
+    if (!(error instanceof RpcError)) throw error
+    const end = min(start + BLOCKS_PER_LOOK, head)
     return { numbers: after(start, end), end }
   }
 }
 
 /** Bisects for the blocks after `start`, up to `end`, in which a nonce of the wallet moved. */
 async function activeBlocks(rpc: Rpc, wallet: Address, start: bigint, end: bigint): Promise<bigint[]> {
-  type Probe = { number: bigint; activity: string }
-  const probe = async (number: bigint): Promise<Probe> => ({
-    number,
-    activity: await readActivity(rpc, wallet, number),
-  })
-  async function between(low: Probe, high: Probe): Promise<bigint[]> {
-    if (low.activity === high.activity) return []
-    if (high.number - low.number === 1n) return [high.number]
-    const middle = await probe((low.number + high.number) / 2n)
-    return (await Promise.all([between(low, middle), between(middle, high)])).flat()
-  }
-  return start === end ? [] : between(...(await Promise.all([probe(start), probe(end)])))
+  if (start === end) return []
+  const probe = async (block: bigint) => ({ block, fingerprint: await readActivity(rpc, wallet, block) })
+  const [first, last] = await Promise.all([probe(start), probe(end)])
+  return (await bisectBlocks(first, last, probe)).map(({ after }) => after.block)
 }
 
 function after(start: bigint, end: bigint): bigint[] {
   return Array.from({ length: Number(end - start) }, (_, index) => start + 1n + BigInt(index))
-}
-
-function clamp(value: bigint, low: bigint, high: bigint): bigint {
-  if (value < low) return low
-  return value > high ? high : value
 }

@@ -126,7 +126,10 @@ async function waitForNext(
   const now = performance.now()
   // A last try with no time to answer would hide the real fault behind a timeout.
   if (!next || Math.max(next.readyAt, now) + FIRST_BACKOFF_MS > deadline) return undefined
-  return sleep(Math.max(next.readyAt - now, 0), next, { signal }).catch(() => undefined)
+  return sleep(Math.max(next.readyAt - now, 0), next, { signal }).catch((error) => {
+    if (signal.aborted) return undefined
+    throw error
+  })
 }
 
 /** A node that answered says more than one that is down. */

@@ -2,12 +2,12 @@ import { type Address, type Hex, maxUint128, toHex, zeroHash } from 'viem'
 import { z } from 'zod'
 import { wireBytes, wireQuantity, wireWord } from '../../base/index.ts'
 import { type Call, ETHER, NATIVE, Refusal } from '../../model/index.ts'
+import { transfersIn } from '../../protocols/index.ts'
 import { isFrom, untilProven } from '../block-proof.ts'
 import { toRpcCall } from '../fees.ts'
 import { balanceQuery } from '../holdings.ts'
 import { READ_GAS, READER, readWitnessed, type StateView, viewAt, witnessedCall } from '../reader.ts'
 import type { Rpc } from '../rpc/rpc.ts'
-import { transfersIn } from '../token-events.ts'
 import { traceLogSchema } from './call-tree.ts'
 import {
   assertWithinLimit,

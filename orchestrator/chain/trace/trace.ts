@@ -1,8 +1,8 @@
 import { type Address, type Hex, toHex } from 'viem'
 import { type Call, Refusal, type Terms } from '../../model/index.ts'
+import type { EventLog, Transfer } from '../../protocols/index.ts'
 import { clockNear, type Head } from '../head.ts'
 import type { StateView } from '../reader.ts'
-import type { EventLog, Transfer } from '../token-events.ts'
 
 /** The node method that a forecast came from. */
 export type TraceSource = 'debug_traceCall' | 'eth_simulateV1'

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
+import { keeperHubWarnings } from '../../accounts/index.ts'
 import { count } from '../../base/index.ts'
 import { InputError } from '../../model/index.ts'
 import { policyWarnings } from '../../owner/index.ts'
@@ -19,7 +20,8 @@ export async function run({ dir }: Invocation): Promise<Report> {
       `is ${chainId}, but ${CONFIG_FILE} has ${config.chainId}`,
       'Check each address, then correct it.',
     )
-  const warnings = policyWarnings(draft, { executor: config?.executor.kind ?? 'local' })
+  const executor = config?.executor.kind === 'keeperhub' ? keeperHubWarnings : undefined
+  const warnings = policyWarnings(draft, { executor })
   const text = [
     done(`The policy files are valid: ${count(rules.length, 'rule')} for chain ${chainId}`),
     ...field('Digest', digest),

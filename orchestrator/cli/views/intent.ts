@@ -2,7 +2,6 @@ import { type AbiParameter, getAddress, type Hex, isAddress } from 'viem'
 import { printable } from '../../base/index.ts'
 import {
   componentsOf,
-  createNames,
   decodeCanonical,
   elementOf,
   type Fn,
@@ -14,7 +13,7 @@ import {
   type Use,
 } from '../../model/index.ts'
 import { messageText } from '../../policy/index.ts'
-import { isMulticall } from '../../protocols/index.ts'
+import { createNames, isMulticall } from '../../protocols/index.ts'
 import { field, timeInWords } from '../style.ts'
 
 const indent = (lines: readonly string[]): string[] => lines.map((line) => `  ${line}`)

@@ -3,14 +3,11 @@ import { min, sum } from '../../base/index.ts'
 import {
   allowanceFrom,
   allowanceQuery,
-  GRANT_TOPICS,
   ifServed,
   type Receipt,
   readAll,
   readTransaction,
   scanLogs,
-  TRANSFER_TOPICS,
-  transfersIn,
   viewAt,
 } from '../../chain/index.ts'
 import { type Db, findStepByTransaction, readAllowance } from '../../ledger/index.ts'
@@ -22,6 +19,7 @@ import {
   isConsumed,
   type Plan,
 } from '../../model/index.ts'
+import { GRANT_TOPICS, TRANSFER_TOPICS, transfersIn } from '../../protocols/index.ts'
 import type { Gate } from '../wallet/index.ts'
 
 /** Some grants at the end of a block; none if the node has pruned it. The reconciler then finds a draw by its events. */

@@ -1,6 +1,7 @@
 import { startLedger } from '../../ledger/index.ts'
-import { createNames, InputError, type Proposal } from '../../model/index.ts'
+import { InputError, type Proposal } from '../../model/index.ts'
 import type { Policy } from '../../policy/index.ts'
+import { createNames } from '../../protocols/index.ts'
 import { findPolicy, type Gate, tryDraft } from '../wallet/index.ts'
 import type { Request } from './request.ts'
 

@@ -1,9 +1,10 @@
 import type { Address } from 'viem'
 import { z } from 'zod'
 import { max, min, storedBigint, wireAddress, within } from '../../base/index.ts'
-import { grantIn, type Log } from '../../chain/index.ts'
+import type { Log } from '../../chain/index.ts'
 import { type Db, defineNote, readAllowance, saveAllowance, type Tx } from '../../ledger/index.ts'
 import { NATIVE, type Names, PERMIT2 } from '../../model/index.ts'
+import { grantIn } from '../../protocols/index.ts'
 import type { Gate } from '../wallet/index.ts'
 import {
   firstPage,

@@ -1,6 +1,6 @@
 import type { Address } from 'viem'
 import { max, min, sum } from '../../base/index.ts'
-import { grantIn, type Log, type Snapshot, transfersIn } from '../../chain/index.ts'
+import type { Log, Snapshot } from '../../chain/index.ts'
 import {
   bookedSince,
   type Db,
@@ -16,6 +16,7 @@ import {
 } from '../../ledger/index.ts'
 import { type Allowance, grantKey, type Names, NEVER_FALLS, usableAmount } from '../../model/index.ts'
 import { type Evidence, type Fall, isBottomless, takenBy } from '../../policy/index.ts'
+import { grantIn, transfersIn } from '../../protocols/index.ts'
 
 // Compares a reading of the chain with the ledger, to find what left the wallet by no step of the gate's.
 

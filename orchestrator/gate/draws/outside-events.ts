@@ -1,13 +1,7 @@
 import { type Address, type Hex, pad } from 'viem'
-import {
-  GRANT_TOPICS,
-  type Log,
-  type LogFilter,
-  RpcError,
-  scanLogs,
-  TRANSFER_TOPICS,
-} from '../../chain/index.ts'
+import { type Log, type LogFilter, RpcError, scanLogs } from '../../chain/index.ts'
 import { PERMIT2, type Token } from '../../model/index.ts'
+import { GRANT_TOPICS, TRANSFER_TOPICS } from '../../protocols/index.ts'
 import type { Gate } from '../wallet/index.ts'
 
 /** How many log queries a verdict may wait for. */

@@ -2,7 +2,6 @@ import { type Address, pad } from 'viem'
 import { z } from 'zod'
 import { min, storedBigint } from '../../base/index.ts'
 import {
-  GRANT_TOPICS,
   type GrantTraces,
   ifServed,
   type Log,
@@ -13,6 +12,7 @@ import {
 } from '../../chain/index.ts'
 import { ownsNoncesBelow, ownsPermits, trailPages } from '../../ledger/index.ts'
 import { Refusal, type Token } from '../../model/index.ts'
+import { GRANT_TOPICS } from '../../protocols/index.ts'
 import type { Gate } from '../wallet/index.ts'
 
 /** The most node calls that a past from before this store is worth: under three minutes of a free plan. */

@@ -1,6 +1,6 @@
 import type { Address } from 'viem'
 import { max, sum } from '../../base/index.ts'
-import { frameSchema, type Receipt, readCallTree, type Transfer } from '../../chain/index.ts'
+import { frameSchema, type Receipt, readCallTree } from '../../chain/index.ts'
 import { loggedLoss, sentOf, shareOut, walletTransfers } from '../../effects/index.ts'
 import {
   type Allowance,
@@ -11,6 +11,7 @@ import {
   underOwnRules,
 } from '../../model/index.ts'
 import { isGrantable } from '../../policy/index.ts'
+import type { Transfer } from '../../protocols/index.ts'
 import { readAllowancesAt, readOverwritten } from '../check/index.ts'
 import { findPolicy, type Gate } from '../wallet/index.ts'
 

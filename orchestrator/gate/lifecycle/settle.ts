@@ -16,7 +16,8 @@ import {
   stepsOf,
   type Tx,
 } from '../../ledger/index.ts'
-import { createNames, grantKey, isConsumed, NEVER_FALLS, type StepResult } from '../../model/index.ts'
+import { grantKey, isConsumed, NEVER_FALLS, type StepResult } from '../../model/index.ts'
+import { createNames } from '../../protocols/index.ts'
 import { reportWrites } from '../check/index.ts'
 import { bookFalls, settleSubmitted } from '../draws/index.ts'
 import { chainNow, findPolicy, type Gate } from '../wallet/index.ts'

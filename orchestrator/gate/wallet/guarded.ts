@@ -3,7 +3,6 @@ import { z } from 'zod'
 import { type Envelope, guardGasAllowance, guardRuntimeCode, wrapGuarded } from '../../accounts/index.ts'
 import { min, sum, wireAddress, wireBytes } from '../../base/index.ts'
 import {
-  addressIn,
   type Head,
   isReleasedGuard,
   MAX_GAS,
@@ -17,6 +16,7 @@ import {
 import type { PricedCall } from '../../effects/index.ts'
 import { type Db, defineNote, type Tx } from '../../ledger/index.ts'
 import { Refusal } from '../../model/index.ts'
+import { addressIn } from '../../protocols/index.ts'
 import type { DelegateKind, Gate } from './gate.ts'
 
 /** How long a guarded transaction may take to land, in seconds. After that the chain reverts it. */

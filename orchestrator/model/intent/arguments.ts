@@ -2,10 +2,10 @@ import { type AbiParameter, type Address, encodeAbiParameters, type Hex } from '
 import { count, quote } from '../../base/index.ts'
 import { InputError } from '../errors.ts'
 import { parseAmount } from './amounts.ts'
-import { PERMIT2, UNLIMITED } from './assets.ts'
+import { UNLIMITED } from './assets.ts'
 import { createEncodingRoom, type EncodingRoom } from './encoded-size.ts'
 import { isHexBytes } from './fields.ts'
-import { componentsOf, elementOf, type Fn, isOwnTokenAmount } from './functions.ts'
+import { componentsOf, elementOf, type Fn } from './functions.ts'
 import { type Names, resolveAddress } from './names.ts'
 
 /** Encodes a call from arguments as people write them: with names, and amounts in units. */
@@ -22,15 +22,14 @@ export function encodeCall(
     throw new InputError(where, `${name} takes ${count(inputs.length, 'argument')}, but ${args.length} given`)
   room.take(inputs, args, where)
   const values: unknown[] = []
-  for (const [index, input] of inputs.entries()) {
-    const isPermit2Amount = to === PERMIT2 && name === 'approve' && index === 2
-    const token = isOwnTokenAmount(fn.selector, index)
-      ? to
-      : isPermit2Amount
-        ? (values[0] as Address)
-        : undefined
-    values.push(parseArgument(names, input, args[index], `${where}[${index}]`, token))
+  const { ownAmount, gives, at } = names.functions.get(fn.selector) ?? {}
+  const tokenOf = (index: number): Address | undefined => {
+    if (index === ownAmount) return to
+    const isOfNamedToken = to === at && index === gives?.amount && gives.token !== undefined
+    return isOfNamedToken ? (values[gives.token as number] as Address) : undefined
   }
+  for (const [index, input] of inputs.entries())
+    values.push(parseArgument(names, input, args[index], `${where}[${index}]`, tokenOf(index)))
   return `${fn.selector}${encodeAbiParameters(inputs, values).slice(2).toLowerCase()}`
 }
 

@@ -6,9 +6,6 @@ export const NATIVE: Address = '0xeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeee'
 /** Permit2, at the same address on every chain. */
 export const PERMIT2: Address = '0x000000000022d473030f116ddee9f6b43ac78ba3'
 
-/** WETH on Base and every other OP-stack chain. */
-export const OP_STACK_WETH: Address = '0x4200000000000000000000000000000000000006'
-
 /** What `"unlimited"` stands for. */
 export const UNLIMITED = 2n ** 256n - 1n
 

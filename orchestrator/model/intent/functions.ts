@@ -1,6 +1,8 @@
 import {
+  type Abi,
   type AbiFunction,
   type AbiParameter,
+  type ContractFunctionName,
   decodeAbiParameters,
   encodeAbiParameters,
   type Hex,
@@ -75,15 +77,12 @@ export function memberOf(tuple: unknown, components: readonly AbiParameter[], in
   return (tuple as Record<string, unknown>)[components[index]?.name ?? '']
 }
 
-const TOKEN_AMOUNT_AT = new Map<Hex, number>([
-  ['0xa9059cbb', 1], // transfer(address,uint256)
-  ['0x095ea7b3', 1], // approve(address,uint256)
-  ['0x39509351', 1], // increaseAllowance(address,uint256)
-  ['0xa457c2d7', 1], // decreaseAllowance(address,uint256)
-  ['0x23b872dd', 2], // transferFrom(address,address,uint256)
-])
+/** Word `index` of hex digits that have no `0x`. Past their end it is zero. */
+export function wordAt(digits: string, index: number): bigint {
+  return BigInt(`0x0${digits.slice(64 * index, 64 * (index + 1))}`)
+}
 
-/** Whether argument `index` of a standard token function is an amount of the token being called. */
-export function isOwnTokenAmount(selector: Hex, index: number): boolean {
-  return TOKEN_AMOUNT_AT.get(selector) === index
+/** The selector of a function in the ABI of one of Interlock's own contracts. */
+export function selectorIn<const T extends Abi>(abi: T, name: ContractFunctionName<T>): Hex {
+  return toFunctionSelector(abi.find((item) => item.type === 'function' && item.name === name) as AbiFunction)
 }

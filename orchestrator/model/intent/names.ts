@@ -1,8 +1,9 @@
-import { type Address, getAddress } from 'viem'
+import { type Address, getAddress, type Hex } from 'viem'
 import { lowerAddress, quote } from '../../base/index.ts'
 import { InputError } from '../errors.ts'
-import { type Asset, NATIVE, PERMIT2 } from './assets.ts'
+import { type Asset, NATIVE } from './assets.ts'
 import { addressProblem } from './fields.ts'
+import type { KnownFunction } from './known-function.ts'
 
 /** A token as the policy pins it. Nothing here is ever read from the token itself. */
 export type Token = {
@@ -25,29 +26,8 @@ export type Names = {
   labels: ReadonlyMap<Address, string>
   /** Every address that the policy holds, with a name or without. */
   mentioned: ReadonlySet<Address>
-}
-
-/** Builds the vocabulary. `self` and `Permit2` are always in it. */
-export function createNames(
-  wallet: Address,
-  tokens: Token[] = [],
-  addresses: [string, Address][] = [],
-  unnamed: Address[] = [],
-): Names {
-  const ether: Token = { name: 'ETH', address: NATIVE, standard: 'native', decimals: 18, tolerance: 0n }
-  const entries: [string, Address][] = [
-    ['Permit2', PERMIT2],
-    ...addresses,
-    ...tokens.map(({ name, address }): [string, Address] => [name, address]),
-    ['self', wallet],
-  ]
-  return {
-    wallet,
-    tokens: new Map([ether, ...tokens].map((token) => [token.address, token])),
-    addresses: new Map(entries),
-    labels: new Map(entries.map(([name, address]) => [address, name])),
-    mentioned: new Set([...entries.map(([, address]) => address), ...unnamed]),
-  }
+  /** The protocols' functions, by selector. */
+  functions: ReadonlyMap<Hex, KnownFunction>
 }
 
 /** Reads an address, a name from the policy or `"self"`. */

@@ -3,7 +3,7 @@ import { lowerAddress, printable } from '../../base/index.ts'
 import { formatAmount } from './amounts.ts'
 import { NATIVE } from './assets.ts'
 import type { Call } from './call.ts'
-import { decodeCanonical, type Fn, isOwnTokenAmount, selectorOf } from './functions.ts'
+import { decodeCanonical, type Fn, selectorOf } from './functions.ts'
 import { type Names, nameOf } from './names.ts'
 
 /** A call in one line, such as `USDC.transfer(treasury, 2.5 USDC)`. */
@@ -11,11 +11,11 @@ export function summarizeCall(names: Names, call: Call, abi: AbiFunction | undef
   const [target, value] = [nameOf(names, call.to), formatAmount(names, NATIVE, call.value)]
   if (call.data === '0x') return `${value} to ${target}`
   const fn: Fn | undefined = abi && { abi, selector: selectorOf(call.data) }
+  const ownAmount = names.functions.get(selectorOf(call.data))?.ownAmount
   const args = (fn && decodeCanonical(fn, call.data))?.args.map((arg, index) => {
     if (abi?.inputs[index]?.type === 'address') return nameOf(names, lowerAddress(arg as string))
     if (typeof arg === 'object') return '…'
-    const isAmount =
-      isOwnTokenAmount(selectorOf(call.data), index) && names.tokens.get(call.to)?.standard === 'erc20'
+    const isAmount = index === ownAmount && names.tokens.get(call.to)?.standard === 'erc20'
     return isAmount ? formatAmount(names, call.to, arg as bigint) : printable(String(arg), 40)
   })
   const what = args ? `${abi?.name}(${args.join(', ')})` : selectorOf(call.data)

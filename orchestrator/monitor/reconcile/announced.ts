@@ -1,7 +1,7 @@
 import type { Address } from 'viem'
 import { addTo, sum } from '../../base/index.ts'
-import type { EventLog, Transfer } from '../../chain/index.ts'
 import { grantKey, NEVER_FALLS } from '../../model/index.ts'
+import type { EventLog, Transfer } from '../../protocols/index.ts'
 import type { Books } from './books.ts'
 import { allowanceIn } from './drawable.ts'
 

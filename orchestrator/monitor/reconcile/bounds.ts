@@ -1,7 +1,6 @@
 import type { Address } from 'viem'
 import type { Act } from '../../accounts/index.ts'
 import { max, sum } from '../../base/index.ts'
-import { grantIn, transfersIn } from '../../chain/index.ts'
 import { describeGrant } from '../../effects/index.ts'
 import {
   type Bound,
@@ -12,6 +11,7 @@ import {
   nameOf,
   type Plan,
 } from '../../model/index.ts'
+import { grantIn, transfersIn } from '../../protocols/index.ts'
 import { amountOf, type StepBounds } from './books.ts'
 
 function tracedChange({ effects }: Plan, token: Address): bigint {

@@ -1,16 +1,9 @@
 import type { Address } from 'viem'
 import type { Act, Lens } from '../../accounts/index.ts'
 import { addTo, max, sum } from '../../base/index.ts'
-import {
-  allowanceFrom,
-  allowanceQuery,
-  type EventLog,
-  grantIn,
-  ifServed,
-  readAll,
-  viewAt,
-} from '../../chain/index.ts'
+import { allowanceFrom, allowanceQuery, ifServed, readAll, viewAt } from '../../chain/index.ts'
 import { type Grant, grantKey, NEVER_FALLS, UNLIMITED } from '../../model/index.ts'
+import { type EventLog, grantIn } from '../../protocols/index.ts'
 
 /** The grant that an event sets, and to how much. Permit2's own layer is left out: it draws on a token's. */
 export function allowanceIn(log: EventLog, wallet: Address): { grant: Grant; amount: bigint } | undefined {

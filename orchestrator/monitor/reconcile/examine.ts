@@ -17,17 +17,14 @@ import {
   type Log,
   readAll,
   scanLogs,
-  TRANSFER_TOPICS,
-  transfersIn,
   viewAt,
   wordOf,
   wordQuery,
 } from '../../chain/index.ts'
 import { netOf } from '../../effects/index.ts'
 import { type Grant, NATIVE, type Names } from '../../model/index.ts'
+import { PERMIT_GETTERS, TRANSFER_TOPICS, transfersIn } from '../../protocols/index.ts'
 import { readDrawable } from './drawable.ts'
-
-const NONCES = '0x7ecebe00'
 
 /** A stranger's transaction with events that name the wallet. `frames` is only its own call if it has no trace. */
 export type Foreign = { hash: Hex; logs: Log[]; frames: CallTrace['frames']; isTraced: boolean }
@@ -54,7 +51,7 @@ async function readHoldings({ rpc, wallet }: Lens, names: Names, block: bigint):
   const tokens = [...names.tokens.values()].filter(({ standard }) => standard !== 'erc1155')
   const queries = tokens.flatMap((token) => [
     balanceQuery(token, wallet),
-    wordQuery(token.address, NONCES, wallet),
+    wordQuery(token.address, PERMIT_GETTERS.nonces, wallet),
   ])
   const answers = await readAll(viewAt(rpc, block), queries)
   return new Map(

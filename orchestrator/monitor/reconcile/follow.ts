@@ -1,12 +1,10 @@
 import { pad, zeroAddress } from 'viem'
-import { type Lens, SPONSOR_NONCE_SLOT, walkNonces } from '../../accounts/index.ts'
+import { type Lens, SPONSOR_NONCE_SLOT } from '../../accounts/index.ts'
 import { min } from '../../base/index.ts'
 import {
   type Block,
   type Change,
   findActivity,
-  GRANT_TOPICS,
-  grantIn,
   ifServed,
   type Log,
   type LogFilter,
@@ -16,15 +14,21 @@ import {
   readNonce,
   type Snapshot,
   scanLogs,
-  TRANSFER_TOPICS,
-  transfersIn,
+  walkNonces,
 } from '../../chain/index.ts'
 import type { Gate } from '../../gate/index.ts'
 import { type Grant, NATIVE, PERMIT2, Refusal } from '../../model/index.ts'
+import {
+  AUTHORIZATION_USED,
+  GRANT_TOPICS,
+  grantIn,
+  TRANSFER_TOPICS,
+  transfersIn,
+} from '../../protocols/index.ts'
 import { addBreach, addUnchecked, type Books } from './books.ts'
 import { classifyActs, classifyDelegations, closeSteps, type Pass } from './classify.ts'
 import { examineBlock } from './examine.ts'
-import { AUTHORIZATION_USED, classifyOutside } from './outside.ts'
+import { classifyOutside } from './outside.ts'
 import { authoritiesIn, type RegistryEvent, registryEventIn } from './registry-events.ts'
 
 /** The most blocks in one stretch, after which the caller can save its place. */

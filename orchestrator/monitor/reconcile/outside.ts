@@ -1,8 +1,17 @@
-import type { Address, Hex } from 'viem'
+import type { Address } from 'viem'
 import { addTo, min } from '../../base/index.ts'
-import { type EventLog, GRANT_TOPICS, grantIn, type Transfer, transfersIn } from '../../chain/index.ts'
 import { describeGrant } from '../../effects/index.ts'
-import { type Grant, NATIVE, nameOf, PERMIT2, selectorOf } from '../../model/index.ts'
+import { type Grant, NATIVE, nameOf, PERMIT2, wordAt } from '../../model/index.ts'
+import {
+  AUTHORIZATION_USED,
+  type EventLog,
+  GRANT_TOPICS,
+  grantIn,
+  signedTransferNonce,
+  submitsPermit,
+  type Transfer,
+  transfersIn,
+} from '../../protocols/index.ts'
 import { followAnnouncements } from './announced.ts'
 import { type Amounts, addBreach, addUnchecked, type Books, tally } from './books.ts'
 import type { Pass } from './classify.ts'
@@ -10,22 +19,10 @@ import type { Examined, Foreign } from './examine.ts'
 
 // What others did with the wallet's signatures and allowances.
 
-/** ERC-3009's `AuthorizationUsed(authorizer, nonce)`. */
-export const AUTHORIZATION_USED: Hex = '0x98de503528ee59b575ef0c0a2576a82497bfc029a5685b209e9ec333479b10a5'
-
-/** Permit2's `permitTransferFrom` and `permitWitnessTransferFrom`, for one token and for several. */
-const PERMIT2_SINGLE: readonly Hex[] = ['0x30f28b7a', '0x137c29fe']
-const PERMIT2_BATCH: readonly Hex[] = ['0xedd9444b', '0xfe8ec1a7']
-/** ERC-2612's `permit`, and DAI's. Both begin with the owner and the spender. */
-const PERMITS: readonly Hex[] = ['0xd505accf', '0x8fcbaf0c']
-
 type Use = Books['uses'][number]
 
 /** One stranger's transaction. Each transfer out of the wallet leaves `transfers` once it is explained. */
 type Case = { pass: Pass; examined: Examined; foreign: Foreign; transfers: Transfer[] }
-
-const wordAt = (digits: string, index: number): bigint =>
-  BigInt(`0x0${digits.slice(64 * index, 64 * (index + 1))}`)
 
 const asLosses = (transfers: Transfer[]): Amounts =>
   transfers.map(({ asset, amount }) => ({ token: asset.address, amount }))
@@ -77,14 +74,11 @@ function matchPayments(inquiry: Case): void {
   }
 }
 
-/** Permit2 emits nothing for a signed transfer, so its nonce is read from the call. */
 function matchPermit2Transfers(inquiry: Case): void {
   const { pass, foreign, transfers } = inquiry
-  for (const { to, input } of foreign.frames) {
-    const [digits, isBatch] = [input.slice(10), PERMIT2_BATCH.includes(selectorOf(input))]
-    if (to !== PERMIT2 || !(isBatch || PERMIT2_SINGLE.includes(selectorOf(input)))) continue
-    if (wordAt(digits, isBatch ? 2 : 6) !== BigInt(pass.names.wallet)) continue
-    const nonce = wordAt(digits.slice(isBatch ? 2 * Number(wordAt(digits, 0)) : 0), isBatch ? 1 : 2)
+  for (const frame of foreign.frames) {
+    const nonce = signedTransferNonce(frame, pass.names.wallet)
+    if (nonce === undefined) continue
     const signed = pass.books.uses.filter((use) => use.kind === 'permit2-transfer' && use.nonce === nonce)
     pass.books.uses = pass.books.uses.filter((use) => !signed.includes(use))
     for (const use of signed) {
@@ -130,14 +124,6 @@ function takeGrantUse({ books, names }: Pass, { permits }: Examined, log: EventL
   return use
 }
 
-function callsPermit({ pass, foreign }: Case, { token, spender }: Grant): boolean {
-  return foreign.frames.some(({ to, input }) => {
-    const [owner, party] = [0, 1].map((index) => wordAt(input.slice(10), index))
-    const isPermit = to === token && PERMITS.includes(selectorOf(input))
-    return isPermit && owner === BigInt(pass.names.wallet) && party === BigInt(spender)
-  })
-}
-
 function matchGrants(inquiry: Case): void {
   const { pass, examined, foreign, transfers } = inquiry
   const { books, names } = pass
@@ -157,7 +143,9 @@ function matchGrants(inquiry: Case): void {
     const isSigned = signed.some((one) => one.address === log.address && one.topics[2] === log.topics[2])
     const isPermit =
       log.topics[0] === GRANT_TOPICS.approval &&
-      (used ? used[0] < used[1] : !isSigned && callsPermit(inquiry, grant))
+      (used
+        ? used[0] < used[1]
+        : !isSigned && foreign.frames.some((frame) => submitsPermit(frame, names.wallet, grant)))
     if (isPermit && used) used[0]++
     const isDrawn = foreign.logs.flatMap(transfersIn).some(({ asset }) => asset.address === log.address)
     const isRuledOut = used !== undefined && (!examined.isOpaque || foreign.isTraced)

@@ -21,8 +21,9 @@ import {
   type TrackedAllowance,
   trailPages,
 } from '../../ledger/index.ts'
-import { createNames, type Names, Refusal } from '../../model/index.ts'
+import { type Names, Refusal } from '../../model/index.ts'
 import type { Policy } from '../../policy/index.ts'
+import { createNames } from '../../protocols/index.ts'
 import { addUnchecked, type Books, openBooks } from './books.ts'
 import type { Sight } from './follow.ts'
 import type { Moment } from './report.ts'

@@ -1,5 +1,6 @@
 import { type Address, getAddress, type Hex } from 'viem'
 import { z } from 'zod'
+import { auditAnchorAbi } from '../../../generated/contracts.ts'
 import { digestOf, max, storedBigint, wireAddress } from '../../base/index.ts'
 import {
   type Control,
@@ -13,13 +14,13 @@ import {
 } from '../../chain/index.ts'
 import type { Gate } from '../../gate/index.ts'
 import { clearSpenderFlag, defineNote, flagSpender } from '../../ledger/index.ts'
-import { grantRecord, nameOf } from '../../model/index.ts'
+import { grantRecord, nameOf, selectorIn } from '../../model/index.ts'
 import type { Session } from '../reconcile/session.ts'
 import { recordEvents, type WatchEvent } from './events.ts'
 import { type Holding, readHeldSince, readHolders } from './holders.ts'
 import { signedGrantRecord } from './signed-grants.ts'
 
-const KEYED_DIGEST = '0x108ba06f'
+const KEYED_DIGEST = selectorIn(auditAnchorAbi, 'keyedDigest')
 
 const baselineRecord = z.object({
   control: controlRecord,

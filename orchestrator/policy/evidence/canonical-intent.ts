@@ -17,7 +17,7 @@ export function canonicalIntent(
   const rule = policy.rulesBySelector
     .get(functionSelector)
     ?.find(({ targets }) => targets?.has(call.to) ?? true)
-  const fn = rule?.fn ?? revokeFunction(call)
+  const fn = rule?.fn ?? revokeFunction(call, policy.names)
   const decoded = fn && decodeCanonical(fn, call.data)
   if (!fn || !decoded || !innerCalls(call.data)) return undefined
   return freeze({

@@ -1,12 +1,10 @@
 import type { Address } from 'viem'
 import { type Answer, readAll, type StateView, wordOf, wordQuery } from '../../chain/index.ts'
 import { type Names, nameOf, Refusal } from '../../model/index.ts'
-import type { Swap } from '../../protocols/index.ts'
+import { FEED_GETTERS, type Swap } from '../../protocols/index.ts'
 import type { ChainlinkSettings } from '../price-settings.ts'
 import { CLOCK_SKEW, type Quote } from './rate.ts'
 
-const LATEST_ROUND_DATA = '0xfeaf968c'
-const DECIMALS = '0x313ce567'
 const ROUND_BYTES = 160
 const MAX_DECIMALS = 36n
 
@@ -35,10 +33,10 @@ export async function readFeeds(
     )
   })
   const queries = wanted.flatMap(({ address }) => [
-    wordQuery(address, LATEST_ROUND_DATA),
-    wordQuery(address, DECIMALS),
+    wordQuery(address, FEED_GETTERS.latestRoundData),
+    wordQuery(address, FEED_GETTERS.decimals),
   ])
-  if (sequencer) queries.push(wordQuery(sequencer.address, LATEST_ROUND_DATA))
+  if (sequencer) queries.push(wordQuery(sequencer.address, FEED_GETTERS.latestRoundData))
   const answers = await readAll(view, queries, ROUND_BYTES)
   const [sold, bought] = wanted.map(({ token, address, maxAge }, index) => {
     const decimals = wordOf(answers[2 * index + 1])

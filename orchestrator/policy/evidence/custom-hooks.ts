@@ -89,7 +89,10 @@ function unavailable(path: string, problem: string): Refusal {
 /** A module's bytes. Throws a `Refusal` unless they have the hash that the policy pins. */
 export async function readPinned(dir: string, path: string, sha256: string): Promise<Buffer> {
   const file = resolve(dir, path)
-  const found = await stat(file).catch(() => undefined)
+  const found = await stat(file).catch(({ code }: NodeJS.ErrnoException) => {
+    if (code === 'ENOENT') return undefined
+    throw unavailable(path, `cannot be read (${code})`)
+  })
   if (!found?.isFile() || found.size > MAX_MODULE_BYTES)
     throw unavailable(path, 'is not a file of at most 1 MB')
   const bytes = await readFile(file)

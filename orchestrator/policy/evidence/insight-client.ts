@@ -144,5 +144,8 @@ async function readJson(response: Response): Promise<unknown> {
     if (size > MAX_BODY_BYTES) return undefined
     chunks.push(chunk)
   }
-  return new Response(Buffer.concat(chunks)).json().catch(() => undefined)
+  return new Response(Buffer.concat(chunks)).json().catch((error) => {
+    if (error instanceof SyntaxError) return undefined
+    throw error
+  })
 }

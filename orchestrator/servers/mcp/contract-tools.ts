@@ -5,7 +5,6 @@ import { describeRevert, RpcError } from '../../chain/index.ts'
 import type { Gate } from '../../gate/index.ts'
 import {
   createEncodingRoom,
-  createNames,
   type EncodingRoom,
   encodeCall,
   encodedSize,
@@ -17,6 +16,7 @@ import {
   Refusal,
   resolveAddress,
 } from '../../model/index.ts'
+import { createNames } from '../../protocols/index.ts'
 import { currentPolicy } from '../known-policy.ts'
 import { type CallArguments, callShape, findFunction } from './functions.ts'
 import { defineTool, KINDS, readResult, type Tool, type ToolCall, UNTRUSTED } from './tool.ts'

@@ -1,4 +1,4 @@
-import { type AbiFunction, type AbiParameter, type Address, erc20Abi, toFunctionSignature } from 'viem'
+import { type AbiFunction, type AbiParameter, type Address, toFunctionSignature } from 'viem'
 import { z } from 'zod'
 import { count, printable, quote } from '../../base/index.ts'
 import {
@@ -12,6 +12,7 @@ import {
   parseJsonText,
 } from '../../model/index.ts'
 import type { Rule } from '../../policy/index.ts'
+import { BUILT_IN_ABI } from '../../protocols/index.ts'
 
 /** The arguments that name a contract call. */
 export const callShape = {
@@ -84,7 +85,7 @@ function candidates(call: CallArguments, to: Address, rules: readonly Rule[], at
     )
   const sources = [
     ofRules(named.filter(({ targets }) => targets?.has(to) ?? true)),
-    from('built-in', functionsIn(erc20Abi, functionName, at)),
+    from('built-in', functionsIn(BUILT_IN_ABI, functionName, at)),
     ofRules(named),
   ]
   return sources.find((fns) => fns.length > 0) ?? []

@@ -2,7 +2,6 @@ import { type Address, getAddress, maxUint256 } from 'viem'
 import { z } from 'zod'
 import {
   type Action,
-  createNames,
   type Decision,
   encodeCall,
   expectListSchema,
@@ -17,6 +16,7 @@ import {
   type Token,
   typedDataSchema,
 } from '../../model/index.ts'
+import { createNames } from '../../protocols/index.ts'
 import { currentPolicy } from '../known-policy.ts'
 import { explainDecision, hashOfDecision } from '../outcome.ts'
 import { callShape, findFunction } from './functions.ts'

@@ -2,11 +2,11 @@ import { getAddress, toHex, zeroAddress } from 'viem'
 import {
   auditAnchorDeployedBytecode,
   freezeSwitchDeployedBytecode,
+  policyRegistryAbi,
   policyRegistryDeployedBytecode,
 } from '../../../generated/contracts.ts'
 import { lowerAddress, wireBytes } from '../../base/index.ts'
 import {
-  addressIn,
   isReleasedRegistry,
   type Registries,
   readAll,
@@ -16,6 +16,8 @@ import {
   wordQuery,
 } from '../../chain/index.ts'
 import { isGuard } from '../../gate/index.ts'
+import { selectorIn } from '../../model/index.ts'
+import { addressIn } from '../../protocols/index.ts'
 import { executorDelegates } from '../executor.ts'
 import type { Workspace } from '../workspace.ts'
 import { fail, ok, type Result, warn } from './finding.ts'
@@ -25,8 +27,6 @@ const CODE = {
   policyRegistry: policyRegistryDeployedBytecode,
   auditAnchor: auditAnchorDeployedBytecode,
 }
-const OWNER = '0x8da5cb5b'
-const GUARDIAN = '0x452a9320'
 
 /** Each registry's code is this release's or an earlier one's, byte for byte. */
 export async function checkBytecode({ gate, config }: Workspace): Promise<Result[]> {
@@ -52,8 +52,8 @@ export async function checkRoles(
   { gate, keys }: Workspace,
   { owner, guardian, head }: Snapshot,
 ): Promise<Result[]> {
-  const queries = ([OWNER, GUARDIAN] as const).map((selector) =>
-    wordQuery(gate.registries.policyRegistry, selector),
+  const queries = (['owner', 'guardian'] as const).map((role) =>
+    wordQuery(gate.registries.policyRegistry, selectorIn(policyRegistryAbi, role)),
   )
   const answers = await readAll(viewAt(gate.rpc, head.number), queries)
   const [policyOwner, policyGuardian] = answers.map((answer) =>

@@ -1,9 +1,10 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { type Address, parseEther, zeroHash } from 'viem'
 import { describe, expect, it } from 'vitest'
-import { type CallTrace, frameSchema, readCallTree, transfersIn } from '../../../orchestrator/chain/index.ts'
+import { type CallTrace, frameSchema, readCallTree } from '../../../orchestrator/chain/index.ts'
 import { readSimulatedCall, simulationSchema } from '../../../orchestrator/chain/trace/simulate-source.ts'
 import { applyDiff, changeTo, stateDiffSchema } from '../../../orchestrator/chain/trace/state-diff.ts'
+import { transfersIn } from '../../../orchestrator/protocols/index.ts'
 
 // Test data of go-ethereum, alloy and execution-apis, which stays under their licences and outside this repository.
 const FOLDER = new URL('../../../../shared/data/traces/', import.meta.url)

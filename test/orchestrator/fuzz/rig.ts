@@ -1,6 +1,7 @@
 import fc from 'fast-check'
 import { type Address, type Hex, toHex } from 'viem'
-import { createNames, InputError, type Names } from '../../../orchestrator/model/index.ts'
+import { InputError, type Names } from '../../../orchestrator/model/index.ts'
+import { createNames } from '../../../orchestrator/protocols/index.ts'
 
 export const WALLET: Address = `0x${'a1'.repeat(20)}`
 export const USDC: Address = `0x${'c0'.repeat(20)}`

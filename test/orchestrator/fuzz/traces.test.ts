@@ -2,10 +2,11 @@ import fc from 'fast-check'
 import { pad, toEventSelector, toHex } from 'viem'
 import { expect, it } from 'vitest'
 import { ZodError } from 'zod'
-import { frameSchema, readCallTree, transfersIn } from '../../../orchestrator/chain/index.ts'
+import { frameSchema, readCallTree } from '../../../orchestrator/chain/index.ts'
 import { readSimulatedCall, simulationSchema } from '../../../orchestrator/chain/trace/simulate-source.ts'
 import { applyDiff, changeTo, stateDiffSchema } from '../../../orchestrator/chain/trace/state-diff.ts'
 import { NATIVE } from '../../../orchestrator/model/index.ts'
+import { transfersIn } from '../../../orchestrator/protocols/index.ts'
 import { damaged, fuzz, hex, TREASURY, USDC, uint, WALLET } from './rig.ts'
 
 const TRANSFER = toEventSelector('Transfer(address,address,uint256)')

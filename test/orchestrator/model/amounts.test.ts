@@ -2,7 +2,6 @@ import fc from 'fast-check'
 import { type Address, maxUint160, toHex } from 'viem'
 import { describe, expect, it } from 'vitest'
 import {
-  createNames,
   formatAmount,
   NATIVE,
   PERMIT2,
@@ -12,6 +11,7 @@ import {
   type Token,
   UNLIMITED,
 } from '../../../orchestrator/model/index.ts'
+import { createNames } from '../../../orchestrator/protocols/index.ts'
 import { calldata } from '../../support/chain.ts'
 
 const address = (n: number): Address => toHex(0xbeef0 + n, { size: 20 })

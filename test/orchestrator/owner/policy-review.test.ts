@@ -1,5 +1,6 @@
 import type { Address } from 'viem'
 import { afterAll, beforeAll, describe, expect, it } from 'vitest'
+import { keeperHubWarnings } from '../../../orchestrator/accounts/index.ts'
 import { diffPolicy, policyWarnings, replayPolicy } from '../../../orchestrator/owner/index.ts'
 import { compilePolicy, diffPolicies, type Policy } from '../../../orchestrator/policy/index.ts'
 import { startChain, type TestChain } from '../../support/chain.ts'
@@ -54,7 +55,9 @@ function policyWith(edits: Record<string, unknown> = {}): Policy {
 
 describe('warnings', () => {
   const codes = (edits: Record<string, unknown>, executor: 'local' | 'keeperhub' = 'local') =>
-    policyWarnings(policyWith(edits), { executor }).map(({ code }) => code)
+    policyWarnings(policyWith(edits), {
+      executor: executor === 'keeperhub' ? keeperHubWarnings : undefined,
+    }).map(({ code }) => code)
   const noRevokeRule = { 'policy.rules.3': undefined }
 
   it.each<[string[], Record<string, unknown>]>([

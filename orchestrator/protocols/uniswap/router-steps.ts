@@ -1,6 +1,7 @@
 import type { Address, Hex } from 'viem'
-import { lowerAddress } from '../base/index.ts'
-import { type Call, decodeCanonical, type Fn, NATIVE, parseFunction, selectorOf } from '../model/index.ts'
+import { lowerAddress } from '../../base/index.ts'
+import { type Call, decodeCanonical, type KnownFunction, NATIVE, selectorOf } from '../../model/index.ts'
+import { defineFunction } from '../protocol.ts'
 
 // What each function of Uniswap's SwapRouter02 and v2 router does, one call at a time.
 
@@ -132,31 +133,20 @@ const READERS: Record<string, Reader> = {
   [`swapTokensForExactETH(${OUT_IN}, ${V2})`]: v2('out'),
 }
 
-let bySelector: Map<Hex, { fn: Fn; read: Reader }> | undefined
-
-function lookUp(selector: Hex): { fn: Fn; read: Reader } | undefined {
-  if (selector === '0x') return undefined
-  bySelector ??= new Map(
-    Object.entries(READERS).map(([signature, read]) => {
-      const fn = parseFunction(signature, 'decoder')
-      return [fn.selector, { fn, read }]
-    }),
-  )
-  return bySelector.get(selector)
-}
-
-/** Whether a selector is a router's swap, or one of the functions that clear the router after it. */
-export function routerRole(selector: Hex): 'swap' | 'clearing' | undefined {
-  const name = lookUp(selector)?.fn.abi.name
-  return name === undefined ? undefined : /^(exact|swap)/.test(name) ? 'swap' : 'clearing'
-}
+/** The routers' functions by selector, each with its reader. */
+export const ROUTER_FUNCTIONS: ReadonlyMap<Hex, KnownFunction & { read: Reader }> = new Map(
+  Object.entries(READERS).map(([signature, read]) => {
+    const fn = defineFunction(signature, { role: /^(exact|swap)/.test(signature) ? 'swap' : 'clearing' })
+    return [fn.selector, { ...fn, read }]
+  }),
+)
 
 /** Reads one call to a router, if it is the canonical encoding of a function that is known. */
 export function readRouterStep(call: Call, wallet: Address): RouterStep | undefined {
-  const known = lookUp(selectorOf(call.data))
-  const values = known && decodeCanonical(known.fn, call.data)?.args
+  const known = ROUTER_FUNCTIONS.get(selectorOf(call.data))
+  const values = known && decodeCanonical(known, call.data)?.args
   if (!known || !values) return undefined
-  const { inputs } = known.fn.abi
+  const { inputs } = known.abi
   const args =
     inputs[0]?.type === 'tuple'
       ? values[0]

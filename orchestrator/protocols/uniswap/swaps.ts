@@ -1,7 +1,8 @@
 import type { Address } from 'viem'
-import { max, sum } from '../base/index.ts'
-import { type Call, NATIVE, type Names, nameOf, OP_STACK_WETH } from '../model/index.ts'
-import { innerCalls, isMulticall } from './multicall.ts'
+import { max, sum } from '../../base/index.ts'
+import { type Call, NATIVE, type Names, nameOf } from '../../model/index.ts'
+import { innerCalls, isMulticall } from '../multicall.ts'
+import { isWrappedEther } from '../weth.ts'
 import { type Leg, type Payout, type RouterStep, readRouterStep } from './router-steps.ts'
 
 /** The worst trade that a call's data allows. ETH is `NATIVE`, and is never confused with WETH. */
@@ -23,11 +24,6 @@ export type SwapReading = { swap?: Swap; trades?: Swap[]; stray?: string; unclea
 
 /** Trades in progress: those that have paid the wallet, and those whose output the router holds. */
 type Route = { paid: Swap[]; held: Swap[]; stray?: string; unclear?: string }
-
-/** Whether a token is wrapped ETH: the policy's `WETH`, or the OP stack's. */
-export function isWrappedEther(names: Names, token: Address): boolean {
-  return token === OP_STACK_WETH || names.tokens.get(token)?.name === 'WETH'
-}
 
 /** Reads a call to Uniswap's SwapRouter02 or v2 router. Gives `undefined` if it holds no swap. */
 export function readSwap(names: Names, call: Call): SwapReading | undefined {
