@@ -52,7 +52,7 @@ export function ifServed<T>(request: Promise<T>): Promise<T | undefined> {
 /** Bisects for the blocks in which an account acted. Gives nothing if the node lacks their state. */
 export async function findActivity(rpc: Rpc, query: ActivityQuery): Promise<Activity | undefined> {
   const { account, slot } = query
-  // With no code, nothing leaves without a nonce, so strangers' gifts need not be searched for.
+  // An account with no code acts only by its nonce, so its balance, which strangers can change, is left out.
   const mark = (block: bigint, nonce: number, held: unknown[] | undefined): Mark => ({
     block,
     nonce,

@@ -70,7 +70,7 @@ export async function isFrom(
   return ownHash === block.hash || parentHash === block.parentHash
 }
 
-/** Asks until an answer is proven to be from the block, which `ask` says by giving one. */
+/** Repeats `ask`, which gives nothing until its answer is proven to be from the block. */
 export async function untilProven<T>(
   rpc: Rpc,
   number: bigint,

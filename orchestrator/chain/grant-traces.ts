@@ -46,7 +46,7 @@ export async function readGrantTraces(
       const [toPermit2 = 0n, held = 0n, domain, unordered, ...counts] = answers
         .splice(0, queriesOf(token).length)
         .map((answer) => wordOf(answer))
-      // An approval for one id ends when that id leaves the wallet.
+      // An allowance for one NFT ends when it leaves the wallet, so only NFTs that are held matter.
       const holdsSignable = held > 0n && domain !== undefined
       return {
         address: token.address,

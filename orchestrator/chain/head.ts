@@ -31,22 +31,18 @@ const devNodes = new WeakMap<Rpc, boolean>()
 /** When each timestamp was last read as the newest, by a timer that no setting of the clock moves. */
 const readAt = new Map<bigint, number>()
 
-const headSchema: z.ZodType<Head> = z.object({
+const blockIdSchema = z.object({
   number: wireQuantity,
   hash: wireWord,
   parentHash: wireWord,
   timestamp: wireQuantity,
+})
+
+const headSchema: z.ZodType<Head> = blockIdSchema.extend({
   baseFeePerGas: wireQuantity,
   gasLimit: wireQuantity,
   miner: wireAddress,
   mixHash: wireWord,
-})
-
-const blockIdSchema: z.ZodType<BlockId> = z.object({
-  number: wireQuantity,
-  hash: wireWord,
-  parentHash: wireWord,
-  timestamp: wireQuantity,
 })
 
 /** Reads the newest sealed block's header. */

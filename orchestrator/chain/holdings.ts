@@ -1,6 +1,6 @@
-import { type Address, maxUint160 } from 'viem'
-import { type Allowance, type Asset, type Grant, type Names, PERMIT2, UNLIMITED } from '../model/index.ts'
-import { PERMIT2_GETTERS, TOKEN_GETTERS } from '../protocols/index.ts'
+import type { Address } from 'viem'
+import type { Allowance, Asset, Grant, Names } from '../model/index.ts'
+import { allowanceGetter, allowanceOfWords, TOKEN_GETTERS } from '../protocols/index.ts'
 import {
   type Answer,
   isSilent,
@@ -50,12 +50,8 @@ export async function readBalances(
 }
 
 /** Asks how large a grant of `owner` is. */
-export function allowanceQuery({ via, token, spender, id }: Grant, owner: Address): Query {
-  if (via === 'permit2') return wordQuery(PERMIT2, PERMIT2_GETTERS.allowance, owner, token, spender)
-  if (via === 'operator') return wordQuery(token, TOKEN_GETTERS.isApprovedForAll, owner, spender)
-  return id === undefined
-    ? wordQuery(token, TOKEN_GETTERS.allowance, owner, spender)
-    : wordQuery(token, TOKEN_GETTERS.getApproved, id)
+export function allowanceQuery(grant: Grant, owner: Address): Query {
+  return wordQuery(...allowanceGetter(grant, owner))
 }
 
 /** Reads the answer to `allowanceQuery`; nothing if the getter failed. */
@@ -63,8 +59,5 @@ export function allowanceFrom(grant: Grant, answer: Answer | undefined): Allowan
   const word = wordOf(answer)
   if (grant.id !== undefined) return { grant, amount: word === BigInt(grant.spender) ? 1n : 0n }
   if (isSilent(answer)) return { grant, amount: 0n }
-  if (word === undefined) return undefined
-  if (grant.via === 'operator') return { grant, amount: word === 0n ? 0n : UNLIMITED }
-  if (grant.via === 'token') return { grant, amount: word }
-  return { grant, amount: word === maxUint160 ? UNLIMITED : word, expiresAt: wordOf(answer, 1) }
+  return word === undefined ? undefined : allowanceOfWords(grant, word, wordOf(answer, 1))
 }

@@ -67,7 +67,8 @@ export async function* scanLogs(rpc: Rpc, filter: LogFilter): AsyncGenerator<Log
   while (next <= end) {
     span = least(span, rangeLimits.get(rpc) ?? span)
     const reads = cut(next, end, span, atOnce).map((range) => {
-      // The first page proves that the node is not far behind; the last ones, that it is not just behind.
+      // A lagging node answers with no logs. So the first page asks for the last block's header,
+      // and the pages near the end ask for their own.
       const nearEnd = range.toBlock + LAG_MARGIN > end
       const witness = range.fromBlock === filter.fromBlock ? end : nearEnd ? range.toBlock : undefined
       return readPage(rpc, { ...filter, ...range }, witness).catch((error: unknown) => ({ ...range, error }))

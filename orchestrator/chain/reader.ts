@@ -100,7 +100,7 @@ export function viewAt(
   }
 }
 
-/** An account's nonce at the end of a block, borne out by the address that it would create a contract at. */
+/** An account's nonce at the end of a block, checked against the address at which it would create a contract. */
 export function readProvenNonce(rpc: Rpc, account: Address, block: BlockId): Promise<number> {
   const getter = { abi: readerAbi, functionName: 'nextCreation' } as const
   return untilProven(rpc, block.number, async () => {

@@ -18,7 +18,7 @@ export function isReleasedRegistry(name: keyof Registries, code: Hex): boolean {
   return RELEASED[name].includes(keccak256(code))
 }
 
-/** Whether code is a released guard for these registries. Its hash is of the text, with their names for their addresses. */
+/** Whether code is a released guard for these registries. It is hashed as text, with each registry's name in place of its address. */
 export function isReleasedGuard(code: Hex, { freezeSwitch, policyRegistry }: GuardRegistries): boolean {
   const word = (address: Address): string => pad(address).slice(2)
   const named = code

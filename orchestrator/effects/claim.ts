@@ -66,7 +66,7 @@ export function claimOf(
   )
   for (const { grant, amount } of outcome.restated ?? [])
     approvals.push({ grant, before: amount, after: amount })
-  // Any contract can pose as a token with an allowance to lower, so only these are spared the budgets.
+  // Any contract can pose as a token, so only a revoke of a listed token, or in Permit2, is spared the budgets.
   const isVouchedFor = approvals.every(
     ({ grant }) => grant.via === 'permit2' || names.tokens.has(grant.token),
   )

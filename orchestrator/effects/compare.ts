@@ -18,7 +18,7 @@ import type { Effect, Outcome } from './effect.ts'
 export type Declaration = { bounds: readonly Bound[]; closed: boolean; author: string }
 
 /** All that is declared and observed of one asset. */
-type Account = {
+type Flow = {
   token: Address
   id?: bigint
   sends: SendBound[]
@@ -30,8 +30,8 @@ type Account = {
 /** Every way in which an outcome breaks a declaration, in words. */
 export function findMismatches(names: Names, declaration: Declaration, outcome: Outcome): string[] {
   const { bounds, closed } = declaration
-  const found = accountsOf(bounds, outcome.effects).flatMap((account) =>
-    accountMismatches(names, account, outcome, closed),
+  const found = flowsOf(bounds, outcome.effects).flatMap((flow) =>
+    flowMismatches(names, flow, outcome, closed),
   )
   const declaredGrants = new Set<string>()
   for (const bound of bounds) {
@@ -56,13 +56,13 @@ export function findMismatches(names: Names, declaration: Declaration, outcome: 
   return found
 }
 
-function accountsOf(bounds: readonly Bound[], effects: readonly Effect[]): Account[] {
-  const accounts = new Map<string, Account>()
-  const open = (token: Address, id?: bigint): Account => {
+function flowsOf(bounds: readonly Bound[], effects: readonly Effect[]): Flow[] {
+  const flows = new Map<string, Flow>()
+  const open = (token: Address, id?: bigint): Flow => {
     const key = `${token}#${id}`
-    const account = accounts.get(key) ?? { token, id, sends: [], receives: [], loss: 0n, gain: 0n }
-    accounts.set(key, account)
-    return account
+    const flow = flows.get(key) ?? { token, id, sends: [], receives: [], loss: 0n, gain: 0n }
+    flows.set(key, flow)
+    return flow
   }
   for (const bound of bounds) {
     if (bound.kind === 'send') open(bound.token, bound.id).sends.push(bound)
@@ -72,19 +72,18 @@ function accountsOf(bounds: readonly Bound[], effects: readonly Effect[]): Accou
     if (effect.kind !== 'send' && effect.kind !== 'receive') continue
     const { address, id } = effect.asset
     // A line with no id covers every id that has no line of its own.
-    const account =
-      accounts.get(`${address}#${id}`) ?? accounts.get(`${address}#undefined`) ?? open(address, id)
-    account[effect.kind === 'send' ? 'loss' : 'gain'] += effect.amount
+    const flow = flows.get(`${address}#${id}`) ?? flows.get(`${address}#undefined`) ?? open(address, id)
+    flow[effect.kind === 'send' ? 'loss' : 'gain'] += effect.amount
   }
-  return [...accounts.values()]
+  return [...flows.values()]
 }
 
 function total(ranges: readonly Range[]): Range {
   return { least: sum(ranges.map(({ least }) => least)), most: sum(ranges.map(({ most }) => most)) }
 }
 
-function accountMismatches(names: Names, account: Account, outcome: Outcome, closed: boolean): string[] {
-  const { token, id, sends, receives, loss, gain } = account
+function flowMismatches(names: Names, flow: Flow, outcome: Outcome, closed: boolean): string[] {
+  const { token, id, sends, receives, loss, gain } = flow
   const tolerance = names.tokens.get(token)?.tolerance ?? 0n
   const show = (amount: bigint): string =>
     `${describeAmount(names, token, amount)}${id === undefined ? '' : ` (id ${id})`}`

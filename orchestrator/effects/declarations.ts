@@ -4,9 +4,9 @@ import { decodeDeclaration } from '../protocols/index.ts'
 import type { Declaration } from './compare.ts'
 
 /**
- * What binds one call besides its caller's `expect`. Each rule's bounds always do, and are closed if
- * they name a loss or an approval. With no `expect`, a trusted decoder stands in for the caller; failing
- * that a rule's closed bounds do; failing those, only the call's value may leave.
+ * The declarations that a call must meet besides its caller's `expect`. Every matching rule's bounds apply, and
+ * are closed if they name a loss or an allowance. If the caller declared nothing, the call is also held to what
+ * its protocol reads from the calldata. If there is neither that nor a closed rule, only its value may leave.
  */
 export function declarationsFor(names: Names, { call, rules }: Match, isDeclared: boolean): Declaration[] {
   const withValue = (bounds: readonly Bound[]): Bound[] => {

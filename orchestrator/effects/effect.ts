@@ -33,7 +33,7 @@ export type Outcome = {
   /** What a holder gained of a token; of all its ids, if none is given. */
   arrived(token: Address, id: bigint | undefined, holder: Address): bigint
   allowanceAfter(grant: Grant): bigint
-  /** Allowances set to what they already are. That is no effect, yet it restores what is drawn or revoked meanwhile. */
+  /** Allowances set to the size that they already have. Such a call would restore one that falls before it lands. */
   restated?: Allowance[]
 }
 
@@ -78,7 +78,7 @@ export function outcomeOf(measured: Measured, start: number, end: number): Outco
   const effects: Effect[] = []
   for (const { asset, holder } of probed) {
     if (holder !== wallet) continue
-    // A collection's count speaks only for the tokens that no id accounts for.
+    // NFTs that are probed by id are left out of their collection's count, or they would count twice.
     const byId = asset.id === undefined ? changeOfIds(asset.address, wallet) : 0n
     const net =
       asset.standard === 'native'
@@ -93,7 +93,7 @@ export function outcomeOf(measured: Measured, start: number, end: number): Outco
     const to = others.find((probe) => arrived(asset.address, asset.id, probe.holder) === -net)?.holder
     effects.push({ kind: 'send', asset, amount: -net, to })
   }
-  effects.push(...approvalsBetween(before, after, BigInt(timeAt(measured.head.timestamp))))
+  effects.push(...allowanceChanges(before, after, BigInt(timeAt(measured.head.timestamp))))
   if (steps.some(({ walletChange }) => walletChange === 'code')) effects.push({ kind: 'walletCode' })
   if (steps.some(({ walletChange }) => walletChange === 'storage')) effects.push({ kind: 'walletStorage' })
   return {
@@ -129,7 +129,7 @@ function nativeChange({ wallet, trace, steps, readings, head }: Measured, index:
   const claimed = netOf(moves, NATIVE, wallet)
   const isPaid = moves.some(({ from, to }) => to === wallet && from !== wallet)
   if (trace.source === 'debug_traceCall' || !isPaid) return claimed
-  // Some nodes keep the transfer logs of reverted inner calls, so the balance must bear a payment out.
+  // Some nodes keep the transfer logs of reverted inner calls, so a payment counts only if the balance shows it.
   const { terms, rollupFee } = steps[index] as PricedCall
   const balanceAt = (state: number): bigint => readings[state]?.balances.get(balanceKey(ETHER, wallet)) ?? 0n
   const gasCost = gasUsed * min(terms.maxFeePerGas, head.baseFeePerGas + terms.maxPriorityFeePerGas)
@@ -137,7 +137,7 @@ function nativeChange({ wallet, trace, steps, readings, head }: Measured, index:
   return shown + rollupFee >= claimed ? claimed : shown
 }
 
-function approvalsBetween(before: Reading, after: Reading, time: bigint): Effect[] {
+function allowanceChanges(before: Reading, after: Reading, time: bigint): Effect[] {
   return [...after.allowances].flatMap(([key, now]): Effect[] => {
     const earlier = before.allowances.get(key)
     const lastsLonger = now.amount > 0n && (now.expiresAt ?? 0n) > (earlier?.expiresAt ?? 0n)
@@ -156,7 +156,7 @@ function approvalsBetween(before: Reading, after: Reading, time: bigint): Effect
   })
 }
 
-/** Whether an effect lowers an approval that was not zero, and does nothing else. */
+/** Whether effects lower allowances, and do nothing else. */
 export function isRevoke(effects: readonly Effect[]): boolean {
   return effects.length > 0 && effects.every((effect) => effect.kind === 'approve' && !effect.isNew)
 }

@@ -85,7 +85,14 @@ export {
 } from './intent/functions.ts'
 export { callsIntent, hashOf, type Intent, type Proposal, propose } from './intent/intent.ts'
 export type { DecodedCall, KnownFunction } from './intent/known-function.ts'
-export { type Names, nameOf, resolveAddress, resolveToken, type Token } from './intent/names.ts'
+export {
+  type Names,
+  nameOf,
+  resolveAddress,
+  resolveAddresses,
+  resolveToken,
+  type Token,
+} from './intent/names.ts'
 export { summarizeCall } from './intent/summary.ts'
 export { isGrant, type TypedData, typedDataSchema, USE_KINDS, type Use } from './intent/typed-data.ts'
 export { assertBounded, decodeText, parseJsonText } from './json-text.ts'

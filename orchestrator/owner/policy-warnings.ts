@@ -95,7 +95,7 @@ function openCalls(rule: Rule): PolicyWarning[] {
 }
 
 function unlimitedCaps({ names, limits: { allowances, outflows } }: Policy): PolicyWarning[] {
-  const approvals = [...allowances].flatMap(([token, cap]) =>
+  const grants = [...allowances].flatMap(([token, cap]) =>
     (['perSpender', 'aggregate'] as const)
       .filter((field) => cap[field] === UNLIMITED)
       .map((field) => `the "${field}" allowance cap on ${nameOf(names, token)}`),
@@ -111,7 +111,7 @@ function unlimitedCaps({ names, limits: { allowances, outflows } }: Policy): Pol
   const payments = outflows
     .filter((cap) => !isBounded(cap))
     .map(({ token }) => `an outflow cap on ${nameOf(names, token)}`)
-  return [...approvals, ...payments].map((cap) => ({
+  return [...grants, ...payments].map((cap) => ({
     code: 'UNLIMITED_CAP',
     message: `${cap} is unlimited, so it bounds nothing; give it an amount`,
   }))

@@ -1,5 +1,12 @@
 import type { Address } from 'viem'
-import { type Duration, InputError, type Names, parseAmount, resolveAddress, unitOf } from '../model/index.ts'
+import {
+  type Duration,
+  InputError,
+  type Names,
+  parseAmount,
+  resolveAddresses,
+  unitOf,
+} from '../model/index.ts'
 import type { RuleInput } from './schema.ts'
 
 /** A rule's demand for people to agree. */
@@ -23,11 +30,7 @@ export function compileApproval(
   where: string,
 ): ApprovalTerms {
   const { required = 1, window = DEFAULT_WINDOW, expiresAfter = DEFAULT_EXPIRY } = input
-  const approvers = [
-    ...new Set(
-      input.approvers.map((text, index) => resolveAddress(names, text, `${where}.approvers[${index}]`)),
-    ),
-  ]
+  const approvers = [...(resolveAddresses(names, input.approvers, `${where}.approvers`) ?? [])]
   if (approvers.includes(names.wallet))
     throw new InputError(`${where}.approvers`, 'names the wallet, which cannot approve its own actions')
   if (required > approvers.length)

@@ -47,6 +47,7 @@ export function ruleTerm(policy: Policy, rule: Rule): Term {
     name,
     targets,
     fn,
+    known: _,
     conditions,
     maxValue,
     attributionTag,
@@ -80,7 +81,7 @@ export function ruleTerm(policy: Policy, rule: Rule): Term {
     ...(approval ? [approvalTerm(names, approval)] : []),
     ...leafTerms(rest),
   ])
-  // They are not terms, since in a rule that stays, the condition that comes or goes says it already.
+  // Open arguments are shown only for a new rule. In a rule that stays, the changed condition already says it.
   const open = openArguments(rule).flatMap(({ path, maxLength }) =>
     maxLength ? [] : `argument "${path}" any`,
   )
@@ -122,7 +123,7 @@ function conditionTerms(names: Names, condition: Condition, wider: Direction): T
   )
 }
 
-// `quote` hides 32-byte values, which are just what a set of them is about.
+// `quote` would hide a 32-byte value as a possible key, and here the reader needs to see it.
 function printableValue(value: string | boolean): string {
   return /^0x[0-9a-f]+$/.test(String(value)) ? String(value) : quote(value)
 }

@@ -8,7 +8,7 @@ import {
   type Names,
   parseAmount,
   parseFunction,
-  resolveAddress,
+  resolveAddresses,
   resolveBounds,
 } from '../model/index.ts'
 import { type ApprovalTerms, compileApproval } from './approval.ts'
@@ -62,9 +62,7 @@ export function compileRule(names: Names, input: RuleInput, where: string, funct
   } else if (input.to === undefined) {
     throw new InputError(`${where}.to`, 'is missing', 'List the addresses that this rule may call.')
   }
-  const targets = Array.isArray(input.to)
-    ? input.to.map((text, index) => resolveAddress(names, text, `${where}.to[${index}]`))
-    : undefined
+  const targets = resolveAddresses(names, input.to, `${where}.to`)
   let fn: Fn | undefined
   if (input.function !== undefined) {
     fn = functions.get(input.function) ?? parseFunction(input.function, `${where}.function`)
@@ -74,11 +72,14 @@ export function compileRule(names: Names, input: RuleInput, where: string, funct
   }
   return {
     name: input.name,
-    targets: targets && new Set(targets),
+    targets,
     fn,
     known: fn && names.functions.get(fn.selector),
     conditions: fn
-      ? compileConditions({ names, fn, targets: targets ?? [], where: `${where}.args` }, input.args ?? {})
+      ? compileConditions(
+          { names, fn, targets: [...(targets ?? [])], where: `${where}.args` },
+          input.args ?? {},
+        )
       : [],
     maxValue: parseAmount(names, input.maxValue ?? 0, `${where}.maxValue`, NATIVE),
     attributionTag: input.attributionTag ?? false,

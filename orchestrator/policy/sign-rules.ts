@@ -11,6 +11,7 @@ import {
   parseAmount,
   Refusal,
   resolveAddress,
+  resolveAddresses,
   type Use,
 } from '../model/index.ts'
 import { listSome } from './conditions.ts'
@@ -68,11 +69,9 @@ export function compileSignTerms(names: Names, input: RuleInput, where: string):
   const token = resolveAddress(names, input.token ?? '', `${where}.token`)
   if (names.tokens.get(token)?.standard !== 'erc20')
     throw new InputError(`${where}.token`, 'is not an ERC-20 token of the policy')
-  const parties = Array.isArray(input.to)
-    ? input.to.map((text, index) => resolveAddress(names, text, `${where}.to[${index}]`))
-    : undefined
+  const parties = resolveAddresses(names, input.to, `${where}.to`)
   const max = parseAmount(names, input.max ?? 0, `${where}.max`, token)
-  return { kind, token, parties: parties && new Set(parties), max, maxLifetime: maxLifetime as Duration }
+  return { kind, token, parties, max, maxLifetime: maxLifetime as Duration }
 }
 
 type Signing = { name: string; sign?: SignTerms }

@@ -22,7 +22,7 @@ export type Term = {
 }
 
 /** The set of everything. */
-export const ANY: unique symbol = Symbol('any')
+const ANY: unique symbol = Symbol('any')
 
 const OPPOSITE = { loosens: 'tightens', tightens: 'loosens', changes: 'changes' } as const
 

@@ -14,7 +14,7 @@ import {
 import { createNames } from './list.ts'
 
 /** A call's entry in the protocols' table, if it has that meaning at the contract called. */
-export function knownFunction({ functions }: Names, call: Call): KnownFunction | undefined {
+function knownFunction({ functions }: Names, call: Call): KnownFunction | undefined {
   const fn = functions.get(selectorOf(call.data))
   return fn?.at === undefined || fn.at === call.to ? fn : undefined
 }
@@ -38,4 +38,9 @@ export function revokeFunction(call: Call, names: Names = createNames(zeroAddres
   const fn = knownFunction(names, call)
   const decoded = fn?.revokes && decodeCall(fn, call)
   return call.value === 0n && decoded?.trailing === '0x' && fn?.revokes?.(decoded) ? fn : undefined
+}
+
+/** Whether a call is to a function that may fail by returning false. */
+export function mayReturnFalse(names: Names, call: Call): boolean {
+  return knownFunction(names, call)?.mayReturnFalse === true
 }

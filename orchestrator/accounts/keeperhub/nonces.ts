@@ -1,17 +1,19 @@
 import { type Address, toHex } from 'viem'
 import { wireQuantity } from '../../base/index.ts'
-import { type Receipt, type Rpc, readBlock, type Transaction, walkNonces } from '../../chain/index.ts'
+import {
+  type Receipt,
+  type Rpc,
+  readBlock,
+  readNonce,
+  type Transaction,
+  walkNonces,
+} from '../../chain/index.ts'
 import type { Order } from '../../model/index.ts'
 import { SPONSOR_NONCE_SLOT } from './constants.ts'
 
 type At = bigint | 'latest' | 'pending'
 
 const tagOf = (at: At): string => (typeof at === 'bigint' ? toHex(at) : at)
-
-/** How many transactions and authorizations the wallet has signed that the chain has taken. */
-function readAccountNonce(rpc: Rpc, wallet: Address, at: At): Promise<bigint> {
-  return rpc.request('eth_getTransactionCount', [wallet, tagOf(at)], wireQuantity)
-}
 
 /** How many of the wallet's sponsored calls have succeeded. One that reverts is not counted. */
 export async function readSponsorNonce(rpc: Rpc, wallet: Address, at: At): Promise<bigint> {
@@ -21,7 +23,7 @@ export async function readSponsorNonce(rpc: Rpc, wallet: Address, at: At): Promi
 
 /** Both nonces as one value. It changes with everything the wallet does, bar a sponsored call that reverts. */
 export async function readActivity(rpc: Rpc, wallet: Address, at: At): Promise<string> {
-  return (await Promise.all([readAccountNonce(rpc, wallet, at), readSponsorNonce(rpc, wallet, at)])).join()
+  return (await Promise.all([readNonce(rpc, wallet, at), readSponsorNonce(rpc, wallet, at)])).join()
 }
 
 /** How far a landed transaction raised the wallet's account nonce. */
@@ -34,10 +36,10 @@ export async function countNoncesUsed(
   if (transaction.authorizations.length === 0) return transaction.from === order.from ? 1 : 0
   const [block, opening] = await Promise.all([
     readBlock(rpc, receipt.blockNumber),
-    readAccountNonce(rpc, order.from, receipt.blockNumber - 1n),
+    readNonce(rpc, order.from, receipt.blockNumber - 1n),
   ])
   const account = { wallet: order.from, chainId: order.chainId }
   const earlier = { transactions: block.transactions.slice(0, receipt.transactionIndex) }
-  const { nonce } = await walkNonces(account, earlier, Number(opening))
+  const { nonce } = await walkNonces(account, earlier, opening)
   return (await walkNonces(account, { transactions: [transaction] }, nonce)).used
 }

@@ -37,7 +37,7 @@ export function createBatcher(url: URL): Batcher {
 
   function send(exchange: Exchange): Promise<Outcome> {
     if (exchange.alone || !READS.test(exchange.method)) return enqueue(exchange)
-    // Only those with about as long to wait can share a request, which ends at the first one's deadline.
+    // A batch ends at its first request's deadline, so only requests with similar deadlines can share one.
     const key = JSON.stringify([exchange.method, exchange.params, Math.round(exchange.timeoutMs / 100)])
     const outcome = queuedReads.get(key) ?? enqueue(exchange)
     queuedReads.set(key, outcome)

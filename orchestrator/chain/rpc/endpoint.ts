@@ -38,7 +38,7 @@ export function createEndpoint(url: URL, { chainId, isFallback, scrub }: Endpoin
     const answer = parseOutcome(outcome, method, wireQuantity)
     if ('kind' in answer) {
       checked = undefined
-      // The caller would take these two for the node's verdict on its own request.
+      // The caller would mistake these two faults of the chain check for the node's answer to its own request.
       const misleading = answer.kind === 'rejected' || answer.kind === 'unsupported'
       throw errorOf(method, misleading ? { kind: 'malformed', nodeMessage: answer.nodeMessage } : answer)
     }

@@ -44,7 +44,7 @@ export async function traceWithDebug(rpc: Rpc, { from, head, steps }: TraceReque
     if (step.revert) break
     const before = stateOverrides
     let proof: Promise<void> | undefined
-    // It goes out with the first read that rests on the diff, and so costs no round trip.
+    // The proof is sent with the first read that depends on the diff, and so costs no round trip.
     proofs.push(() => (proof ??= assertStartsFrom(rpc, head, before, diff)))
     stateOverrides = applyDiff(before, diff)
     const [view, restsOn] = [viewAt(rpc, head, stateOverrides, reading), [...proofs]]

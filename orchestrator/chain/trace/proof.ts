@@ -8,14 +8,14 @@ import type { Rpc } from '../rpc/rpc.ts'
 import type { StateDiff } from './state-diff.ts'
 import type { CallTrace } from './trace.ts'
 
-// A debug trace runs the wallet's call alone, so it cannot be asked for its block. It is held to a proven read instead.
+// A debug trace cannot show which block it ran on. So the state that it started from is compared with a read that can.
 
 /** Returns `sload(calldata)`. */
 const SLOT_GETTER: Hex = '0x5f35545f5260205ff3'
 /** The OP stack's fee vaults. */
 const FEE_VAULT = /^0x420{36}(11|19|1a|1b)$/
 
-/** Refuses a diff unless all that it overwrites is as the block, with `earlier` laid over it, has it. */
+/** Refuses a diff unless its old values match the block's state, with `earlier` laid over that. */
 export async function assertStartsFrom(
   rpc: Rpc,
   head: Head,

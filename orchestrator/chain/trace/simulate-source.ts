@@ -70,7 +70,7 @@ export async function traceWithSimulate(rpc: Rpc, { from, head, steps }: TraceRe
       [OBSERVER]: { balance: toHex(maxUint128) },
     })
     const read = toRpcCall(OBSERVER, call, { gas: READ_GAS, maxFeePerGas, maxPriorityFeePerGas })
-    // Overrides wait for a block of their own, or the steps could see them and behave for the read alone.
+    // The read's overrides go in a later block. Otherwise a contract could see them, and behave well only while it is watched.
     const blockStateCalls = [
       { blockOverrides, calls: calls.slice(0, count) },
       { blockOverrides: reading, stateOverrides, calls: [read] },

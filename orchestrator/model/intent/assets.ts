@@ -20,7 +20,7 @@ export const ETHER: Asset = { standard: 'native', address: NATIVE }
 
 /**
  * One spender's right over one of the wallet's tokens: the token's own allowance (with `id`, the
- * approval of one NFT), an operator approval, or Permit2's second layer.
+ * right to one NFT), an operator's right to a collection, or Permit2's second layer.
  */
 export type Grant = {
   via: 'token' | 'operator' | 'permit2'

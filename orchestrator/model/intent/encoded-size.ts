@@ -2,7 +2,7 @@ import type { AbiParameter } from 'viem'
 import { InputError } from '../errors.ts'
 
 /** The most that one request may encode to. Nodes refuse a transaction over 128 KB. */
-export const MAX_ENCODED_BYTES = 150_000
+const MAX_ENCODED_BYTES = 150_000
 
 const WORD = 32
 

@@ -48,6 +48,16 @@ export function resolveAddress(names: Names, text: string, where: string): Addre
   )
 }
 
+/** Reads a list of addresses or names. Anything else, such as `"any"`, gives nothing. */
+export function resolveAddresses(
+  names: Names,
+  list: string[] | string | undefined,
+  where: string,
+): Set<Address> | undefined {
+  if (!Array.isArray(list)) return undefined
+  return new Set(list.map((text, index) => resolveAddress(names, text, `${where}[${index}]`)))
+}
+
 /** Reads `"ETH"`, a token's name or a token's address. */
 export function resolveToken(names: Names, text: string, where: string): Address {
   return text === 'ETH' ? NATIVE : resolveAddress(names, text, where)

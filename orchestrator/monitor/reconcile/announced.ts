@@ -6,11 +6,11 @@ import type { Books } from './books.ts'
 import { allowanceIn } from './drawable.ts'
 
 // Many tokens announce what is left of an allowance at each draw, with the event that a permit emits too.
-// Where no getter tells the two apart, only the running figure can.
+// If the node lacks the state, the two are told apart by following each allowance's size from event to event.
 
 /**
- * Takes one transaction's approval events into the books, and gives the tokens whose events are more
- * than announcements: they raise an allowance, or do not lower any by what was `drawn`.
+ * Records one transaction's `Approval` events in the books. Gives the tokens whose events a draw cannot
+ * explain: they raise an allowance, or lower allowances by less than was `drawn`.
  */
 export function followAnnouncements(
   books: Books,

@@ -156,7 +156,7 @@ export async function readStretch(sight: Sight, pass: Pass): Promise<RegistryEve
   const stretch = { changes, logs, events, isDelegated }
   books.nonce = activity?.opening.nonce ?? books.nonce
 
-  // A sponsored call that reverts changes nothing, so where the ledger points is read too.
+  // A sponsored call that reverts changes nothing, so the blocks that the ledger names are read too.
   const pointedAt = books.steps.flatMap(({ settled, landed }) => (landed ? [] : (settled?.block ?? [])))
   const numbers = activity
     ? [...new Set([...changes.keys(), ...logs.keys(), ...pointedAt])]

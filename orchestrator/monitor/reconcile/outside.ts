@@ -88,7 +88,7 @@ function matchPermit2Transfers(inquiry: Case): void {
       )
       recordUse(inquiry, use, moved ? [moved] : [])
     }
-    // What is left after the gate's own signature is more than that signature allowed.
+    // A transfer of the same token that is still unexplained was more than the gate's signature allowed.
     const isExceeded = transfers.some(({ asset }) => signed.some(({ token }) => token === asset.address))
     if (
       signed.length === 0 ||
@@ -108,7 +108,7 @@ function matchUntracedTransfers(inquiry: Case): void {
   }
 }
 
-/** Takes the signature that an approval event uses up, if the gate issued one. */
+/** Takes the signature that an `Approval` or `Permit` event uses up, if the gate issued one. */
 function takeGrantUse({ books, names }: Pass, { permits }: Examined, log: EventLog): Use | undefined {
   const grant = grantIn(log, names.wallet)?.grant
   const isPermit2 = log.topics[0] === GRANT_TOPICS.permit2Permit
@@ -173,7 +173,7 @@ function recordDraw(
   tally(books, [draw], 'actual', 'drawn', 'unplanned')
 }
 
-/** The transfers out of the wallet that its balance bears out. */
+/** The transfers out of the wallet, each cut to what its balance really lost. */
 function realTransfers({ names }: Pass, { untold }: Examined, { logs }: Foreign): Transfer[] {
   return logs
     .flatMap(transfersIn)

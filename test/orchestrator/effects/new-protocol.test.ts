@@ -1,5 +1,6 @@
 import { zeroAddress } from 'viem'
 import { afterAll, beforeAll, expect, it } from 'vitest'
+import { policyInForce } from '../../../orchestrator/gate/index.ts'
 import { compilePolicy } from '../../../orchestrator/policy/index.ts'
 import { createNames, type Protocol } from '../../../orchestrator/protocols/index.ts'
 import { PROTOCOLS } from '../../../orchestrator/protocols/list.ts'
@@ -42,7 +43,9 @@ async function setUp(protocols?: Protocol[]) {
   })
   await chain.write(token, 'mint(address,uint256)', [w.wallet.address, usdc(100)])
   const { digest, text, names } = w.gate.draft()
-  w.gate.policies.set(digest, compilePolicy(JSON.parse(text), names.wallet, protocols))
+  // The gate keeps the policy in force compiled, and has no option for other protocols.
+  const inForce = await policyInForce(w.gate, digest)
+  Object.assign(inForce, compilePolicy(JSON.parse(text), names.wallet, protocols))
   await w.lands(approve('USDC', 'shop', '9 USDC'))
   return w
 }

@@ -145,6 +145,18 @@ describe('the diff', () => {
     ])
   })
 
+  it('describes an added rule by its terms alone', () => {
+    const rule = {
+      name: 'more',
+      to: ['USDC'],
+      function: 'transfer(address,uint256)',
+      args: { 0: 'any', 1: 'any' },
+    }
+    expect(diff({ 'policy.rules.5': rule })[0]?.text).toMatch(
+      /maxValue 0 ETH, argument "0" any, argument "1" any$/,
+    )
+  })
+
   it('names each argument that an added rule leaves open', () => {
     const rule = {
       ...EXECUTE,
