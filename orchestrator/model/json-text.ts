@@ -4,17 +4,15 @@ import { InputError } from './errors.ts'
 
 /** The deepest nesting accepted in anything a user or an agent sends. */
 const MAX_DEPTH = 32
+const SYNTAX_HINT =
+  'It must be plain JSON in UTF-8, with straight double quotes. Check the quotes, commas and brackets there and just before.'
 
 /** Decodes a file's bytes as UTF-8, dropping a byte-order mark. */
 export function decodeText(bytes: Uint8Array, source: string): string {
   try {
     return new TextDecoder('utf-8', { fatal: true }).decode(bytes)
   } catch {
-    throw new InputError(
-      source,
-      'is not UTF-8 text (perhaps UTF-16 or a Windows code page)',
-      'Save it as UTF-8.',
-    )
+    throw new InputError(source, 'is not UTF-8 text', 'Save it as UTF-8.')
   }
 }
 
@@ -24,8 +22,6 @@ export function decodeText(bytes: Uint8Array, source: string): string {
  */
 export function parseJsonText(text: string, source: string): unknown {
   if (text.trim() === '') throw new InputError(source, 'is empty', 'It should hold a JSON object.')
-  if (text.includes('\0'))
-    throw new InputError(source, 'holds NUL bytes (perhaps UTF-16)', 'Save it as UTF-8.')
   const fail = (line: number, column: number, problem: string, hint: string): never => {
     throw new InputError(`${source}: line ${line + 1}, column ${column + 1}`, problem, hint)
   }
@@ -61,11 +57,11 @@ export function parseJsonText(text: string, source: string): unknown {
           fail(line, column, `the number ${written.slice(0, 80)} would lose digits`, 'Put it in quotes.')
         add(value)
       },
-      onError(code, offset, _length, line, column) {
+      onError(code, _offset, _length, line, column) {
         const problem = printParseErrorCode(code)
           .replace(/\B[A-Z]/g, ' $&')
           .toLowerCase()
-        fail(line, column, `not valid JSON (${problem})`, mendFor(text[offset] ?? ''))
+        fail(line, column, `not valid JSON (${problem})`, SYNTAX_HINT)
       },
     },
     { allowTrailingComma: true },
@@ -78,15 +74,6 @@ function losesDigits(value: number, written: string): boolean {
   if (Math.abs(value) > Number.MAX_SAFE_INTEGER) return true
   const digits = written.replace(/e.*|\D/gi, '').replace(/^0+/, '')
   return !/^-?\d+$/.test(written) && (digits.length > 15 || (value === 0 && digits !== ''))
-}
-
-function mendFor(char: string): string {
-  if (char === '`') return 'Remove the Markdown fence around the JSON.'
-  if (/[a-z]/i.test(char)) return 'Put text in double quotes. The only bare words are true, false and null.'
-  if (/['‘’“”„]/.test(char)) return 'Use straight double quotes (") around keys and text.'
-  if (char > '~')
-    return `Remove the character U+${char.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}.`
-  return 'Check the quotes, commas and brackets there and just before.'
 }
 
 /** Bounds the size and nesting of a value that arrived already parsed. */

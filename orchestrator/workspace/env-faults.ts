@@ -7,52 +7,29 @@ const KEYS = ['WALLET', 'GUARDIAN', 'OWNER', 'APPROVER', 'DEMO'].flatMap((role) 
 const OTHERS = ['RPC_URL', 'DATABASE_URL', 'TOKEN', 'WEBHOOK_SECRET', 'DEBUG', 'OWNER', 'GUARDIAN']
 const OWN = [...KEYS, ...OTHERS].map((name) => `INTERLOCK_${name}`)
 const VARIABLES = [...OWN, 'KEEPERHUB_API_KEY', 'INSIGHT_API_KEY']
-/** How many letters a misspelt name may be off by. */
-const MAX_SLIPS = 2
 
 /** A line of `.env` that is meant for Interlock and would be lost or misread. It quotes nothing of the line. */
 export type EnvFault = {
   line: number
-  /** The variable that it was meant to set, if that can be told. */
+  /** The variable that it names, if Interlock has it. */
   variable?: string
   problem: string
   hint: string
 }
 
-function isWithin(slips: number, a: string, b: string): boolean {
-  if (Math.abs(a.length - b.length) > slips) return false
-  if (!a || !b) return true
-  if (a[0] === b[0]) return isWithin(slips, a.slice(1), b.slice(1))
-  const edits = [
-    [a.slice(1), b],
-    [a, b.slice(1)],
-    [a.slice(1), b.slice(1)],
-  ] as const
-  return slips > 0 && edits.some(([left, right]) => isWithin(slips - 1, left, right))
-}
-
-/** Another program may well have a name that is close to a service's, so only Interlock's own are guessed at. */
-function meantBy(word: string): string | undefined {
-  const name = word.toUpperCase()
-  return VARIABLES.includes(name) ? name : OWN.find((known) => isWithin(MAX_SLIPS, name, known))
-}
-
-const isOurs = (word: string): boolean => /^INTERLOCK_/i.test(word) || meantBy(word) !== undefined
+const isOurs = (word: string): boolean => /^INTERLOCK_/i.test(word) || VARIABLES.includes(word.toUpperCase())
 
 function faultOf(text: string, values: Record<string, string>): Omit<EnvFault, 'line'> | undefined {
+  if (text.includes('\0')) return { problem: 'is not plain text', hint: 'Save the file as UTF-8.' }
   const [key] = Object.keys(parse(text))
   const name = (key ? [key] : /^[^=#]*/.exec(text)?.[0].split(/\W+/))?.find(isOurs)
   if (!name) return undefined
-  const variable = meantBy(name)
-  if (variable !== name)
+  if (!VARIABLES.includes(name))
     return {
-      variable,
       problem: 'names no variable that Interlock has',
-      hint: variable
-        ? `Did you mean ${variable}?`
-        : 'Use a name from docs/configuration.md, or remove the line.',
+      hint: 'Use a name from docs/configuration.md, or remove the line.',
     }
-  const fault = (problem: string, hint: string) => ({ variable, problem: `${name} ${problem}`, hint })
+  const fault = (problem: string, hint: string) => ({ variable: name, problem: `${name} ${problem}`, hint })
   if (!key) return fault('is not set by this line', `Write it as ${name}=VALUE, or start the line with #.`)
   const written = text.replace(/^[^=:]*./, '')
   const quote = /^\s*(["'`])/.exec(written)?.[1]
@@ -71,7 +48,7 @@ export function findEnvFaults(text: string, values: Record<string, string>): Env
     return fault ? [{ ...fault, line: index + 1 }] : []
   })
   if (faults.length === 0) return faults
-  // A mark before a line becomes a variable, unless the line is inside a quoted value.
+  // A line inside a quoted value is no fault. To find those, put a variable before each line and see which dotenv reads.
   const marks = parse(lines.map((line, index) => `line.${index + 1}=1\n${line}`).join('\n'))
   return faults.filter(({ line }) => marks[`line.${line}`])
 }

@@ -9,8 +9,6 @@ export type Env = Readonly<Record<string, string | undefined>>
 
 function layOver(dir: string, env: Env): { env: Env; faults: EnvFault[] } {
   const text = readTextFile(join(dir, '.env'), '.env') ?? ''
-  if (text.includes('\0'))
-    throw new InputError('.env', 'holds NUL bytes (perhaps UTF-16)', 'Save it as UTF-8.')
   const values = parse(text)
   const faults = findEnvFaults(text, values)
   const sound = Object.entries(values).filter(([name]) => !faults.some(({ variable }) => variable === name))

@@ -25,8 +25,9 @@ it.each([
   expect(() => read(Buffer.from(text))).toThrow(message)
 })
 
-it('refuses UTF-16, with a mark or without', () => {
-  for (const text of ['\ufeff{}', '{}']) expect(() => read(Buffer.from(text, 'utf16le'))).toThrow('UTF-16')
+it.each(['\ufeff{}', '{}'])('names the file and the mend for UTF-16 (%j)', (text) => {
+  const named = { message: expect.stringMatching(/^a\.json: /), hint: expect.stringContaining('UTF-8') }
+  expect(() => read(Buffer.from(text, 'utf16le'))).toThrow(expect.objectContaining(named))
 })
 
 it('bounds a value that arrives parsed, even a cyclic one', () => {

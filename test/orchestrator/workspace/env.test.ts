@@ -25,9 +25,9 @@ it.each([
   ['INTERLOCK_DATABASE_URL postgres://u:s3cret@db/x?sslmode=require', 'INTERLOCK_DATABASE_URL=VALUE'],
   ['set INTERLOCK_WALLET_KEY=s3cret', 'INTERLOCK_WALLET_KEY=VALUE'],
   ['$env:KEEPERHUB_API_KEY = "s3cret"', 'KEEPERHUB_API_KEY=VALUE'],
-  ['INTERLOCK_DATBASE_URL=s3cret', 'Did you mean INTERLOCK_DATABASE_URL?'],
-  ['INTERLOK_DATABASE_URL=s3cret', 'Did you mean INTERLOCK_DATABASE_URL?'],
-  ['interlock_token=s3cret', 'Did you mean INTERLOCK_TOKEN?'],
+  ['INTERLOCK_DATBASE_URL=s3cret', 'no variable'],
+  ['interlock_token=s3cret', 'no variable'],
+  [Buffer.from('INTERLOCK_TOKEN=s3cret', 'utf16le').toString(), 'as UTF-8'],
   ['INTERLOCK_PG=s3cret', 'no variable'],
   ['INTERLOCK_TOKENs3cret', 'no variable'],
   ['INTERLOCK_TOKEN=s3cret#s3cret', 'cut short at a #'],
@@ -41,6 +41,11 @@ it.each([
   expect(said).toMatch(/^\.env: line 4: /)
   expect(said).toContain(cause)
   expect(said).not.toMatch(/s3cret/i)
+})
+
+it('reads a byte-order mark and CRLF like a clean file', async () => {
+  const env = await read('\ufeffINTERLOCK_TOKEN=a\r\nINTERLOCK_DEBUG=1\r\n')
+  expect(env).toEqual({ INTERLOCK_TOKEN: 'a', INTERLOCK_DEBUG: '1' })
 })
 
 it("leaves comments, quoted and multi-line values and other programs' lines alone", async () => {
