@@ -42,3 +42,8 @@ export function createQueues<Key>(): Queues<Key> {
     return queue(task)
   }
 }
+
+/** For the `catch` of a wait that a signal may cut short. Any other error is thrown again. */
+export function unlessAborted(error: Error): void {
+  if (error.name !== 'AbortError') throw error
+}

@@ -1,5 +1,8 @@
+import { messageOf } from '../model/index.ts'
 import { openWorkspace, type Workspace } from '../workspace/index.ts'
+import { note } from './output.ts'
 import { createProgress } from './progress.ts'
+import { wrong } from './style.ts'
 
 /** Runs `work` on a workspace, with progress on show, and closes it. Pass `openUndeployed` if it needs no registries. */
 export async function withWorkspace<T>(
@@ -14,6 +17,6 @@ export async function withWorkspace<T>(
   } finally {
     progress.clear()
     // What was done must be reported even if a connection will not close.
-    await workspace.close().catch(() => {})
+    await workspace.close().catch((error) => note(wrong(`The workspace did not close: ${messageOf(error)}`)))
   }
 }

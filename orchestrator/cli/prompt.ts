@@ -1,4 +1,5 @@
 import { createInterface } from 'node:readline/promises'
+import { unlessAborted } from '../base/index.ts'
 import { Refusal } from '../model/index.ts'
 import { note } from './output.ts'
 import { wrong } from './style.ts'
@@ -10,7 +11,9 @@ export async function ask(question: string, problem?: string): Promise<string | 
   const terminal = createInterface({ input: process.stdin, output: process.stderr })
   try {
     return (await terminal.question(`${question} `)).trim()
-  } catch {
+  } catch (error) {
+    // Ctrl-C and Ctrl-D abort the question.
+    unlessAborted(error as Error)
     throw cancelled()
   } finally {
     terminal.close()

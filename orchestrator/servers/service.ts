@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises'
+import { unlessAborted } from '../base/index.ts'
 import { isDevNode } from '../chain/index.ts'
 import { catchUp, markLost } from '../gate/index.ts'
 import { InputError, messageOf } from '../model/index.ts'
@@ -37,7 +38,7 @@ async function every(
     const problem = await work().catch(messageOf)
     if (problem && problem !== last) log('warn', 'upkeep', { problem })
     last = problem
-    await sleep(seconds * 1000, undefined, { signal }).catch(() => {})
+    await sleep(seconds * 1000, undefined, { signal }).catch(unlessAborted)
   }
 }
 

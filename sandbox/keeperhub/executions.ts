@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto'
 import { setTimeout as sleep } from 'node:timers/promises'
-import type { Hex, TransactionReceipt } from 'viem'
+import { type Hex, type TransactionReceipt, TransactionReceiptNotFoundError } from 'viem'
 import { type Call, messageOf } from '../../orchestrator/model/index.ts'
 import type { Faults } from './faults.ts'
 import type { Outcome } from './idempotency.ts'
@@ -40,7 +40,9 @@ export function createExecutions(sender: Sender, faults: Faults, closing: AbortS
 
   async function confirm(hash: Hex, waitMs: number): Promise<Verdict> {
     for (const deadline = Date.now() + waitMs; !faults.unconfirmed; ) {
-      const receipt = await sender.client.getTransactionReceipt({ hash }).catch(() => undefined)
+      const receipt = await sender.client.getTransactionReceipt({ hash }).catch((error) => {
+        if (!(error instanceof TransactionReceiptNotFoundError)) throw error
+      })
       if (receipt?.status === 'success') return { status: 'completed', hash, receipt }
       if (receipt)
         return { status: 'failed', hash, receipt, error: 'Transaction reverted: 0x', isDefinite: true }

@@ -30,7 +30,7 @@ import {
   SPONSOR_NONCE_SLOT,
   SPONSOR_STATION,
 } from '../../orchestrator/accounts/index.ts'
-import { lowerAddress } from '../../orchestrator/base/index.ts'
+import { createQueue, lowerAddress } from '../../orchestrator/base/index.ts'
 import type { Call } from '../../orchestrator/model/index.ts'
 import type { Faults } from './faults.ts'
 
@@ -139,16 +139,12 @@ export async function createSender(rpcUrl: string, walletKey: Hex): Promise<Send
   }
 
   const routes = { sponsored: sendSponsored, direct: sendDirectly, safe: sendThroughSafe }
-  let last: Promise<unknown> = Promise.resolve()
+  const inTurn = createQueue()
   return {
     client,
     chainId,
     wallet,
     safe: SAFE,
-    broadcast(call, route) {
-      const hash = last.then(() => routes[route](call))
-      last = hash.catch(() => undefined)
-      return hash
-    },
+    broadcast: (call, route) => inTurn(() => routes[route](call)),
   }
 }

@@ -1,5 +1,6 @@
 import { Console } from 'node:console'
 import { finished } from 'node:stream/promises'
+import { messageOf } from '../../model/index.ts'
 import { assertServable, createMcpServer, startService, stdioTransport } from '../../servers/index.ts'
 import { EXIT, type Invocation } from '../command.ts'
 import { log } from '../log.ts'
@@ -18,7 +19,10 @@ export function run({ dir }: Invocation): Promise<number> {
       server.onclose = resolve
     })
     await server.connect(stdioTransport(process.stdin, process.stdout, log))
-    await Promise.race([untilSignal(), closed, finished(process.stdin).catch(() => {})])
+    const inputEnded = finished(process.stdin).catch((error) =>
+      log('warn', 'input', { problem: messageOf(error) }),
+    )
+    await Promise.race([untilSignal(), closed, inputEnded])
     // This aborts the calls in progress, so that their retries find the same decisions.
     await server.close()
     await service.stop()

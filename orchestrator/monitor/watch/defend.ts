@@ -3,7 +3,7 @@ import { allowanceFrom, allowanceQuery, readAll, readHead, timeAt, viewAt } from
 import { describeGrant } from '../../effects/index.ts'
 import { sendRevoke } from '../../gate/index.ts'
 import { readAllowance, readFlags } from '../../ledger/index.ts'
-import { type Decision, type Grant, grantKey, InputError } from '../../model/index.ts'
+import { type Decision, type Grant, grantKey, InputError, messageOf } from '../../model/index.ts'
 import type { Session } from '../reconcile/session.ts'
 import { recordEvents, type WatchEvent } from './events.ts'
 
@@ -56,12 +56,13 @@ async function revoke(session: Session, { grant, why }: Due): Promise<WatchEvent
   const what = describeGrant(names, grant)
   const { token, spender, via } = grant
   const details = { token, spender, via, id: decision?.id, hash: decision?.transactions.at(-1)?.hash }
-  if (await isGone(session, grant, decision).catch(() => false))
+  const readBack = await isGone(session, grant, decision).then(
+    (isZero) => ({ isZero, problem: 'it landed, and zero cannot be read back' }),
+    (error) => ({ isZero: false, problem: `it landed, and zero cannot be read back: ${messageOf(error)}` }),
+  )
+  if (readBack.isZero)
     return { event: 'revoked', level: 'info', message: `${what} is now zero: ${why}`, details }
-  const obstacle =
-    answer instanceof InputError
-      ? answer.message
-      : (answer.reason ?? 'it landed, and zero cannot be read back')
+  const obstacle = answer instanceof InputError ? answer.message : (answer.reason ?? readBack.problem)
   const message = `${what} STILL STANDS, though ${why}. Its revoke is ${decision?.status ?? 'unsent'}: ${obstacle}`
   return { event: 'revoke-failed', level: 'alert', message, details: { ...details, code: answer.code } }
 }

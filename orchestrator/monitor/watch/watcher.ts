@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import { toJson } from '../../base/index.ts'
+import { toJson, unlessAborted } from '../../base/index.ts'
 import { catchUp, freezeChain, type Gate, observe, policyInForce, type Standing } from '../../gate/index.ts'
 import { withHolder } from '../../ledger/index.ts'
 import { messageOf, Refusal } from '../../model/index.ts'
@@ -81,8 +81,9 @@ export function createWatcher(gate: Gate, options: WatcherOptions = {}): Watcher
       if (failing.has(duty)) return undefined
       failing.add(duty)
       const event: WatchEvent = { event: 'problem', level: 'alert', message }
-      // If it is the store that fails, the listener still hears of it.
-      await gate.ledger.write((tx) => recordEvents(tx, [event])).catch(() => {})
+      await gate.ledger
+        .write((tx) => recordEvents(tx, [event]))
+        .catch((failure) => tick.problems.push(`could not record that alert: ${messageOf(failure)}`))
       announcer(tick)([event])
       return undefined
     }
@@ -151,7 +152,7 @@ export function createWatcher(gate: Gate, options: WatcherOptions = {}): Watcher
         const every = async (seconds: number, work: (tick: Tick) => Promise<unknown>): Promise<void> => {
           while (!signal.aborted) {
             await work(newTick(false))
-            await sleep(seconds * 1000, undefined, { signal }).catch(() => {})
+            await sleep(seconds * 1000, undefined, { signal }).catch(unlessAborted)
           }
         }
         const contend = async (tick: Tick): Promise<void> => {
@@ -167,7 +168,7 @@ export function createWatcher(gate: Gate, options: WatcherOptions = {}): Watcher
           every(pollSeconds, async () => leads && look(signal)),
           every(pollSeconds, async (tick) => leads && flush(tick)),
         ])
-        await leaveLead(gate.ledger, holder).catch(() => {})
+        await perform(newTick(false), 'give up the lead', () => leaveLead(gate.ledger, holder))
       }),
   }
 }
