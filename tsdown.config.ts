@@ -1,4 +1,4 @@
-import { build, defineConfig, type Rolldown, type UserConfig } from 'tsdown'
+import { defineConfig, type Rolldown, type UserConfig } from 'tsdown'
 import { bundleConsole } from './console/bundle.ts'
 import { noticesFor } from './script/notices.ts'
 
@@ -29,15 +29,6 @@ const prebuiltConsole: Rolldown.Plugin = {
   },
 }
 
-/** Code from V8's cache cannot `import()`, so the launcher hands it a function that does. */
-const launcherImports: Rolldown.Plugin = {
-  name: 'launcher-imports',
-  transform: {
-    filter: { id: /custom-hooks\.ts$/ },
-    handler: (code) => code.replace('await import(', 'await importModule('),
-  },
-}
-
 const shared: UserConfig = {
   platform: 'node',
   target: 'node20',
@@ -46,36 +37,21 @@ const shared: UserConfig = {
   plugins: [prebuiltConsole],
 }
 
-const launcher: UserConfig = {
-  ...shared,
-  entry: { cli: 'orchestrator/cli/launcher.ts' },
-  dts: false,
-  clean: false,
-}
-
-/**
- * The bin. Its dependencies are bundled, because loading them file by file takes half a second,
- * and as CommonJS, whose compiled code the launcher can keep.
- */
+/** The bin. Its dependencies are bundled, because loading them file by file takes half a second. */
 export const cli: UserConfig = {
   ...shared,
-  entry: { main: 'orchestrator/cli/main.ts' },
-  format: 'cjs',
-  plugins: [prebuiltConsole, launcherImports, listBundled, notices],
-  checks: { ...shared.checks, legacyCjs: false },
+  entry: { cli: 'orchestrator/cli/main.ts' },
+  plugins: [prebuiltConsole, listBundled, notices],
   dts: false,
   minify: true,
   // jsonc-parser's `main` is a UMD file whose own imports no bundler can follow.
   alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
   deps: { alwaysBundle: (id) => !/^(libsql|pg)$/.test(id), neverBundle: ['libsql', 'pg'], onlyBundle: false },
-  outputOptions: { entryFileNames: 'cli/[name].cjs', chunkFileNames: 'cli/[name]-[hash].cjs' },
-  hooks: {
-    'build:done': async ({ options: { outDir } }) =>
-      void (await build({ ...launcher, outDir, config: false, logLevel: 'warn' })),
-  },
+  outputOptions: { chunkFileNames: 'cli/[name]-[hash].js' },
 }
 
-const library: UserConfig = {
+/** The library. Its dependencies stay outside, so that a program shares its own viem with it. */
+export const library: UserConfig = {
   ...shared,
   entry: { index: 'orchestrator/index.ts' },
   dts: true,

@@ -1,19 +1,10 @@
 import { join } from 'node:path'
 import { type Address, getAddress, type Hex, parseEther } from 'viem'
-import { generatePrivateKey, privateKeyToAddress } from 'viem/accounts'
-import { lowerAddress } from '../orchestrator/base/index.ts'
 import { createRpc, type Registries, readHead } from '../orchestrator/chain/index.ts'
-import { planPolicyAnchor, submit } from '../orchestrator/owner/index.ts'
-import {
-  CONFIG_FILE,
-  deployWorkspace,
-  openUndeployed,
-  schemaRef,
-  writeJsonFile,
-  writeTextFile,
-} from '../orchestrator/workspace/index.ts'
+import { CONFIG_FILE, schemaRef, writeJsonFile, writeTextFile } from '../orchestrator/workspace/index.ts'
 import { type AnvilOptions, startAnvil } from './anvil.ts'
 import { type Cheats, createCheats } from './cheats.ts'
+import { govern, newKey } from './govern.ts'
 import { markAsSandbox } from './marker.ts'
 
 const GAS_MONEY = parseEther('10')
@@ -95,26 +86,6 @@ export async function startSandbox(options: SandboxOptions): Promise<Sandbox> {
   }
 }
 
-/** A fresh key. */
-export function newKey(): { key: Hex; address: Address } {
-  const key = generatePrivateKey()
-  return { key, address: lowerAddress(privateKeyToAddress(key)) }
-}
-
 async function startStandIn(rpcUrl: string, walletKey: Hex) {
   return (await import('./keeperhub/server.ts')).startKeeperHub({ rpcUrl, walletKey })
-}
-
-/** Deploys the registries for a workspace, affirms its wallet and anchors its policy. */
-export async function govern(dir: string, ownerKey: Hex): Promise<Registries> {
-  // Not the process's environment, which may name a real node, database or key.
-  const workspace = await openUndeployed({ dir, env: { INTERLOCK_OWNER_KEY: ownerKey } })
-  const { gate, keys } = workspace
-  try {
-    const { registries } = await deployWorkspace(workspace)
-    await submit(gate, (await planPolicyAnchor(gate)).calls, await keys.need('owner'))
-    return registries
-  } finally {
-    await workspace.close()
-  }
 }

@@ -19,7 +19,7 @@ export type CommandSpec = {
   options?: Record<string, string>
   /** The flags, by name, that it cannot do without. */
   required?: string[]
-  /** Loaded on use, so that no command pays for another's code. One that has printed for itself gives only an exit code. */
+  /** Loaded on use, so that only `dev` and `demo` load the sandbox. A command that has printed for itself gives only an exit code. */
   load(): Promise<{ run(invocation: Invocation<never>): Promise<Report | number> }>
 }
 

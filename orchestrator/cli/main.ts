@@ -1,3 +1,4 @@
+#!/usr/bin/env node
 import { EXIT } from './command.ts'
 import { fail, finish } from './output.ts'
 import { runProgram } from './program.ts'

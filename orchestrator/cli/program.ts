@@ -23,7 +23,6 @@ export async function runProgram(words: string[], json: boolean): Promise<number
     program.commandsGroup(heading)
     for (const spec of specs) {
       const command = addCommand(program, spec).action(async () => {
-        await import('./zod-settings.ts').then(({ interpretSchemas }) => interpretSchemas())
         const { run } = await spec.load()
         const dir: string = program.opts().dir ?? '.'
         const result = await run({ args: command.args, options: command.opts() as never, dir, json })

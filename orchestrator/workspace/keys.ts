@@ -1,5 +1,6 @@
 import { resolve } from 'node:path'
 import type { Hex, LocalAccount } from 'viem'
+import { privateKeyToAccount } from 'viem/accounts'
 import { InputError } from '../model/index.ts'
 import type { Env } from './env.ts'
 import { readJsonFile, readTextFile } from './files.ts'
@@ -42,7 +43,6 @@ async function loadAccount(dir: string, env: Env, role: Role): Promise<LocalAcco
     throw new InputError(keyName, 'is not set', `Set it, or ${storeName}, ${where}.`)
   }
   const digits = (key ?? (await decryptKeystore(dir, env, role))).replace(/^0x/i, '')
-  const { privateKeyToAccount } = await import('viem/accounts')
   try {
     return privateKeyToAccount(`0x${digits}`)
   } catch {

@@ -24,6 +24,9 @@ import {
 } from '../../orchestrator/workspace/index.ts'
 import type { Sandbox } from '../sandbox.ts'
 
+/** The API key that the demo's workspace sends, and its stand-in for Insight takes. */
+export const DEMO_INSIGHT_KEY = 'demo-insight-key'
+
 type Answer = Awaited<ReturnType<Interlock['send']>>
 
 /** One thing that the demo shows: narration, the gate's answer, or a fact that it has just checked. */

@@ -6,10 +6,7 @@ import { INVARIANTS_FILE, POLICY_FILE } from '../../orchestrator/policy/index.ts
 import { BASE_SEPOLIA, SEPOLIA_USDC, writeJsonFile } from '../../orchestrator/workspace/index.ts'
 import { startInsight } from '../insight.ts'
 import { sandboxPolicy, USDC } from '../world.ts'
-import type { Scene, Stage } from './stage.ts'
-
-/** The API key that the demo's workspace sends, and its stand-in for Insight takes. */
-export const DEMO_INSIGHT_KEY = 'demo-insight-key'
+import { DEMO_INSIGHT_KEY, type Scene, type Stage } from './stage.ts'
 
 const EXACT_INPUT =
   'exactInputSingle((address tokenIn, address tokenOut, uint24 fee, address recipient, uint256 amountIn, uint256 amountOutMinimum, uint160 sqrtPriceLimitX96) params)'

@@ -29,16 +29,34 @@ import {
   writeJsonFile,
   writeTextFile,
 } from '../../orchestrator/workspace/index.ts'
-import { govern, newKey } from '../sandbox.ts'
+import { govern, newKey } from '../govern.ts'
 import { throwawayDir } from '../throwaway.ts'
 import { sandboxPolicy } from '../world.ts'
-import type { Venue } from './stage.ts'
+import { adapts, respects } from './agent-scenes.ts'
+import { audit } from './audit-scene.ts'
+import { allowances, drip, lie, payment, stranger } from './gate-scenes.ts'
+import { editedPolicy, freeze } from './owner-scenes.ts'
+import type { Scene, Venue } from './stage.ts'
 
 const LOCAL_CHAIN_ID = 31337
 /** What the story pays out, with room for L1 fees. */
 const STORY_ETHER = parseEther('0.0012')
 const WALLET_GAS = 1_500_000n
 const DEPLOYMENT_GAS = 8_000_000n
+
+/** The scenes that need no stand-in and no cheat, and so can play on a public chain. */
+export const TESTNET_SCENES: Scene<Venue>[] = [
+  payment,
+  stranger,
+  lie,
+  allowances,
+  drip,
+  editedPolicy,
+  freeze,
+  adapts,
+  respects,
+  audit,
+]
 
 /** Sets the demo up on a testnet. `INTERLOCK_DEMO_KEY` deploys, funds a fresh wallet and plays the owner. */
 export async function startOnTestnet(url: string, env: Env): Promise<Venue> {

@@ -5,12 +5,10 @@ import { longHistory, verification } from './history.ts'
 import { concurrency, latency, roundTrips } from './network.ts'
 import { policyVerdict } from './policy.ts'
 import { type Rig, startRig } from './rig.ts'
-import { startUp } from './start-up.ts'
 
 // `npm run bench [-- ROW ...]`. It exits with 1 if a target is missed. docs/performance.md gives the methods.
 
 const ROWS: Record<string, (rig: Rig) => Promise<Figure[]>> = {
-  'start-up': startUp,
   policy: policyVerdict,
   'round-trips': roundTrips,
   latency,

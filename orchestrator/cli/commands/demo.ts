@@ -1,6 +1,6 @@
-import { type Audience, playDemo, SCENES, startDemo, TESTNET_SCENES } from '../../../sandbox/demo/demo.ts'
+import { type Audience, playDemo } from '../../../sandbox/demo/demo.ts'
 import type { Scene, Venue } from '../../../sandbox/demo/stage.ts'
-import { startOnTestnet } from '../../../sandbox/demo/testnet.ts'
+import { startOnTestnet, TESTNET_SCENES } from '../../../sandbox/demo/testnet.ts'
 import type { Invocation, Report } from '../command.ts'
 import { print } from '../output.ts'
 import { untilSignal } from '../signals.ts'
@@ -10,8 +10,15 @@ import { linkFor } from '../views/explorer.ts'
 import { nextLines } from '../views/next.ts'
 
 /** `interlock demo` */
-export function run({ json, options: { rpc } }: Invocation<{ rpc?: string }>): Promise<Report | number> {
-  if (rpc === undefined) return play(json, 'a throwaway chain', startDemo, SCENES)
+export async function run({
+  json,
+  options: { rpc },
+}: Invocation<{ rpc?: string }>): Promise<Report | number> {
+  if (rpc === undefined) {
+    // Loaded here, so that a demo with a funded key loads no stand-in.
+    const { SCENES, startDemo } = await import('../../../sandbox/demo/local.ts')
+    return play(json, 'a throwaway chain', startDemo, SCENES)
+  }
   return play(json, 'a testnet', () => startOnTestnet(rpc, process.env), TESTNET_SCENES)
 }
 

@@ -3,6 +3,7 @@ import { readActionFile } from '../action-file.ts'
 import type { Invocation } from '../command.ts'
 import { withWorkspace } from '../open.ts'
 import { isPrinted, print } from '../output.ts'
+import { withReconciliation } from '../send-reconciled.ts'
 import { decisionReport } from '../views/decision.ts'
 import { linkFor } from '../views/explorer.ts'
 
@@ -19,8 +20,7 @@ export async function run({
     const request = { ...actionRequest(gate, action, source), isToldLater: true }
     const decision = await (options.adapt ? runAgent : send)(gate, request)
     let report = decisionReport(decision, linkFor(gate))
-    if (options.reconcile)
-      report = await (await import('../send-reconciled.ts')).withReconciliation(workspace, decision, report)
+    if (options.reconcile) report = await withReconciliation(workspace, decision, report)
     const exit = print(report, json)
     if (await isPrinted()) await markTold(gate, decision)
     return exit
