@@ -1,4 +1,5 @@
-import { type Fields, fields, items, records, text, units } from './values.ts'
+import { min } from '../../orchestrator/base/math.ts'
+import { type ByType, type Fields, fields, handle, records, text, units } from './values.ts'
 
 /** What the gate allowed at worst, what its transactions then spent, and what left without one of them. */
 export type Series = 'authorized' | 'actual' | 'outside'
@@ -32,18 +33,36 @@ export function createOutflow(): Outflow {
     byStep.set(step, add(time, series, charges))
   }
 
+  /** A reorg undid the newest draws of a token. */
+  function takeBack(token: string, amount: bigint): void {
+    let left = amount
+    for (const flow of byToken.get(token)?.toReversed() ?? []) {
+      const taken = flow.series === 'outside' ? min(left, flow.amount) : 0n
+      flow.amount -= taken
+      left -= taken
+    }
+  }
+
+  const claimed = (claim: unknown): unknown => fields(claim).outflows
+  const takers: ByType<number, unknown> = {
+    authorization({ id, steps }, time) {
+      for (const { position, claim } of records(steps))
+        restate(time, 'authorized', { id, position }, claimed(claim))
+    },
+    signature: ({ claim }, time) => add(time, 'authorized', claimed(claim)),
+    settlement: ({ id, position, state, outflows }, time) =>
+      restate(time, 'actual', { id, position }, state === 'landed' && outflows),
+    draw({ charges, undone }, time) {
+      add(time, 'outside', charges)
+      for (const { token, amount } of records(undone)) takeBack(text(token), units(amount))
+    },
+    reconciliation: ({ charges }, time) => add(time, 'outside', charges),
+  }
+
   return {
     byToken,
     take(type, payload, time) {
-      if (!Number.isFinite(time)) return
-      const claimed = ({ claim }: Fields): unknown[] => items(fields(claim).outflows)
-      if (type === 'authorization')
-        for (const step of records(payload.steps))
-          restate(time, 'authorized', { id: payload.id, position: step.position }, claimed(step))
-      if (type === 'signature') add(time, 'authorized', claimed(payload))
-      if (type === 'settlement')
-        restate(time, 'actual', payload, payload.state === 'landed' && payload.outflows)
-      if (type === 'draw' || type === 'reconciliation') add(time, 'outside', payload.charges)
+      if (Number.isFinite(time)) handle(takers, type, payload, time)
     },
   }
 }

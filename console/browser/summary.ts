@@ -1,5 +1,5 @@
 import { count } from '../../orchestrator/base/text.ts'
-import { type Fields, fields, items, records, text } from './values.ts'
+import { type ByType, type Fields, fields, handle, items, records, text } from './values.ts'
 
 /** How something should strike the reader. */
 export type Tone = 'good' | 'bad' | 'wait' | 'plain'
@@ -25,88 +25,102 @@ export function toneOf(word: unknown): Tone {
   return TONES.get(text(word)) ?? 'plain'
 }
 
+function amounts(charges: unknown, show: ShowAmount): string {
+  return records(charges)
+    .map(({ token, amount }) => show(token, amount))
+    .join(', ')
+}
+
+const SUMMARIES: ByType<ShowAmount, Partial<Summary> & { title: string }> = {
+  decision: ({ status, summary, reason, cut }) => ({
+    label: text(status),
+    tone: toneOf(status),
+    title: text(summary),
+    note: `${cut ? '(record shortened) ' : ''}${text(reason)}`,
+  }),
+  authorization({ steps }, show) {
+    const outflows = records(steps).flatMap(({ claim }) => items(fields(claim).outflows))
+    const most = amounts(outflows, show)
+    return {
+      title: `Authorized ${count(items(steps).length, 'step')}`,
+      note: most && `at most ${most} may leave`,
+    }
+  },
+  attempt: ({ position, executor, nonce }) => ({
+    title: `Step ${text(position)} handed to the ${text(executor)} executor`,
+    note: text(nonce) && `nonce ${text(nonce)}`,
+  }),
+  settlement({ position, state, block, outflows, failure }, show) {
+    const left = amounts(outflows, show)
+    return {
+      title: `Step ${text(position)} ${text(state)}${text(block) && ` in block ${text(block)}`}`,
+      note: text(fields(failure).reason) || (left && `${left} left the wallet`),
+    }
+  },
+  draw({ block, charges, undone }, show) {
+    const note = `seen at block ${text(block)}`
+    if (items(undone).length > 0) return { title: `A reorg undid a draw of ${amounts(undone, show)}`, note }
+    const isTakerUnknown = records(charges).some(({ to }) => /^0x0{40}$/.test(text(to)))
+    const how = isTakerUnknown ? 'Left the wallet outside the gate' : 'Drawn by a spender'
+    return { title: `${how}: ${amounts(charges, show)}`, note }
+  },
+  freeze: ({ event, epoch, reason }) =>
+    event === 'cleared'
+      ? { title: `Freeze cleared by the owner, in epoch ${text(epoch)}`, tone: 'good' }
+      : { title: 'Wallet frozen', note: text(reason), tone: 'bad' },
+  policy: ({ digest }) => ({ title: 'Policy text stored', note: text(digest) }),
+  registry: ({ epoch, policyVersion, block }) => ({
+    title: `Registries at epoch ${text(epoch)}, policy version ${text(policyVersion)}`,
+    note: `read at block ${text(block)}`,
+  }),
+  store: ({ wallet, chainId }) => ({
+    title: `Store started for ${text(wallet)}`,
+    note: `on chain ${text(chainId)}`,
+  }),
+  admin({ event, contract, functionName, hash, transactions }) {
+    if (event === 'recovered') {
+      const hashes = items(transactions).map(text)
+      return {
+        title: `Charged ${count(hashes.length, 'transaction')} that the store lacked`,
+        note: hashes.join(', '),
+      }
+    }
+    const what = text(contract) ? `${text(contract)}.${text(functionName)}:` : 'Calls'
+    return { title: `${what} ${text(event)}`, note: text(hash) }
+  },
+  evidence: ({ phase, review }) => ({
+    title: phase === 'after' ? 'Write policy told of the transaction' : 'Write policies consulted',
+    note: records(fields(review).results)
+      .map(({ policy, decision }) => `${text(policy)}: ${text(decision)}`)
+      .join(', '),
+  }),
+  omitted: ({ since, counts }) => ({
+    title: `Too many to store since ${text(since)}, so only counted`,
+    note: Object.entries(fields(counts))
+      .map(([kind, times]) => `${kind}: ${text(times)}`)
+      .join(', '),
+    tone: 'wait',
+  }),
+  signature: ({ event, block }) => ({ title: `Signature ${text(event)}`, note: `at block ${text(block)}` }),
+  watch: ({ message, event, level }) => ({
+    title: text(message),
+    note: text(event),
+    tone: level === 'alert' ? 'bad' : 'plain',
+  }),
+  reconciliation: ({ fromBlock, toBlock, status, findings }) => ({
+    title: `Blocks ${text(fromBlock)} to ${text(toBlock)}: ${text(status)}`,
+    note: text(records(findings)[0]?.reason),
+    tone: toneOf(status),
+  }),
+}
+
 /** Sums up an entry. A type that it does not know is told by its plain fields. */
 export function summarize(type: string, payload: Fields, show: ShowAmount): Summary {
-  const get = (name: string): string => text(payload[name])
-  const amounts = (charges: unknown): string =>
-    records(charges)
-      .map(({ token, amount }) => show(token, amount))
-      .join(', ')
-  const say = (title: string, note?: string, tone: Tone = 'plain'): Summary => ({
-    label: type,
-    tone,
-    title,
-    note,
-  })
-  switch (type) {
-    case 'decision':
-      return { ...say(get('summary'), get('reason'), toneOf(payload.status)), label: get('status') }
-    case 'authorization': {
-      const steps = records(payload.steps)
-      const most = amounts(steps.flatMap(({ claim }) => items(fields(claim).outflows)))
-      return say(`Authorized ${count(steps.length, 'step')}`, most && `at most ${most} may leave`)
-    }
-    case 'attempt':
-      return say(
-        `Step ${get('position')} handed to the ${get('executor')} executor`,
-        get('nonce') && `nonce ${get('nonce')}`,
-      )
-    case 'settlement': {
-      const left = amounts(payload.outflows)
-      const note = text(fields(payload.failure).reason) || (left && `${left} left the wallet`)
-      return say(
-        `Step ${get('position')} ${get('state')}${get('block') && ` in block ${get('block')}`}`,
-        note,
-      )
-    }
-    case 'draw':
-      return say(`Drawn by a spender: ${amounts(payload.charges)}`, `seen at block ${get('block')}`)
-    case 'freeze':
-      return payload.event === 'cleared'
-        ? say(`Freeze cleared by the owner, in epoch ${get('epoch')}`, undefined, 'good')
-        : say('Wallet frozen', get('reason'), 'bad')
-    case 'policy':
-      return say('Policy text stored', get('digest'))
-    case 'registry':
-      return say(
-        `Registries at epoch ${get('epoch')}, policy version ${get('policyVersion')}`,
-        `read at block ${get('block')}`,
-      )
-    case 'store':
-      return say(`Store started for ${get('wallet')}`, `on chain ${get('chainId')}`)
-    case 'admin':
-      return say(
-        get('contract')
-          ? `${get('contract')}.${get('functionName')}: ${get('event')}`
-          : `Calls ${get('event')}`,
-        get('hash'),
-      )
-    case 'evidence': {
-      const results = records(fields(payload.review).results).map(
-        ({ policy, decision }) => `${text(policy)}: ${text(decision)}`,
-      )
-      return say(
-        payload.phase === 'after' ? 'Write policy told of the transaction' : 'Write policies consulted',
-        results.join(', '),
-      )
-    }
-    case 'omitted': {
-      const counts = Object.entries(fields(payload.counts)).map(([kind, times]) => `${kind}: ${text(times)}`)
-      return say(`Too many to store since ${get('since')}, so only counted`, counts.join(', '), 'wait')
-    }
-    case 'signature':
-      return say(`Signature ${get('event')}`, `at block ${get('block')}`)
-    case 'watch':
-      return say(get('message'), get('event'), payload.level === 'alert' ? 'bad' : 'plain')
-    case 'reconciliation':
-      return say(
-        `Blocks ${get('fromBlock')} to ${get('toBlock')}: ${get('status')}`,
-        text(records(payload.findings)[0]?.reason),
-        toneOf(payload.status),
-      )
-    default: {
-      const plain = Object.keys(payload).filter((name) => name !== 'id' && name !== 'event' && get(name))
-      return say(get('event') || type, plain.map((name) => `${name}: ${get(name)}`).join(', '))
-    }
-  }
+  const known = handle(SUMMARIES, type, payload, show)
+  if (known) return { label: type, tone: 'plain', ...known }
+  const { id: _, event, ...rest } = payload
+  const plain = Object.entries(rest).flatMap(([name, value]) =>
+    text(value) ? `${name}: ${text(value)}` : [],
+  )
+  return { label: type, tone: 'plain', title: text(event) || type, note: plain.join(', ') }
 }

@@ -1,8 +1,30 @@
+import type { EntryType, TrailPayload } from '../../orchestrator/model/trail-events.ts'
+
 // A trail may have been written by anyone, and must be shown all the same. So nothing in it has a
 // shape until it is read through these, which give an empty value in place of a wrong one.
 
 /** An object of unknown members. */
 export type Fields = Record<string, unknown>
+
+type KeysOf<Union> = Union extends unknown ? keyof Union : never
+
+/** The members that an entry of a type should have, each of unknown shape. */
+export type PayloadFields<Type extends EntryType> = { [Key in KeysOf<TrailPayload<Type>>]?: unknown }
+
+/** What to do with each type of entry. The compiler checks the names of types and members against the trail's schemas. */
+export type ByType<Context, Result> = {
+  [Type in EntryType]?: (payload: PayloadFields<Type>, context: Context) => Result
+}
+
+/** Runs the handler of a type, if there is one. */
+export function handle<Context, Result>(
+  handlers: ByType<Context, Result>,
+  type: string,
+  payload: Fields,
+  context: Context,
+): Result | undefined {
+  return Object.hasOwn(handlers, type) ? handlers[type as EntryType]?.(payload, context) : undefined
+}
 
 /** The members of an object. */
 export function fields(value: unknown): Fields {

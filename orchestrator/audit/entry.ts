@@ -1,26 +1,6 @@
 import { type Hex, zeroHash } from 'viem'
 import { canonicalJson, type Json, sha256, toJson } from '../base/index.ts'
-
-/** What an entry records. `docs/audit.md` describes each payload. */
-export type EntryType =
-  | 'store'
-  | 'policy'
-  | 'registry'
-  | 'freeze'
-  | 'admin'
-  | 'authorization'
-  | 'attempt'
-  | 'execution'
-  | 'settlement'
-  | 'decision'
-  | 'draw'
-  | 'signature'
-  | 'approval'
-  | 'evidence'
-  | 'agent'
-  | 'omitted'
-  | 'watch'
-  | 'reconciliation'
+import type { EntryType } from '../model/index.ts'
 
 /** One entry of the trail. `hash` is the SHA-256 of the other fields in RFC 8785 form. */
 export type Entry = { seq: number; timestamp: string; type: string; payload: Json; prevHash: Hex; hash: Hex }

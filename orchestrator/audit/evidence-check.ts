@@ -1,16 +1,8 @@
 import type { Address, Hex } from 'viem'
-import { z } from 'zod'
-import { printable, quote, wireWord } from '../base/index.ts'
-import { messageOf, writeReviewSchema } from '../model/index.ts'
+import { printable, quote } from '../base/index.ts'
+import { messageOf, PAYLOADS } from '../model/index.ts'
 import { type Policy, policyDigest, readPolicyText, reverifyRecord, reverifyResult } from '../policy/index.ts'
 import type { TrailProblem } from './report.ts'
-
-const policyPayload = z.object({ digest: wireWord, text: z.string() })
-
-const evidencePayload = z.discriminatedUnion('phase', [
-  z.object({ digest: wireWord, phase: z.literal('before'), review: writeReviewSchema }),
-  z.object({ digest: wireWord, phase: z.literal('after'), record: z.unknown() }),
-])
 
 /** Checks a trail's `policy` entries, and its `evidence` entries by the policies that came before them. */
 export type EvidenceCheck = {
@@ -27,7 +19,7 @@ export function createEvidenceCheck(): EvidenceCheck {
   let checked = 0
 
   async function findFault(payload: unknown, wallet: Address): Promise<string | undefined> {
-    const evidence = evidencePayload.safeParse(payload).data
+    const evidence = PAYLOADS.evidence.safeParse(payload).data
     if (!evidence) return 'its payload is malformed'
     const text = texts.get(evidence.digest)
     if (text === undefined) return `no earlier entry holds the text of the policy ${evidence.digest}`
@@ -47,7 +39,7 @@ export function createEvidenceCheck(): EvidenceCheck {
   return {
     checked: () => checked,
     policy(payload) {
-      const policy = policyPayload.safeParse(payload).data
+      const policy = PAYLOADS.policy.safeParse(payload).data
       if (!policy || policyDigest(policy.text) !== policy.digest)
         return { code: 'POLICY_MISMATCH', reason: "the policy's text does not match its digest" }
       texts.set(policy.digest, policy.text)

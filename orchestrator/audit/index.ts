@@ -1,5 +1,5 @@
 export type { AuditChain } from './chain-check.ts'
-export { type Entry, type EntryType, nextEntry } from './entry.ts'
+export { type Entry, nextEntry } from './entry.ts'
 export { fileLines, type LineFault, type StoredLine, streamLines } from './lines.ts'
 export { readEntry } from './read-entry.ts'
 export type { TrailProblem, TrailReport } from './report.ts'

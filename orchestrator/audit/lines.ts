@@ -24,6 +24,12 @@ export const TOO_LONG: LineFault = {
   isFatal: true,
 }
 
+const NOT_UTF8: LineFault = {
+  code: 'NOT_UTF8',
+  reason: "the file is not UTF-8 (PowerShell's > writes UTF-16); save it as UTF-8, or export it with --out",
+  isFatal: true,
+}
+
 /** An exported file's lines. Throws an `InputError` if it cannot be opened. */
 export async function* fileLines(path: string): AsyncGenerator<TrailLine[]> {
   try {
@@ -60,16 +66,7 @@ export async function* streamLines(stream: AsyncIterable<Uint8Array>): AsyncGene
 }
 
 function decode(bytes: Buffer): TrailLine {
-  // Every line of a trail starts with ASCII, which UTF-16 pairs with a NUL, behind a mark or not.
-  if (bytes.subarray(0, 4).includes(0))
-    return {
-      code: 'NOT_UTF8',
-      reason:
-        "the file holds NUL bytes, so it is probably UTF-16, as PowerShell's > writes; save it as UTF-8",
-      isFatal: true,
-    }
-  if (isUtf8(bytes)) return bytes.toString()
-  return { code: 'NOT_UTF8', reason: 'the line is not UTF-8 (perhaps a Windows code page); save it as UTF-8' }
+  return isUtf8(bytes) ? bytes.toString() : NOT_UTF8
 }
 
 /** A line with the columns that the store looks it up by. */

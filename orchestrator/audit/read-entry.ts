@@ -87,5 +87,9 @@ function whyNotJson(text: string): LineFault {
   if (text.startsWith('# ')) return fatal('this is the Markdown run log; verify the JSON Lines export')
   if (/\}\s*\{"/.test(text) && text.includes('\r'))
     return fatal('the lines end in a bare carriage return; save the file with LF or CRLF')
-  return { code: 'MALFORMED', reason: 'the line is not valid JSON; it may have been cut off or edited' }
+  return {
+    code: 'MALFORMED',
+    reason:
+      'the line is not valid JSON; it may have been cut off, edited, or saved as UTF-16 in place of UTF-8',
+  }
 }

@@ -1,5 +1,6 @@
+import { zeroAddress } from 'viem'
 import { z } from 'zod'
-import { type Decision, decisionSchema } from '../model/index.ts'
+import { type Decision, PAYLOADS } from '../model/index.ts'
 import { markdownText as text } from './markdown-text.ts'
 
 /** The most lines given to a payload. The JSON Lines export has all of it. */
@@ -14,6 +15,8 @@ const entrySchema = z.object({
   hash: z.string(),
 })
 
+const loggedDecision = PAYLOADS.decision.omit({ proposal: true, charges: true })
+
 /** The top of the run log. */
 export const RUN_LOG_HEADING: string =
   '# Interlock run log\n\nThe audit trail, oldest entry first, with long values shortened. ' +
@@ -24,10 +27,11 @@ export function runLogSection(line: string): string {
   const entry = readLoosely(line)
   if (!entry) return `\n## Unreadable entry\n\n- **Line:** ${text(line)}\n`
   const { seq, timestamp, type, payload, hash } = entry
-  const decision = type === 'decision' ? decisionSchema.safeParse(payload).data : undefined
+  const decision = type === 'decision' ? loggedDecision.safeParse(payload).data : undefined
   const title = decision ? `Decision ${decision.status}: ${decision.summary}` : type
   const facts: Fact[] = [
     ['Time', timestamp],
+    ['What happened', explainEntry(type, payload)],
     ...(decision ? decisionFacts(decision) : payloadFacts(payload)),
     ['Entry hash', hash],
   ]
@@ -46,8 +50,22 @@ function readLoosely(line: string): z.output<typeof entrySchema> | undefined {
   }
 }
 
-function decisionFacts(decision: Decision): Fact[] {
-  const { stage, code, declared = [], effect, transactions, warnings } = decision
+/** A sentence for the entries whose fields alone would mislead. */
+function explainEntry(type: string, payload: unknown): string | undefined {
+  if (type === 'omitted')
+    return 'Too many refusals and dry runs came to store them all, so these were only counted.'
+  if (type === 'admin' && PAYLOADS.admin.safeParse(payload).data?.event === 'recovered')
+    return 'The store had no record of these transactions of the wallet. What they spent was charged to the budgets.'
+  const draw = type === 'draw' ? PAYLOADS.draw.safeParse(payload).data : undefined
+  if (!draw) return undefined
+  if (draw.undone?.length) return 'A reorg undid an earlier draw, so its amount was given back to the budget.'
+  return draw.charges.some(({ to }) => to === zeroAddress)
+    ? 'This left the wallet by no action in the store. The zero address stands for a recipient that is not known.'
+    : 'A spender drew this from the wallet.'
+}
+
+function decisionFacts(decision: z.output<typeof loggedDecision>): Fact[] {
+  const { cut, stage, code, declared = [], effect, transactions, warnings } = decision
   return [
     ['Decision', decision.id],
     [
@@ -68,6 +86,7 @@ function decisionFacts(decision: Decision): Fact[] {
       ],
     ),
     ...warnings.map((warning): Fact => ['Warning', warning]),
+    ['Shortened', cut && `the whole record had ${cut.bytes} bytes and the hash ${cut.hash}`],
     ['Intent hash', decision.intentHash],
   ]
 }

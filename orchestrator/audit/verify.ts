@@ -1,6 +1,6 @@
 import { type Address, zeroAddress } from 'viem'
-import { z } from 'zod'
-import { lowerAddress, wireAddress, wireWord } from '../base/index.ts'
+import { lowerAddress } from '../base/index.ts'
+import { PAYLOADS } from '../model/index.ts'
 import { type AuditChain, type ChainCheck, startChainCheck } from './chain-check.ts'
 import type { Entry } from './entry.ts'
 import { createEvidenceCheck } from './evidence-check.ts'
@@ -11,8 +11,6 @@ import type { TrailProblem, TrailReport } from './report.ts'
 
 /** Past this many, a file is not worth reading on. */
 const MAX_PROBLEMS = 100
-
-const storePayload = z.object({ storeId: wireWord, chainId: z.int().min(0), wallet: wireAddress })
 
 /** What to verify, and against what. */
 export type VerifyOptions = {
@@ -118,7 +116,7 @@ async function checkStore(
   onChain: ChainCheck | undefined,
   expect: VerifyOptions['expect'],
 ): Promise<TrailProblem | undefined> {
-  const claim = storePayload.safeParse(payload).data
+  const claim = PAYLOADS.store.safeParse(payload).data
   if (!claim) return { code: 'MALFORMED', reason: 'a "store" entry must give storeId, chainId and wallet' }
   report.chainId ??= claim.chainId
   report.wallet ??= claim.wallet

@@ -1,11 +1,4 @@
-export {
-  actionRequest,
-  callsRequest,
-  checkPolicy,
-  demanding,
-  summarizeUse,
-  whyNeeded,
-} from './check/index.ts'
+export { actionRequest, callsRequest, checkPolicy, summarizeUse } from './check/index.ts'
 export {
   contractsOf,
   type Departure,

@@ -59,5 +59,16 @@ export { findWalletState, readWalletState, saveWalletState, type WalletState } f
 export { copyWallet } from './sql/copy.ts'
 export { StoreFailure } from './sql/failures.ts'
 export { openSqlite } from './sql/sqlite.ts'
-export { append, findSeq, renameStore, startLedger, storeLines, trailHead, trailPages } from './trail.ts'
+export {
+  append,
+  eventsAfter,
+  findSeq,
+  parseEvent,
+  renameStore,
+  startLedger,
+  storeLines,
+  trailEvents,
+  trailHead,
+  trailPages,
+} from './trail.ts'
 export { assertReservationsKnown, describeUnreadable, findUnreadable, UNREADABLE_HINT } from './unreadable.ts'

@@ -1,15 +1,7 @@
 import { max } from '../base/index.ts'
 import type { Fees, Snapshot } from '../chain/index.ts'
-import {
-  type Claim,
-  type Grant,
-  grantKey,
-  isConsumed,
-  meterClaims,
-  NEVER_FALLS,
-  usableAmount,
-} from '../model/index.ts'
-import type { Budget, BudgetUse, Commitments } from '../policy/index.ts'
+import { type Claim, type Grant, grantKey, isConsumed, NEVER_FALLS, usableAmount } from '../model/index.ts'
+import { type Budget, type BudgetUse, type Commitments, usesOf } from '../policy/index.ts'
 import type { Db } from './ledger.ts'
 import { liveAllowances } from './rows/allowances.ts'
 import { looksNote } from './rows/looks.ts'
@@ -81,19 +73,13 @@ function stillToCome({ charged, plan }: Step): Claim {
 }
 
 /** What is spent and reserved under each budget at a time in seconds. */
-export async function readUses(
+export function readUses(
   db: Db,
   budgets: readonly Budget[],
   reserved: readonly Claim[],
   now: number,
 ): Promise<BudgetUse[]> {
-  const held = meterClaims(reserved)
-  const uses: BudgetUse[] = []
-  for (const budget of budgets) {
-    const spent = await meterSince(db, budget.meter, budget.window && now - budget.window.seconds)
-    uses.push({ ...budget, used: spent + (held.get(budget.meter) ?? 0n) })
-  }
-  return uses
+  return usesOf((meter, since) => meterSince(db, meter, since), budgets, reserved, now)
 }
 
 /** The grants that open steps change. Their figures are in motion until those steps settle. */

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto'
 import { type Address, type Hex, toHex } from 'viem'
-import { type Entry, type EntryType, nextEntry, readEntry, type StoredLine } from '../audit/index.ts'
+import { type Entry, nextEntry, readEntry, type StoredLine } from '../audit/index.ts'
+import type { EntryType, EventSchemas, TrailEvent, TrailPayload } from '../model/index.ts'
 import type { Db, Ledger, Tx } from './ledger.ts'
 import { trailPage } from './rows/trail-page.ts'
 import { findWalletState, saveWalletState, type WalletState } from './rows/wallet-state.ts'
@@ -19,6 +20,12 @@ export async function trailHead(db: Db): Promise<{ seq: number; hash: Hex } | un
 }
 
 /** Appends an entry, in the same transaction as the state that it describes. */
+export function append<Type extends EntryType>(
+  tx: Tx,
+  type: Type,
+  payload: TrailPayload<Type>,
+): Promise<Entry>
+export function append(tx: Tx, type: 'evidence' | 'settlement' | 'registry', payload: object): Promise<Entry>
 export async function append(tx: Tx, type: EntryType, payload: object): Promise<Entry> {
   const { entry, line } = nextEntry(await trailHead(tx), type, payload)
   // One entry that the verifier turns down would spoil the trail, and every later backup, for good.
@@ -40,7 +47,7 @@ export async function findSeq({ sql, scope }: Db, hash: Hex): Promise<number | u
   )?.seq
 }
 
-type Selection = { after?: number; types?: readonly EntryType[] }
+type Selection = { after?: number; types?: readonly string[] }
 
 /** The trail's rows after an entry, in pages, up to the head as it stood at the start. */
 export async function* storeLines(ledger: Ledger, only: Selection = {}): AsyncGenerator<StoredLine[]> {
@@ -55,6 +62,39 @@ export async function* storeLines(ledger: Ledger, only: Selection = {}): AsyncGe
 /** As `storeLines`, with the text alone. */
 export async function* trailPages(ledger: Ledger, only: Selection = {}): AsyncGenerator<string[]> {
   for await (const rows of storeLines(ledger, only)) yield rows.map(({ line }) => line)
+}
+
+/** Reads a stored line whose type is among `schemas`. It throws if the line is damaged. */
+export function parseEvent<Schemas extends EventSchemas>(
+  schemas: Schemas,
+  line: string,
+): TrailEvent<Schemas> {
+  const { seq, timestamp, type, payload }: Entry = JSON.parse(line)
+  const schema = schemas[type as EntryType]
+  if (!schema) throw new SyntaxError(`entry ${seq} is not of the type that the store lists it under`)
+  return { seq, timestamp, type, payload: schema.parse(payload) } as TrailEvent<Schemas>
+}
+
+/** The entries of some types after an entry, up to the head as it stood at the start. */
+export async function* trailEvents<Schemas extends EventSchemas>(
+  ledger: Ledger,
+  schemas: Schemas,
+  after?: number,
+): AsyncGenerator<TrailEvent<Schemas>> {
+  for await (const rows of storeLines(ledger, { after, types: Object.keys(schemas) }))
+    for (const { line } of rows) yield parseEvent(schemas, line)
+}
+
+/** As `trailEvents`, inside one transaction. It holds them all in memory, so it is for the newest few. */
+export async function eventsAfter<Schemas extends EventSchemas>(
+  db: Db,
+  schemas: Schemas,
+  after: number,
+): Promise<TrailEvent<Schemas>[]> {
+  const { rows, hasMore } = await trailPage(db, { after, types: Object.keys(schemas) })
+  const events = rows.map(({ line }) => parseEvent(schemas, line))
+  const last = rows.at(-1)
+  return hasMore && last ? events.concat(await eventsAfter(db, schemas, last.seq)) : events
 }
 
 /** Gives the store a new id, and records that in the trail. The owner must affirm it before anything is signed. */

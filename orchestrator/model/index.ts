@@ -100,8 +100,6 @@ export type { Attempt, Order } from './order.ts'
 export { parseInput } from './parse.ts'
 export {
   boundRecord,
-  callRecord,
-  chargeRecord,
   claimRecord,
   grantRecord,
   intentRecord,
@@ -119,5 +117,11 @@ export {
   policyResultSchema,
   reviewOf,
   type WriteReview,
-  writeReviewSchema,
 } from './review.ts'
+export {
+  type EntryType,
+  type EventSchemas,
+  PAYLOADS,
+  type TrailEvent,
+  type TrailPayload,
+} from './trail-events.ts'

@@ -1,20 +1,17 @@
 import { z } from 'zod'
-import type { Entry } from '../audit/index.ts'
-import { count, storedBigint } from '../base/index.ts'
+import { count } from '../base/index.ts'
 import { GAP_RULE, type Gate } from '../gate/index.ts'
-import { trailPages } from '../ledger/index.ts'
+import { parseEvent, trailPages } from '../ledger/index.ts'
 import {
-  callRecord,
   callsIntent,
-  chargeRecord,
-  claimRecord,
   type Decision,
-  decisionSchema,
   InputError,
-  intentRecord,
+  PAYLOADS,
+  type TrailEvent,
+  type TrailPayload,
 } from '../model/index.ts'
-import { createReplayLedger } from './replay-ledger.ts'
 import { type PastAction, replayAction, type Verdict } from './replay-verdict.ts'
+import { createReplayState } from './replay-view.ts'
 
 /** A past decision that the draft would change. `undecided` passes the rules; the trail cannot say more. */
 export type ReplayChange = {
@@ -28,35 +25,25 @@ export type ReplayChange = {
 /** Which past decisions the draft would change, oldest first. */
 export type PolicyReplay = { replayed: number; changes: ReplayChange[]; notes: string[] }
 
-const TYPES = ['authorization', 'signature', 'settlement', 'decision', 'draw'] as const
+const { authorization, signature, settlement, draw, decision } = PAYLOADS
+const WANTED = {
+  authorization,
+  signature,
+  settlement,
+  draw,
+  decision: decision.pick({
+    id: true,
+    status: true,
+    stage: true,
+    code: true,
+    summary: true,
+    proposal: true,
+    charges: true,
+    cut: true,
+  }),
+}
 const LIMITS =
   'The trail alone cannot say what a rule\'s "expect", minimum balances, watched storage, write policies or caps lowered on chain would do, nor what the agent would have done next. Allowances and spending outside the gate are not counted, but for what spenders drew.'
-
-const id = z.string()
-const authorizationSchema = z.object({
-  id,
-  steps: z.array(
-    z.object({
-      position: z.int(),
-      calls: z.array(callRecord),
-      claim: claimRecord,
-      order: z.object({ chainId: z.int() }),
-    }),
-  ),
-})
-const signatureSchema = z.discriminatedUnion('event', [
-  z.object({ event: z.literal('issued'), id, intent: intentRecord, claim: claimRecord.optional() }),
-  z.object({ event: z.enum(['used', 'expired', 'reorged']), id, by: id.optional() }),
-])
-const settlementSchema = z.object({ id, fee: storedBigint.optional() })
-const drawSchema = z.object({ charges: z.array(chargeRecord) })
-const decisionEntrySchema = decisionSchema
-  .pick({ id: true, status: true, stage: true, code: true, summary: true })
-  .extend({
-    proposal: z.object({ intent: intentRecord }).optional(),
-    charges: z.array(chargeRecord).optional(),
-    cut: z.object({}).optional(),
-  })
 
 /** One decision, as far as the trail has told it. */
 type Case = Partial<Pick<Decision, 'status' | 'stage' | 'code' | 'summary'>> & {
@@ -75,10 +62,10 @@ export async function replayPolicy(gate: Gate, { limit }: { limit?: number } = {
     throw new InputError('--limit', 'is not a whole number above zero', 'Give one, or leave it out.')
   const { cases, cutIds, take } = createReplay(gate)
   let unreadable = 0
-  for await (const lines of trailPages(gate.ledger, { types: TYPES })) {
+  for await (const lines of trailPages(gate.ledger, { types: Object.keys(WANTED) })) {
     for (const line of lines) {
       try {
-        take(JSON.parse(line))
+        await take(parseEvent(WANTED, line))
       } catch (error) {
         if (!(error instanceof z.ZodError || error instanceof SyntaxError)) throw error
         unreadable++
@@ -107,75 +94,68 @@ export async function replayPolicy(gate: Gate, { limit }: { limit?: number } = {
 function createReplay(gate: Gate): {
   cases: Map<string, Case>
   cutIds: Set<string>
-  take(entry: Entry): void
+  take(event: TrailEvent<typeof WANTED>): Promise<void>
 } {
   const draft = gate.draft()
-  const ledger = createReplayLedger(draft)
+  const state = createReplayState(draft)
   const cases = new Map<string, Case>()
   const cutIds = new Set<string>()
 
-  function judge(id: string, action: PastAction, isAuthorized: boolean): void {
+  async function replay(id: string, action: PastAction, isAuthorized: boolean): Promise<void> {
     // An action is authorized again when it is resumed or priced again.
     if (cases.get(id)?.isAuthorized) return
-    const verdict = replayAction(gate, draft, ledger, action)
-    if (verdict.claims) ledger.reserve(id, verdict.claims)
+    const verdict = await replayAction(gate, draft, state.view(), action)
+    if (verdict.claims) state.reserve(id, verdict.claims)
     cases.set(id, { wasHeld: false, ...cases.get(id), verdict, isAuthorized, fee: 0n })
   }
 
-  const readers: Record<(typeof TYPES)[number], (payload: unknown, time: number) => void> = {
-    authorization(payload, time) {
-      const { id, steps } = authorizationSchema.parse(payload)
-      const calls = steps.flatMap((step) => step.calls)
-      if (
-        steps.some(({ claim }) => claim.rules.includes('interlock:guard') || claim.rules.includes(GAP_RULE))
-      )
-        return
-      const intent = callsIntent(steps[0]?.order.chainId ?? gate.chainId, gate.wallet, calls)
-      judge(
-        id,
-        { intent, time, steps: steps.map(({ claim, calls }) => ({ claim, calls: calls.length })) },
-        true,
-      )
-    },
-    signature(payload, time) {
-      const entry = signatureSchema.parse(payload)
-      // A grant stands in the replay from its first use, so one that a reorg revived needs nothing more.
-      if (entry.event !== 'issued')
-        return ledger.settle(
-          entry.id,
-          entry.event === 'used' && !entry.by ? { landed: true } : { landed: false, charges: [] },
-          time,
-        )
-      const { id, intent, claim } = entry
-      judge(id, { intent, time, steps: claim && [{ claim, calls: 1 }] }, true)
-      if (intent.kind === 'message') ledger.settle(id, { landed: true }, time)
-    },
-    settlement(payload) {
-      const { id, fee = 0n } = settlementSchema.parse(payload)
-      const past = cases.get(id)
-      if (past) past.fee += fee
-    },
-    draw: (payload, time) => ledger.draw(drawSchema.parse(payload).charges, time),
-    decision(payload, time) {
-      const { id, proposal, cut, charges, status, stage, code, summary } = decisionEntrySchema.parse(payload)
-      if (cut && !proposal) cutIds.add(id)
-      // Interlock's own refused actions are no matter of policy.
-      const isOwn =
-        proposal?.intent.kind === 'delegation' ||
-        proposal?.intent.calls[0]?.to === gate.registries.auditAnchor
-      if (proposal && !isOwn) judge(id, { intent: proposal.intent, time }, false)
-      const past = cases.get(id)
-      if (!past) return
-      Object.assign(past, { status, stage, code, summary, wasHeld: past.wasHeld || status === 'held' })
-      if (charges) ledger.settle(id, { charges, fee: past.fee, landed: status === 'executed' }, time)
-    },
+  async function takeAuthorization(
+    { id, steps }: TrailPayload<'authorization'>,
+    time: number,
+  ): Promise<void> {
+    const rules = steps.flatMap(({ claim }) => claim.rules)
+    if (rules.includes('interlock:guard') || rules.includes(GAP_RULE)) return
+    const calls = steps.flatMap((step) => step.calls)
+    const intent = callsIntent(steps[0]?.order.chainId ?? gate.chainId, gate.wallet, calls)
+    const claims = steps.map(({ claim, calls }) => ({ claim, calls: calls.length }))
+    await replay(id, { intent, time, steps: claims }, true)
   }
-  return {
-    cases,
-    cutIds,
-    take: ({ type, payload, timestamp }) =>
-      readers[type as (typeof TYPES)[number]]?.(payload, Math.floor(Date.parse(timestamp) / 1000)),
+
+  async function takeSignature(entry: TrailPayload<'signature'>, time: number): Promise<void> {
+    if (entry.event !== 'issued') {
+      // One that the gate submitted is charged with that action. One that a reorg revived already counts as used.
+      const landed = entry.event === 'used' && !entry.by
+      return state.settle(entry.id, { landed, charges: landed ? undefined : [] }, time)
+    }
+    const { id, intent, claim } = entry
+    await replay(id, { intent, time, steps: claim && [{ claim, calls: 1 }] }, true)
+    if (intent.kind === 'message') state.settle(id, { landed: true }, time)
   }
+
+  async function takeDecision(entry: z.output<typeof WANTED.decision>, time: number): Promise<void> {
+    const { id, proposal, cut, charges, status, stage, code, summary } = entry
+    if (cut && !proposal) cutIds.add(id)
+    // Interlock's own refused actions are no matter of policy.
+    const isOwn =
+      proposal?.intent.kind === 'delegation' || proposal?.intent.calls[0]?.to === gate.registries.auditAnchor
+    if (proposal && !isOwn) await replay(id, { intent: proposal.intent, time }, false)
+    const past = cases.get(id)
+    if (!past) return
+    Object.assign(past, { status, stage, code, summary, wasHeld: past.wasHeld || status === 'held' })
+    if (charges) state.settle(id, { charges, fee: past.fee, landed: status === 'executed' }, time)
+  }
+
+  async function take({ type, payload, timestamp }: TrailEvent<typeof WANTED>): Promise<void> {
+    const time = Math.floor(Date.parse(timestamp) / 1000)
+    if (type === 'authorization') return takeAuthorization(payload, time)
+    if (type === 'signature') return takeSignature(payload, time)
+    if (type === 'decision') return takeDecision(payload, time)
+    if (type === 'draw') return state.draw(payload.charges, time)
+    const past = cases.get(payload.id)
+    if (past && payload.state !== 'reorged') past.fee += payload.fee
+  }
+
+  return { cases, cutIds, take }
 }
 
 function changeOf(id: string, past: Case): ReplayChange | undefined {

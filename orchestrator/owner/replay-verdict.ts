@@ -1,7 +1,6 @@
-import { checkPolicy, demanding, type Gate, whyNeeded } from '../gate/index.ts'
+import { checkPolicy, type Gate } from '../gate/index.ts'
 import { type Claim, type Intent, Refusal } from '../model/index.ts'
-import { matchSignature, type Policy, type Rule } from '../policy/index.ts'
-import type { ReplayLedger } from './replay-ledger.ts'
+import { judgeClaims, matchSignature, type Policy, type Rule, type SpendingView } from '../policy/index.ts'
 
 /** A past action. Each of its `steps` is a claim, with the number of the intent's calls that it carries. */
 export type PastAction = { intent: Intent; time: number; steps?: { claim: Claim; calls: number }[] }
@@ -10,7 +9,12 @@ export type PastAction = { intent: Intent; time: number; steps?: { claim: Claim;
 export type Verdict = { status: 'allowed' | 'held' | 'blocked'; reason?: string; claims?: Claim[] }
 
 /** Puts a past action through the draft's rules and, if its claims are known, the draft's invariants. */
-export function replayAction(gate: Gate, draft: Policy, ledger: ReplayLedger, action: PastAction): Verdict {
+export async function replayAction(
+  gate: Gate,
+  draft: Policy,
+  view: SpendingView,
+  action: PastAction,
+): Promise<Verdict> {
   try {
     const byCall = matchRules(gate, draft, action)
     let first = 0
@@ -20,20 +24,9 @@ export function replayAction(gate: Gate, draft: Policy, ledger: ReplayLedger, ac
       const parts = claim.parts?.map((part, index) => underRules(part, own[index] ?? []))
       return { ...underRules(claim, own.flat()), parts }
     })
-    if (claims) ledger.check(claims, action.time)
-    const figures = {
-      claims: claims ?? [],
-      reserved: ledger.reserved(),
-      exposures: ledger.exposures(),
-      now: action.time,
-    }
-    const reason = demanding([...new Set(byCall.flat())], figures.claims)
-      .map(
-        ({ name, approval }) =>
-          approval && whyNeeded(draft.names, name, approval, figures, ledger.spentSince),
-      )
-      .find(Boolean)
-    return { status: reason ? 'held' : 'allowed', reason, claims }
+    const rules = [...new Set(byCall.flat())]
+    const [need] = await judgeClaims(draft, view, { claims: claims ?? [], rules, now: action.time })
+    return { status: need ? 'held' : 'allowed', reason: need?.why, claims }
   } catch (error) {
     if (!(error instanceof Refusal)) throw error
     return { status: 'blocked', reason: error.message }

@@ -1,4 +1,3 @@
-export type { ApprovalTerms } from './approval.ts'
 export { diffPolicies } from './diff.ts'
 export { policyDigest } from './digest.ts'
 export { readPinned } from './evidence/custom-hooks.ts'
@@ -14,16 +13,17 @@ export {
 export { assetId, evaluatedHash, PRICE_DECIMALS } from './evidence/insight-verify.ts'
 export { reverifyRecord, reverifyResult } from './evidence/reverify.ts'
 export type { WritePolicy } from './evidence/write-policy.ts'
+export { hasGrown, isMet, type Need } from './invariants/approval-needs.ts'
 export { checkFees, checkMinBalances, takenBy } from './invariants/balances.ts'
 export {
   type Budget,
   type BudgetUse,
   budgetAmount,
   budgetScope,
-  budgetsFor,
-  checkBudgets,
+  type MeterReader,
   standingBudgets,
   standingsOf,
+  usesOf,
 } from './invariants/budgets.ts'
 export {
   chargeForRest,
@@ -33,7 +33,8 @@ export {
   type Fall,
   isBottomless,
 } from './invariants/draws.ts'
-export { capInForce, checkExposure, type Exposure, totalExposure } from './invariants/exposure.ts'
+export { capInForce, totalExposure } from './invariants/exposure.ts'
+export { judgeClaims, type SpendingView } from './invariants/judge.ts'
 export { type Commitments, type Drawable, forecastPromises, isGrantable } from './invariants/promises.ts'
 export { checkSlots, type SlotReading } from './invariants/storage.ts'
 export type { Limits, OutflowCap } from './limits.ts'

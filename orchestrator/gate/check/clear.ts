@@ -1,5 +1,6 @@
 import { RpcError, WrongBlock, wasReplaced } from '../../chain/index.ts'
 import { NotYet, type WriteReview } from '../../model/index.ts'
+import type { Need } from '../../policy/index.ts'
 import {
   checkFreeze,
   draftWarning,
@@ -8,7 +9,6 @@ import {
   redateFuture,
   staleSnapshot,
 } from '../wallet/index.ts'
-import type { Need } from './approval-needs.ts'
 import { type Context, checkEffect, type Examined } from './effect.ts'
 import { checkInvariants } from './invariants.ts'
 import { type Lookahead, lookAhead } from './lookahead.ts'

@@ -1,4 +1,3 @@
-export { demanding, isMet, type Need, whyNeeded } from './approval-needs.ts'
 export { type Clearance, clear } from './clear.ts'
 export { agreedRules, judge } from './invariants.ts'
 export { readAllowancesAt, readOverwritten } from './overwrites.ts'

@@ -1,7 +1,13 @@
 import type { Address } from 'viem'
 import { RpcError, timeAt } from '../../chain/index.ts'
 import { balanceKey, type Reading } from '../../effects/index.ts'
-import { assertReservationsKnown, type Db, readFlags, readOutstanding, readUses } from '../../ledger/index.ts'
+import {
+  assertReservationsKnown,
+  type Db,
+  meterSince,
+  readFlags,
+  readOutstanding,
+} from '../../ledger/index.ts'
 import {
   type Claim,
   type Names,
@@ -14,15 +20,15 @@ import {
   usableAmount,
 } from '../../model/index.ts'
 import {
-  budgetsFor,
-  checkBudgets,
-  checkExposure,
-  checkFees,
   checkMinBalances,
   checkSlots,
+  hasGrown,
+  isMet,
+  judgeClaims,
+  type MeterReader,
+  type Need,
 } from '../../policy/index.ts'
 import { bookDraws, scanAllowances, settleSignatures } from '../draws/index.ts'
-import { findNeeds, hasGrown, isMet, type Need } from './approval-needs.ts'
 import { assertTraceCurrent, type Context, type Examined } from './effect.ts'
 import { distrustRacers } from './overwrites.ts'
 
@@ -88,25 +94,16 @@ export async function judge(
     grant: allowance.grant,
     amount: usableAmount(allowance, BigInt(now)),
   }))
-  checkExposure(names, limits, { claims, pending, exposures, registryCaps: snapshot.caps })
-  checkFees(names, limits, claims)
   // A step that a reorg reopened has been charged already.
-  const uncharged = request.resumes?.steps[request.resumes.position]?.charged
-    ? []
-    : await asBudgeted(db, plans, claims)
-  const uses = await readUses(db, budgetsFor(limits, uncharged), reserved, now)
-  checkBudgets(names, limits, uncharged, uses, commitments)
+  const isCharged = request.resumes?.steps[request.resumes.position]?.charged
+  const budgeted = isCharged ? [] : await asBudgeted(db, plans, claims)
+  const spentSince: MeterReader = (meter, since) => meterSince(db, meter, since)
+  const view = { spentSince, reserved, pending, commitments, exposures, registryCaps: snapshot.caps }
+  const needs = await judgeClaims(ruling.policy, view, { claims, budgeted, rules: ruling.rules, now })
   checkMinBalances(names, limits, {
     claims,
     pending,
     balances: readings.map((reading) => walletBalances(names, reading)),
-  })
-  const signed = pending.flatMap(risesOf).map(({ grant, after }) => ({ grant, amount: after }))
-  const needs = await findNeeds(db, names, ruling.rules, {
-    claims,
-    reserved,
-    exposures: [...exposures, ...signed],
-    now,
   })
   return { pending, needs: needs.filter((need) => !isAgreed(context, need, claims, now)) }
 }

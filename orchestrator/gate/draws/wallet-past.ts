@@ -10,8 +10,8 @@ import {
   readGrantTraces,
   scanLogs,
 } from '../../chain/index.ts'
-import { ownsNoncesBelow, ownsPermits, trailPages } from '../../ledger/index.ts'
-import { Refusal, type Token } from '../../model/index.ts'
+import { ownsNoncesBelow, ownsPermits, trailEvents } from '../../ledger/index.ts'
+import { PAYLOADS, Refusal, type Token } from '../../model/index.ts'
 import { GRANT_TOPICS } from '../../protocols/index.ts'
 import type { Gate } from '../wallet/index.ts'
 
@@ -85,19 +85,13 @@ export async function planPast(gate: Gate, tokens: readonly Token[], head: bigin
   }
 }
 
-const affirmedRecord = z.object({
-  payload: z.object({ epoch: z.int(), affirmedBlock: storedBigint, nextNonce: z.int() }),
-})
-
 /** The last affirmation at which the trail saw the wallet's nonce at zero. It outlasts the node's state. */
 async function lastSeenUnused({ ledger }: Gate): Promise<bigint | undefined> {
   let block: bigint | undefined
-  for await (const lines of trailPages(ledger, { types: ['registry'] })) {
-    for (const line of lines) {
-      const { epoch, affirmedBlock, nextNonce } = affirmedRecord.parse(JSON.parse(line)).payload
-      if (nextNonce > 0) return block
-      if (epoch > 0) block = affirmedBlock
-    }
+  const registry = PAYLOADS.registry.pick({ epoch: true, affirmedBlock: true, nextNonce: true })
+  for await (const { payload } of trailEvents(ledger, { registry })) {
+    if (payload.nextNonce > 0) return block
+    if (payload.epoch > 0) block = payload.affirmedBlock
   }
   return block
 }

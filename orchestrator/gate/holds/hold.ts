@@ -9,7 +9,8 @@ import {
   saveAction,
 } from '../../ledger/index.ts'
 import { type Decision, Refusal, withVerdict } from '../../model/index.ts'
-import { type Clearance, isMet, type Need } from '../check/index.ts'
+import { isMet, type Need } from '../../policy/index.ts'
+import type { Clearance } from '../check/index.ts'
 import { findTwin, newAction } from '../lifecycle/index.ts'
 import { chainNow, type Gate } from '../wallet/index.ts'
 

@@ -1,6 +1,6 @@
 import type { Address, Hex } from 'viem'
 import { toJson } from '../../base/index.ts'
-import { formatAmount, type Names, nameOf } from '../../model/index.ts'
+import { formatAmount, type Names, nameOf, type TrailPayload } from '../../model/index.ts'
 import { type Books, type Finding, type OpenStep, tally, type Unchecked } from './books.ts'
 import type { Matched, Notice, Pass } from './classify.ts'
 
@@ -82,7 +82,7 @@ export function reportOf(
   unread: Unchecked[],
 ): Report {
   const isPast = (block: bigint): boolean => block <= moment.affirmedBlock
-  // A step that is absent is dated by its verdict, which can share a block with an affirmation before it.
+  // An absent step is dated by the block that it was checked at. It was sent later, so it counts from the next.
   const findings = findingsOf(books, moment).map((finding) => ({
     ...finding,
     acknowledged: isPast(finding.block + (books.findings.includes(finding) ? 0n : 1n)),
@@ -116,12 +116,16 @@ export function reportOf(
 const LISTED = 100
 
 /** A report as the trail keeps it: matches are counted, and long lists are cut to their newest. */
-export function entryOf(
-  scope: string,
-  { matched, findings, notices, inFlight, unchecked, ...rest }: Report,
-): object {
-  const lists = { findings, notices, unchecked }
-  const counts = Object.entries({ matched, inFlight, ...lists }).map(([name, list]) => [name, list.length])
-  const cut = Object.entries(lists).map(([name, list]) => [name, list.slice(-LISTED)])
-  return { scope, ...rest, ...Object.fromEntries(cut), counts: Object.fromEntries(counts) }
+export function entryOf(scope: string, report: Report): TrailPayload<'reconciliation'> {
+  const { matched, findings, notices, inFlight, unchecked, charges, ...rest } = report
+  const lists = Object.entries({ matched, inFlight, findings, notices, unchecked })
+  return {
+    scope,
+    ...rest,
+    findings: findings.slice(-LISTED),
+    notices: notices.slice(-LISTED),
+    unchecked: unchecked.slice(-LISTED),
+    counts: Object.fromEntries(lists.map(([name, list]) => [name, list.length])),
+    charges: charges.map((charge) => ({ ...charge, amount: BigInt(charge.amount) })),
+  }
 }

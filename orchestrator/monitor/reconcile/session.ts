@@ -1,7 +1,5 @@
 import type { Address, Hex } from 'viem'
-import { z } from 'zod'
 import { SPONSOR_STATION } from '../../accounts/index.ts'
-import { wireWord } from '../../base/index.ts'
 import { readAnchorHistory } from '../../chain/index.ts'
 import {
   findPolicy,
@@ -19,9 +17,9 @@ import {
   liveSignatures,
   type SignatureRow,
   type TrackedAllowance,
-  trailPages,
+  trailEvents,
 } from '../../ledger/index.ts'
-import { type Names, Refusal } from '../../model/index.ts'
+import { type Names, PAYLOADS, Refusal } from '../../model/index.ts'
 import type { Policy } from '../../policy/index.ts'
 import { createNames } from '../../protocols/index.ts'
 import { addUnchecked, type Books, openBooks } from './books.ts'
@@ -86,13 +84,11 @@ export async function openSession(gate: Gate, options: ReconcileOptions, seen?: 
   }
 }
 
-const payloadOf = <T>(schema: z.ZodType<T>, line: string): T => schema.parse(JSON.parse(line).payload)
-
 /** The newest policy that the trail saw in force and whose text is known. */
 async function findLastPolicy(gate: Gate): Promise<Policy | undefined> {
   const digests: Hex[] = []
-  for await (const lines of trailPages(gate.ledger, { types: ['registry'] }))
-    digests.push(...lines.map((line) => payloadOf(z.object({ digest: wireWord }), line).digest))
+  const registry = PAYLOADS.registry.pick({ digest: true })
+  for await (const { payload } of trailEvents(gate.ledger, { registry })) digests.push(payload.digest)
   for (const digest of new Set(digests.reverse())) {
     const policy = await findPolicy(gate, digest)
     if (policy) return policy
@@ -105,8 +101,8 @@ export async function openFirstBooks({ gate, snapshot }: Session): Promise<Books
   const where = { ...gate.registries, wallet: gate.wallet, block: snapshot.head.number }
   const { affirmations } = await readAnchorHistory(gate.rpc, where)
   const storeIds = new Set<string>()
-  for await (const lines of trailPages(gate.ledger, { types: ['store'] }))
-    for (const line of lines) storeIds.add(payloadOf(z.object({ storeId: wireWord }), line).storeId)
+  for await (const { payload } of trailEvents(gate.ledger, { store: PAYLOADS.store }))
+    storeIds.add(payload.storeId)
   const start = affirmations.find(({ storeId }) => storeIds.has(storeId))?.block ?? snapshot.affirmedBlock
   const books = openBooks(start)
   const first = affirmations[0]?.block ?? start

@@ -1,11 +1,11 @@
 import { encodeFunctionData, type Hex } from 'viem'
 import { z } from 'zod'
 import { auditAnchorAbi } from '../../../generated/contracts.ts'
-import type { Entry, EntryType } from '../../audit/index.ts'
+import type { Entry } from '../../audit/index.ts'
 import { wireWord } from '../../base/index.ts'
 import type { Gate } from '../../gate/index.ts'
 import { defineNote, trailPages } from '../../ledger/index.ts'
-import { callsIntent, Refusal } from '../../model/index.ts'
+import { callsIntent, type EntryType, Refusal } from '../../model/index.ts'
 import { anchorTrail } from '../../owner/index.ts'
 import type { WatchEvent } from './events.ts'
 

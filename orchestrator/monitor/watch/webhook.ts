@@ -1,8 +1,9 @@
 import { createHmac } from 'node:crypto'
 import { z } from 'zod'
-import type { Entry, EntryType } from '../../audit/index.ts'
+import type { Entry } from '../../audit/index.ts'
 import type { Gate } from '../../gate/index.ts'
 import { defineNote, trailPages } from '../../ledger/index.ts'
+import type { EntryType } from '../../model/index.ts'
 
 const TYPES: readonly EntryType[] = ['watch', 'reconciliation', 'registry', 'freeze', 'decision']
 const TIMEOUT_MS = 5_000

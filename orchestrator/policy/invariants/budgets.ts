@@ -97,8 +97,27 @@ export function budgetsFor(limits: Limits, claims: readonly Claim[]): Budget[] {
     const recipients = new Set(matching.map(({ to }) => (cap.perRecipient ? to : cap.to)))
     return [...recipients].map((to) => outflowBudget(cap, to))
   })
-  // Taking an approval back must stay possible when the day's fees or actions have run out.
+  // Revoking an allowance must stay possible when the day's fees or actions have run out.
   return claims.every(({ isRevoke }) => isRevoke) ? outflows : [...outflows, ...overheadBudgets(limits)]
+}
+
+/** Gives what a meter has counted after a time in seconds, or ever. */
+export type MeterReader = (meter: string, since?: number) => Promise<bigint>
+
+/** What is spent and reserved under each budget at a time in seconds. */
+export async function usesOf(
+  spentSince: MeterReader,
+  budgets: readonly Budget[],
+  reserved: readonly Claim[],
+  now: number,
+): Promise<BudgetUse[]> {
+  const held = meterClaims(reserved)
+  const uses: BudgetUse[] = []
+  for (const budget of budgets) {
+    const spent = await spentSince(budget.meter, budget.window && now - budget.window.seconds)
+    uses.push({ ...budget, used: spent + (held.get(budget.meter) ?? 0n) })
+  }
+  return uses
 }
 
 /** Refuses claims that would pass a budget, or move an asset that has none. */

@@ -210,14 +210,15 @@ it('refuses an MCP read whose offsets make a small answer a large one', async ()
 
 it('writes no entry that it could not verify', async () => {
   const w = await setUp()
-  await expect(w.gate.ledger.write((tx) => append(tx, 'execution', nested(200)))).rejects.toThrow(/nested/)
+  const payload = { id: '', event: 'reply', details: nested(200) }
+  await expect(w.gate.ledger.write((tx) => append(tx, 'execution', payload))).rejects.toThrow(/nested/)
 })
 
 it('verifies, shows and restores a store that holds an entry of 19 MB', async () => {
   const w = await setUp({ env: ON_SQLITE })
   const refused = await w.check(stranger)
   const proposal = { intent: { calls: [{ data: `0x${'00'.repeat(9_600_000)}` }] } }
-  await w.gate.ledger.write((tx) => append(tx, 'decision', { ...refused, proposal }))
+  await w.gate.ledger.write((tx) => append(tx, 'decision', { ...refused, proposal } as never))
   await w.lands(pay)
   const file = join(w.dir, 'trail.jsonl')
   await pipeline(exportTrail(w.gate.ledger, 'jsonl'), createWriteStream(file))

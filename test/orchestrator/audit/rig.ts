@@ -1,12 +1,7 @@
 import { Readable } from 'node:stream'
-import {
-  type Entry,
-  type EntryType,
-  nextEntry,
-  streamLines,
-  type TrailReport,
-} from '../../../orchestrator/audit/index.ts'
+import { type Entry, nextEntry, streamLines, type TrailReport } from '../../../orchestrator/audit/index.ts'
 import type { TrailLines } from '../../../orchestrator/audit/lines.ts'
+import type { EntryType } from '../../../orchestrator/model/index.ts'
 
 export type Draft = { type: string; payload: unknown }
 

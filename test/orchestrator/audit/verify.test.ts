@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest'
+import { summarize } from '../../../console/browser/summary.ts'
 import { GENESIS } from '../../../orchestrator/audit/entry.ts'
 import { fileLines, runLogSection, verifyTrail } from '../../../orchestrator/audit/index.ts'
 import { MAX_LINE_BYTES } from '../../../orchestrator/audit/lines.ts'
@@ -159,6 +160,32 @@ describe('the run log', () => {
         /[`*_[\]#&\\]|e\.co/,
       )
     expect(runLogSection('<b>')).toContain('Unreadable entry')
+  })
+
+  const [token, hash] = [MARKET.dai, `0x${'ab'.repeat(32)}`]
+  const drawn = (to: string) => ({ block: '7', charges: [{ token, amount: '5', to, rules: [] }] })
+  const shortened = {
+    ...{ id: 'a', status: 'blocked', frozen: false, retryable: false, intentHash: hash, summary: 'pay' },
+    ...{ stages: [], rules: [], effect: [], warnings: [], transactions: [], cut: { bytes: 9000, hash } },
+  }
+
+  it.each([
+    ['draw', drawn(WALLET), /A spender drew/, /Drawn by a spender: 5/],
+    ['draw', drawn(`0x${'0'.repeat(40)}`), /recipient that is not known/, /outside the gate: 5/],
+    [
+      'draw',
+      { block: '7', charges: [], undone: [{ token, amount: '5' }] },
+      /reorg undid/,
+      /undid a draw of 5/,
+    ],
+    ['admin', { event: 'recovered', transactions: [hash] }, /had no record/, /Charged 1 transaction/],
+    ['omitted', { since: 'noon', counts: { FROZEN: 3 } }, /only counted/, /only counted FROZEN: 3/],
+    ['decision', shortened, /whole record had 9000 bytes/, /record shortened/],
+  ])('explains a %s entry, and so does the console', (type, payload, inLog, inConsole) => {
+    const [line = ''] = chained([{ type, payload }])
+    expect(runLogSection(line)).toMatch(inLog)
+    const { title, note } = summarize(type, payload, (_, amount) => String(amount))
+    expect(`${title} ${note}`).toMatch(inConsole)
   })
 
   it('leaves a plain sentence alone', () => {

@@ -8,8 +8,8 @@ import {
   type Call,
   callsIntent,
   type PolicyResult,
-  writeReviewSchema,
 } from '../../../orchestrator/model/index.ts'
+import { writeReviewSchema } from '../../../orchestrator/model/review.ts'
 import {
   assertAuthentic,
   executionReceiptSchema,

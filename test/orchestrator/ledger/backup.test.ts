@@ -31,7 +31,7 @@ beforeAll(async () => {
   w = await setUpBusy(chain)
   // More than one page of a copy.
   await w.gate.ledger.write(async (tx) => {
-    for (let n = 0; n < 510; n++) await append(tx, 'execution', { n })
+    for (let n = 0; n < 510; n++) await append(tx, 'execution', { id: '', event: 'filler', details: { n } })
   })
   await starting
 })
@@ -84,7 +84,7 @@ describe.each(DATABASES)('a backup restored into %s', (kind) => {
     const writer = (await open(there.dir, url)).gate.ledger
     const write = () =>
       writer.write(async (tx) => {
-        const { seq } = await append(tx, 'execution', {})
+        const { seq } = await append(tx, 'execution', { id: '', event: 'filler', details: {} })
         await tx.sql
           .insertInto('meters')
           .values({ scope: tx.scope, meter: 'seq', time: seq, total: '0' })
@@ -102,7 +102,7 @@ describe.each(DATABASES)('a backup restored into %s', (kind) => {
     const path = await newBackup()
     await restore(there, path)
     await there.gate.ledger.write(async (tx) => {
-      await append(tx, 'execution', {})
+      await append(tx, 'execution', { id: '', event: 'filler', details: {} })
       await sql`delete from trail where seq = 3`.execute(tx.sql)
     })
     expect(await restore(there, path)).toHaveProperty('keptAt', expect.any(String))
@@ -142,7 +142,7 @@ describe.each(DATABASES)('a live store in %s', (kind) => {
       await submit(live.gate, [call], old.owner.account)
     }
     expect(await interlockOf(live).send(pay('live'))).toMatchObject({ status: 'executed' })
-    await old.gate.ledger.write((tx) => append(tx, 'execution', {}))
+    await old.gate.ledger.write((tx) => append(tx, 'execution', { id: '', event: 'filler', details: {} }))
 
     const [path, rows] = [await newBackup(old.workspace), await allRows(live.gate.ledger)]
     await expect(restore(live, path)).rejects.toThrow(why)
@@ -157,12 +157,14 @@ describe('a restore', () => {
   it('replaces an old copy that has only noted what became of a signature', async () => {
     const [there, newer] = [await elsewhere(), await elsewhere()]
     for (const one of [there, newer]) await restore(one, await newBackup())
-    await newer.gate.ledger.write((tx) => append(tx, 'execution', {}))
-    await there.gate.ledger.write((tx) => append(tx, 'signature', { event: 'expired', id: w.ids.signed }))
+    await newer.gate.ledger.write((tx) => append(tx, 'execution', { id: '', event: 'filler', details: {} }))
+    await there.gate.ledger.write((tx) =>
+      append(tx, 'signature', { event: 'expired', id: w.ids.signed, block: 1n }),
+    )
     await restore(there, await newBackup(newer))
     expect(await allRows(there.gate.ledger)).toEqual(await allRows(newer.gate.ledger))
-    await there.gate.ledger.write((tx) => append(tx, 'signature', { event: 'issued', id: 'new' }))
-    await newer.gate.ledger.write((tx) => append(tx, 'execution', {}))
+    await there.gate.ledger.write((tx) => append(tx, 'signature', { event: 'issued', id: 'new' } as never))
+    await newer.gate.ledger.write((tx) => append(tx, 'execution', { id: '', event: 'filler', details: {} }))
     await expect(restore(there, await newBackup(newer))).rejects.toThrow('lacks actions')
   })
 

@@ -3,6 +3,7 @@ import { join } from 'node:path'
 import { sql } from 'kysely'
 import { afterAll, expect, it, onTestFinished } from 'vitest'
 import { verifyTrail } from '../../../orchestrator/audit/index.ts'
+import { toJson } from '../../../orchestrator/base/index.ts'
 import {
   append,
   attemptsOf,
@@ -19,7 +20,9 @@ import {
   readWalletState,
   stepsSettledAfter,
   storeLines,
+  trailEvents,
 } from '../../../orchestrator/ledger/index.ts'
+import { PAYLOADS } from '../../../orchestrator/model/index.ts'
 import { readPolicyText } from '../../../orchestrator/policy/index.ts'
 import { closeWorkspaces, tempDir } from '../../support/workspace.ts'
 
@@ -49,6 +52,12 @@ it('opens a store of format 1 whole: its trail, its policy and its ledger', asyn
     entries: 29,
     head: HEAD,
   })
+  const payloads: unknown[] = []
+  for await (const { payload } of trailEvents(ledger, PAYLOADS)) payloads.push(toJson(payload))
+  const stored: unknown[] = []
+  for await (const rows of storeLines(ledger))
+    stored.push(...rows.map(({ line }) => JSON.parse(line).payload))
+  expect(payloads).toMatchObject(stored)
   await ledger.read(async (db) => {
     expect(await readWalletState(db)).toMatchObject({ nextNonce: 3, seen: { epoch: 1, digest: DIGEST } })
     expect(readPolicyText((await findPolicyText(db, DIGEST)) ?? '', WALLET).digest).toBe(DIGEST)
@@ -72,5 +81,7 @@ it('opens a store of format 1 whole: its trail, its policy and its ledger', asyn
     expect(await liveSignatures(db)).toMatchObject([{ actionId: SIGNED }])
     expect(await liveAllowances(db)).toMatchObject([{ amount: 2_000_000n }])
   })
-  expect(await ledger.write((tx) => append(tx, 'execution', {}))).toMatchObject({ seq: 29, prevHash: HEAD })
+  expect(
+    await ledger.write((tx) => append(tx, 'execution', { id: '', event: 'filler', details: {} })),
+  ).toMatchObject({ seq: 29, prevHash: HEAD })
 })

@@ -67,7 +67,7 @@ describe.each(DATABASES)('a store in %s', (kind) => {
     const count = (ledger: Ledger) =>
       ledger.write(async (tx) => {
         await counter.save(tx, ((await counter.read(tx)) ?? 0) + 1)
-        await append(tx, 'execution', {})
+        await append(tx, 'execution', { id: '', event: 'filler', details: {} })
       })
     await Promise.all([first, ...others].flatMap((ledger) => Array.from({ length: 10 }, () => count(ledger))))
     expect(await first.read(counter.read)).toBe(40)
@@ -78,7 +78,7 @@ describe.each(DATABASES)('a store in %s', (kind) => {
     const connect = await newDatabase()
     const [ledger, second] = [storeOn(connect), storeOn(connect)]
     const failing = ledger.write(async (tx) => {
-      await append(tx, 'execution', {})
+      await append(tx, 'execution', { id: '', event: 'filler', details: {} })
       throw new Error('half way')
     })
     await expect(failing).rejects.toMatchObject({ code: 'INTERNAL_ERROR', retryable: true })

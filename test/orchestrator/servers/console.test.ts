@@ -5,7 +5,8 @@ import { createInterface } from 'node:readline'
 import { pathToFileURL } from 'node:url'
 import type { Browser, BrowserContextOptions, Locator, Page } from 'playwright-core'
 import { afterAll, afterEach, beforeAll, describe, expect, it } from 'vitest'
-import { type Entry, type EntryType, nextEntry } from '../../../orchestrator/audit/index.ts'
+import { type Entry, nextEntry } from '../../../orchestrator/audit/index.ts'
+import type { EntryType } from '../../../orchestrator/model/index.ts'
 import { createWatcher, reconcile } from '../../../orchestrator/monitor/index.ts'
 import { approvalRequest, approve, freeze, signApproval } from '../../../orchestrator/owner/index.ts'
 import { consoleRoutes } from '../../../orchestrator/servers/console/routes.ts'
@@ -105,7 +106,7 @@ describe("the console's routes", () => {
 
   it('refuse a file that is not UTF-8, and name the cause', async () => {
     const path = join(tempDir(), 'trail.jsonl')
-    writeFileSync(path, '{"seq":0}\n', 'utf16le')
+    writeFileSync(path, '\ufeff{"seq":0}\n', 'utf16le')
     await expect(fileSource(path)).rejects.toThrow(/UTF-16/)
   })
 })

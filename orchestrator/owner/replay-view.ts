@@ -9,42 +9,29 @@ import {
   sentBy,
   underOwnRules,
 } from '../model/index.ts'
-import {
-  budgetsFor,
-  checkBudgets,
-  checkExposure,
-  checkFees,
-  type Drawable,
-  type Exposure,
-  type Policy,
-} from '../policy/index.ts'
+import type { Drawable, Policy, SpendingView } from '../policy/index.ts'
 
-/** The ledger as it would have been under a draft, kept in memory. Times are in seconds. */
-export type ReplayLedger = {
-  /** Throws the `Refusal` that the draft's invariants would give. */
-  check(claims: readonly Claim[], time: number): void
+/** What would have been spent and granted under a draft, kept in memory. Times are in seconds. */
+export type ReplayState = {
+  view(): SpendingView
   /** Holds an action's claims against the budgets until it ends. */
   reserve(id: string, claims: readonly Claim[]): void
-  /** Swaps an action's reservation for what it really spent. With `landed`, its approvals stand. */
+  /** Swaps an action's reservation for what it really spent. With `landed`, its allowances stand. */
   settle(
     id: string,
     outcome: { charges?: readonly Charge[]; landed: boolean; fee?: bigint },
     time: number,
   ): void
   draw(charges: readonly Charge[], time: number): void
-  spentSince(meter: string, since?: number): bigint
-  reserved(): Claim[]
-  exposures(): Exposure[]
 }
 
-/** Starts with nothing spent and nothing approved. */
-export function createReplayLedger({ names, limits }: Policy): ReplayLedger {
+/** Starts with nothing spent and nothing granted. */
+export function createReplayState({ limits }: Policy): ReplayState {
   const meters = new Map<string, { time: number; total: bigint }[]>()
   const open = new Map<string, readonly Claim[]>()
   const allowances = new Map<string, Drawable>()
-  /** The draft's rules for each spender's latest approval, which its draws count under. */
+  /** The draft's rules for each spender's latest allowance, which its draws count under. */
   const grantedUnder = new Map<string, string[]>()
-  const reserved = (): Claim[] => [...open.values()].flat()
 
   function charge(amounts: ReadonlyMap<string, bigint>, time: number): void {
     for (const [meter, amount] of amounts) {
@@ -55,7 +42,7 @@ export function createReplayLedger({ names, limits }: Policy): ReplayLedger {
     }
   }
 
-  function spentSince(meter: string, since = -1): bigint {
+  async function spentSince(meter: string, since = -1): Promise<bigint> {
     const rows = meters.get(meter) ?? []
     let [low, high] = [0, rows.length]
     while (low < high) {
@@ -67,29 +54,25 @@ export function createReplayLedger({ names, limits }: Policy): ReplayLedger {
   }
 
   return {
-    spentSince,
-    reserved,
-    exposures: () => [...allowances.values()],
-    reserve: (id, claims) => void open.set(id, claims),
-    check(claims, time) {
-      const pending = reserved()
+    view() {
+      const reserved = [...open.values()].flat()
       const exposures = [...allowances.values()]
-      checkExposure(names, limits, { claims, pending, exposures, registryCaps: limits.allowances })
-      checkFees(names, limits, claims)
-      const held = meterClaims(pending)
-      const uses = budgetsFor(limits, claims).map((budget) => ({
-        ...budget,
-        used:
-          spentSince(budget.meter, budget.window && time - budget.window.seconds) +
-          (held.get(budget.meter) ?? 0n),
-      }))
-      const isSignature = ([, [claim]]: [string, readonly Claim[]]): boolean => claim?.fee === 0n
-      const signatures = [...open]
-        .filter(isSignature)
-        .map(([actionId, [claim]]) => ({ actionId, claim: claim as Claim }))
-      const inFlight = [...open].filter((entry) => !isSignature(entry)).flatMap(([, own]) => own)
-      checkBudgets(names, limits, claims, uses, { allowances: exposures, signatures, inFlight })
+      // Only a signature costs no fee.
+      const signatures = [...open].flatMap(([actionId, [claim]]) =>
+        claim?.fee === 0n ? { actionId, claim } : [],
+      )
+      const inFlight = [...open.values()].filter(([claim]) => claim?.fee !== 0n).flat()
+      const commitments = { allowances: exposures, signatures, inFlight }
+      return {
+        spentSince,
+        reserved,
+        pending: reserved,
+        commitments,
+        exposures,
+        registryCaps: limits.allowances,
+      }
     },
+    reserve: (id, claims) => void open.set(id, claims),
     settle(id, { charges, landed, fee = 0n }, time) {
       const claims = open.get(id)
       if (!claims) return

@@ -1,6 +1,5 @@
 import type { Address } from 'viem'
 import { addTo, sum } from '../../base/index.ts'
-import { type Db, meterSince } from '../../ledger/index.ts'
 import {
   type Claim,
   describeAmount,
@@ -11,42 +10,36 @@ import {
   risesOf,
   sentBy,
 } from '../../model/index.ts'
-import type { ApprovalTerms, Exposure, Rule } from '../../policy/index.ts'
+import type { ApprovalTerms } from '../approval.ts'
+import type { Rule } from '../rules.ts'
+import type { MeterReader } from './budgets.ts'
+import type { Exposure } from './exposure.ts'
 
 /** A rule's demand that applies to an action, and why. */
 export type Need = ApprovalTerms & { rule: string; why: string }
 
 /** What `findNeeds` weighs. `exposures` include what live signatures grant. */
-export type NeedFigures = {
+type NeedFigures = {
   claims: readonly Claim[]
+  spentSince: MeterReader
   reserved: readonly Claim[]
   exposures: readonly Exposure[]
   now: number
 }
 
 /** The demands for human approval that an action meets. */
-export async function findNeeds(
-  db: Db,
-  names: Names,
-  rules: readonly Rule[],
-  figures: NeedFigures,
-): Promise<Need[]> {
+export async function findNeeds(names: Names, rules: readonly Rule[], figures: NeedFigures): Promise<Need[]> {
   const needs: Need[] = []
   for (const { name, approval } of demanding(rules, figures.claims)) {
     if (!approval) continue
-    const spent = new Map<string, bigint>()
-    const { above, window } = approval
-    if (above && window)
-      for (const meter of [...above.keys()].map((token) => outflowMeter(token, { rule: name })))
-        spent.set(meter, await meterSince(db, meter, figures.now - window.seconds))
-    const why = whyNeeded(names, name, approval, figures, (meter) => spent.get(meter) ?? 0n)
+    const why = await whyNeeded(names, name, approval, figures)
     if (why) needs.push({ ...approval, rule: name, why })
   }
   return needs
 }
 
 /** The rules whose demands count. A pure revoke that a `revokes` rule allows answers to no other rule's. */
-export function demanding(rules: readonly Rule[], claims: readonly Claim[]): Rule[] {
+function demanding(rules: readonly Rule[], claims: readonly Claim[]): Rule[] {
   const isSpared = (part: Claim): boolean =>
     part.isRevoke &&
     part.outflows.length === 0 &&
@@ -78,13 +71,12 @@ export function hasGrown(need: Need, claims: readonly Claim[], earlier: readonly
 }
 
 /** Why a rule demands approval of an action, if it does. */
-export function whyNeeded(
+async function whyNeeded(
   names: Names,
   rule: string,
   terms: ApprovalTerms,
   figures: NeedFigures,
-  spentSince: (meter: string, since: number) => bigint,
-): string | undefined {
+): Promise<string | undefined> {
   const { above, window } = terms
   if (!above) return `rule "${rule}" always needs approval`
   const rises = partsUnder(rule, figures.claims).flatMap(risesOf)
@@ -94,8 +86,8 @@ export function whyNeeded(
       const meter = outflowMeter(token, { rule })
       // Allowances that stand could be drawn at any time, so granting in parts adds up too.
       const standing = rises.length > 0 ? figures.exposures.filter(({ grant }) => grant.token === token) : []
-      total +=
-        spentSince(meter, figures.now - window.seconds) + (meterClaims(figures.reserved).get(meter) ?? 0n)
+      total += await figures.spentSince(meter, figures.now - window.seconds)
+      total += meterClaims(figures.reserved).get(meter) ?? 0n
       total += sum(standing.map((exposure) => exposure.amount))
     }
     const limit = above.get(token) ?? 0n
