@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path'
 import { getAddress } from 'viem'
 import { wireQuantity } from '../orchestrator/base/index.ts'
 import { createRpc, parseNodeUrl } from '../orchestrator/chain/index.ts'
-import type { GateParts } from '../orchestrator/gate/index.ts'
+import type { Gate } from '../orchestrator/gate/index.ts'
 import { InputError } from '../orchestrator/model/index.ts'
 import { POLICY_FILE } from '../orchestrator/policy/index.ts'
 import {
@@ -20,7 +20,7 @@ import { throwawayDir } from './throwaway.ts'
 
 /** `dir` is the real workspace. Only its `interlock.json` and its policy folder are read. */
 export type ForkOptions = Pick<SandboxOptions, 'dir' | 'port' | 'keeperhub'> &
-  Pick<GateParts, 'onProgress'> & { forkUrl: string }
+  Pick<Gate, 'onProgress'> & { forkUrl: string }
 
 /**
  * Rehearses a workspace's policy files on a fork, in a temporary folder. A throwaway key stands in for the wallet

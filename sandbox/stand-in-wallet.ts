@@ -2,7 +2,7 @@ import { join } from 'node:path'
 import { type Address, parseEther } from 'viem'
 import { readHead } from '../orchestrator/chain/index.ts'
 import { describeGrant } from '../orchestrator/effects/index.ts'
-import { type GateParts, readAllowances, type Survey } from '../orchestrator/gate/index.ts'
+import { type Gate, readAllowances, type Survey } from '../orchestrator/gate/index.ts'
 import { startLedger } from '../orchestrator/ledger/index.ts'
 import {
   type Allowance,
@@ -19,7 +19,7 @@ import { throwawayDir } from './throwaway.ts'
 /** How far back approvals to spenders outside the policy are looked for, unless `scanFromBlock` says. */
 const LOOKBACK_BLOCKS = 10_000
 
-type Job = Pick<GateParts, 'onProgress'> & { config: Config; names: Names; standIn: Address }
+type Job = Pick<Gate, 'onProgress'> & { config: Config; names: Names; standIn: Address }
 
 /** On a fork, gives a stand-in what the real wallet holds and has approved. Says what it could not carry over. */
 export async function copyHoldings(cheats: Cheats, job: Job): Promise<string[]> {

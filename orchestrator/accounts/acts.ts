@@ -1,4 +1,4 @@
-import { type Address, type Hex, toHex, verifyTypedData } from 'viem'
+import { type Address, type Hex, toHex } from 'viem'
 import { z } from 'zod'
 import { addTo } from '../base/index.ts'
 import {
@@ -17,11 +17,10 @@ import {
 import { walletTransfers } from '../effects/index.ts'
 import { type Call, ETHER, Refusal } from '../model/index.ts'
 import type { EventLog, Transfer } from '../protocols/index.ts'
-import { unwrapGuarded } from './guarded/envelope.ts'
-import { executionTypedData, unwrapSponsored } from './keeperhub/sponsored.ts'
+import type { Account, History } from './account.ts'
 
 /** Whose acts to read, and from where. */
-export type Lens = { rpc: Rpc; chainId: number; wallet: Address; station: Address }
+export type Lens = { rpc: Rpc; chainId: number; wallet: Address; history: History }
 
 /** A transaction in which the wallet made a call: by its own nonce, for a sponsor, or as its delegate was told. */
 export type Act = {
@@ -69,6 +68,16 @@ export async function walkNonces(
   return { nonce, used: sent + delegations.length, delegations }
 }
 
+/** The lens on a wallet's acts. */
+export function lensOf({
+  rpc,
+  chainId,
+  wallet,
+  account,
+}: Omit<Lens, 'history'> & { account: Account }): Lens {
+  return { rpc, chainId, wallet, history: account.history }
+}
+
 /** A trace that the node lacks, or that is too large to examine, is no trace. Any other failure is thrown. */
 function ifTraced<T>(tracing: Promise<T>): Promise<T | undefined> {
   return ifServed(tracing).catch((error) => {
@@ -97,19 +106,6 @@ function changesOf(wallet: Address, moves: Transfer[], logs: EventLog[]): Map<Ad
   return changes
 }
 
-/** Anyone can write a sponsor's wrapper for any wallet, so the signature in it must be the wallet's. */
-async function sponsoredCall(lens: Lens, transaction: Transaction): Promise<Call | undefined> {
-  const wrapper = unwrapSponsored(transaction, lens)
-  if (wrapper?.wallet !== lens.wallet) return undefined
-  const typedData = executionTypedData(wrapper, lens.chainId)
-  const isSigned = await verifyTypedData({
-    ...typedData,
-    address: lens.wallet,
-    signature: wrapper.signature,
-  }).catch(() => false)
-  return isSigned ? wrapper.call : undefined
-}
-
 /** The act that a transaction shows on its face, if it is the wallet's own or a sponsor's for it. */
 export async function readPlainAct(lens: Lens, transaction: Transaction): Promise<Act | undefined> {
   const { rpc, wallet } = lens
@@ -119,13 +115,13 @@ export async function readPlainAct(lens: Lens, transaction: Transaction): Promis
     ? to
       ? { to, value, data: input }
       : undefined
-    : await sponsoredCall(lens, transaction)
+    : await lens.history.relayedCall(transaction)
   if (!isDirect && !call) return undefined
   const { status, fee, gasUsed, logs } = await needReceipt(rpc, hash)
   const succeeded = status === 'success'
   const ranCode = succeeded && gasUsed > PLAIN_GAS
   const trace = ranCode ? await traceTransaction(rpc, hash) : undefined
-  const paid = call ? (unwrapGuarded(wallet, call)?.calls ?? [call]) : [{ to: ETHER.address, value }]
+  const paid = call ? lens.history.innerCalls(call) : [{ to: ETHER.address, value }]
   const moves =
     trace?.moves ?? paid.map(({ to, value }) => ({ asset: ETHER, from: wallet, to, amount: value }))
   return {

@@ -49,21 +49,29 @@ export type Unwrapped = {
   signed?: { nonce: number; terms: Terms }
 }
 
+/** How an executor's steps are followed, in milliseconds. */
+export type Pace = {
+  /** The longest wait between two calls of `status`. */
+  pollMs: number
+  /** How long a sent step is left alone. Zero leaves it to the executor's own `resend`. */
+  resendMs: number
+  /** How long the first send is waited for before the chain is asked instead. Unset, as long as the caller waits. */
+  firstSendMs?: number
+  /** How often the newest settled step is checked against a reorg. */
+  reorgCheckMs: number
+}
+
 /** Turns checked calls into transactions. Only the gate's last stage may call `prepare` or `send`. */
 export type Executor = {
-  kind: 'local' | 'keeperhub'
-  /** True when the ledger assigns nonces and the order's terms are signed as given. */
-  ownsNonces: boolean
-  /** What every decision should say about this executor's limits. */
-  caveats: readonly string[]
-  /** How long to wait between two calls of `status`, at most. */
-  pollMs: number
+  /** Its name in the trail and in `status`. */
+  name: string
+  pace: Pace
   /** Loads the key that `prepare` will need. Throws an `InputError` if it is missing or is another wallet's. */
   unlock?(): Promise<void>
   /** The executor's own pre-flight. Throws a `Refusal` unless it succeeds. */
   simulate(order: Order, journal: Journal): Promise<void>
-  /** Signs, or draws up a request. Sends nothing. `nonce` is given when `ownsNonces` is true. */
-  prepare(order: Order, nonce: number | undefined): Promise<Attempt>
+  /** Signs with the ledger's nonce, or draws up a request that leaves the nonce to others. Sends nothing. */
+  prepare(order: Order, nonce: number): Promise<Attempt>
   /** Decodes an attempt back to the call that it would make, for the gate to hash again. */
   unwrap(attempt: Attempt): Promise<Unwrapped>
   /** Sends a stored attempt; safe to repeat. A throw proves nothing about the outcome. */

@@ -1,28 +1,19 @@
+export type { Account, Route } from './account.ts'
 export {
   type Act,
   type Delegation,
   type Lens,
+  lensOf,
   readDelegatedActs,
   readPlainAct,
   traceBlock,
   traceTransaction,
   walkNonces,
 } from './acts.ts'
-export {
-  type Executor,
-  type Journal,
-  type Progress,
-  SIMULATION_EXECUTED,
-  type Unwrapped,
-} from './executor.ts'
-export { allowanceCeilings, guardBounds } from './guarded/bounds.ts'
-export {
-  type Envelope,
-  guardGasAllowance,
-  guardRuntimeCode,
-  unwrapGuarded,
-  wrapGuarded,
-} from './guarded/envelope.ts'
+export { type Journal, type Progress, SIMULATION_EXECUTED, type Unwrapped } from './executor.ts'
+export { guardBounds } from './guarded/bounds.ts'
+export { recordedGuards, recordGuard } from './guarded/recognition.ts'
+export { createKeeperHubAccount } from './keeperhub/account.ts'
 export {
   DEFAULT_DAILY_CAP_WEI,
   KEEPERHUB_URL,
@@ -33,5 +24,6 @@ export {
 } from './keeperhub/constants.ts'
 export { executionTypedData } from './keeperhub/sponsored.ts'
 export { keeperHubWarnings } from './keeperhub/warnings.ts'
-export { createLocalExecutor } from './local/executor.ts'
+export { createLocalAccount, type LocalOptions } from './local/account.ts'
+export type { Verified } from './plans.ts'
 export { isSignedCall, signCall, signTypedData } from './signer.ts'

@@ -1,26 +1,16 @@
 export { actionRequest, callsRequest, checkPolicy, summarizeUse } from './check/index.ts'
 export {
   contractsOf,
-  type Departure,
   findStandingLook,
   firstPage,
-  grantOf,
   readAllowances,
   type Survey,
   scanAllowances,
   scanGrants,
   surveyAllowances,
 } from './draws/index.ts'
-export { expireHeld, MAX_HELD } from './holds/index.ts'
-export {
-  findEarlier,
-  GAP_RULE,
-  markFollowed,
-  markHanded,
-  markLost,
-  markTold,
-  recover,
-} from './lifecycle/index.ts'
+export { expireHeld } from './holds/index.ts'
+export { findEarlier, recover } from './lifecycle/index.ts'
 export { type AgentRun, catchUp, lookUp, release, runAgent, send, sendRevoke } from './requests/index.ts'
 export {
   type AdminCall,
@@ -31,28 +21,19 @@ export {
   type ChainFreeze,
   CONTRACTS,
   checkFreeze,
-  createGate,
   draftWarning,
   encodeAdmin,
   findPolicy,
   findStoreFault,
   freezeCall,
   freezeChain,
-  freezeStore,
   freezeWallet,
   type Gate,
-  type GateParts,
-  isGuard,
   isStoreBehind,
-  keepPolicy,
-  kindOfDelegate,
-  movedNote,
+  newestBlock,
   observe,
   type ProgressReport,
   policyInForce,
-  recordedGuards,
-  recordGuard,
-  restoredNote,
   type Standing,
   sendAdmin,
   tryDraft,

@@ -1,10 +1,46 @@
-export { ABANDONED, conclude, costOf, transactionsOf } from './conclude.ts'
+export type { Actuals } from './actions/allowances.ts'
+export { recordAgentRun, recordAnswer } from './actions/answers.ts'
+export { rememberAttempt, storeAttempt } from './actions/attempts.ts'
+export { ABANDONED } from './actions/conclude.ts'
+export {
+  type Authorization,
+  issueSignature,
+  type Origin,
+  reserveAction,
+  reserveAgain,
+} from './actions/enter.ts'
+export { recordReview } from './actions/evidence.ts'
+export { markFollowed, markHanded, markLeft, markLost, markTold } from './actions/hearing.ts'
+export { endHeld, holdAction, MAX_HELD, recordApproval, recordRejection } from './actions/held.ts'
+export { releaseLease, takeLease, type Waiting } from './actions/leases.ts'
+export { GAP_RULE, recordGaps, reserveGap, unusedNonces } from './actions/nonce-gaps.ts'
+export { reopenStep } from './actions/reopen.ts'
+export { type Closing, type Drop, dropStep, type Failure, landStep } from './actions/settle.ts'
+export { type ActionState, phaseOf, readActionState, type Sent } from './actions/state.ts'
+export { hasTriedUnwinding, recordUnwinding } from './actions/unwinding.ts'
+export { type Booking, bookSighting, type DrawEvents, markGrant } from './draws/book.ts'
+export {
+  type Departure,
+  type Difference,
+  departuresIn,
+  findDifferences,
+  needsEvents,
+  outsideEvents,
+  type Sighting,
+} from './draws/departures.ts'
+export { findOrigin, readLooks, saveFirstLook } from './draws/looks.ts'
+export { bookExcess, bookLost } from './draws/outside.ts'
+export { recordEvent, recordPolicy } from './events.ts'
 export { exportTrail } from './export.ts'
-export { endHeld } from './held.ts'
+export { type FreezeCause, freezeStore } from './freeze.ts'
 export { type Holder, holderRecord, isAlive, withHolder } from './holder.ts'
+export { formerIdNote, markMoved, markRestored, movedNote, restoredNote } from './identity.ts'
 export { createLedger, type Database, type Db, type Ledger, type Tx } from './ledger.ts'
+export { openFile, openServer } from './open.ts'
 export { grantsInMotion, knownGrants, type Resumption, readOutstanding, readUses } from './outstanding.ts'
-export { ENTRY_BYTES, NO_ROOM, roomForAnswer, roomForRequest } from './room.ts'
+export { redateFuture } from './redate.ts'
+export { absorbed, recordObservation, seenOf, staleSnapshot } from './registries.ts'
+export { NO_ROOM } from './room.ts'
 export {
   type ActionRow,
   actionsWithStatus,
@@ -13,54 +49,43 @@ export {
   openActions,
   openPartialActions,
   readAction,
-  saveAction,
   unansweredActions,
   unreadableActions,
 } from './rows/actions.ts'
-export {
-  allGrants,
-  liveAllowances,
-  readAllowance,
-  saveAllowance,
-  type TrackedAllowance,
-} from './rows/allowances.ts'
-export { addAttempt, attemptsOf, type StoredAttempt, updateAttempt } from './rows/attempts.ts'
+export { allGrants, liveAllowances, readAllowance, type TrackedAllowance } from './rows/allowances.ts'
+export { attemptsOf, type StoredAttempt } from './rows/attempts.ts'
 export { clearSpenderFlag, flagSpender, readFlags } from './rows/flags.ts'
-export { bookedSince, countBooked, doubtBalances, type Look, type Looks, looksNote } from './rows/looks.ts'
-export { chargeMeters, meterSince, metersDatedAfter, redateMeter, refundMeter } from './rows/meters.ts'
-export { defineNote, type Note } from './rows/notes.ts'
+export type { Look, Looks } from './rows/looks.ts'
+export { meterSince } from './rows/meters.ts'
+export { defineNote } from './rows/notes.ts'
 export { ownsNoncesBelow, ownsPermits } from './rows/own-nonces.ts'
-export { findPolicyText, savePolicyText } from './rows/policies.ts'
+export { findPolicyText } from './rows/policies.ts'
 export {
-  addSignature,
   type Followed,
   followedSignatures,
   liveSignatures,
-  moveSignature,
   type SignatureRow,
   type SignatureState,
   signaturesEndedAfter,
 } from './rows/signatures.ts'
 export {
-  countSentSteps,
+  countUnnumberedSteps,
   findStepByAnyHash,
   findStepByTransaction,
   isUndecided,
   nonceUses,
   openSteps,
   type Step,
-  saveStep,
   stepsOf,
   stepsSettledAfter,
   superseded,
 } from './rows/steps.ts'
 export { trailPage } from './rows/trail-page.ts'
-export { findWalletState, readWalletState, saveWalletState, type WalletState } from './rows/wallet-state.ts'
+export { findWalletState, readWalletState, type WalletState } from './rows/wallet-state.ts'
+export { grantOf, moveSignatures } from './signatures.ts'
 export { copyWallet } from './sql/copy.ts'
 export { StoreFailure } from './sql/failures.ts'
-export { openSqlite } from './sql/sqlite.ts'
 export {
-  append,
   eventsAfter,
   findSeq,
   parseEvent,

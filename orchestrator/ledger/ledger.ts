@@ -29,7 +29,7 @@ export class UncertainWrite extends StoreFailure {
   }
 }
 
-/** One wallet's ledger and trail. */
+/** One wallet's actions, budgets and trail. Others read it freely, and change it only by this folder's transitions. */
 export type Ledger = {
   /** Reads from one consistent state. */
   read<T>(work: (db: Db) => Promise<T>): Promise<T>

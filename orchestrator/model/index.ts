@@ -16,6 +16,7 @@ export {
 export { type Code, foreignCode } from './codes.ts'
 export { type Decision, decisionSchema, STAGES, type Stage, withVerdict } from './decision.ts'
 export { Frozen, InputError, InterlockError, messageOf, NotYet, Refusal, toRefusal } from './errors.ts'
+export { ignoreRefusal } from './expected.ts'
 export {
   type Action,
   actionSchema,

@@ -1,18 +1,15 @@
 import { type Address, getAddress, type Hex, zeroAddress } from 'viem'
-import { wireWord } from '../base/index.ts'
 import type { Snapshot } from '../chain/index.ts'
 import {
   type AdminCall,
   findStoreFault,
   type Gate,
   isStoreBehind,
-  movedNote,
   observe,
   recover,
-  restoredNote,
   type Standing,
 } from '../gate/index.ts'
-import { defineNote, openActions, renameStore } from '../ledger/index.ts'
+import { formerIdNote, movedNote, openActions, renameStore, restoredNote } from '../ledger/index.ts'
 import { InputError } from '../model/index.ts'
 import { chargeLostActions, type LostAction } from './lost-actions.ts'
 
@@ -24,8 +21,6 @@ export type AffirmOptions = {
   dropDelegates?: readonly Address[]
   /** Accept this store although it is not the affirmed one, or has lost entries. */
   newStore?: boolean
-  /** The sponsor's gas station, if it is not KeeperHub's. */
-  station?: Address
 }
 
 /** An affirmation that is ready to send, with what its owner should know first. */
@@ -43,9 +38,6 @@ const NEW_STORE_NOTE =
 
 const LOST_NOTE =
   'The store lacked the transactions below, and the budgets now count them. Their idempotency keys are lost, so sending one of them again would pay again.'
-
-/** The id that the store had when it was found rolled back. The owner's affirmation may still name it. */
-const formerIdNote = defineNote('former-id', wireWord)
 
 /** The call that affirms a wallet as the snapshot shows it. */
 export function affirmCall(
@@ -113,18 +105,18 @@ export async function planAffirmation(gate: Gate, options: AffirmOptions = {}): 
 async function acceptStore(
   gate: Gate,
   standing: Standing,
-  { newStore, station }: AffirmOptions,
+  { newStore }: AffirmOptions,
 ): Promise<{ storeId: Hex; lost: LostAction[] }> {
   const { snapshot, state } = standing
   const { fault, isRenamed, isBehind } = await gate.ledger.read(async (db) => ({
     fault: await findStoreFault(db, standing),
     isRenamed: (await formerIdNote.read(db)) === snapshot.storeId,
-    isBehind: await isStoreBehind(db, gate, standing),
+    isBehind: await isStoreBehind(db, standing),
   }))
   const isRolledBack = fault?.code === 'STORE_ROLLED_BACK'
   if (fault && !newStore && !isRolledBack && !(isRenamed && fault.code === 'WRONG_STORE')) throw fault
   if (isBehind && !newStore) await recover(gate)
-  const lost = isBehind && !newStore ? await chargeLostActions(gate, await observe(gate), station) : []
+  const lost = isBehind && !newStore ? await chargeLostActions(gate, await observe(gate)) : []
   return gate.ledger.write(async (tx) => {
     // The owner takes the file back into use, so it may be moved again.
     if (fault?.code === 'STORE_MOVED') await movedNote.save(tx, false)

@@ -1,6 +1,7 @@
 import type { Hex } from 'viem'
 import { type StateView, viewAt } from '../chain/index.ts'
-import { type AdminCall, findPolicy, type Gate, keepPolicy, observe } from '../gate/index.ts'
+import { type AdminCall, findPolicy, type Gate, observe } from '../gate/index.ts'
+import { recordPolicy } from '../ledger/index.ts'
 import { describeAmount, InputError, UNLIMITED } from '../model/index.ts'
 import { POLICY_FILE, type Policy } from '../policy/index.ts'
 import { findTokenFaults } from './token-check.ts'
@@ -60,7 +61,7 @@ export async function planPolicyAnchor(
     }
     return { token, perSpender: choose('perSpender'), aggregate: choose('aggregate') }
   })
-  await keepPolicy(gate, draft)
+  await gate.ledger.write((tx) => recordPolicy(tx, draft))
   const isCurrent =
     snapshot.digest === draft.digest &&
     caps.length === snapshot.caps.size &&

@@ -12,8 +12,8 @@ import { z } from 'zod'
 import { signTypedData } from '../accounts/index.ts'
 import { lowerAddress, printable, quote } from '../base/index.ts'
 import { readAll, viewAt } from '../chain/index.ts'
-import { expireHeld, type Gate, observe, release } from '../gate/index.ts'
-import { append, type Db, endHeld, findAction, saveAction } from '../ledger/index.ts'
+import { expireHeld, type Gate, newestBlock, observe, release } from '../gate/index.ts'
+import { type Db, findAction, recordApproval, recordRejection } from '../ledger/index.ts'
 import { addressField, bytesField, type Decision, InputError, Refusal } from '../model/index.ts'
 import { type ApprovalRequest, type Held, requestOf, toTypedData } from './approval-request.ts'
 
@@ -70,7 +70,7 @@ async function findSigner(
   // Whatever contract stands in between, the wallet's own key approves nothing.
   if (recovered === gate.wallet) return recovered
   const data: Hex = encodeFunctionData({ abi: ERC1271, args: [hash, signature] })
-  const [answer] = await readAll(viewAt(gate.rpc, gate.newestBlock), [{ target: approver, data }])
+  const [answer] = await readAll(viewAt(gate.rpc, newestBlock(gate).number), [{ target: approver, data }])
   return answer?.ok && answer.data === ERC1271_ACCEPTED ? approver : undefined
 }
 
@@ -79,7 +79,8 @@ export async function approve(gate: Gate, id: string, approval: Approval): Promi
   const { request } = await approvalRequest(gate, id)
   const signer = await findSigner(gate, request, approval)
   const action = await gate.ledger.write(async (tx) => {
-    const { held, ...current } = await readHeld(tx, id)
+    const current = await readHeld(tx, id)
+    const { held } = current
     if (
       !signer ||
       signer === gate.wallet ||
@@ -88,23 +89,11 @@ export async function approve(gate: Gate, id: string, approval: Approval): Promi
       throw new Refusal('NOT_AN_APPROVER', `the signature is not an approver's over decision ${id}`, {
         hint: `Its approvers are ${[...new Set(held.demands.flatMap(({ approvers }) => approvers))].map((address) => getAddress(address)).join(', ')}.`,
       })
-    if (held.approvedBy.includes(signer)) return current
-    const approvedBy = [...held.approvedBy, signer]
-    const { approval: progress } = current.decision
-    const decision = {
-      ...current.decision,
-      approval: progress && { ...progress, approvedBy: approvedBy.map((address) => getAddress(address)) },
-    }
-    const updated = { ...current, decision, detail: { ...current.detail, held: { ...held, approvedBy } } }
-    await saveAction(tx, updated)
-    await append(tx, 'approval', {
-      event: 'approved',
-      id,
+    return recordApproval(tx, current, {
       approver: signer,
       request: toTypedData(request),
       approvalSignature: approval.signature,
     })
-    return updated
   })
   // A released signature can be spent by whoever holds it, so it is for the action's caller alone.
   const { signature: _, ...decision } = await release(gate, action).catch((error): Decision => {
@@ -120,7 +109,6 @@ export function reject(gate: Gate, id: string, why?: string): Promise<Decision> 
   return gate.ledger.write(async (tx) => {
     const action = await readHeld(tx, id)
     const reason = `a person rejected it${why ? `: ${printable(why)}` : ''}`
-    await append(tx, 'approval', { event: 'rejected', id, reason })
-    return endHeld(tx, action, { code: 'REJECTED', reason })
+    return recordRejection(tx, action, reason)
   })
 }

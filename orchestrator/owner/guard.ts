@@ -1,16 +1,7 @@
 import { type Address, type LocalAccount, zeroAddress } from 'viem'
+import { recordedGuards, recordGuard } from '../accounts/index.ts'
 import type { Snapshot } from '../chain/index.ts'
-import {
-  callsRequest,
-  catchUp,
-  checkFreeze,
-  type Gate,
-  kindOfDelegate,
-  recordedGuards,
-  recordGuard,
-  send,
-  sendAdmin,
-} from '../gate/index.ts'
+import { callsRequest, catchUp, checkFreeze, type Gate, send, sendAdmin } from '../gate/index.ts'
 import { type Decision, InputError, OWN_KEY_PREFIX } from '../model/index.ts'
 import { type AffirmOptions, planAffirmation } from './affirm.ts'
 import { type Submission, submit } from './submit.ts'
@@ -41,7 +32,7 @@ export function removeGuard(gate: Gate, { owner }: Pick<GuardKeys, 'owner'>): Pr
 
 /** The wallet once earlier actions are settled. Affirming would end a freeze, so a frozen wallet is refused. */
 async function settled(gate: Gate): Promise<Snapshot> {
-  if (!gate.executor.ownsNonces)
+  if (!gate.account.guards)
     throw new InputError(
       'interlock.json: executor',
       'is not "local"',
@@ -56,7 +47,7 @@ async function findGuard(
   { authority, authorities, head }: Snapshot,
 ): Promise<Address | undefined> {
   for (const candidate of [authority, ...authorities, ...(await gate.ledger.read(recordedGuards))])
-    if ((await kindOfDelegate(gate, candidate, head.number)) === 'guard') return candidate
+    if ((await gate.account.guards?.kindOf(candidate, head.number)) === 'guard') return candidate
   return undefined
 }
 

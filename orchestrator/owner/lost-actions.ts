@@ -1,44 +1,10 @@
-import type { Address, Hex } from 'viem'
-import { z } from 'zod'
-import {
-  type Act,
-  type Lens,
-  readPlainAct,
-  SPONSOR_NONCE_SLOT,
-  SPONSOR_STATION,
-  unwrapGuarded,
-  walkNonces,
-} from '../accounts/index.ts'
-import { max, wireWord } from '../base/index.ts'
+import type { Hex } from 'viem'
+import { type Act, type Lens, lensOf, readPlainAct, walkNonces } from '../accounts/index.ts'
+import { max } from '../base/index.ts'
 import { type Block, findActivity, RpcError, readBlock } from '../chain/index.ts'
-import {
-  type Departure,
-  findPolicy,
-  findStandingLook,
-  type Gate,
-  type Standing,
-  surveyAllowances,
-} from '../gate/index.ts'
-import {
-  append,
-  chargeMeters,
-  defineNote,
-  findStepByAnyHash,
-  type Looks,
-  looksNote,
-} from '../ledger/index.ts'
-import {
-  ACTION_METER,
-  type Call,
-  describeAmount,
-  FEE_METER,
-  meterCharges,
-  NATIVE,
-  type Names,
-  nameOf,
-  outflowMeter,
-  Refusal,
-} from '../model/index.ts'
+import { findPolicy, findStandingLook, type Gate, type Standing, surveyAllowances } from '../gate/index.ts'
+import { bookLost, type Departure, findStepByAnyHash, type Looks, readLooks } from '../ledger/index.ts'
+import { type Call, describeAmount, NATIVE, type Names, nameOf, Refusal } from '../model/index.ts'
 import { matchCall, type Policy } from '../policy/index.ts'
 import { createNames, transfersIn } from '../protocols/index.ts'
 
@@ -46,55 +12,37 @@ import { createNames, transfersIn } from '../protocols/index.ts'
 const MOST_BLOCKS_READ = 2_000n
 const BLOCKS_AT_ONCE = 10n
 
-/** The transactions that have been charged, so that drawing up an affirmation twice charges them once. */
-const chargedNote = defineNote('lost-actions', z.array(wireWord))
-
 /** A transaction of the wallet that the store holds no decision for. */
 export type LostAction = { hash: Hex; block: string; summary: string }
 
-type Found = { act: Act; block: Block }
+type Found = { act: Act; calls: readonly Call[]; block: Block }
 
 /**
  * Charges the budgets with what the wallet did since the store last looked, and lists those transactions.
  * Throws a `Refusal` that asks for `--new-store` if the node cannot show them all.
  */
-export async function chargeLostActions(
-  gate: Gate,
-  standing: Standing,
-  station: Address = SPONSOR_STATION,
-): Promise<LostAction[]> {
+export async function chargeLostActions(gate: Gate, standing: Standing): Promise<LostAction[]> {
   const { snapshot } = standing
   const policy = await findPolicy(gate, snapshot.digest)
   const names = policy?.names ?? createNames(gate.wallet)
   try {
     // A first survey gives a store that has never looked its starting point.
     await surveyAllowances(gate, names, standing)
-    const { looks } = (await gate.ledger.read(looksNote.read)) as Looks
+    const { looks } = (await gate.ledger.read(readLooks)) as Looks
     const { block } = await findStandingLook(gate, looks, snapshot.head)
-    const found = await findLost(gate, { ...gate, station }, standing, block)
+    const found = await findLost(gate, lensOf(gate), standing, block)
     const lost = found.map((one) => ({ ...one, departures: departuresOf(names, one) }))
     const listed = lost.map(({ act, block, departures }) => ({
       hash: act.hash,
       block: String(block.number),
       summary: summarize(names, act, departures),
     }))
-    await gate.ledger.write(async (tx) => {
-      const charged = (await chargedNote.read(tx)) ?? []
-      const fresh = lost.filter(({ act }) => !charged.includes(act.hash))
-      for (const { act, block, departures } of fresh) {
-        const rules = policy ? rulesOf(policy, act) : []
-        const meters = meterCharges(departures.map((departure) => ({ ...departure, rules })))
-        // The survey charges each token's total, less what it has already booked as drawn.
-        for (const { token } of departures) meters.delete(outflowMeter(token))
-        await chargeMeters(tx, meters.set(FEE_METER, act.fee).set(ACTION_METER, 1n), Number(block.timestamp))
-      }
-      if (fresh.length === 0) return
-      await chargedNote.save(
-        tx,
-        listed.map(({ hash }) => hash),
-      )
-      await append(tx, 'admin', { event: 'recovered', transactions: fresh.map(({ act }) => act.hash) })
+    const transactions = lost.map(({ act, block, calls, departures }) => {
+      const rules = policy ? rulesOf(policy, calls) : []
+      const charges = departures.map((departure) => ({ ...departure, rules }))
+      return { hash: act.hash, charges, fee: act.fee, time: Number(block.timestamp) }
     })
+    await gate.ledger.write((tx) => bookLost(tx, transactions))
     await surveyAllowances(gate, names, standing, { lost: lost.flatMap(({ departures }) => departures) })
     return listed
   } catch (error) {
@@ -118,7 +66,7 @@ async function findLost(gate: Gate, lens: Lens, standing: Standing, after: bigin
   for (const block of await findActiveBlocks(gate, lens, standing, after)) {
     for (const act of await Promise.all(block.transactions.map((one) => readPlainAct(lens, one))))
       if (act && !(await gate.ledger.read((db) => findStepByAnyHash(db, act.hash))))
-        found.push({ act, block })
+        found.push({ act, block, calls: act.call ? lens.history.innerCalls(act.call) : [] })
   }
   return found
 }
@@ -132,14 +80,14 @@ async function findActiveBlocks(
 ): Promise<Block[]> {
   const { rpc, wallet } = gate
   const last = snapshot.head.number
-  const activity = await findActivity(rpc, { account: wallet, slot: SPONSOR_NONCE_SLOT, after, last })
+  const activity = await findActivity(rpc, { account: wallet, slot: lens.history.relaySlot, after, last })
   const blocks: Block[] = []
   if (activity) {
     for (const change of activity.changes) blocks.push(await readBlock(rpc, change.after.block))
     return blocks.sort((a, b) => Number(a.number - b.number))
   }
   // A wallet with a key of its own acts only by its nonces, so the search can stop once it has found them all.
-  let missing = gate.executor.ownsNonces
+  let missing = lens.history.noncesShowAll
     ? snapshot.nonce - state.nextNonce + (state.gaps?.length ?? 0)
     : Number.POSITIVE_INFINITY
   for (let end = last; end > after && missing > 0; end -= BLOCKS_AT_ONCE) {
@@ -151,16 +99,21 @@ async function findActiveBlocks(
     const numbers = Array.from({ length: Number(end - start) }, (_, index) => end - BigInt(index))
     for (const block of await Promise.all(numbers.map((number) => readBlock(rpc, number)))) {
       missing -= (await walkNonces(lens, block, undefined)).used
-      const transactions = block.transactions.filter(({ from, to }) => from === wallet || to === lens.station)
+      const transactions = block.transactions.filter(
+        (one) => one.from === wallet || lens.history.isRelayed(one),
+      )
       if (transactions.length > 0) blocks.unshift({ ...block, transactions })
     }
   }
   return blocks
 }
 
-function departuresOf({ wallet, tokens }: Names, { act, block: { number: block } }: Found): Departure[] {
+function departuresOf(
+  { wallet, tokens }: Names,
+  { act, calls, block: { number: block } }: Found,
+): Departure[] {
   const ether = -(act.changes.get(NATIVE) ?? 0n)
-  const [first] = callsOf(wallet, act).filter(({ value }) => value > 0n)
+  const [first] = calls.filter(({ value }) => value > 0n)
   return [
     ...(ether > 0n ? [{ token: NATIVE, to: first?.to ?? NATIVE, amount: ether, block }] : []),
     ...act.logs
@@ -173,13 +126,9 @@ function departuresOf({ wallet, tokens }: Names, { act, block: { number: block }
   ]
 }
 
-function callsOf(wallet: Address, { call }: Act): readonly Call[] {
-  return call ? (unwrapGuarded(wallet, call)?.calls ?? [call]) : []
-}
-
 /** The rules that the gate would have let a transaction's calls pass under. */
-function rulesOf(policy: Policy, act: Act): string[] {
-  const names = callsOf(policy.names.wallet, act).flatMap((call) => {
+function rulesOf(policy: Policy, calls: readonly Call[]): string[] {
+  const names = calls.flatMap((call) => {
     try {
       return matchCall(policy, call).rules.map(({ name }) => name)
     } catch (error) {

@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { count } from '../base/index.ts'
-import { GAP_RULE, type Gate } from '../gate/index.ts'
-import { parseEvent, trailPages } from '../ledger/index.ts'
+import type { Gate } from '../gate/index.ts'
+import { GAP_RULE, parseEvent, trailPages } from '../ledger/index.ts'
 import {
   callsIntent,
   type Decision,

@@ -16,7 +16,6 @@ import {
   contractsOf,
   firstPage,
   type Gate,
-  grantOf,
   policyInForce,
   type Survey,
   scanGrants,
@@ -24,7 +23,7 @@ import {
   summarizeUse,
   surveyAllowances,
 } from '../gate/index.ts'
-import { type Db, liveSignatures, readOutstanding } from '../ledger/index.ts'
+import { type Db, grantOf, liveSignatures, readOutstanding } from '../ledger/index.ts'
 import {
   type Allowance,
   type Decision,

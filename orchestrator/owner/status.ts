@@ -9,10 +9,7 @@ import {
   draftWarning,
   findPolicy,
   type Gate,
-  isGuard,
   isStoreBehind,
-  kindOfDelegate,
-  MAX_HELD,
   observe,
   policyInForce,
   type Standing,
@@ -27,6 +24,7 @@ import {
   findSeq,
   findUnreadable,
   liveSignatures,
+  MAX_HELD,
   openActions,
   readAction,
   readFlags,
@@ -130,7 +128,7 @@ export async function readStatus(gate: Gate, { settle = true }: { settle?: boole
   const status: Status = {
     wallet: getAddress(gate.wallet),
     chainId: gate.chainId,
-    executor: gate.executor.kind,
+    executor: gate.account.executor.name,
     frozen: true,
     balances: [],
     budgets: [],
@@ -155,7 +153,7 @@ export async function readStatus(gate: Gate, { settle = true }: { settle?: boole
     await addAllowances(status, gate, policy, standing.snapshot, survey)
     await addFunds(status, gate, policy, standing.snapshot, survey.balances)
     // Throws for a guard that is not recognised.
-    await isGuard(gate, standing.snapshot.authority, standing.snapshot.head.number)
+    await gate.account.guards?.isGuard(standing.snapshot.authority, standing.snapshot.head.number)
   } catch (error) {
     if (!(error instanceof Refusal)) throw error
     status.problem = { code: error.code, reason: error.message, hint: error.hint }
@@ -207,7 +205,7 @@ async function readRegistryFacts(gate: Gate, standing: Standing): Promise<Partia
   // The plain call would accept this store with no word on budgets, or leave an unknown delegate frozen.
   const isPlain =
     !freeze?.code.includes('STORE') &&
-    !(await gate.ledger.read((db) => isStoreBehind(db, gate, standing))) &&
+    !(await gate.ledger.read((db) => isStoreBehind(db, standing))) &&
     snapshot.authority &&
     standingAuthorities(snapshot).includes(snapshot.authority)
   const call = isPlain
@@ -225,7 +223,7 @@ async function readRegistryFacts(gate: Gate, standing: Standing): Promise<Partia
     owner: getAddress(snapshot.owner),
     guardian: unlessZero(snapshot.guardian),
     delegate: unlessZero(snapshot.authority),
-    guarded: (await kindOfDelegate(gate, snapshot.authority, snapshot.head.number)) === 'guard',
+    guarded: (await gate.account.guards?.kindOf(snapshot.authority, snapshot.head.number)) === 'guard',
     policy: {
       digest: snapshot.digest === zeroHash ? undefined : snapshot.digest,
       version: snapshot.policyVersion,

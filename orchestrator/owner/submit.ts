@@ -17,7 +17,8 @@ import {
   observe,
   sendAdmin,
 } from '../gate/index.ts'
-import { append } from '../ledger/index.ts'
+import { recordEvent } from '../ledger/index.ts'
+import { ignoreRefusal } from '../model/index.ts'
 
 /** A call for a Safe or a hardware wallet to make. */
 export type PrintedCall = { to: Address; value: '0'; data: Hex; function: string; args: Json }
@@ -49,12 +50,12 @@ export async function submit(
 ): Promise<Submission> {
   if (signer === 'print') {
     const printed = calls.map((call) => printCall(gate, call))
-    await gate.ledger.write((tx) => append(tx, 'admin', { event: 'printed', calls: printed }))
+    await gate.ledger.write((tx) => recordEvent(tx, 'admin', { event: 'printed', calls: printed }))
     return { sent: [], calls: printed }
   }
   const sent: AdminResult[] = []
   for (const call of calls) sent.push(await sendAdmin(gate, signer, call))
   // They have landed whether or not the node can show it yet, and the next action will see them.
-  await observe(gate).catch(() => {})
+  await observe(gate).catch(ignoreRefusal)
   return { sent, calls: [] }
 }

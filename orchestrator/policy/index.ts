@@ -45,6 +45,7 @@ export { compilePolicy, INVARIANTS_FILE, POLICY_FILE, type Policy, readPolicyTex
 export { canRevoke, capCovers, openRecipients, type PolicyWarning, type Reach, reachOf } from './reach.ts'
 export { nameAndAddress } from './rule-terms.ts'
 export type { Rule } from './rules.ts'
+export type { Ruling } from './ruling.ts'
 export { invariantsSchema, type PolicyFile, policySchema } from './schema.ts'
 export { matchSignature, messageText } from './sign-rules.ts'
 export { swapWarnings } from './swap-warnings.ts'

@@ -1,5 +1,5 @@
-import { type Gate, MAX_HELD } from '../gate/index.ts'
-import { actionsWithStatus, findWalletState, openActions } from '../ledger/index.ts'
+import { type Gate, newestBlock } from '../gate/index.ts'
+import { actionsWithStatus, findWalletState, MAX_HELD, openActions } from '../ledger/index.ts'
 import type { Decision } from '../model/index.ts'
 
 const BUCKET_SECONDS = [0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, Number.POSITIVE_INFINITY]
@@ -60,7 +60,7 @@ export function createMetrics(gate: Gate): Metrics {
             'Actions that wait for a person.',
             (await actionsWithStatus(db, 'held', MAX_HELD)).length,
           ),
-          gauge('newest_block', 'The newest block that this process has seen.', gate.newestBlock),
+          gauge('newest_block', 'The newest block that this process has seen.', newestBlock(gate).number),
         ].join(''),
       ),
   }

@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { unlessAborted } from '../base/index.ts'
 import { isDevNode } from '../chain/index.ts'
-import { catchUp, markLost } from '../gate/index.ts'
+import { catchUp } from '../gate/index.ts'
+import { markLost } from '../ledger/index.ts'
 import { InputError, messageOf } from '../model/index.ts'
 import { createWatcher, deliverWebhooks, type Webhook } from '../monitor/index.ts'
 import { type Interlock, interlockOf, nodeUrls, type Workspace, watcherOptions } from '../workspace/index.ts'
@@ -55,7 +56,7 @@ function keepUp({ gate, config }: Workspace, webhook: Webhook | undefined, signa
 export async function assertServable(workspace: Workspace): Promise<void> {
   await assertOwnerOutOfReach(workspace)
   watcherOptions(workspace)
-  await workspace.gate.executor.unlock?.()
+  await workspace.gate.account.executor.unlock?.()
 }
 
 /** Starts a workspace's background work. The workspace stays its opener's to close. */
@@ -82,8 +83,8 @@ export function startService(workspace: Workspace, options: { watch?: boolean; l
       const decision = await plain.send(action, sendOptions)
       // The answer has yet to be written, and in a batch it waits for the others.
       const signal = action.idempotencyKey === undefined ? sendOptions?.signal : undefined
-      if (signal?.aborted) await markLost(gate, decision)
-      else signal?.addEventListener('abort', () => void markLost(gate, decision))
+      if (signal?.aborted) await markLost(gate.ledger, decision)
+      else signal?.addEventListener('abort', () => void markLost(gate.ledger, decision))
       const ms = Math.round(performance.now() - startedAt)
       const { id, status, stage, code, summary } = decision
       metrics.count(decision, ms / 1000)

@@ -12,18 +12,18 @@ import { open } from 'node:fs/promises'
 import { dirname, join, resolve } from 'node:path'
 import type { Hex } from 'viem'
 import { verifyTrail } from '../audit/index.ts'
-import { freezeStore, type Gate, movedNote, restoredNote } from '../gate/index.ts'
 import {
   copyWallet,
   createLedger,
   type Db,
-  doubtBalances,
   findWalletState,
+  freezeStore,
   type Ledger,
-  openSqlite,
-  renameStore,
+  markMoved,
+  markRestored,
+  movedNote,
+  openFile,
   storeLines,
-  type Tx,
   trailHead,
 } from '../ledger/index.ts'
 import { InputError, messageOf, Refusal } from '../model/index.ts'
@@ -36,7 +36,7 @@ type Head = { entries: number; head: Hex }
 export type Copy = Head & { rows: number; keptAt?: string }
 
 function withFile<T>({ gate }: Workspace, path: string, work: (file: Ledger) => Promise<T>): Promise<T> {
-  const file = createLedger(() => openSqlite(path), gate.chainId, gate.wallet)
+  const file = createLedger(() => openFile(path), gate.chainId, gate.wallet)
   return work(file).finally(file.close)
 }
 
@@ -95,18 +95,10 @@ export async function restore(workspace: Workspace, path: string): Promise<Copy>
     return withFile(workspace, copy, async (file) => {
       const head = await requireSound(file, path)
       const current = await checkReplacement(workspace.gate, file, path)
-      await file.write((tx) => markRestored(tx, workspace.gate))
+      await file.write((tx) => markRestored(tx, workspace.gate.account.history.noncesShowAll))
       return file.read((db) => replaceStore(workspace, db, head, current))
     })
   })
-}
-
-/** Signed and sponsored payments use no nonce, so stage 0 could not tell that the backup lacks one. */
-async function markRestored(tx: Tx, { executor }: Gate): Promise<void> {
-  await doubtBalances(tx)
-  if (executor.ownsNonces) return
-  await restoredNote.save(tx, true)
-  await freezeStore(tx, { code: 'STORE_RESTORED', reason: 'its store was restored from a backup' })
 }
 
 async function requireSound(file: Ledger, name: string): Promise<Head> {
@@ -169,9 +161,7 @@ export async function moveToPostgres(workspace: Workspace): Promise<Copy> {
     const current = await checkReplacement(gate, file, STORE_FILE)
     return file.write(async (tx) => {
       const copy = await replaceStore(workspace, tx, await requireUnmoved(tx), current)
-      await renameStore(tx, gate.chainId, gate.wallet)
-      await movedNote.save(tx, true)
-      await freezeStore(tx, { code: 'STORE_MOVED', reason: 'its store was moved to PostgreSQL' })
+      await markMoved(tx, gate.chainId, gate.wallet)
       return copy
     })
   })

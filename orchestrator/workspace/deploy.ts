@@ -10,8 +10,8 @@ import {
   type Submission,
   submit,
 } from '../owner/index.ts'
+import { executorDelegates } from './account.ts'
 import { CONFIG_FILE, setConfig } from './config.ts'
-import { executorDelegates } from './executor.ts'
 import type { Workspace } from './workspace.ts'
 
 /** The roles default to the keys within reach. With `print`, the affirmation is left for the owner to make. */

@@ -28,8 +28,8 @@ export function webhookOf({ config, env }: Settings): Webhook | undefined {
 }
 
 /** How a workspace is reconciled. */
-export function reconcileOptions({ config: { executor, reconcile } }: Settings): ReconcileOptions {
-  return { freeze: reconcile?.freeze, station: executor.kind === 'keeperhub' ? executor.station : undefined }
+export function reconcileOptions({ config: { reconcile } }: Settings): ReconcileOptions {
+  return { freeze: reconcile?.freeze }
 }
 
 /** How a workspace is watched. */

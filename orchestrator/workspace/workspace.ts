@@ -1,14 +1,14 @@
 import { join, resolve } from 'node:path'
 import { type LocalAccount, zeroAddress } from 'viem'
 import { createRpc, parseNodeUrl, type Rpc } from '../chain/index.ts'
-import { createGate, type Gate, type GateParts } from '../gate/index.ts'
-import { createLedger, type Database } from '../ledger/index.ts'
+import type { Gate } from '../gate/index.ts'
+import { createLedger, type Database, openFile, openServer } from '../ledger/index.ts'
 import { InputError } from '../model/index.ts'
 import { createHooks, type WritePolicy } from '../policy/index.ts'
+import { openAccount } from './account.ts'
 import { CONFIG_FILE, type Config, readConfig } from './config.ts'
 import { watchDraft } from './draft.ts'
 import { type Env, readEnv, salvageEnv } from './env.ts'
-import { openExecutor } from './executor.ts'
 import { createKeys, type Keys } from './keys.ts'
 
 /** Where a workspace keeps its SQLite store. */
@@ -32,7 +32,7 @@ export type WorkspaceOptions = {
   /** Hooks by name, for the policy's write policies of kind `registered`. */
   writePolicies?: Record<string, WritePolicy>
   /** Hears how far a long search has come. */
-  onProgress?: GateParts['onProgress']
+  onProgress?: Gate['onProgress']
 }
 
 /** One wallet on one chain, with its parts wired together. */
@@ -55,10 +55,8 @@ export function nodeUrls(config: Config, env: Env): string[] {
 }
 
 /** Connects to a workspace's database. */
-async function openDatabase(dir: string, { INTERLOCK_DATABASE_URL: url }: Env): Promise<Database> {
-  if (url)
-    return (await import('../ledger/sql/postgres.ts')).openPostgres(url.trim(), 'INTERLOCK_DATABASE_URL')
-  return (await import('../ledger/sql/sqlite.ts')).openSqlite(join(dir, STORE_FILE))
+function openDatabase(dir: string, { INTERLOCK_DATABASE_URL: url }: Env): Promise<Database> {
+  return url ? openServer(url.trim(), 'INTERLOCK_DATABASE_URL') : openFile(join(dir, STORE_FILE))
 }
 
 /** Opens a workspace whose registries may not be deployed yet. Nothing is contacted until it is used. */
@@ -79,19 +77,21 @@ async function wire(
 ): Promise<Workspace> {
   const keys = createKeys(dir, env)
   const { chainId, wallet, scanFromBlock } = config
-  const executor = await openExecutor(config, env, rpc, async () => options.account ?? keys.need('wallet'))
+  const registries = config.registries ?? {
+    freezeSwitch: zeroAddress,
+    policyRegistry: zeroAddress,
+    auditAnchor: zeroAddress,
+  }
   const ledger = createLedger(() => openDatabase(dir, env), chainId, wallet)
-  const gate = createGate({
+  const loadKey = async (): Promise<LocalAccount> => options.account ?? keys.need('wallet')
+  const account = await openAccount(config, env, { rpc, ledger, registries, loadKey })
+  const gate: Gate = {
     chainId,
     wallet,
-    registries: config.registries ?? {
-      freezeSwitch: zeroAddress,
-      policyRegistry: zeroAddress,
-      auditAnchor: zeroAddress,
-    },
+    registries,
     rpc,
     ledger,
-    executor,
+    account,
     hooks: createHooks({ rpc, dir, registered: options.writePolicies, insightApiKey: env.INSIGHT_API_KEY }),
     settings: {
       waitMs: config.waitSeconds * 1000,
@@ -103,9 +103,9 @@ async function wire(
     draft: watchDraft(dir, wallet),
     guardian: () => keys.find('guardian'),
     onProgress: options.onProgress,
-  })
+  }
   async function close(): Promise<void> {
-    await executor.close()
+    await account.executor.close()
     rpc.close()
     await ledger.close()
   }

@@ -20,7 +20,7 @@ async function run(dir: string, recipient: string): Promise<void> {
   const { gate } = workspace
   const subject = { ...interlockOf(workspace), gate, treasury: lowerAddress(recipient) }
   try {
-    if (gate.executor.kind !== 'keeperhub')
+    if (gate.account.executor.name !== 'keeperhub')
       throw new InputError(
         'KEEPERHUB_LIVE_DIR',
         'uses the local executor',

@@ -1,4 +1,5 @@
 import { parseEther } from 'viem'
+import { reopenReorged } from '../../orchestrator/gate/lifecycle/reorg.ts'
 import type { TestChain } from './chain.ts'
 import { tripsToBroadcast } from './lock-step.ts'
 import { ROUTER, swapAction } from './price.ts'
@@ -46,7 +47,7 @@ export async function countTrips(
 
   async function count(action: Parameters<typeof w.lands>[0]): Promise<number> {
     // Once a minute, the newest settled step is first checked against a reorg.
-    w.gate.reorgCheckedAt = Date.now()
+    await reopenReorged(w.gate)
     return tripsToBroadcast(proxy, () => w.lands(action))
   }
   return {

@@ -11,7 +11,7 @@ import { trailPages } from '../../orchestrator/ledger/index.ts'
 import type { AffirmOptions } from '../../orchestrator/owner/affirm.ts'
 import { planAffirmation, planPolicyAnchor, submit } from '../../orchestrator/owner/index.ts'
 import { INVARIANTS_FILE, POLICY_FILE } from '../../orchestrator/policy/index.ts'
-import { executorDelegates } from '../../orchestrator/workspace/executor.ts'
+import { executorDelegates } from '../../orchestrator/workspace/account.ts'
 import {
   CONFIG_FILE,
   deployWorkspace,

@@ -93,12 +93,9 @@ export function createKeeperHubExecutor(options: KeeperHubOptions): Executor {
   }
 
   return {
-    kind: 'keeperhub',
-    ownsNonces: false,
-    caveats: [
-      'KeeperHub picks the gas, fees and transaction origin itself, so the trace could not match them',
-    ],
-    pollMs: timing.pollMs,
+    name: 'keeperhub',
+    // A write can block for minutes after its transaction has landed, and no nonce shows that a reorg undid one.
+    pace: { pollMs: timing.pollMs, resendMs: 0, firstSendMs: 3_000, reorgCheckMs: 0 },
 
     async simulate(order, journal) {
       const { tool, args: body } = requestFor(order)

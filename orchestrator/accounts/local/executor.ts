@@ -61,10 +61,9 @@ export function createLocalExecutor(rpc: Rpc, loadAccount: () => Promise<LocalAc
   }
 
   return {
-    kind: 'local',
-    ownsNonces: true,
-    caveats: [],
-    pollMs: 250,
+    name: 'local',
+    // The freeze stage notices an undone step by its nonce, so reorgs need few checks of their own.
+    pace: { pollMs: 250, resendMs: 3_000, reorgCheckMs: 60_000 },
     unlock: async () => void (await loadAccount()),
 
     async simulate({ from, call, terms, block }) {
@@ -79,7 +78,7 @@ export function createLocalExecutor(rpc: Rpc, loadAccount: () => Promise<LocalAc
       }
     },
 
-    async prepare({ chainId, call, terms, delegate }, nonce = 0) {
+    async prepare({ chainId, call, terms, delegate }, nonce) {
       const account = await loadAccount()
       const fields = { chainId, nonce, call, terms }
       const payload = await (delegate ? signDelegation(account, fields, delegate) : signCall(account, fields))

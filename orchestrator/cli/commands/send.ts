@@ -1,4 +1,5 @@
-import { actionRequest, markTold, runAgent, send } from '../../gate/index.ts'
+import { actionRequest, runAgent, send } from '../../gate/index.ts'
+import { markTold } from '../../ledger/index.ts'
 import { readActionFile } from '../action-file.ts'
 import type { Invocation } from '../command.ts'
 import { withWorkspace } from '../open.ts'
@@ -22,7 +23,7 @@ export async function run({
     let report = decisionReport(decision, linkFor(gate))
     if (options.reconcile) report = await withReconciliation(workspace, decision, report)
     const exit = print(report, json)
-    if (await isPrinted()) await markTold(gate, decision)
+    if (await isPrinted()) await markTold(gate.ledger, decision)
     return exit
   })
 }

@@ -1,5 +1,4 @@
 import { planAffirmation, submit } from '../../owner/index.ts'
-import { reconcileOptions } from '../../workspace/index.ts'
 import type { Invocation, Report } from '../command.ts'
 import { withWorkspace } from '../open.ts'
 import { addressOptions, ownerSigner } from '../options.ts'
@@ -20,7 +19,6 @@ export function run({ dir, options }: Invocation<Options>): Promise<Report> {
     const signer = await ownerSigner(keys, options.print)
     const { call, ...plan } = await planAffirmation(gate, {
       ...choices,
-      station: reconcileOptions(workspace).station,
     })
     const result = { ...plan, ...(await submit(gate, [call], signer)) }
     const headline = options.print

@@ -1,30 +1,25 @@
-import { RpcError, WrongBlock, wasReplaced } from '../../chain/index.ts'
-import { NotYet, type WriteReview } from '../../model/index.ts'
+import { RpcError, timeAt, WrongBlock, wasReplaced } from '../../chain/index.ts'
+import { redateFuture, staleSnapshot } from '../../ledger/index.ts'
+import { assertReviewHolds, NotYet } from '../../model/index.ts'
 import type { Need } from '../../policy/index.ts'
-import {
-  checkFreeze,
-  draftWarning,
-  type Gate,
-  policyInForce,
-  redateFuture,
-  staleSnapshot,
-} from '../wallet/index.ts'
-import { type Context, checkEffect, type Examined } from './effect.ts'
+import { checkFreeze, draftWarning, type Gate, policyInForce } from '../wallet/index.ts'
+import type { Context, Examined } from './context.ts'
+import { checkEffect, traceCalls } from './effect.ts'
 import { checkInvariants } from './invariants.ts'
 import { type Lookahead, lookAhead } from './lookahead.ts'
 import { checkPolicy, readRequest } from './policy.ts'
 import type { Request } from './request.ts'
 import type { Run } from './run.ts'
-import { checkSignatureEffect } from './signature-effect.ts'
+import { checkSignatureEffect, describeSignature } from './signature-effect.ts'
 import { checkSimulation, explainFailure } from './simulate.ts'
 import { summarize } from './summary.ts'
-import { reviewWrites } from './write-policies.ts'
+import { type Reviewed, reviewWrites } from './write-policies.ts'
 
 /**
  * Proof that a request has passed stages 0 to 4. The last stage signs nothing without one, or while
  * `needs` holds a demand for approval that has not been met.
  */
-export type Clearance = Context & { examined: Examined; review: WriteReview; needs: Need[] }
+export type Clearance = Context & { run: Run; examined: Examined; needs: Need[] } & Reviewed
 
 /** Stages 0 to 4, in order. The first refusal is thrown, and `run` says where it came. */
 export async function clear(gate: Gate, request: Request, run: Run): Promise<Clearance> {
@@ -33,42 +28,50 @@ export async function clear(gate: Gate, request: Request, run: Run): Promise<Cle
 }
 
 async function runStages(gate: Gate, request: Request, run: Run, lookahead: Lookahead): Promise<Clearance> {
-  const { decision } = run
-
   const standing = await run.stage('freeze', () => checkFreeze(gate, lookahead.head))
-  await redateFuture(gate, standing.snapshot.head)
-  decision.block = String(standing.snapshot.head.number)
+  const { head, digest } = standing.snapshot
+  await redateFuture(gate.ledger, timeAt(head.timestamp))
+  run.note({ block: String(head.number) })
 
   const ruling = await run.stage('policy', async () => {
-    const policy = await policyInForce(gate, standing.snapshot.digest)
-    decision.warnings.push(...[draftWarning(gate, policy) ?? [], gate.executor.caveats].flat())
+    const policy = await policyInForce(gate, digest)
+    run.note({ warnings: [draftWarning(gate, policy) ?? [], gate.account.caveats].flat() })
     const proposal = readRequest(gate, policy, request)
-    Object.assign(decision, {
+    run.note({
       intentHash: proposal.intent.hash,
       summary: request.summary ?? summarize(policy, proposal.intent),
     })
     return checkPolicy(gate, policy, proposal, request)
   })
-  decision.rules = ruling.rules.map(({ name }) => name)
-  const context: Context = { gate, run, request, lookahead, standing, ruling }
+  run.note({ rules: ruling.rules.map(({ name }) => name) })
+  const context: Context = { gate, id: run.decision.id, request, lookahead, standing, ruling }
 
-  const isTransaction = ruling.intent.calls.length > 0
-  const examined = await run.stage('effect', () =>
-    isTransaction ? checkEffect(context) : checkSignatureEffect(context),
-  )
+  const examined = await run.stage('effect', async () => {
+    if (ruling.intent.calls.length === 0) {
+      run.note(describeSignature(ruling))
+      return checkSignatureEffect(context)
+    }
+    const traced = await traceCalls(context)
+    run.note(traced.findings)
+    return 'measured' in traced ? checkEffect(context, traced) : traced.forecast
+  })
   if (!('plans' in examined)) {
     run.mark('effect', 'skipped')
     run.mark('invariants', 'skipped')
     return run.stage('simulate', async () => Promise.reject(await explainFailure(context, examined)))
   }
 
-  const { pending, ...verdict } = await run.stage('invariants', async () => ({
-    ...(await checkInvariants(context, examined)),
-    review: await reviewWrites(context),
-  }))
+  const { pending, ...verdict } = await run.stage('invariants', async () => {
+    const judgement = await checkInvariants(context, examined)
+    const reviewed = await reviewWrites(context)
+    const { results, warnings } = reviewed.review
+    if (results.length > 0) run.note({ writePolicy: results, warnings })
+    assertReviewHolds(reviewed.review, ruling.intent.hash, timeAt(head.timestamp))
+    return { ...judgement, ...reviewed }
+  })
 
   await run.stage('simulate', () => checkSimulation(context, examined, pending))
-  return { ...context, examined, ...verdict }
+  return { ...context, run, examined, ...verdict }
 }
 
 /** A pass starts again if the node could not answer from its block. A verdict never does. */

@@ -1,4 +1,5 @@
 import { type Address, type Hex, zeroAddress, zeroHash } from 'viem'
+import type { Route, Verified } from '../../accounts/index.ts'
 import { ahead } from '../../base/index.ts'
 import { PLAIN_GAS, readSlot, type StateView, type Trace } from '../../chain/index.ts'
 import {
@@ -16,69 +17,33 @@ import {
   measure,
   type Outcome,
   outcomeOf,
-  type Reading,
 } from '../../effects/index.ts'
-import { knownGrants, readOutstanding, type Step } from '../../ledger/index.ts'
-import {
-  type Claim,
-  type Grant,
-  isConsumed,
-  type Names,
-  NotYet,
-  nameOf,
-  PERMIT2,
-  type Plan,
-  Refusal,
-  selectorOf,
-} from '../../model/index.ts'
-import type { SlotReading } from '../../policy/index.ts'
-import { revokeFunction } from '../../protocols/index.ts'
-import { type Coverage, findSubmitted } from '../draws/index.ts'
-import { type Gate, isGuard, type Standing } from '../wallet/index.ts'
-import type { Lookahead } from './lookahead.ts'
-import { planGuarded, planSteps } from './plans.ts'
-import type { Ruling } from './policy.ts'
-import type { Request } from './request.ts'
-import type { Run } from './run.ts'
+import { knownGrants, readOutstanding } from '../../ledger/index.ts'
+import { type Names, nameOf, Refusal, selectorOf } from '../../model/index.ts'
+import type { Ruling, SlotReading } from '../../policy/index.ts'
+import { findSubmitted } from '../draws/index.ts'
+import type { Context, Examined } from './context.ts'
+import { assertTraceCurrent } from './in-flight.ts'
+import type { Findings } from './run.ts'
 import { assertSwapsLimited, mostSold } from './swap-limits.ts'
-
-/** What the stages after the policy work from. */
-export type Context = {
-  gate: Gate
-  run: Run
-  request: Request
-  lookahead: Lookahead
-  standing: Standing
-  ruling: Ruling
-}
-
-/** An intent whose effect is as declared, with the readings that the invariants need. */
-export type Examined = {
-  /** One for each transaction; none for a signature. */
-  plans: Plan[]
-  claims: Claim[]
-  /** The getters at the snapshot, and after each call. */
-  readings: Reading[]
-  measured?: Measured
-  runsCode: boolean
-  slots: Promise<SlotReading[]>
-  coverage: Coverage | undefined
-}
 
 /** `transfer`, `transferFrom` and `approve`, which may fail by returning false. */
 const RETURNS_BOOL: readonly Hex[] = ['0xa9059cbb', '0x23b872dd', '0x095ea7b3']
 
-/**
- * Stage 2: the exact calls, traced with the terms to be signed, do what was declared and nothing else adverse.
- * Calls that cannot run have no effect to verify, so only their forecast comes back.
- */
-export async function checkEffect(context: Context): Promise<Examined | Forecast> {
-  const { gate, run, lookahead, ruling, standing, request } = context
+/** What some calls do, by their trace and by the getters. */
+type Traced = Pick<Verified, 'measured' | 'declarations' | 'done' | 'absent' | 'submitted'> &
+  Pick<Examined, 'runsCode' | 'slots' | 'coverage'> & { route: Route; whole: Outcome; findings: Findings }
+
+/** Traces the exact calls with the terms to be signed. Calls that cannot run have no effect, so only their forecast comes back. */
+export async function traceCalls(
+  context: Context,
+): Promise<Traced | { forecast: Forecast; findings: Findings }> {
+  const { gate, lookahead, ruling, standing, request } = context
   const { names } = ruling.policy
-  const [forecast, coverage, isGuarded] = await Promise.all([
+  const [forecast, coverage, route] = await Promise.all([
     lookahead.forecast(ruling),
     lookahead.scan(ruling.policy),
-    mustWrap(context),
+    gate.account.route(ruling.intent, standing.snapshot, (request.resumes?.steps.length ?? 1) > 1),
   ])
   const runsCode = forecast.steps.some(({ call, terms }) => call.data !== '0x' || terms.gas > PLAIN_GAS)
   const { trace } = forecast
@@ -94,12 +59,11 @@ export async function checkEffect(context: Context): Promise<Examined | Forecast
     declarationsFor(names, match, ruling.declared !== undefined),
   )
   const bounds = declarations.flat().flatMap((declaration) => declaration.bounds)
-  run.decision.declared = describeBounds(names, ruling.declared ?? bounds)
-  run.decision.source = trace?.source
-  if (!trace || hasReverted(trace)) return forecast
+  const declared = { declared: describeBounds(names, ruling.declared ?? bounds), source: trace?.source }
+  if (!trace || hasReverted(trace)) return { forecast, findings: declared }
 
   const probes = chooseProbes(names, trace.steps, [...(ruling.declared ?? []), ...bounds], known)
-  for (const { call, terms } of isGuarded ? [] : forecast.steps.slice(0, 1))
+  for (const { call, terms } of route.isEnforced ? [] : forecast.steps.slice(0, 1))
     void lookahead.preflight({
       chainId: gate.chainId,
       from: gate.wallet,
@@ -115,78 +79,52 @@ export async function checkEffect(context: Context): Promise<Examined | Forecast
   const measured: Measured = { ...forecast, wallet: gate.wallet, trace, probes, readings }
   const done = request.resumes?.steps.slice(0, request.resumes.position).map(({ plan }) => plan) ?? []
   const whole = joinOutcome(done, outcomeOf(measured, 0, trace.steps.length))
-  run.decision.effect = describeEffects(names, whole.effects)
-  run.decision.warnings.push(...blindSpots(context, trace, absent))
+  const findings = {
+    ...declared,
+    effect: describeEffects(names, whole.effects),
+    warnings: blindSpots(context, trace, absent),
+  }
+  return {
+    measured,
+    declarations,
+    done,
+    absent,
+    submitted,
+    runsCode,
+    slots,
+    coverage,
+    route,
+    whole,
+    findings,
+  }
+}
 
+/** Stage 2: the calls do what was declared, and nothing else adverse. */
+export async function checkEffect(context: Context, traced: Traced): Promise<Examined> {
+  const { ruling, standing } = context
+  const { measured, declarations, whole, route, runsCode, slots, coverage } = traced
+  const { names } = ruling.policy
   if (ruling.declared)
     assertHolds(names, { bounds: ruling.declared, closed: true, author: 'its "expect"' }, whole, '')
   for (const [index, own] of declarations.entries()) {
     const outcome = outcomeOf(measured, index, index + 1)
     const which = declarations.length > 1 ? `call ${index}: ` : ''
     for (const declaration of own) assertHolds(names, declaration, outcome, which)
-    assertDidSomething(context, trace, index, outcome, which)
+    assertDidSomething(context, measured.trace, index, outcome, which)
   }
-  const verified = { standing, ruling, measured, declarations, done, absent, submitted }
-  assertSwapsLimited(verified, whole, isGuarded)
   const sold = ruling.matches.map(({ swaps }) => mostSold(swaps))
-  const plans = isGuarded ? await planGuarded(gate, verified) : planSteps(verified, sold)
-  return { plans, claims: plans.map(({ claim }) => claim), readings, measured, runsCode, slots, coverage }
-}
-
-/** Whether the calls go in the guard's envelope. A change of delegate never does, and may only be to the guard or to none. */
-async function mustWrap({ gate, ruling, standing, request }: Context): Promise<boolean> {
-  const { authority, authorities, head } = standing.snapshot
-  const { intent } = ruling
-  // A bundle that began step by step ends that way.
-  if (intent.kind !== 'delegation')
-    return (request.resumes?.steps.length ?? 1) === 1 && isGuard(gate, authority, head.number)
-  const isKnown = intent.delegate === zeroAddress || (await isGuard(gate, intent.delegate, head.number))
-  if (isKnown && authorities.includes(intent.delegate)) return false
-  throw new Refusal(
-    'DELEGATE_NOT_ALLOWED',
-    `${intent.delegate} is not a GuardedAccount that the owner has affirmed`,
-  )
-}
-
-/** A contract could draw on an approval that is still on its way, which the trace would not show. */
-export function assertTraceCurrent(
-  { request, ruling }: Context,
-  runsCode: boolean,
-  unseen: readonly Step[],
-): void {
-  const own = request.resumes?.steps[0]?.actionId
-  if (unseen.some(({ actionId }) => actionId === own))
-    throw new NotYet('STALE_SNAPSHOT', "the node does not show this action's last step yet")
-  const inTheWay =
-    ruling.intent.kind === 'delegation' ? unseen[0] : unseen.find(({ plan }) => plan.order.delegate)
-  if (inTheWay)
-    throw new NotYet(
-      'DELEGATION_PENDING',
-      `a change of delegate goes alone, and decision ${inTheWay.actionId} has not landed`,
-    )
-  // Even one that lowers an allowance raises it again, if the spender draws first.
-  const grants = ({ plan }: Step): boolean =>
-    plan.claim.approvals.some(
-      (change) => change.after > 0n && !isConsumed(plan, change) && !revokesOthers(ruling, change.grant),
-    )
-  const approving = runsCode && unseen.find(grants)
-  if (!approving) return
-  throw new NotYet(
-    'APPROVAL_PENDING',
-    `an approval (decision ${approving.actionId}) has not landed, and a contract call cannot be traced until it has`,
-    `Try again once \`interlock show ${approving.actionId}\` says that it has ended.`,
-  )
-}
-
-/** Whether every call only revokes, on a contract that the policy trusts, from someone other than this spender. */
-function revokesOthers({ intent, policy }: Ruling, { spender }: Grant): boolean {
-  return intent.calls.every(
-    (call) =>
-      revokeFunction(call) &&
-      (call.to === PERMIT2 || policy.names.tokens.has(call.to)) &&
-      call.to !== spender &&
-      !call.data.includes(spender.slice(2)),
-  )
+  const verified = { ...traced, ruling, sold, epoch: standing.snapshot.epoch }
+  assertSwapsLimited(verified, whole, route.isEnforced)
+  const plans = await route.plan(verified)
+  return {
+    plans,
+    claims: plans.map(({ claim }) => claim),
+    readings: measured.readings,
+    measured,
+    runsCode,
+    slots,
+    coverage,
+  }
 }
 
 /** Refuses an outcome that breaks a declaration. `which` names the call, in a bundle. */

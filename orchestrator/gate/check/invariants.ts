@@ -29,7 +29,8 @@ import {
   type Need,
 } from '../../policy/index.ts'
 import { bookDraws, scanAllowances, settleSignatures } from '../draws/index.ts'
-import { assertTraceCurrent, type Context, type Examined } from './effect.ts'
+import type { Context, Examined } from './context.ts'
+import { assertTraceCurrent } from './in-flight.ts'
 import { distrustRacers } from './overwrites.ts'
 
 /** How long one pass spends catching up on approval events. */

@@ -1,12 +1,20 @@
 import { ahead, stringify } from '../../base/index.ts'
-import { estimateGas, feesAt, type Head, RpcError, readHead, readTip } from '../../chain/index.ts'
+import {
+  createTracer,
+  estimateGas,
+  feesAt,
+  type Head,
+  RpcError,
+  readHead,
+  readTip,
+} from '../../chain/index.ts'
 import { type Forecast, forecastCalls } from '../../effects/index.ts'
 import { findWalletState } from '../../ledger/index.ts'
-import type { Call, Order } from '../../model/index.ts'
-import type { Policy } from '../../policy/index.ts'
+import { type Call, ignoreRefusal, type Order } from '../../model/index.ts'
+import type { Policy, Ruling } from '../../policy/index.ts'
 import { type Coverage, scanAllowances } from '../draws/index.ts'
-import { findPolicy, type Gate, journalFor } from '../wallet/index.ts'
-import { checkPolicy, type Ruling } from './policy.ts'
+import { findPolicy, type Gate, journalFor, perGate } from '../wallet/index.ts'
+import { checkPolicy } from './policy.ts'
 import type { Request } from './request.ts'
 
 /** The node reads of one pass. They start as early as they can, and all are pinned to `head`. */
@@ -15,9 +23,11 @@ export type Lookahead = {
   forecast(ruling: Ruling): Promise<Forecast>
   /** One page of the search for approvals; nothing if the node would not give it. */
   scan(policy: Policy): Promise<Coverage | undefined>
-  /** The local executor's pre-flight. A remote executor hears nothing ahead of its stage, so it has none. */
+  /** The account's early pre-flight, if it has one. */
   preflight(order: Order): Promise<void> | undefined
 }
+
+const tracerOf = perGate(({ rpc }) => createTracer(rpc))
 
 /** The policy that was in force when the chain was last read, unless the store is frozen. */
 async function likelyPolicy(gate: Gate): Promise<Policy | undefined> {
@@ -30,7 +40,7 @@ export async function lookAhead(gate: Gate, request: Request): Promise<Lookahead
   const likely = await likelyPolicy(gate)
     .then((policy) => policy && checkPolicy(gate, policy, request.propose(policy.names), request))
     // The stages meet the same failure in their turn, and report it.
-    .catch(() => undefined)
+    .catch(ignoreRefusal)
   const head = ahead(readHead(gate.rpc))
   const forecasts = new Map<string, Promise<Forecast>>()
   const scans = new Map<Policy, Promise<Coverage | undefined>>()
@@ -45,14 +55,15 @@ export async function lookAhead(gate: Gate, request: Request): Promise<Lookahead
     scan(policy) {
       const scan =
         scans.get(policy) ??
-        head.then(({ number }) => scanAllowances(gate, policy.names, number, 0)).catch(() => undefined)
+        head.then(({ number }) => scanAllowances(gate, policy.names, number, 0)).catch(ignoreRefusal)
       scans.set(policy, scan)
       return scan
     },
     preflight(order) {
-      if (!gate.executor.ownsNonces) return undefined
+      const { earlyPreflight } = gate.account
+      if (!earlyPreflight) return undefined
       const key = stringify([order.call, order.terms])
-      const preflight = preflights.get(key) ?? ahead(gate.executor.simulate(order, journalFor(gate, '')))
+      const preflight = preflights.get(key) ?? ahead(earlyPreflight(order, journalFor(gate, '')))
       preflights.set(key, preflight)
       return preflight
     },
@@ -79,12 +90,12 @@ async function priceAndTrace(
     })
   const [head, tip, estimate] = await Promise.all([knownHead, readTip(rpc), estimating])
   const fees = feesAt(head, tip, request.resumes?.leastFees)
-  return forecastCalls(rpc, gate.tracer, {
+  return forecastCalls(rpc, tracerOf(gate), {
     from,
     calls,
     head,
     fees,
     estimate,
-    maySponsor: !gate.executor.ownsNonces,
+    maySponsor: gate.account.gas.mayBeSponsored,
   })
 }

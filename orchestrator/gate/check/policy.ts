@@ -1,11 +1,15 @@
 import { clockNear } from '../../chain/index.ts'
 import { type Call, InputError, type Proposal, parseFunction, Refusal } from '../../model/index.ts'
-import { type Match, matchCall, matchSignature, type Policy, type Rule } from '../../policy/index.ts'
-import { type Gate, tryDraft } from '../wallet/index.ts'
+import {
+  type Match,
+  matchCall,
+  matchSignature,
+  type Policy,
+  type Rule,
+  type Ruling,
+} from '../../policy/index.ts'
+import { type Gate, newestBlock, tryDraft } from '../wallet/index.ts'
 import type { Request } from './request.ts'
-
-/** An intent that the policy in force allows, with all the rules that allow it and those of each call. */
-export type Ruling = Proposal & { policy: Policy; rules: Rule[]; matches: Match[] }
 
 /** Reads a request in a policy's vocabulary. A name that only the draft knows is a refusal, not bad input. */
 export function readRequest(gate: Gate, policy: Policy, request: Request): Proposal {
@@ -39,7 +43,12 @@ export function checkPolicy(gate: Gate, policy: Policy, proposal: Proposal, requ
     })
   }
   if (intent.kind === 'typedData' || intent.kind === 'message') {
-    const rules = matchSignature(policy.names, policy.rules, intent, BigInt(clockNear(gate.chainTime)))
+    const rules = matchSignature(
+      policy.names,
+      policy.rules,
+      intent,
+      BigInt(clockNear(newestBlock(gate).timestamp)),
+    )
     return { ...proposal, policy, rules: [...new Set(rules)], matches: [] }
   }
   const matches = intent.calls.map((call, index) => {

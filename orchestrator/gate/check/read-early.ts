@@ -1,5 +1,5 @@
 import { startLedger } from '../../ledger/index.ts'
-import { InputError, type Proposal } from '../../model/index.ts'
+import { InputError, ignoreRefusal, type Proposal } from '../../model/index.ts'
 import type { Policy } from '../../policy/index.ts'
 import { createNames } from '../../protocols/index.ts'
 import { findPolicy, type Gate, tryDraft } from '../wallet/index.ts'
@@ -11,7 +11,7 @@ type Reading = { proposal: Proposal; policy: Pick<Policy, 'names' | 'rulesBySele
 export async function readEarly(gate: Gate, request: Request): Promise<Reading | InputError> {
   const lastSeen = await startLedger(gate.ledger, gate.chainId, gate.wallet)
     .then(({ seen }) => seen && findPolicy(gate, seen.digest))
-    .catch(() => undefined)
+    .catch(ignoreRefusal)
   let problem: InputError | undefined
   const bare = { names: createNames(gate.wallet), rulesBySelector: new Map() }
   for (const find of [() => lastSeen, () => tryDraft(gate), () => bare]) {

@@ -43,8 +43,13 @@ export type Request = {
 /** A caller's action as a request. Throws an `InputError` if its shape is wrong. */
 export function actionRequest(gate: Gate, input: unknown, source: string): Request {
   const action = parseAction(input, source)
+  const proposals = new WeakMap<Names, Proposal>()
   return {
-    propose: (names) => propose(names, gate.chainId, action, source),
+    propose(names) {
+      const proposal = proposals.get(names) ?? propose(names, gate.chainId, action, source)
+      proposals.set(names, proposal)
+      return proposal
+    },
     hash: digestOf(action),
     idempotencyKey: action.idempotencyKey,
   }

@@ -15,12 +15,27 @@ import {
 /** No check may take longer. */
 const STAGE_TIMEOUT_MS = 60_000
 
-/** One pass through the gate, and the decision that it builds up. */
+/** What a stage has found out, for the decision. Warnings add up. */
+export type Findings = Partial<
+  Pick<
+    Decision,
+    | 'block'
+    | 'intentHash'
+    | 'summary'
+    | 'rules'
+    | 'declared'
+    | 'source'
+    | 'effect'
+    | 'writePolicy'
+    | 'warnings'
+  >
+>
+
+/** One pass through the gate, and the decision that it builds up. No stage sees it. */
 export type Run = {
-  /** Stages add what they learn. It says `blocked` until something says otherwise. */
+  /** It says `blocked` until the last stage says otherwise. */
   decision: Decision
-  /** An `evidence` entry that had no room as a mere answer's. It is written if the action is to be signed. */
-  owedEvidence?: object
+  note(findings: Findings): void
   /** Runs a stage's check. Whatever it throws, bad input apart, becomes that stage's refusal. */
   stage<T>(stage: Stage, check: () => Promise<T> | T): Promise<T>
   mark(stage: Stage, verdict: Decision['stages'][number]['verdict']): void
@@ -74,6 +89,8 @@ export function createRun(id: string): Run {
     decision,
     mark,
     refuse,
+    note: ({ warnings = [], ...rest }) =>
+      void Object.assign(decision, rest, { warnings: [...decision.warnings, ...warnings] }),
     async stage(stage, check) {
       try {
         const result = await within(STAGE_TIMEOUT_MS, Promise.resolve().then(check), late)

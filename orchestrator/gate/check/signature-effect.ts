@@ -9,7 +9,7 @@ import {
   measure,
   type Outcome,
 } from '../../effects/index.ts'
-import { knownGrants } from '../../ledger/index.ts'
+import { grantOf, knownGrants } from '../../ledger/index.ts'
 import {
   type Bound,
   type Claim,
@@ -20,15 +20,22 @@ import {
   type TypedData,
   type Use,
 } from '../../model/index.ts'
-import { grantOf } from '../draws/index.ts'
-import { assertHolds, type Context, type Examined, readSlots } from './effect.ts'
+import type { Ruling } from '../../policy/index.ts'
+import type { Context, Examined } from './context.ts'
+import { assertHolds, readSlots } from './effect.ts'
+import type { Findings } from './run.ts'
 
 const DOMAIN_SEPARATOR = '0x3644e515'
+
+/** What a signature would let its holder do, and what its caller declared. */
+export function describeSignature({ policy: { names }, intent, declared }: Ruling): Findings {
+  const { effects } = outcomeOfUses((intent.kind === 'typedData' && intent.uses) || [])
+  return { effect: describeEffects(names, effects), declared: declared && describeBounds(names, declared) }
+}
 
 /** Stage 2 for a signature. Its effect is what its holder could do with it, which the message says in full. */
 export async function checkSignatureEffect({
   gate,
-  run,
   ruling,
   standing,
   lookahead,
@@ -38,8 +45,7 @@ export async function checkSignatureEffect({
   const { head } = standing.snapshot
   const uses = (intent.kind === 'typedData' && intent.uses) || []
   const outcome = outcomeOfUses(uses)
-  run.decision.effect = describeEffects(names, outcome.effects)
-  run.decision.declared = declared && describeBounds(names, declared)
+
   if (declared) assertHolds(names, { bounds: declared, closed: true, author: 'its "expect"' }, outcome, '')
 
   const coverage = await lookahead.scan(policy)

@@ -7,8 +7,8 @@ import { readOutstanding } from '../../ledger/index.ts'
 import { type Claim, describeAmount, Frozen, NATIVE, type Names, Refusal } from '../../model/index.ts'
 import { takenBy } from '../../policy/index.ts'
 import { decodeDeclaration } from '../../protocols/index.ts'
-import { freezeWallet, type Gate, journalFor } from '../wallet/index.ts'
-import type { Context, Examined } from './effect.ts'
+import { freezeWallet, journalFor } from '../wallet/index.ts'
+import type { Context, Examined } from './context.ts'
 import { walletBalances } from './invariants.ts'
 
 /** Stage 4: the wallet can pay, and the executor's own pre-flight succeeds. */
@@ -17,20 +17,20 @@ export async function checkSimulation(
   examined: Examined,
   pending: readonly Claim[],
 ): Promise<void> {
-  const { gate, run, standing, lookahead } = context
+  const { gate, id, standing, lookahead } = context
+  const { executor } = gate.account
   const [first] = examined.plans
-  if (!first && !gate.executor.sign)
+  if (!first && !executor.sign)
     throw new Refusal(
       'CANNOT_SIGN',
-      `the ${gate.executor.kind} executor sends transactions only, and cannot sign typed data or messages`,
+      `the ${executor.name} executor sends transactions only, and cannot sign typed data or messages`,
       {
         hint: 'Use a workspace with the local executor for signatures.',
       },
     )
   assertSolvent(context, examined, pending)
   if (!first) return
-  const preflight =
-    lookahead.preflight(first.order) ?? gate.executor.simulate(first.order, journalFor(gate, run.decision.id))
+  const preflight = lookahead.preflight(first.order) ?? executor.simulate(first.order, journalFor(gate, id))
   await preflight.catch(async (error) => {
     if (!(error instanceof Refusal) || error.code !== SIMULATION_EXECUTED) throw error
     // Every retry would pay again, outside any budget.
@@ -48,7 +48,7 @@ export function assertSolvent(
   pending: readonly Claim[],
 ): void {
   const { names } = ruling.policy
-  const paysGas = gate.executor.ownsNonces
+  const paysGas = !gate.account.gas.mayBeSponsored
   const ahead = pending.map((claim) => (paysGas ? claim : { ...claim, fee: 0n }))
   for (const [index, claim] of claims.entries()) {
     const calls = plans[index]?.calls ?? []
@@ -57,7 +57,7 @@ export function assertSolvent(
     for (const [token, balance] of reading ? walletBalances(names, reading) : []) {
       const lost = losses ? (losses.get(token) ?? 0n) : takenBy([claim], token)
       const needed = token === NATIVE ? max(lost, calls[0]?.value ?? 0n) : lost
-      const fee = token === NATIVE ? feeToKeep(gate, claim.fee) : 0n
+      const fee = token === NATIVE ? gate.account.gas.toKeep(claim.fee) : 0n
       const committed = takenBy(ahead, token)
       const due = paysGas ? needed + fee : needed
       if (due > 0n && due + committed > balance)
@@ -78,7 +78,7 @@ export async function explainFailure(
     token: NATIVE,
     balance: standing.snapshot.balance,
     needed: sum(steps.map(({ call }) => call.value)),
-    fee: feeToKeep(gate, sum(steps.map(({ fee }) => fee))),
+    fee: gate.account.gas.toKeep(sum(steps.map(({ fee }) => fee))),
     committed: takenBy(pending, NATIVE),
   })
 }
@@ -108,11 +108,6 @@ async function explainRevert(names: Names, steps: Forecast['steps'], trace: Trac
 }
 
 type Funds = { token: Address; balance: bigint; needed: bigint; fee: bigint; committed: bigint }
-
-/** A sponsor may decline, and KeeperHub then sets up to twice the gas limit, at a price of its own. */
-function feeToKeep({ executor }: Gate, fee: bigint): bigint {
-  return executor.ownsNonces ? fee : 3n * fee
-}
 
 function shortfall(
   names: Names,

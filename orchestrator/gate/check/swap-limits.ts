@@ -1,5 +1,5 @@
 import type { Address } from 'viem'
-import { guardBounds } from '../../accounts/index.ts'
+import { guardBounds, type Verified } from '../../accounts/index.ts'
 import { addTo, max, sum } from '../../base/index.ts'
 import { type Declaration, type Outcome, outcomeOf } from '../../effects/index.ts'
 import {
@@ -12,7 +12,6 @@ import {
   UNLIMITED,
 } from '../../model/index.ts'
 import type { Swap } from '../../protocols/index.ts'
-import type { Verified } from './plans.ts'
 
 // A trace shows today's price. Once signed, a swap is bound only by its calldata and by the guard.
 

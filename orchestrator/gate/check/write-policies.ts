@@ -1,65 +1,21 @@
 import type { Hex } from 'viem'
-import { jsonBytes } from '../../base/index.ts'
-import { timeAt } from '../../chain/index.ts'
-import {
-  append,
-  ENTRY_BYTES,
-  type Resumption,
-  readAction,
-  roomForAnswer,
-  type Step,
-  saveAction,
-  type Tx,
-} from '../../ledger/index.ts'
-import { assertReviewHolds, type WriteReview } from '../../model/index.ts'
+import { recordEvent, recordReview, type Step } from '../../ledger/index.ts'
+import type { WriteReview } from '../../model/index.ts'
 import { findPolicy, type Gate } from '../wallet/index.ts'
-import type { Context } from './effect.ts'
+import type { Context } from './context.ts'
 
-/** The most evidence that is stored for an action that may never be signed. One hook's largest answer fits. */
-const MAX_UNSIGNED_EVIDENCE_BYTES = 20_000
+/** What the hooks said. `evidence` is its entry for the trail, if that waits until the action is to be signed. */
+export type Reviewed = { review: WriteReview; evidence?: object }
 
-/** Runs the write-policy hooks, records what they said, and refuses if an enforced one objects. */
-export async function reviewWrites({ gate, run, ruling, standing, request }: Context): Promise<WriteReview> {
+/** Runs the write-policy hooks, and records what they said. */
+export async function reviewWrites({ gate, id, ruling, standing, request }: Context): Promise<Reviewed> {
   const { policy, intent, safetyContext } = ruling
-  const { head } = standing.snapshot
-  const review = await gate.hooks.beforeWrite(policy, intent, { head, safetyContext })
-  if (review.results.length === 0) return review
-  run.decision.writePolicy = review.results
-  run.decision.warnings.push(...review.warnings)
-  const { id } = run.decision
-  const entry = { id, digest: policy.digest, phase: 'before', review }
-  const bytes = jsonBytes(entry) + ENTRY_BYTES
-  await gate.ledger.write(async (tx) => {
-    const isSmall = bytes <= MAX_UNSIGNED_EVIDENCE_BYTES
-    if (request.resumes || (isSmall && (await roomForAnswer(tx, 'evidence', bytes))))
-      await append(tx, 'evidence', entry)
-    else run.owedEvidence = entry
-    if (request.resumes) await updateResults(tx, id, request.resumes, review)
-  })
-  assertReviewHolds(review, intent.hash, timeAt(head.timestamp))
-  return review
-}
-
-/** What the hooks say of an action's remaining calls takes the place of what they said at first. */
-async function updateResults(
-  tx: Tx,
-  id: string,
-  { steps, position }: Resumption,
-  review: WriteReview,
-): Promise<void> {
-  const action = await readAction(tx, id)
-  const { writePolicy: earlier = [], warnings } = action.decision
-  const done = steps.slice(0, position).flatMap(({ plan }) => plan.calls).length
-  const writePolicy = [
-    ...earlier.filter(({ callIndex }) => callIndex < done),
-    ...review.results.map((result) => ({ ...result, callIndex: result.callIndex + done })),
-  ]
-  const decision = {
-    ...action.decision,
-    writePolicy,
-    warnings: [...new Set([...warnings, ...review.warnings])],
-  }
-  await saveAction(tx, { ...action, decision })
+  const review = await gate.hooks.beforeWrite(policy, intent, { head: standing.snapshot.head, safetyContext })
+  if (review.results.length === 0) return { review }
+  const evidence = await gate.ledger.write((tx) =>
+    recordReview(tx, id, policy.digest, review, request.resumes),
+  )
+  return { review, evidence }
 }
 
 /** Tells the hooks that judged a step which transaction carried it. Nothing here can change the outcome. */
@@ -69,6 +25,6 @@ export async function reportWrites(gate: Gate, { actionId: id, plan }: Step, txH
   if (!review || !policy) return
   for (const callIndex of new Set(review.results.map((result) => result.callIndex))) {
     for (const record of await gate.hooks.afterWrite(policy, review, { callIndex, txHash }))
-      await gate.ledger.write((tx) => append(tx, 'evidence', { id, digest, phase: 'after', record }))
+      await gate.ledger.write((tx) => recordEvent(tx, 'evidence', { id, digest, phase: 'after', record }))
   }
 }

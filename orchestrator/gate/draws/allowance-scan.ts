@@ -2,10 +2,9 @@ import type { Address } from 'viem'
 import { z } from 'zod'
 import { max, min, storedBigint, wireAddress, within } from '../../base/index.ts'
 import type { Log } from '../../chain/index.ts'
-import { type Db, defineNote, readAllowance, saveAllowance, type Tx } from '../../ledger/index.ts'
+import { type Db, defineNote, markGrant } from '../../ledger/index.ts'
 import { NATIVE, type Names, PERMIT2 } from '../../model/index.ts'
-import { grantIn } from '../../protocols/index.ts'
-import type { Gate } from '../wallet/index.ts'
+import { type Gate, perGate } from '../wallet/index.ts'
 import {
   firstPage,
   type Past,
@@ -41,6 +40,9 @@ type Search = z.output<typeof searchRecord>
 export type Coverage = Pick<Search, 'from' | 'to' | 'contracts'>
 
 const searchNote = defineNote('approval-scan', searchRecord)
+
+/** The blocks since the last saved search in which this process found no grant. */
+const unsavedOf = perGate((): { searched?: Coverage } => ({}))
 
 /** The contracts whose events speak of a policy's tokens. */
 export function contractsOf(names: Names): Address[] {
@@ -79,7 +81,8 @@ function joins(coverage: Coverage, search: { fromBlock: bigint; contracts: reado
 }
 
 /** The blocks that this process has found empty, if they carry on from some coverage. */
-function unsavedAfter({ searched }: Gate, coverage: Coverage): Coverage | undefined {
+function unsavedAfter(gate: Gate, coverage: Coverage): Coverage | undefined {
+  const { searched } = unsavedOf(gate)
   return searched && joins(coverage, { ...searched, fromBlock: searched.from }) ? searched : undefined
 }
 
@@ -118,11 +121,11 @@ async function scanRecent({ gate, names, toBlock, budgetMs, deadline }: Job): Pr
     const searched = unsavedAfter(gate, coverage)
     const isQuiet = page.logs.length === 0 && searched && joins(searched, { ...page, contracts })
     if (isQuiet && page.toBlock < searched.from + UNSAVED_BLOCKS) {
-      gate.searched = { ...searched, to: max(searched.to, page.toBlock) }
+      unsavedOf(gate).searched = { ...searched, to: max(searched.to, page.toBlock) }
       coverage = { ...coverage, to: page.toBlock }
     } else {
       coverage = await gate.ledger.write(async (tx) => {
-        for (const log of page.logs) await markGrant(tx, gate, log)
+        for (const log of page.logs) await markGrant(tx, gate.wallet, log)
         const current = withUnsaved(gate, await searchFor(tx, gate, names, toBlock))
         const next = joins(current, { ...page, contracts })
           ? { ...current, to: max(current.to, page.toBlock) }
@@ -130,7 +133,7 @@ async function scanRecent({ gate, names, toBlock, budgetMs, deadline }: Job): Pr
         await searchNote.save(tx, next)
         return next
       })
-      gate.searched = { ...coverage, from: coverage.to + 1n }
+      unsavedOf(gate).searched = { ...coverage, from: coverage.to + 1n }
     }
     if (budgetMs > 0)
       gate.onProgress?.({
@@ -153,7 +156,7 @@ async function searchPast(job: Job, search: Search): Promise<bigint | undefined>
   const last = search.from - 1n
   const save = (past: Past, logs: readonly Log[]): Promise<bigint | undefined> =>
     gate.ledger.write(async (tx) => {
-      for (const log of logs) await markGrant(tx, gate, log)
+      for (const log of logs) await markGrant(tx, gate.wallet, log)
       const current = await searchFor(tx, gate, names, toBlock)
       if (owedBy(current, names).length === 0) return undefined
       if (current.from !== search.from) return 0n
@@ -187,11 +190,4 @@ async function searchPast(job: Job, search: Search): Promise<bigint | undefined>
     gate.onProgress?.({ task: TASK, done: unread ?? search.from, total: search.from })
     if (unread === undefined || past.stretches.length === 0 || Date.now() >= deadline) return unread
   }
-}
-
-async function markGrant(tx: Tx, gate: Gate, log: Log): Promise<void> {
-  const claimed = grantIn(log, gate.wallet)
-  if (!claimed?.stands) return
-  const tracked = await readAllowance(tx, claimed.grant)
-  if (log.blockNumber > tracked.block) await saveAllowance(tx, { ...tracked, loggedAt: log.blockNumber })
 }

@@ -1,74 +1,23 @@
-import type { Address } from 'viem'
-import { max, min, sum } from '../../base/index.ts'
-import { type Log, readHeader, timeAt } from '../../chain/index.ts'
+import { readHeader } from '../../chain/index.ts'
 import {
-  append,
-  chargeMeters,
-  countBooked,
-  type Look,
-  type Looks,
-  looksNote,
-  refundMeter,
-  saveAllowance,
-  type Tx,
-} from '../../ledger/index.ts'
-import { type Charge, meterCharges, NATIVE, outflowMeter } from '../../model/index.ts'
-import {
-  chargeForRest,
-  chargesForDraws,
-  chargesForFalls,
-  type Fall,
-  isGrantable,
-  type Limits,
-} from '../../policy/index.ts'
-import type { Gate } from '../wallet/index.ts'
-import {
-  awaitingSettlement,
-  type Change,
-  type Departure,
+  type Booking,
+  bookSighting,
   type Difference,
+  type DrawEvents,
   departuresIn,
-  fallsOf,
   findDifferences,
+  type Look,
   needsEvents,
   outsideEvents,
-  type Sighting,
-} from './departures.ts'
-import { advanceLooks, findStandingLook, startLooks } from './looks.ts'
+  readLooks,
+} from '../../ledger/index.ts'
+import { NATIVE } from '../../model/index.ts'
+import type { Gate } from '../wallet/index.ts'
+import { findStandingLook, startLooks } from './looks.ts'
 import { readOwnerEvents } from './outside-events.ts'
 
 /** How many of the newest departures get their own block's time. Older ones are dated as the oldest of these. */
 const DATED_BLOCKS = 10
-
-/** The rule that an allowance counts under if it was set while the store recorded nothing of it. */
-const UNRECORDED_RULE = 'interlock:unrecorded'
-
-/** A sighting, and how it is to be booked. */
-export type Booking = Sighting & {
-  limits: Limits | undefined
-  /** The store may lack some of the wallet's actions, so the blocks since its last look must be gone over again. */
-  isBehind?: boolean
-  /** The reconciler is about to charge whatever no known spender can have taken, under its true name. */
-  isReconciling?: boolean
-  /** What the wallet's own transactions paid, of those that the store lacks. */
-  lost?: readonly Departure[]
-}
-
-/** The events that were read, of which tokens, and the times of their blocks. */
-type Events = { tokens: Address[]; logs: Log[]; times: Map<bigint, number> }
-
-/** Books as outflow the draws that a settling step came upon. */
-export async function bookFalls(tx: Tx, falls: readonly Fall[], block: bigint, now: number): Promise<void> {
-  const charges = chargesForFalls(falls)
-  await chargeMeters(tx, meterCharges(charges), now)
-  await recordDraws(tx, charges, block)
-}
-
-async function recordDraws(tx: Tx, charges: readonly Charge[], block: bigint): Promise<void> {
-  if (charges.length === 0) return
-  await countBooked(tx, 'drawn', charges, block)
-  await append(tx, 'draw', { block, charges })
-}
 
 /**
  * Books all that has left the wallet outside the gate since the ledger last looked, and takes in the allowances.
@@ -78,7 +27,7 @@ export async function bookDraws(gate: Gate, booking: Booking): Promise<void> {
   const { head } = booking.snapshot
   const read = (look: Look): Promise<Difference[]> =>
     gate.ledger.read((db) => findDifferences(db, booking, look))
-  const { looks } = (await gate.ledger.read(looksNote.read)) ?? (await startLooks(gate, booking))
+  const { looks } = (await gate.ledger.read(readLooks)) ?? (await startLooks(gate, booking))
   const newest = looks[0] as Look
   if (newest.block > head.number) return
 
@@ -96,20 +45,7 @@ export async function bookDraws(gate: Gate, booking: Booking): Promise<void> {
       (booking.balances.has(one.token) && one.shortfall === undefined),
   )
   const events = await readEvents(gate, booking, look, unsure)
-  await gate.ledger.write(async (tx) => {
-    const saved = (await looksNote.read(tx)) as Looks
-    const [latest] = saved.looks as [Look]
-    // Another process may have looked meanwhile. If it saw further, or undid this look, it has booked all this.
-    const current = latest.hash === newest.hash ? saved.looks.find(({ hash }) => hash === look.hash) : latest
-    if (!current || current.block > head.number || current.block < look.block) return
-    await bookSince(
-      tx,
-      booking,
-      { ...saved, looks: saved.looks.slice(saved.looks.indexOf(current)) },
-      events,
-      current !== latest,
-    )
-  })
+  await gate.ledger.write((tx) => bookSighting(tx, booking, { look, newest }, events))
 }
 
 async function readEvents(
@@ -117,7 +53,7 @@ async function readEvents(
   { names, snapshot: { head }, lost = [] }: Booking,
   look: Look,
   unsure: readonly Difference[],
-): Promise<Events> {
+): Promise<DrawEvents> {
   const tokens = unsure.flatMap(({ token }) => (token !== NATIVE && names.tokens.get(token)) || [])
   const span = { fromBlock: look.block + 1n, toBlock: head.number }
   const found = tokens.length > 0 ? await readOwnerEvents(gate, tokens, span) : undefined
@@ -132,114 +68,4 @@ async function readEvents(
     logs,
     times: new Map(headers.map(({ number, timestamp }) => [number, Math.max(look.time, Number(timestamp))])),
   }
-}
-
-async function bookSince(
-  tx: Tx,
-  booking: Booking,
-  saved: Looks,
-  events: Events,
-  isReorged: boolean,
-): Promise<void> {
-  const { names, snapshot, lost = [] } = booking
-  const { head } = snapshot
-  const look = saved.looks[0] as Look
-  const outside = await outsideEvents(tx, events.logs, look.block)
-  const announced = departuresIn(names.wallet, outside)
-  const differences = await findDifferences(tx, booking, look)
-  const booked: Charge[] = []
-  let isSettled = !booking.isBehind
-
-  if (isReorged) await looksNote.save(tx, saved)
-  for (const difference of differences) {
-    const { token, bottomless, isExposed, shortfall = 0n } = difference
-    const isComplete = events.tokens.includes(token)
-    const departures = (isComplete ? announced : lost).filter((one) => one.token === token)
-    const falls = fallsOf(names.wallet, difference, outside)
-    // A balance can fall with no transfer, by a rebase. It counts only where a spender could have caused that.
-    const isRebase = isComplete && !isExposed && falls.length === 0 && lost.length === 0
-    const shown = max(totalOf(departures), isRebase ? 0n : shortfall)
-    const evidence = { falls, bottomless, isComplete, unbooked: shown - difference.booked }
-    const draws = chargesForDraws(evidence)
-    const rest = { ...evidence, unbooked: evidence.unbooked - awaitingSettlement(difference) }
-    const charges = [
-      ...draws,
-      ...(booking.isReconciling && !isExposed ? [] : chargeForRest(token, rest, draws)),
-    ]
-    await chargeDated(tx, charges, departures, events.times, timeAt(head.timestamp))
-    booked.push(...charges)
-    isSettled &&= evidence.unbooked <= totalOf(charges)
-    const undone = (look.drawn[token] ?? 0n) + totalOf(charges) - shown
-    if (isReorged && isComplete && undone > 0n && difference.moving.length === 0)
-      await handBack(tx, { token, amount: undone }, look, head.number)
-    for (const change of difference.changes) await takeIn(tx, booking, saved, change)
-  }
-  await recordDraws(tx, booked, head.number)
-  if (isSettled) await advanceLooks(tx, booking, differences)
-}
-
-const totalOf = (list: readonly { amount: bigint }[]): bigint => sum(list.map(({ amount }) => amount))
-
-/** Dates a token's charges by its newest departures, so that a draw which is found late still leaves its window in time. */
-async function chargeDated(
-  tx: Tx,
-  charges: readonly Charge[],
-  departures: readonly Departure[],
-  times: ReadonlyMap<bigint, number>,
-  now: number,
-): Promise<void> {
-  const [first] = charges
-  if (!first) return
-  let left = totalOf(charges)
-  const slices = departures.toReversed().map(({ amount, block }) => {
-    const slice = { amount: min(left, amount), time: times.get(block) ?? Math.min(now, ...times.values()) }
-    left -= slice.amount
-    return slice
-  })
-  if (left > 0n) slices.unshift({ amount: left, time: now })
-  // Events do not say which spender drew when, so the narrower meters take the newest time.
-  const narrower = meterCharges(charges)
-  narrower.delete(outflowMeter(first.token))
-  await chargeMeters(tx, narrower, slices[0]?.time ?? now)
-  for (const { amount, time } of slices.toReversed())
-    await chargeMeters(tx, new Map([[outflowMeter(first.token), amount]]), time)
-}
-
-/** A reorg undid draws, and their allowances hold that budget again. Caps by recipient or rule keep the charge. */
-async function handBack(
-  tx: Tx,
-  undone: { token: Address; amount: bigint },
-  look: Look,
-  block: bigint,
-): Promise<void> {
-  await refundMeter(tx, outflowMeter(undone.token), undone.amount, look.time)
-  await countBooked(tx, 'drawn', [{ ...undone, amount: -undone.amount }], block)
-  await append(tx, 'draw', { block, charges: [], undone: [undone] })
-}
-
-async function takeIn(
-  tx: Tx,
-  { snapshot: { head }, limits }: Booking,
-  { since }: Looks,
-  change: Change,
-): Promise<void> {
-  const { tracked, now } = change
-  const hasRisen = now.amount > tracked.amount
-  // Such as one that was granted after the backup that this store was restored from.
-  const isUnrecorded =
-    hasRisen &&
-    tracked.rules.length === 0 &&
-    (tracked.loggedAt ?? 0n) > since &&
-    limits !== undefined &&
-    isGrantable(limits, now.grant.token, now.amount)
-  await saveAllowance(tx, {
-    ...tracked,
-    ...(hasRisen && { since: timeAt(head.timestamp), sinceBlock: head.number }),
-    ...(isUnrecorded && { rules: [UNRECORDED_RULE] }),
-    amount: now.amount,
-    expiresAt: now.expiresAt,
-    block: head.number,
-    loggedAt: (tracked.loggedAt ?? 0n) > head.number ? tracked.loggedAt : undefined,
-    replaced: undefined,
-  })
 }

@@ -8,11 +8,11 @@ import {
   viewAt,
 } from '../../chain/index.ts'
 import { policyGrants } from '../../effects/index.ts'
-import { knownGrants } from '../../ledger/index.ts'
+import { type Booking, knownGrants } from '../../ledger/index.ts'
 import { type Allowance, type Grant, grantKey, type Names, Refusal, usableAmount } from '../../model/index.ts'
 import { findPolicy, type Gate, isStoreBehind, type Standing } from '../wallet/index.ts'
 import { type Coverage, scanAllowances } from './allowance-scan.ts'
-import { type Booking, bookDraws } from './book.ts'
+import { bookDraws } from './book.ts'
 import { settleSignatures } from './signatures.ts'
 
 /** The wallet's allowances at a block. `coverage` is what was searched, or why the search failed. */
@@ -64,7 +64,7 @@ export async function surveyAllowances(
     findPolicy(gate, snapshot.digest),
   ])
   await settleSignatures(gate, snapshot.head)
-  const isBehind = await gate.ledger.read((db) => isStoreBehind(db, gate, standing))
+  const isBehind = await gate.ledger.read((db) => isStoreBehind(db, standing))
   await bookDraws(gate, {
     ...options,
     names,

@@ -1,24 +1,14 @@
 import { getAddress } from 'viem'
 import { RpcError, timeAt } from '../../chain/index.ts'
-import {
-  actionsWithStatus,
-  append,
-  endHeld,
-  readWalletState,
-  roomForRequest,
-  saveAction,
-} from '../../ledger/index.ts'
+import { actionsWithStatus, endHeld, holdAction, MAX_HELD, readWalletState } from '../../ledger/index.ts'
 import { type Decision, Refusal, withVerdict } from '../../model/index.ts'
 import { isMet, type Need } from '../../policy/index.ts'
 import type { Clearance } from '../check/index.ts'
-import { findTwin, newAction } from '../lifecycle/index.ts'
+import { findTwin, originOf, type Repeat } from '../lifecycle/index.ts'
 import { chainNow, type Gate } from '../wallet/index.ts'
 
-/** More than people could read, so that an agent cannot bury one request under others. */
-export const MAX_HELD = 100
-
-/** Puts a cleared action aside for people to decide. Nothing is reserved. Gives a twin's id if one is waiting already. */
-export function hold(clearance: Clearance, needs: readonly Need[]): Promise<Decision | string> {
+/** Puts a cleared action aside for people to decide. Nothing is reserved. A twin may be waiting already. */
+export function hold(clearance: Clearance, needs: readonly Need[]): Promise<Decision | Repeat> {
   const { gate, run, ruling, standing, request } = clearance
   const { epoch, digest, head } = standing.snapshot
   const expiresAt =
@@ -52,18 +42,8 @@ export function hold(clearance: Clearance, needs: readonly Need[]): Promise<Deci
       )
     const twin = await findTwin(tx, clearance)
     if (twin) return twin
-    if ((await actionsWithStatus(tx, 'held', MAX_HELD)).length >= MAX_HELD)
-      throw new Refusal('TOO_MANY_HELD', `${MAX_HELD} actions are waiting for approval already`, {
-        retryable: true,
-      })
-    await roomForRequest(tx, [decision, ruling.intent])
-    const action = newAction(clearance, decision)
     const held = { intent: ruling.intent, epoch, digest, expiresAt, demands, approvedBy: [] }
-    await saveAction(tx, { ...action, detail: { ...action.detail, held } })
-    await append(tx, 'decision', {
-      ...decision,
-      proposal: { intent: ruling.intent, declared: ruling.declared },
-    })
+    await holdAction(tx, originOf(clearance), decision, held)
     return decision
   })
 }

@@ -1,1 +1,1 @@
-export { expireHeld, hold, MAX_HELD } from './hold.ts'
+export { expireHeld, hold } from './hold.ts'

@@ -2,28 +2,19 @@ import type { Address } from 'viem'
 import { max, sum } from '../../base/index.ts'
 import { frameSchema, type Receipt, readCallTree } from '../../chain/index.ts'
 import { loggedLoss, sentOf, shareOut, walletTransfers } from '../../effects/index.ts'
+import type { Actuals } from '../../ledger/index.ts'
 import {
   type Allowance,
   type Charge,
   ETHER,
+  ignoreRefusal,
   type Plan,
-  type StepResult,
   underOwnRules,
 } from '../../model/index.ts'
 import { isGrantable } from '../../policy/index.ts'
 import type { Transfer } from '../../protocols/index.ts'
 import { readAllowancesAt, readOverwritten } from '../check/index.ts'
 import { findPolicy, type Gate } from '../wallet/index.ts'
-
-/** What a successful transaction really did. */
-export type Actuals = Pick<StepResult, 'outflows' | 'gains' | 'paid'> & {
-  transfers: Transfer[]
-  /** The allowances that it overwrote, as they stood when it did. */
-  overwritten: Allowance[]
-  /** The allowances that it may have left at another size than was traced, as its block left them. */
-  leftOver: Allowance[]
-  isGrantable(token: Address, amount: bigint): boolean
-}
 
 /** Reads what a landed step did. A plain transfer needs nothing but its receipt. */
 export async function readActuals(gate: Gate, plan: Plan, receipt: Receipt): Promise<Actuals> {
@@ -73,7 +64,7 @@ async function readMoves({ rpc, wallet }: Gate, plan: Plan, receipt: Receipt): P
   return rpc
     .request('debug_traceTransaction', [receipt.hash, { tracer: 'callTracer' }], frameSchema, { alone: true })
     .then((root) => readCallTree(root).moves)
-    .catch(() => paid)
+    .catch((error) => ignoreRefusal(error) ?? paid)
 }
 
 /** A call that draws may take more or less than it did in the trace, and a bundle's claim holds only the most that can be left. */

@@ -1,40 +1,42 @@
 import type { Hex } from 'viem'
-import { type Step, StoreFailure, withHolder } from '../../ledger/index.ts'
+import { markLeft, releaseLease, type Sent, type Step, StoreFailure, withHolder } from '../../ledger/index.ts'
 import { type Decision, type Refusal, toRefusal, withVerdict } from '../../model/index.ts'
 import type { Clearance } from '../check/index.ts'
-import { sendSigned } from './advance.ts'
-import { drive, LEASE_GRACE_MS, releaseLease } from './drive.ts'
-import { markLeft } from './hearing.ts'
-import { reserve } from './reserve.ts'
-import { failureOf } from './resume.ts'
-import { dropStep } from './settle.ts'
+import type { Gate } from '../wallet/index.ts'
+import { failureOf } from './next-move.ts'
+import { callersPatience } from './recovery.ts'
+import { type Repeat, reserve } from './reserve.ts'
+import { LEASE_GRACE_MS, runAction } from './runner.ts'
+import { giveUpStep } from './settle.ts'
 import { type Signed, signStep } from './sign.ts'
 
-/**
- * Stage 5: reserve, sign, store, send, and let the chain say what happened. It throws only if nothing was signed,
- * and gives a twin's id if one got there first.
- */
-export function execute(clearance: Clearance, signal?: AbortSignal): Promise<Decision | string> {
-  const { gate, run, request } = clearance
-  const { id } = run.decision
-  const patience = { deadline: Date.now() + gate.settings.waitMs, signal }
+/** Stage 5: reserve, sign, store, send, and let the chain say what happened. It throws only if nothing was signed. */
+export function execute(clearance: Clearance, signal?: AbortSignal): Promise<Decision | Repeat> {
+  const { gate, id, run, request } = clearance
+  const patience = callersPatience(gate, signal)
   return withHolder(gate.settings.waitMs + LEASE_GRACE_MS, !request.approved, async (holder) => {
-    const reserved = await reserve(clearance, holder)
-    if (typeof reserved === 'string') return reserved
-
-    const step = reserved[0] as Step
+    const steps = await reserve(clearance, holder)
+    if ('repeats' in steps) return steps
+    const first = steps[0] as Step
     // The retry of a caller who left may come while this call still waits for the node.
-    const leave = (): void => void markLeft(gate, id)
+    const leave = (): void => void markLeft(gate.ledger, id)
     if (signal?.aborted) leave()
     signal?.addEventListener('abort', leave)
     let signed: Signed | undefined
     try {
-      signed = await signStep(clearance, step).catch((error) => giveUp(clearance, step, toRefusal(error)))
-      const latest = signed
-        ? await drive(gate, id, patience, sendSigned(gate, signed))
-        : ({ moved: true } as const)
-      if (signal?.aborted || request.approved) return await releaseLease(gate, id, holder, latest)
-      return await releaseLease(gate, id, holder, latest, request.isToldLater ? 'later' : 'now')
+      signed = await signStep(clearance, first).catch((error) => giveUp(gate, first, toRefusal(error)))
+      const sent: Sent | undefined = signed && {
+        kind: 'sent',
+        steps,
+        step: signed.step,
+        attempts: [signed.attempt],
+      }
+      const waiting = sent ? await runAction(gate, id, patience, sent) : {}
+      const isCallerHere = !signal?.aborted && !request.approved
+      const told = request.isToldLater ? 'later' : 'now'
+      return await gate.ledger.write((tx) =>
+        releaseLease(tx, id, holder, waiting, isCallerHere ? told : undefined),
+      )
     } catch (error) {
       return lostTrackOf(run.decision, signed, toRefusal(error).message)
     } finally {
@@ -44,10 +46,10 @@ export function execute(clearance: Clearance, signal?: AbortSignal): Promise<Dec
 }
 
 /** Ends a step whose signature was refused or not stored. If it was stored after all, the step stays open. */
-async function giveUp({ gate }: Clearance, step: Step, refusal: Refusal): Promise<undefined> {
+async function giveUp(gate: Gate, step: Step, refusal: Refusal): Promise<undefined> {
   const failure = failureOf(refusal)
   const lost = { ...failure, code: 'NOT_SENT', reason: `nothing was sent, since ${refusal.message}` }
-  await dropStep(gate, step, refusal instanceof StoreFailure ? lost : failure)
+  await giveUpStep(gate, step, { failure: refusal instanceof StoreFailure ? lost : failure })
   return undefined
 }
 

@@ -1,30 +1,14 @@
 import type { Hex } from 'viem'
 import { timeAt } from '../../chain/index.ts'
-import {
-  addSignature,
-  append,
-  chargeMeters,
-  readAction,
-  readWalletState,
-  roomForRequest,
-  saveAction,
-} from '../../ledger/index.ts'
-import {
-  ACTION_METER,
-  type Decision,
-  hashOf,
-  type Intent,
-  Refusal,
-  toRefusal,
-  withVerdict,
-} from '../../model/index.ts'
+import { issueSignature, readAction, readWalletState } from '../../ledger/index.ts'
+import { type Decision, hashOf, type Intent, Refusal, toRefusal, withVerdict } from '../../model/index.ts'
 import type { Clearance } from '../check/index.ts'
 import { assertNotFrozen, checkFreeze, type Gate } from '../wallet/index.ts'
-import { checkAgain, findTwin, newAction } from './reserve.ts'
+import { checkAgain, findTwin, originOf, type Repeat } from './reserve.ts'
 
-/** Stage 5 for a signature: what it allows is reserved and recorded first. Gives a twin's id if one got there before. */
-export async function issue(clearance: Clearance): Promise<Decision | string> {
-  const { gate, run, ruling, examined, standing } = clearance
+/** Stage 5 for a signature: what it allows is reserved and recorded first, unless a twin got there before. */
+export async function issue(clearance: Clearance): Promise<Decision | Repeat> {
+  const { gate, run, ruling, examined, standing, request } = clearance
   const { intent } = ruling
   const { epoch, digest, head } = standing.snapshot
   const decision: Decision = {
@@ -36,32 +20,21 @@ export async function issue(clearance: Clearance): Promise<Decision | string> {
     const earlier = await findTwin(tx, clearance)
     if (earlier) return earlier
     await checkAgain(tx, clearance)
-    await roomForRequest(tx, [decision, intent])
-    const [uses, [claim]] = [intent.kind === 'typedData' ? intent.uses : undefined, examined.claims]
-    if (uses && claim) await addSignature(tx, { actionId: decision.id, uses, claim })
-    else await chargeMeters(tx, new Map([[ACTION_METER, 1n]]), timeAt(head.timestamp))
-    const action = newAction(clearance, decision)
-    await saveAction(tx, {
-      ...action,
-      detail: { ...action.detail, issued: { intent, epoch, digest } },
-      answered: !clearance.request.approved,
-    })
-    await append(tx, 'signature', {
-      event: 'issued',
-      id: decision.id,
-      intentHash: intent.hash,
-      block: head.number,
-      uses: uses ?? [],
-      claim,
+    await issueSignature(tx, originOf(clearance), decision, {
       intent,
+      claim: examined.claims[0],
+      epoch,
+      digest,
+      block: head.number,
+      now: timeAt(head.timestamp),
+      isHeard: !request.approved,
     })
-    await append(tx, 'decision', decision)
     return undefined
   })
   return twin ?? attach(decision, () => signIntent(gate, intent))
 }
 
-async function signIntent({ executor, ledger }: Gate, intent: Intent): Promise<Hex> {
+async function signIntent({ account: { executor }, ledger }: Gate, intent: Intent): Promise<Hex> {
   if (hashOf(intent) !== intent.hash || !executor.sign)
     throw new Refusal('INTENT_CHANGED', 'what would be signed is not what the gate checked')
   const signature = await executor.sign(intent)

@@ -1,23 +1,10 @@
-import { type Unwrapped, unwrapGuarded } from '../../accounts/index.ts'
-import { stringify } from '../../base/index.ts'
+import type { Unwrapped } from '../../accounts/index.ts'
+import { createQueue, type Queue, stringify } from '../../base/index.ts'
 import { timeAt } from '../../chain/index.ts'
-import {
-  addAttempt,
-  append,
-  attemptsOf,
-  isUndecided,
-  readWalletState,
-  type Step,
-  type StoredAttempt,
-  saveStep,
-  saveWalletState,
-  stepsOf,
-  superseded,
-} from '../../ledger/index.ts'
+import { readWalletState, type Step, type StoredAttempt, storeAttempt } from '../../ledger/index.ts'
 import { assertReviewHolds, type Call, callsIntent, type Order, Refusal } from '../../model/index.ts'
 import type { Clearance } from '../check/index.ts'
-import type { Gate, Standing } from '../wallet/index.ts'
-import { assertStillStands } from './reserve.ts'
+import { assertStillStands, type Gate, perGate, type Standing } from '../wallet/index.ts'
 
 /** A step with the attempt that may now be sent. */
 export type Signed = { step: Step; attempt: StoredAttempt }
@@ -38,7 +25,7 @@ const changed = (): Refusal =>
 export function signStep({ gate, standing, ruling, review }: Clearance, step: Step): Promise<Signed> {
   const { order } = step.plan
   const assertCleared = ({ chainId, from, call, delegate }: Unwrapped): void => {
-    const calls = unwrapGuarded(from, call)?.calls ?? [call]
+    const calls = gate.account.history.innerCalls(call)
     // The later steps of a bundle complete the intent that this one begins.
     const { hash } = callsIntent(
       chainId,
@@ -75,63 +62,44 @@ export function signCancellation(
   return sign(gate, { step, order, standing, assertCleared, cancels: options.cancels })
 }
 
-/**
- * A nonce is taken only in the transaction that stores its signed bytes, so a crash can leave no gap.
- * If another process took it meanwhile, the bytes are dropped unseen and the next nonce is tried.
- */
+/** The wallet signs one at a time, so that this process's actions do not race each other for a nonce. */
+export const signingQueue: (gate: Gate) => Queue = perGate(createQueue)
+
+/** If another process takes the nonce meanwhile, the signed bytes are dropped unseen and the next nonce is tried. */
 function sign(gate: Gate, job: Job): Promise<Signed> {
-  const { executor, ledger } = gate
-  return gate.signing(async () => {
+  const {
+    ledger,
+    account: { executor },
+  } = gate
+  const { order, standing } = job
+  return signingQueue(gate)(async () => {
     for (;;) {
       const state = await ledger.read(readWalletState)
-      assertStillStands(state, job.standing)
-      const nonce = executor.ownsNonces ? (job.step.nonce ?? state.nextNonce) : undefined
-      job.assertCleared(job.order)
-      const attempt = { ...(await executor.prepare(job.order, nonce)), cancels: job.cancels }
+      assertStillStands(state, standing)
+      const offered = job.step.nonce ?? state.nextNonce
+      job.assertCleared(order)
+      const attempt = { ...(await executor.prepare(order, offered)), cancels: job.cancels }
       const unwrapped = await executor.unwrap(attempt)
       job.assertCleared(unwrapped)
-      assertTerms(unwrapped, job.order, nonce)
-      const step = await commit(gate, job, attempt, nonce)
+      assertTerms(unwrapped, job, offered)
+      const step = await ledger.write(async (tx) => {
+        assertStillStands(await readWalletState(tx), standing)
+        return storeAttempt(tx, job.step, {
+          attempt,
+          order,
+          nonce: unwrapped.signed?.nonce,
+          executor: executor.name,
+        })
+      })
       if (step) return { step, attempt }
     }
   })
 }
 
-function assertTerms({ signed }: Unwrapped, order: Order, nonce: number | undefined): void {
+/** An executor may leave the nonce and fees to others, but not for a step that has its nonce already. */
+function assertTerms({ signed }: Unwrapped, { step, order }: Job, nonce: number): void {
+  if (!signed && step.nonce === undefined) return
   const { gas, maxFeePerGas, maxPriorityFeePerGas } = order.terms
-  const expected = nonce === undefined ? null : { nonce, terms: { gas, maxFeePerGas, maxPriorityFeePerGas } }
-  if (stringify(signed ?? null) !== stringify(expected)) throw changed()
-}
-
-function commit(
-  gate: Gate,
-  job: Job,
-  attempt: StoredAttempt,
-  nonce: number | undefined,
-): Promise<Step | undefined> {
-  const { actionId, position } = job.step
-  return gate.ledger.write(async (tx) => {
-    const state = await readWalletState(tx)
-    assertStillStands(state, job.standing)
-    const current = (await stepsOf(tx, actionId))[position]
-    if (!current || !isUndecided(current) || current.state !== job.step.state) throw superseded()
-    if (nonce !== undefined && current.nonce === undefined) {
-      if (nonce !== state.nextNonce) return undefined
-      await saveWalletState(tx, { ...state, nextNonce: nonce + (job.order.delegate ? 2 : 1) })
-    }
-    const step: Step = { ...current, state: 'sent', nonce }
-    await saveStep(tx, step)
-    await addAttempt(tx, step, (await attemptsOf(tx, step)).length, attempt)
-    const { terms } = job.order
-    await append(tx, 'attempt', {
-      id: actionId,
-      position,
-      executor: gate.executor.kind,
-      attempt: attempt.id,
-      nonce,
-      terms,
-      cancels: job.cancels,
-    })
-    return step
-  })
+  if (stringify(signed ?? null) !== stringify({ nonce, terms: { gas, maxFeePerGas, maxPriorityFeePerGas } }))
+    throw changed()
 }

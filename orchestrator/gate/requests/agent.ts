@@ -1,5 +1,5 @@
-import { jsonBytes, printable } from '../../base/index.ts'
-import { append, ENTRY_BYTES, NO_ROOM, readWalletState, roomForAnswer } from '../../ledger/index.ts'
+import { printable } from '../../base/index.ts'
+import { NO_ROOM, readWalletState, recordAgentRun } from '../../ledger/index.ts'
 import { type Decision, messageOf } from '../../model/index.ts'
 import type { Request } from '../check/index.ts'
 import { findPolicy, type Gate } from '../wallet/index.ts'
@@ -54,11 +54,7 @@ function recordRun(
       summary: printable(summary),
     })),
   }
-  return gate.ledger.write(async (tx) => {
-    if (!(await roomForAnswer(tx, 'agent', jsonBytes(entry) + ENTRY_BYTES))) return NO_ROOM
-    await append(tx, 'agent', entry)
-    return undefined
-  })
+  return gate.ledger.write(async (tx) => ((await recordAgentRun(tx, entry)) ? undefined : NO_ROOM))
 }
 
 async function adapt(

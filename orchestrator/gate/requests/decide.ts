@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { zeroHash } from 'viem'
 import { endHeld, readAction, StoreFailure } from '../../ledger/index.ts'
-import { type Decision, InputError, NotYet, Refusal, toRefusal } from '../../model/index.ts'
+import { type Decision, InputError, ignoreRefusal, NotYet, Refusal, toRefusal } from '../../model/index.ts'
 import {
   type Clearance,
   clear,
@@ -13,7 +13,15 @@ import {
   summarize,
 } from '../check/index.ts'
 import { expireHeld, hold } from '../holds/index.ts'
-import { execute, findEarlier, follow, issue, recover, withSignature } from '../lifecycle/index.ts'
+import {
+  execute,
+  findEarlier,
+  follow,
+  issue,
+  type Repeat,
+  recover,
+  withSignature,
+} from '../lifecycle/index.ts'
 import type { Gate } from '../wallet/index.ts'
 import { record } from './record.ts'
 
@@ -34,7 +42,7 @@ export type DecideOptions = {
 export async function decide(gate: Gate, request: Request, options: DecideOptions = {}): Promise<Decision> {
   const { dryRun = false, signal } = options
   const [id, startedAt] = [request.approved?.id ?? newDecisionId(), Date.now()]
-  if (!dryRun) await gate.executor.unlock?.()
+  if (!dryRun) await gate.account.executor.unlock?.()
   for (let pause = 0; ; pause = Math.min(pause * 2 + 20, 500)) {
     const run = createRun(id)
     run.decision.approval = request.approved?.approval
@@ -49,10 +57,10 @@ export async function decide(gate: Gate, request: Request, options: DecideOption
           retryable: true,
         })
       const result = await lastStage(clearance, signal)
-      if (typeof result !== 'string') return result
+      if (!('repeats' in result)) return result
       // Whoever releases an approved action is not its caller, who has yet to hear the outcome.
-      if (request.approved) return (await gate.ledger.read((db) => readAction(db, result))).decision
-      return await repeat(gate, request, result, options)
+      if (request.approved) return (await gate.ledger.read((db) => readAction(db, result.repeats))).decision
+      return await repeat(gate, request, result.repeats, options)
     } catch (error) {
       if (error instanceof InputError) throw error
       const refusal = toRefusal(error)
@@ -67,7 +75,7 @@ export async function decide(gate: Gate, request: Request, options: DecideOption
   }
 }
 
-function lastStage(clearance: Clearance, signal?: AbortSignal): Promise<Decision | string> {
+function lastStage(clearance: Clearance, signal?: AbortSignal): Promise<Decision | Repeat> {
   if (clearance.needs.length > 0) return hold(clearance, clearance.needs)
   return clearance.examined.plans.length > 0 ? execute(clearance, signal) : issue(clearance)
 }
@@ -95,13 +103,11 @@ async function repeat(
   const { decision } = await gate.ledger.read((db) => readAction(db, id))
   if (dryRun) return decision
   // Whatever fails from here on, the action is in the ledger and must not read as refused.
-  const current = await follow(gate, id, { deadline: Date.now() + gate.settings.waitMs, signal }).catch(
-    (error): Decision => {
-      if (decision.status !== 'unknown') return decision
-      const reason = `the outcome is not known yet: ${toRefusal(error).message}`
-      return { ...decision, stage: 'execute', code: 'PENDING', reason, retryable: true }
-    },
-  )
+  const current = await follow(gate, id, signal).catch((error): Decision => {
+    if (decision.status !== 'unknown') return decision
+    const reason = `the outcome is not known yet: ${toRefusal(error).message}`
+    return { ...decision, stage: 'execute', code: 'PENDING', reason, retryable: true }
+  })
   const hasPaid = current.status === 'executed' || current.status === 'partial'
   if (request.idempotencyKey !== undefined || !hasPaid) return withSignature(gate, current)
   return { ...current, warnings: [...current.warnings, TAKEN_FOR_RETRY] }
@@ -117,7 +123,7 @@ async function overtaken(
   if (request.idempotencyKey === undefined || refusal instanceof StoreFailure) return undefined
   return findRepeat(gate, request, false)
     .then((id) => (id ? repeat(gate, request, id, options) : undefined))
-    .catch(() => undefined)
+    .catch(ignoreRefusal)
 }
 
 async function refuse(gate: Gate, request: Request, run: Run, refusal: Refusal): Promise<Decision> {

@@ -1,77 +1,14 @@
-import { digestOf, jsonBytes, printable } from '../../base/index.ts'
-import {
-  append,
-  ENTRY_BYTES,
-  findAction,
-  NO_ROOM,
-  roomForAnswer,
-  saveAction,
-  startLedger,
-} from '../../ledger/index.ts'
-import { type Decision, InputError, type Proposal } from '../../model/index.ts'
+import { NO_ROOM, recordAnswer, startLedger } from '../../ledger/index.ts'
+import { type Decision, InputError } from '../../model/index.ts'
 import { type Request, readEarly } from '../check/index.ts'
 import type { Gate } from '../wallet/index.ts'
-
-/** The most that is stored of one refusal or dry run: its entry and its row together. */
-const MAX_RECORD_BYTES = 8_000
-
-/** `cut` gives the size and hash of the payload that the entry would have had. */
-type Kept = { decision: Decision; proposal?: Proposal; cut?: { bytes: number; hash: string } }
 
 /** Records a decision for which nothing was reserved. It does not use up an idempotency key. */
 export async function record(gate: Gate, request: Request, answer: Decision): Promise<Decision> {
   await startLedger(gate.ledger, gate.chainId, gate.wallet)
   const reading = await readEarly(gate, request)
-  const kept = cutToFit(answer, reading instanceof InputError ? undefined : reading.proposal)
-  const { decision, ...rest } = kept
-  const isRecorded = await gate.ledger.write(async (tx) => {
-    if (await findAction(tx, decision.id)) return true
-    // A hook makes up its own codes, of which there could be any number.
-    const kind = decision.writePolicy?.some(({ code }) => code === decision.code) ? 'hook' : decision.code
-    if (!(await roomForAnswer(tx, kind ?? decision.status, sizeOf(kept)))) return false
-    const fields = { idempotencyKey: undefined, requestHash: request.hash, detail: {}, holder: undefined }
-    await saveAction(tx, { ...fields, decision, open: false, answered: true, createdAt: Date.now() })
-    await append(tx, 'decision', { ...decision, ...rest })
-    return true
-  })
+  const proposal = reading instanceof InputError ? undefined : reading.proposal
+  const isRecorded = await gate.ledger.write((tx) => recordAnswer(tx, request.hash, answer, proposal))
   if (isRecorded) return answer
   return { ...answer, warnings: [...answer.warnings, `this answer is not in the trail: ${NO_ROOM}`] }
-}
-
-function sizeOf(kept: Kept): number {
-  return jsonBytes(kept) + jsonBytes(kept.decision) + 2 * ENTRY_BYTES
-}
-
-/** Gives up what is least missed first: evidence, which has an entry of its own, then the proposal, then the rest. */
-function cutToFit(decision: Decision, proposal: Proposal | undefined): Kept {
-  const fits = (kept: Kept): boolean => sizeOf(kept) <= MAX_RECORD_BYTES
-  if (fits({ decision, proposal })) return { decision, proposal }
-  const whole = { ...decision, proposal }
-  const cut = { bytes: jsonBytes(whole), hash: digestOf(whole) }
-  const marked = (shorter: Decision, proposal?: Proposal): Kept => {
-    const warnings = [...shorter.warnings, 'the record of this answer was cut to 8 KB']
-    return { decision: { ...shorter, warnings }, proposal, cut }
-  }
-  const lean = {
-    ...decision,
-    writePolicy: decision.writePolicy?.map(({ evidence: _, safetyContext: __, ...result }) => result),
-  }
-  const choices = [marked(lean, proposal), marked(lean), marked(shorten(lean, 500, 3))]
-  return choices.find(fits) ?? marked({ ...shorten(lean, 80, 0), details: undefined })
-}
-
-function shorten(decision: Decision, characters: number, items: number): Decision {
-  const short = (text: string): string => printable(text, characters)
-  const { summary, reason, hint, warnings, rules, declared, effect, writePolicy } = decision
-  return {
-    ...decision,
-    summary: short(summary),
-    reason: reason && short(reason),
-    hint: hint && short(hint),
-    warnings: warnings.slice(0, items).map(short),
-    rules: rules.slice(0, items),
-    declared: declared?.slice(0, items),
-    effect: effect.slice(0, items),
-    writePolicy: writePolicy?.slice(0, items),
-  }
 }

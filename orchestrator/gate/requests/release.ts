@@ -1,7 +1,7 @@
-import { type ActionRow, actionsWithStatus } from '../../ledger/index.ts'
+import { type ActionRow, actionsWithStatus, MAX_HELD } from '../../ledger/index.ts'
 import type { Decision } from '../../model/index.ts'
 import { isMet } from '../../policy/index.ts'
-import { expireHeld, MAX_HELD } from '../holds/index.ts'
+import { expireHeld } from '../holds/index.ts'
 import type { Gate } from '../wallet/index.ts'
 import { decide } from './decide.ts'
 

@@ -1,14 +1,14 @@
 import { quote } from '../../base/index.ts'
-import { findAction, readAction } from '../../ledger/index.ts'
-import { type Decision, InputError } from '../../model/index.ts'
+import { findAction, markLost, markTold, readAction } from '../../ledger/index.ts'
+import { type Decision, InputError, ignoreRefusal } from '../../model/index.ts'
 import type { Request } from '../check/index.ts'
-import { markLost, markTold, recover, withSignature } from '../lifecycle/index.ts'
+import { recover, withSignature } from '../lifecycle/index.ts'
 import type { Gate } from '../wallet/index.ts'
 import { type DecideOptions, decide } from './decide.ts'
 import { release, releaseApproved } from './release.ts'
 import { unwindAll } from './unwind.ts'
 
-/** Puts a request through the gate, and takes back the approvals of any bundle that stopped part way. */
+/** Puts a request through the gate, and revokes the allowances of any bundle that stopped part way. */
 export async function send(gate: Gate, request: Request, options: DecideOptions = {}): Promise<Decision> {
   let decision = await decide(gate, request, options)
   if (options.dryRun) return decision
@@ -17,17 +17,18 @@ export async function send(gate: Gate, request: Request, options: DecideOptions 
     const released = await release(gate, await gate.ledger.read((db) => readAction(db, held)))
     decision = ['held', 'blocked'].includes(released.status) ? released : await lookUp(gate, held)
   }
-  const unwound = await unwindAll(gate).catch(() => [])
-  if (!options.signal?.aborted && !request.isToldLater) await markTold(gate, decision)
-  else if (options.signal?.aborted && request.idempotencyKey === undefined) await markLost(gate, decision)
+  const unwound = (await unwindAll(gate).catch(ignoreRefusal)) ?? []
+  if (!options.signal?.aborted && !request.isToldLater) await markTold(gate.ledger, decision)
+  else if (options.signal?.aborted && request.idempotencyKey === undefined)
+    await markLost(gate.ledger, decision)
   return unwound.find(({ id }) => id === decision.id) ?? decision
 }
 
-/** Settles all that is open, sends what has been approved, and finishes what stopped bundles left. It never throws. */
+/** Settles all that is open, sends what has been approved, and finishes what stopped bundles left. What is refused waits for the next call. */
 export async function catchUp(gate: Gate): Promise<void> {
   await recover(gate, { reorgs: true })
-  await releaseApproved(gate).catch(() => {})
-  await unwindAll(gate).catch(() => [])
+  await releaseApproved(gate).catch(ignoreRefusal)
+  await unwindAll(gate).catch(ignoreRefusal)
 }
 
 /** A decision as it now stands, after the chain has been asked. Anyone may ask, so its caller has not heard it. */

@@ -1,45 +1,43 @@
-import { stringify } from '../../base/index.ts'
 import { allowanceFrom, allowanceQuery, readAll, readHead, viewAt } from '../../chain/index.ts'
 import {
-  append,
   findActionByKey,
   findUnreadable,
+  hasTriedUnwinding,
   isAlive,
+  markTold,
   openPartialActions,
+  phaseOf,
   readAction,
   readWalletState,
+  recordUnwinding,
   type Step,
-  saveAction,
   stepsOf,
 } from '../../ledger/index.ts'
 import { type Decision, type Grant, grantKey, OWN_KEY_PREFIX, risesOf } from '../../model/index.ts'
 import { revokeCall } from '../../protocols/index.ts'
 import { callsRequest } from '../check/index.ts'
-import { markTold } from '../lifecycle/index.ts'
 import type { Gate } from '../wallet/index.ts'
 import { decide } from './decide.ts'
-
-const NOTE = 'unwinding: '
 
 /** Takes one grant back, through the gate like any other action. */
 export async function sendRevoke(gate: Gate, grant: Grant, idempotencyKey?: string): Promise<Decision> {
   const decision = await decide(gate, { ...callsRequest(gate, [revokeCall(grant)], []), idempotencyKey })
-  await markTold(gate, decision)
+  await markTold(gate.ledger, decision)
   return decision
 }
 
-/** Takes back the approvals of every bundle that stopped part way, and gives those bundles' decisions. */
+/** Revokes the allowances of every bundle that stopped part way, and gives those bundles' decisions. */
 export async function unwindAll(gate: Gate): Promise<Decision[]> {
   const unwound: Decision[] = []
   const partial = await gate.ledger.read(openPartialActions)
   const unreadable = partial.length > 0 ? await gate.ledger.read(findUnreadable) : []
   for (const { id, holder } of partial) {
     if (isAlive(holder) || unreadable.includes(id)) continue
-    const { detail, decision } = await gate.ledger.read((db) => readAction(db, id))
-    if (!detail.mustUnwind) continue
+    const action = await gate.ledger.read((db) => readAction(db, id))
+    if (phaseOf(action) !== 'unwinding') continue
     // One refusal says that the freeze is in the way. More would only fill the trail.
-    const hasTried = decision.warnings.some((text) => text.startsWith(NOTE))
-    if (!hasTried || !(await gate.ledger.read(readWalletState)).freeze) unwound.push(await unwind(gate, id))
+    if (!hasTriedUnwinding(action) || !(await gate.ledger.read(readWalletState)).freeze)
+      unwound.push(await unwind(gate, id))
   }
   return unwound
 }
@@ -54,19 +52,12 @@ async function unwind(gate: Gate, id: string): Promise<Decision> {
     // Each revoke has a key of its own, so after a crash, or in two processes at once, it is sent only once.
     const key = `${OWN_KEY_PREFIX}unwind:${id}:${name}`
     const earlier = await gate.ledger.read((db) => findActionByKey(db, key))
-    if (earlier) await markTold(gate, earlier.decision)
+    if (earlier) await markTold(gate.ledger, earlier.decision)
     if (earlier && !hasLapsed(earlier.decision)) revokes.push(earlier.decision)
     else if (await mayStand(gate, grant, landed)) revokes.push(await sendRevoke(gate, grant, key))
   }
-  const mustUnwind = revokes.some((revoke) => isWaiting(revoke) || hasLapsed(revoke))
-  return gate.ledger.write(async (tx) => {
-    const action = await readAction(tx, id)
-    const others = action.decision.warnings.filter((text) => !text.startsWith(NOTE))
-    const decision = { ...action.decision, warnings: [...others, ...revokes.map(describeRevoke)] }
-    await saveAction(tx, { ...action, decision, detail: { ...action.detail, mustUnwind }, open: mustUnwind })
-    if (stringify(decision) !== stringify(action.decision)) await append(tx, 'decision', decision)
-    return decision
-  })
+  const isDone = !revokes.some((revoke) => isWaiting(revoke) || hasLapsed(revoke))
+  return gate.ledger.write((tx) => recordUnwinding(tx, id, revokes.map(describeRevoke), isDone))
 }
 
 function isWaiting({ status, retryable, frozen }: Decision): boolean {
@@ -88,6 +79,6 @@ async function mayStand({ rpc, wallet }: Gate, grant: Grant, landed: readonly St
 
 function describeRevoke({ id, status, summary, reason }: Decision): string {
   return status === 'executed'
-    ? `${NOTE}an approval that it left was revoked by decision ${id}, ${summary}`
-    : `${NOTE}an approval that it left STILL STANDS, as decision ${id}, ${summary}, is ${status}: ${reason}`
+    ? `an approval that it left was revoked by decision ${id}, ${summary}`
+    : `an approval that it left STILL STANDS, as decision ${id}, ${summary}, is ${status}: ${reason}`
 }

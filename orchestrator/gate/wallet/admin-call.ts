@@ -21,7 +21,7 @@ import {
   policyRegistryBytecode,
 } from '../../../generated/contracts.ts'
 import { isSignedCall, signCall } from '../../accounts/index.ts'
-import { lowerAddress } from '../../base/index.ts'
+import { createQueues, lowerAddress } from '../../base/index.ts'
 import {
   describeRevert,
   estimateGas,
@@ -35,9 +35,9 @@ import {
   readTransaction,
   withHeadroom,
 } from '../../chain/index.ts'
-import { append } from '../../ledger/index.ts'
-import { InputError, InterlockError, Refusal } from '../../model/index.ts'
-import type { Gate } from './gate.ts'
+import { recordEvent } from '../../ledger/index.ts'
+import { InputError, InterlockError, ignoreRefusal, Refusal } from '../../model/index.ts'
+import { type Gate, perGate } from './gate.ts'
 
 /** Interlock's own contracts. */
 export const CONTRACTS = {
@@ -91,6 +91,9 @@ export function encodeAdmin(
   return { to: gate.registries[contract], data: encodeFunctionData({ abi, functionName, args }) }
 }
 
+/** Each key signs one at a time, apart from the others, so that no stalled signer holds up a freeze. */
+const signingOf = perGate(() => createQueues<Address>())
+
 /** Simulates an admin intent, records it, signs it locally and waits for it to land. */
 export async function sendAdmin(
   gate: Gate,
@@ -119,41 +122,41 @@ export async function sendAdmin(
     throw new Refusal('WOULD_REVERT', `${contract}.${functionName} from ${from} would fail: ${why}`)
   }
 
-  return gate
-    .adminSigning(from, async () => {
-      const [head, tip, nonce, gas] = await Promise.all([
-        readHead(rpc),
-        readTip(rpc),
-        readNonce(rpc, from, 'pending'),
-        estimateGas(rpc, from, call).catch(explain),
-      ])
-      const terms = { ...feesAt(head, tip), gas: withHeadroom(gas) }
-      await ledger.write((tx) =>
-        append(tx, 'admin', { event: 'authorized', ...intent, from, to: call.to, nonce, terms }),
+  return signingOf(gate)(from, async () => {
+    const [head, tip, nonce, gas] = await Promise.all([
+      readHead(rpc),
+      readTip(rpc),
+      readNonce(rpc, from, 'pending'),
+      estimateGas(rpc, from, call).catch(explain),
+    ])
+    const terms = { ...feesAt(head, tip), gas: withHeadroom(gas) }
+    await ledger.write((tx) =>
+      recordEvent(tx, 'admin', { event: 'authorized', ...intent, from, to: call.to, nonce, terms }),
+    )
+    const fields = { chainId, nonce, call, terms }
+    const signed = await signCall(account, fields)
+    if (!isSignedCall(signed, fields))
+      throw new Refusal(
+        'INTENT_CHANGED',
+        `${from} signed another transaction than the ${contract}.${functionName} it was given`,
       )
-      const fields = { chainId, nonce, call, terms }
-      const signed = await signCall(account, fields)
-      if (!isSignedCall(signed, fields))
-        throw new Refusal(
-          'INTENT_CHANGED',
-          `${from} signed another transaction than the ${contract}.${functionName} it was given`,
-        )
-      const hash = keccak256(signed)
-      await rpc.request('eth_sendRawTransaction', [signed], z.unknown()).catch(async (error) => {
-        if (error instanceof RpcError && /already (known|imported)/i.test(error.nodeMessage)) return
-        // After a lost reply, the node refuses the repeat of a transaction that it took.
-        if (!(await readTransaction(rpc, hash).catch(() => undefined))) explain(error)
-      })
-      return { hash, nonce }
+    const hash = keccak256(signed)
+    await rpc.request('eth_sendRawTransaction', [signed], z.unknown()).catch(async (error) => {
+      if (error instanceof RpcError && /already (known|imported)/i.test(error.nodeMessage)) return
+      // After a lost reply, the node refuses the repeat of a transaction that it took.
+      if (!(await readTransaction(rpc, hash).catch(ignoreRefusal))) explain(error)
     })
-    .then(async ({ hash, nonce }) => {
-      const { status, blockNumber: block } = await waitForReceipt(gate, hash)
-      await ledger.write((tx) => append(tx, 'admin', { event: status, contract, functionName, hash, block }))
-      if (status !== 'success')
-        throw new InterlockError('REVERTED', `${contract}.${functionName} reverted in ${hash}`)
-      const created = call.to ? undefined : lowerAddress(getContractAddress({ from, nonce: BigInt(nonce) }))
-      return { contract, functionName, hash, block, created }
-    })
+    return { hash, nonce }
+  }).then(async ({ hash, nonce }) => {
+    const { status, blockNumber: block } = await waitForReceipt(gate, hash)
+    await ledger.write((tx) =>
+      recordEvent(tx, 'admin', { event: status, contract, functionName, hash, block }),
+    )
+    if (status !== 'success')
+      throw new InterlockError('REVERTED', `${contract}.${functionName} reverted in ${hash}`)
+    const created = call.to ? undefined : lowerAddress(getContractAddress({ from, nonce: BigInt(nonce) }))
+    return { contract, functionName, hash, block, created }
+  })
 }
 
 /** Waits until the node's head includes the transaction too, so that the next read sees it. */

@@ -1,5 +1,5 @@
 import type { Hex, LocalAccount } from 'viem'
-import { append, readWalletState, saveWalletState, type Tx } from '../../ledger/index.ts'
+import { type FreezeCause, freezeStore } from '../../ledger/index.ts'
 import { messageOf } from '../../model/index.ts'
 import { type AdminCall, sendAdmin } from './admin-call.ts'
 import type { Gate } from './gate.ts'
@@ -7,24 +7,8 @@ import type { Gate } from './gate.ts'
 /** FreezeSwitch's limit on a reason. */
 const MAX_REASON_BYTES = 256
 
-/** Why a wallet is frozen. `epoch` is the one it stops, if the chain was read at the time. */
-export type FreezeCause = { code: string; reason: string; epoch?: number }
-
 /** Whether a freeze reached FreezeSwitch, or why not. */
 export type ChainFreeze = { hash: Hex } | { problem: string }
-
-/** Writes a freeze to the store, which needs no key or node. Says whether the store was free before. */
-export async function freezeStore(tx: Tx, cause: FreezeCause): Promise<boolean> {
-  const state = await readWalletState(tx)
-  // The first cause stays on show, but the freeze lasts as long as the later one would.
-  const { code, reason } = state.freeze ?? cause
-  const earlier = state.freeze ? state.freeze.epoch : cause.epoch
-  const epoch =
-    earlier === undefined || cause.epoch === undefined ? undefined : Math.max(earlier, cause.epoch)
-  await saveWalletState(tx, { ...state, freeze: { code, reason, epoch, at: Date.now() / 1000 } })
-  await append(tx, 'freeze', { event: 'frozen', ...cause })
-  return !state.freeze
-}
 
 /** The call that freezes the wallet on chain. */
 export function freezeCall(gate: Gate, reason: string): AdminCall {

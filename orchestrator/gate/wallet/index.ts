@@ -6,19 +6,17 @@ export {
   encodeAdmin,
   sendAdmin,
 } from './admin-call.ts'
-export { isStoreBehind, restoredNote } from './behind.ts'
-export { type ChainFreeze, freezeCall, freezeChain, freezeStore, freezeWallet } from './freeze.ts'
-export { createGate, type Gate, type GateParts, type ProgressReport } from './gate.ts'
-export { isGuard, kindOfDelegate, recordedGuards, recordGuard, wrapSteps } from './guarded.ts'
+export { type ChainFreeze, freezeCall, freezeChain, freezeWallet } from './freeze.ts'
+export { type Gate, type ProgressReport, perGate, type Settings } from './gate.ts'
 export { journalFor } from './journal.ts'
 export {
   assertMaySign,
   assertNotFrozen,
+  assertStillStands,
   assertTrusted,
   checkFreeze,
   findStoreFault,
-  movedNote,
+  isStoreBehind,
 } from './may-sign.ts'
-export { chainNow, observe, type Standing, staleSnapshot } from './observe.ts'
-export { draftWarning, findPolicy, keepPolicy, policyInForce, tryDraft } from './policies.ts'
-export { redateFuture } from './redate.ts'
+export { chainNow, newestBlock, observe, type Standing } from './observe.ts'
+export { draftWarning, findPolicy, policyInForce, tryDraft } from './policies.ts'

@@ -1,14 +1,15 @@
-import { z } from 'zod'
+import { stringify } from '../../base/index.ts'
 import type { Head, Snapshot } from '../../chain/index.ts'
 import {
-  countSentSteps,
+  countUnnumberedSteps,
   type Db,
-  defineNote,
   findSeq,
   findWalletState,
-  type Note,
+  movedNote,
   nonceUses,
   readWalletState,
+  restoredNote,
+  staleSnapshot,
   type WalletState,
 } from '../../ledger/index.ts'
 import { Frozen, InputError, NotYet } from '../../model/index.ts'
@@ -28,9 +29,6 @@ const HINTS: Record<string, string> = {
   STORE_MOVED:
     'Set INTERLOCK_DATABASE_URL to the database that it was moved to, and start again. This file needs no unfreeze.',
 }
-
-/** Marks the SQLite file that `store move` left behind. Its freeze may have an earlier cause, or have ended since. */
-export const movedNote: Note<boolean> = defineNote('moved', z.boolean())
 
 /** Stage 0: nothing on chain or in the store says stop, and this store is the wallet's whole ledger. */
 export async function checkFreeze(gate: Gate, head?: Promise<Head>): Promise<Standing> {
@@ -93,8 +91,8 @@ export async function assertTrusted(gate: Gate, standing: Standing): Promise<Not
     if (fault) throw fault
     const state = await readWalletState(db)
     return {
-      outside: await findOutsideUse(db, gate, snapshot, state),
-      gap: await findGap(db, gate, snapshot, state),
+      outside: await findOutsideUse(db, snapshot, state),
+      gap: await findGap(db, snapshot, state),
     }
   })
   if (!outside) return gap
@@ -106,12 +104,11 @@ export async function assertTrusted(gate: Gate, standing: Standing): Promise<Not
 /** Says how the wallet's nonces show a use of its key that the ledger lacks, if they do. */
 export async function findOutsideUse(
   db: Db,
-  gate: Gate,
   { nonce }: Snapshot,
   { nextNonce, gaps = [] }: WalletState,
 ): Promise<string | undefined> {
   // A remote executor picks its own nonces, and each step in flight may have used one.
-  const explained = nextNonce + (gate.executor.ownsNonces ? 0 : await countSentSteps(db))
+  const explained = nextNonce + (await countUnnumberedSteps(db))
   if (nonce > explained) return `its nonce is ${nonce}, but the ledger explains only ${explained}`
   for (const gap of gaps)
     if (gap < nonce && (await nonceUses(db, gap, gap)).length === 0)
@@ -121,12 +118,11 @@ export async function findOutsideUse(
 
 async function findGap(
   db: Db,
-  gate: Gate,
   { nonce, head }: Snapshot,
   { nextNonce, settledBlock }: WalletState,
 ): Promise<NotYet | undefined> {
   if (nonce >= nextNonce) return undefined
-  const uses = gate.executor.ownsNonces ? await nonceUses(db, nonce, nonce) : []
+  const uses = await nonceUses(db, nonce, nonce)
   const undone = uses.find(({ block }) => block !== undefined && block <= head.number)
   if (undone) return new NotYet('REORG', `a reorg undid the transaction of decision ${undone.actionId}`)
   // A node that lags behind the ledger shows a low nonce too.
@@ -136,4 +132,24 @@ async function findGap(
     `a reorg left nonce ${nonce} unused, and no later transaction can land before it is used`,
     "`interlock status` or the next action closes the gap. That may take an empty transaction, which needs the wallet's key and a fee within the cap.",
   )
+}
+
+/** Whether the wallet has done things that this store does not hold, or may have. */
+export async function isStoreBehind(db: Db, standing: Standing): Promise<boolean> {
+  if (standing.snapshot.epoch === 0) return false
+  if ((await restoredNote.read(db)) || (await findStoreFault(db, standing))?.code === 'STORE_ROLLED_BACK')
+    return true
+  return (await findOutsideUse(db, standing.snapshot, await readWalletState(db))) !== undefined
+}
+
+/** How long a verdict may be acted on. */
+const MAX_VERDICT_AGE_MS = 30_000
+
+/** Refuses if a verdict has grown old, or the store has since learned of a freeze or a change to the registries. */
+export function assertStillStands(state: WalletState, standing: Standing): void {
+  assertNotFrozen(state)
+  if (stringify(state.seen) !== stringify(standing.state.seen))
+    throw staleSnapshot('the registries changed while the action was checked')
+  if (Date.now() - standing.takenAt > MAX_VERDICT_AGE_MS)
+    throw staleSnapshot('the checks took too long for their result to be acted on')
 }

@@ -1,8 +1,8 @@
 import { type Hex, zeroHash } from 'viem'
-import { append, findPolicyText, savePolicyText } from '../../ledger/index.ts'
+import { findPolicyText, recordPolicy } from '../../ledger/index.ts'
 import { InputError, Refusal } from '../../model/index.ts'
 import { type Policy, policyDigest, readPolicyText } from '../../policy/index.ts'
-import type { Gate } from './gate.ts'
+import { type Gate, perGate } from './gate.ts'
 
 /** The draft on disk, or why it cannot be read. A broken draft changes nothing about the policy in force. */
 export function tryDraft(gate: Gate): Policy | InputError {
@@ -14,28 +14,22 @@ export function tryDraft(gate: Gate): Policy | InputError {
   }
 }
 
-/** Keeps a policy's text in the store and the trail, so that it can come into force from anywhere. */
-export async function keepPolicy(gate: Gate, { digest, text }: Policy): Promise<void> {
-  await gate.ledger.write(async (tx) => {
-    if ((await findPolicyText(tx, digest)) === text) return
-    await savePolicyText(tx, digest, text)
-    await append(tx, 'policy', { digest, text })
-  })
-}
+/** The policies that have been compiled, by digest. */
+export const compiledPolicies: (gate: Gate) => Map<Hex, Policy> = perGate(() => new Map())
 
 /** The policy with a digest, from the store, or from the draft if that is its text. */
 export async function findPolicy(gate: Gate, digest: Hex): Promise<Policy | undefined> {
-  const cached = gate.policies.get(digest)
+  const cached = compiledPolicies(gate).get(digest)
   if (cached || digest === zeroHash) return cached
   let text = await gate.ledger.read((db) => findPolicyText(db, digest))
   if (text === undefined || policyDigest(text) !== digest) {
     const draft = tryDraft(gate)
     if (draft instanceof InputError || draft.digest !== digest) return undefined
-    await keepPolicy(gate, draft)
+    await gate.ledger.write((tx) => recordPolicy(tx, draft))
     text = draft.text
   }
   const policy = readPolicyText(text, gate.wallet)
-  gate.policies.set(digest, policy)
+  compiledPolicies(gate).set(digest, policy)
   return policy
 }
 

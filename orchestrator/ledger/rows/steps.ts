@@ -94,9 +94,9 @@ export async function unreadableReservations(db: Db): Promise<string[]> {
   return [...new Set(damaged.map((row) => row.action_id))]
 }
 
-/** How many steps are signed and wait for the chain. */
-export async function countSentSteps(db: Db): Promise<number> {
-  return (await selectOpen(db, {})).filter(({ state }) => state === 'sent').length
+/** How many steps wait for the chain under a nonce that a remote executor chooses. */
+export async function countUnnumberedSteps(db: Db): Promise<number> {
+  return (await selectOpen(db, {})).filter(({ state, nonce }) => state === 'sent' && nonce === null).length
 }
 
 /** The steps that settled in a later block than this one, newest first. */

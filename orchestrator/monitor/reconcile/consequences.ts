@@ -1,9 +1,9 @@
 import { type Address, zeroAddress } from 'viem'
 import { toJson } from '../../base/index.ts'
 import { timeAt } from '../../chain/index.ts'
-import { freezeWallet, type Gate, observe } from '../../gate/index.ts'
-import { chargeMeters, countBooked, grantsInMotion, liveAllowances, type Tx } from '../../ledger/index.ts'
-import { type Charge, meterCharges } from '../../model/index.ts'
+import { freezeWallet, type Gate, newestBlock, observe } from '../../gate/index.ts'
+import { bookExcess, grantsInMotion, liveAllowances, type Tx } from '../../ledger/index.ts'
+import type { Charge } from '../../model/index.ts'
 import type { Books, Finding } from './books.ts'
 import type { Report } from './report.ts'
 import type { Session } from './session.ts'
@@ -29,8 +29,7 @@ export async function chargeExcess(
       ? [{ token: token as Address, amount: unplanned - booked, to: zeroAddress, rules: [] }]
       : [],
   )
-  await chargeMeters(tx, meterCharges(charges), timeAt(gate.chainTime))
-  await countBooked(tx, 'other', charges, books.block)
+  await bookExcess(tx, charges, books.block, timeAt(newestBlock(gate).timestamp))
   return toJson(charges) as Report['charges']
 }
 

@@ -1,5 +1,5 @@
 import { pad, zeroAddress } from 'viem'
-import { type Lens, SPONSOR_NONCE_SLOT } from '../../accounts/index.ts'
+import { type Lens, walkNonces } from '../../accounts/index.ts'
 import { min } from '../../base/index.ts'
 import {
   type Block,
@@ -14,7 +14,6 @@ import {
   readNonce,
   type Snapshot,
   scanLogs,
-  walkNonces,
 } from '../../chain/index.ts'
 import type { Gate } from '../../gate/index.ts'
 import { type Grant, NATIVE, PERMIT2, Refusal } from '../../model/index.ts'
@@ -139,7 +138,7 @@ export async function readStretch(sight: Sight, pass: Pass): Promise<RegistryEve
   const { books } = pass
   const [after, head] = [books.block, snapshot.head.number]
   const widest = await readHeader(rpc, min(head, after + SEARCHED_BLOCKS))
-  const query = { account: wallet, slot: SPONSOR_NONCE_SLOT, after, last: widest.number }
+  const query = { account: wallet, slot: lens.history.relaySlot, after, last: widest.number }
   const activity = await findActivity(rpc, query)
   const end = activity ? widest : await readHeader(rpc, min(head, after + READ_BLOCKS))
   const range = { fromBlock: after + 1n, toBlock: end.number }

@@ -1,6 +1,6 @@
 import { min, quote } from '../../base/index.ts'
 import { catchUp, type Gate } from '../../gate/index.ts'
-import { append, findAction } from '../../ledger/index.ts'
+import { findAction, recordEvent } from '../../ledger/index.ts'
 import { InputError, Refusal } from '../../model/index.ts'
 import { type Books, openBooks, type Unchecked } from './books.ts'
 import { closeSteps, type Pass } from './classify.ts'
@@ -42,7 +42,7 @@ async function readToHead(session: Session, books: Books): Promise<{ pass: Pass;
  */
 export async function reconcile(gate: Gate, options: ReconcileOptions = {}): Promise<Report> {
   await catchUp(gate)
-  const session = await openSession(gate, options)
+  const session = await openSession(gate)
   const opened = await openFirstBooks(session)
   await readTrail(gate.ledger, opened)
   const { pass, unread } = await readToHead(session, opened)
@@ -56,7 +56,7 @@ export async function reconcile(gate: Gate, options: ReconcileOptions = {}): Pro
     closeSteps(pass)
     const charges = await chargeExcess(tx, session, pass.books)
     const report = { ...reportOf(pass, session.moment, unread), charges, ...(froze && { froze }) }
-    await append(tx, 'reconciliation', entryOf('all', report))
+    await recordEvent(tx, 'reconciliation', entryOf('all', report))
     return report
   })
 }
@@ -77,7 +77,7 @@ export async function reconcileAction(
       `there is no decision ${quote(id)}`,
       '`interlock audit export` lists them all.',
     )
-  const session = await openSession(gate, options)
+  const session = await openSession(gate)
   const { snapshot, moment } = session
   const all = openBooks(0n)
   await readTrail(gate.ledger, all)
@@ -94,7 +94,7 @@ export async function reconcileAction(
   // An earlier action that is still open may have landed before these blocks.
   pass.books.steps = pass.books.steps.filter((step) => step.id === id || step.landed)
   const report = reportOf(pass, moment, unread)
-  await gate.ledger.write((tx) => append(tx, 'reconciliation', { id, ...entryOf('action', report) }))
+  await gate.ledger.write((tx) => recordEvent(tx, 'reconciliation', { id, ...entryOf('action', report) }))
   if (report.status !== 'findings') return report
   const { charges, froze } = await reconcile(gate, options)
   return { ...report, charges, ...(froze && { froze }) }

@@ -1,5 +1,5 @@
 import type { Address, Hex } from 'viem'
-import { SPONSOR_STATION } from '../../accounts/index.ts'
+import { lensOf } from '../../accounts/index.ts'
 import { readAnchorHistory } from '../../chain/index.ts'
 import {
   findPolicy,
@@ -30,8 +30,6 @@ import type { Moment } from './report.ts'
 export type ReconcileOptions = {
   /** Whether a duplicate or unauthorized act freezes the wallet. It does by default. */
   freeze?: boolean
-  /** The sponsor's gas station, if it is not KeeperHub's. */
-  station?: Address
 }
 
 /** The wallet at one block, with what spenders have drawn up to it booked. */
@@ -53,7 +51,7 @@ export type Session = Sight & {
 }
 
 /** Reads the wallet's standing and allowances. Refuses in a store whose trail is not the wallet's. */
-export async function openSession(gate: Gate, options: ReconcileOptions, seen?: Standing): Promise<Session> {
+export async function openSession(gate: Gate, seen?: Standing): Promise<Session> {
   const standing = seen ?? (await observe(gate))
   const { snapshot, state, takenAt } = standing
   if (snapshot.epoch === 0)
@@ -74,11 +72,10 @@ export async function openSession(gate: Gate, options: ReconcileOptions, seen?: 
   const moving = await gate.ledger.read(grantsInMotion)
   const survey = await surveyAllowances(gate, names, standing, { isReconciling: true })
   const unbooked = [...moving.values(), ...survey.unreadable].map(({ token }) => token)
-  const { rpc, chainId, wallet } = gate
   return {
     ...{ gate, snapshot, state, policy, names, survey, earlier, earlierSignatures, unbooked },
     knowsTokens: known !== undefined,
-    lens: { rpc, chainId, wallet, station: options.station ?? SPONSOR_STATION },
+    lens: lensOf(gate),
     grants: await gate.ledger.read(allGrants),
     moment: { takenAt, affirmedBlock: snapshot.affirmedBlock },
   }

@@ -20,7 +20,7 @@ export async function clearSpender(
   name: string,
   signer: LocalAccount | 'print',
 ): Promise<Clearing> {
-  const { names, snapshot } = await openSession(gate, {})
+  const { names, snapshot } = await openSession(gate)
   const spender = resolveAddress(names, name, 'spender')
   const flaggedAt = (await gate.ledger.read(baselinesNote.read))?.[spender]?.flaggedAt
   if (flaggedAt === undefined)
@@ -42,6 +42,6 @@ export async function clearSpender(
     [{ contract: 'auditAnchor', functionName: 'anchorKeyed', args }],
     signer,
   )
-  if (signer !== 'print') await reviewSpenders(await openSession(gate, {}))
+  if (signer !== 'print') await reviewSpenders(await openSession(gate))
   return { ...submission, spender, accepts, cleared: !(spender in (await gate.ledger.read(readFlags))) }
 }

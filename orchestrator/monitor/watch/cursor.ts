@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { stringify, toJson, wireWord } from '../../base/index.ts'
 import { readHeader } from '../../chain/index.ts'
-import { append, type Db, defineNote, findSeq, type Tx } from '../../ledger/index.ts'
+import { type Db, defineNote, findSeq, recordEvent, type Tx } from '../../ledger/index.ts'
 import { describeAmount, type Names, nameOf, Refusal } from '../../model/index.ts'
 import { type Books, booksRecord, type Unchecked } from '../reconcile/books.ts'
 import { closeSteps, type Notice, type Pass } from '../reconcile/classify.ts'
@@ -125,7 +125,7 @@ async function commit(tx: Tx, session: Session, stretch: Stretch): Promise<Watch
     const report = reportOf(pass, moment, [])
     const listed = report.findings.filter((_, index) => fresh.includes(findings[index] as (typeof fresh)[0]))
     const increment = { ...report, fromBlock: String(stretch.from), findings: listed, charges }
-    await append(tx, 'reconciliation', entryOf('increment', increment))
+    await recordEvent(tx, 'reconciliation', entryOf('increment', increment))
   }
 
   let checkpointAt = cursor?.checkpointAt

@@ -1,5 +1,5 @@
 import type { Json } from '../../base/index.ts'
-import { append, type Tx } from '../../ledger/index.ts'
+import { recordEvent, type Tx } from '../../ledger/index.ts'
 
 /** Something that the watcher saw or did. An `alert` needs a person. */
 export type WatchEvent = {
@@ -11,5 +11,5 @@ export type WatchEvent = {
 
 /** Appends events to the trail, in the transaction of the state that they describe. */
 export async function recordEvents(tx: Tx, events: readonly WatchEvent[]): Promise<void> {
-  for (const event of events) await append(tx, 'watch', event)
+  for (const event of events) await recordEvent(tx, 'watch', event)
 }

@@ -1,7 +1,6 @@
 import { z } from 'zod'
 import { storedBigint } from '../../base/index.ts'
-import { grantOf } from '../../gate/index.ts'
-import { type Db, readAction, type SignatureRow } from '../../ledger/index.ts'
+import { type Db, grantOf, readAction, type SignatureRow } from '../../ledger/index.ts'
 import { grantRecord } from '../../model/index.ts'
 
 /** A grant that was given as a signature, and the block at which the gate checked it. */

@@ -112,7 +112,7 @@ export function createWatcher(gate: Gate, options: WatcherOptions = {}): Watcher
     if (!standing) return tick
     tick.block = String(standing.snapshot.head.number)
     await perform(tick, 'freeze on chain', async () => announce(await carryFreeze(gate, standing)))
-    const session = await perform(tick, 'read the allowances', () => openSession(gate, options, standing))
+    const session = await perform(tick, 'read the allowances', () => openSession(gate, standing))
     // Defence comes first: a freeze for what the blocks hold would stop the revokes too.
     if (session) await defend(tick, session)
     await catchUp(gate)

@@ -1,7 +1,7 @@
 import { toHex } from 'viem'
 import { z } from 'zod'
 import { quote } from '../../base/index.ts'
-import { type Gate, kindOfDelegate, observe } from '../../gate/index.ts'
+import { type Gate, observe } from '../../gate/index.ts'
 import { findAction, findActionByKey, stepsOf } from '../../ledger/index.ts'
 import {
   addressField,
@@ -56,7 +56,7 @@ const keyOf = (id: string): string => `wallet_sendCalls:${id}`
 
 async function isGuarded(gate: Gate): Promise<boolean> {
   const { snapshot } = await observe(gate)
-  return (await kindOfDelegate(gate, snapshot.authority, snapshot.head.number)) === 'guard'
+  return (await gate.account.guards?.kindOf(snapshot.authority, snapshot.head.number)) === 'guard'
 }
 
 async function assertServable(gate: Gate, bundle: z.output<typeof bundleSchema>): Promise<void> {

@@ -1,7 +1,7 @@
 import { getAddress, zeroHash } from 'viem'
 import { z } from 'zod'
-import { actionRequest, findEarlier, type Gate, markHanded } from '../../gate/index.ts'
-import { findAction } from '../../ledger/index.ts'
+import { actionRequest, findEarlier, type Gate } from '../../gate/index.ts'
+import { findAction, markHanded } from '../../ledger/index.ts'
 import { type Action, type Decision, InputError, messageOf, Refusal } from '../../model/index.ts'
 import type { Interlock } from '../../workspace/index.ts'
 import { hashOfDecision, UNSURE } from '../outcome.ts'
@@ -67,7 +67,7 @@ export async function sendAction(call: RpcCall, action: Action): Promise<Decisio
   })
   const isWaiting = decision.status === 'unknown' || decision.status === 'held'
   const givesHandle = method === 'wallet_sendCalls' || hashOfDecision(decision) !== undefined
-  if (isWaiting && givesHandle && !signal?.aborted) await markHanded(gate, decision.id)
+  if (isWaiting && givesHandle && !signal?.aborted) await markHanded(gate.ledger, decision.id)
   return decision
 }
 

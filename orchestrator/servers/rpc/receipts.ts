@@ -1,10 +1,10 @@
 import { wireWord } from '../../base/index.ts'
-import { markFollowed } from '../../gate/index.ts'
 import {
   attemptsOf,
   type Db,
   findStepByAnyHash,
   isUndecided,
+  markFollowed,
   readAction,
   type Step,
 } from '../../ledger/index.ts'
@@ -32,7 +32,7 @@ export const followTransaction: Method = async (call) => {
   const lookUp = async () =>
     wantsOutcome && !action.answered ? interlock.decision(first.actionId) : action.decision
   const tell = async (told: Decision): Promise<void> => {
-    if (wantsOutcome && !call.signal?.aborted) await markFollowed(gate, told)
+    if (wantsOutcome && !call.signal?.aborted) await markFollowed(gate.ledger, told)
   }
   // This moves a waiting action on.
   const decision = await lookUp()
@@ -54,6 +54,6 @@ export const followTransaction: Method = async (call) => {
 /** `wallet_getCallsStatus`. Like a receipt, it tells the client that was given the id how its bundle ended. */
 export const followBundle: Method = async (call) => {
   const status = (await getCallsStatus(call)) as { capabilities: { interlock: { decision: Decision } } }
-  if (!call.signal?.aborted) await markFollowed(call.gate, status.capabilities.interlock.decision)
+  if (!call.signal?.aborted) await markFollowed(call.gate.ledger, status.capabilities.interlock.decision)
   return status
 }

@@ -15,7 +15,7 @@ import { startLedger, storeLines } from '../../ledger/index.ts'
 import { InputError } from '../../model/index.ts'
 import { draftForChain, findTokenFaults } from '../../owner/index.ts'
 import type { Policy } from '../../policy/index.ts'
-import { keeperHubKey } from '../executor.ts'
+import { keeperHubKey } from '../account.ts'
 import type { Workspace } from '../workspace.ts'
 import { checkActions } from './actions.ts'
 import { checkApprovals } from './allowances.ts'
@@ -95,7 +95,7 @@ async function checkStore({ gate, env }: Workspace): Promise<Result> {
 }
 
 async function checkExecutor({ gate, config, env }: Workspace): Promise<Result> {
-  await gate.executor.unlock?.()
+  await gate.account.executor.unlock?.()
   if (config.executor.kind === 'local') return ok(`the key of ${getAddress(gate.wallet)} is here`)
   const { discoverKeeperHub } = await import('../../accounts/keeperhub/discover.ts')
   const { wallet } = await discoverKeeperHub({
@@ -163,7 +163,7 @@ async function checkGas(
         )
   // A sponsor may pay, and signatures need no gas.
   const rules = (await readablePolicies(workspace, digest)).flatMap((policy) => policy.rules)
-  const needsGas = gate.executor.ownsNonces && rules.some(({ sign, revokes }) => !sign && !revokes)
+  const needsGas = !gate.account.gas.mayBeSponsored && rules.some(({ sign, revokes }) => !sign && !revokes)
   const results = [judge('wallet', gate.wallet, balance, needsGas ? fail : warn)]
   if (guardian === zeroAddress) return results
   return [

@@ -15,10 +15,9 @@ import {
   wordOf,
   wordQuery,
 } from '../../chain/index.ts'
-import { isGuard } from '../../gate/index.ts'
 import { selectorIn } from '../../model/index.ts'
 import { addressIn } from '../../protocols/index.ts'
-import { executorDelegates } from '../executor.ts'
+import { executorDelegates } from '../account.ts'
 import type { Workspace } from '../workspace.ts'
 import { fail, ok, type Result, warn } from './finding.ts'
 
@@ -104,6 +103,6 @@ export async function checkDelegation({ gate, config }: Workspace, snapshot: Sna
     )
   if (authority === zeroAddress) return ok('the wallet has no delegate')
   return ok(
-    `the wallet delegates to ${(await isGuard(gate, authority, head.number)) ? 'the guard at ' : ''}${getAddress(authority)}`,
+    `the wallet delegates to ${(await gate.account.guards?.isGuard(authority, head.number)) ? 'the guard at ' : ''}${getAddress(authority)}`,
   )
 }

@@ -10,14 +10,14 @@ import {
 } from 'viem'
 import { beforeAll, describe, expect, it } from 'vitest'
 import { guardedAccountAbi } from '../../../generated/contracts.ts'
-import type { GuardBound } from '../../../orchestrator/accounts/guarded/envelope.ts'
 import {
   type Envelope,
+  type GuardBound,
   guardGasAllowance,
   guardRuntimeCode,
   unwrapGuarded,
   wrapGuarded,
-} from '../../../orchestrator/accounts/index.ts'
+} from '../../../orchestrator/accounts/guarded/envelope.ts'
 import {
   type Asset,
   type Call,

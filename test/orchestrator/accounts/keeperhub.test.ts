@@ -3,7 +3,8 @@ import { createServer } from 'node:http'
 import type { AddressInfo } from 'node:net'
 import { type AbiFunction, type Address, type Hex, hashMessage, parseAbiItem, parseEther } from 'viem'
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test, vi } from 'vitest'
-import type { Executor, Journal, Progress } from '../../../orchestrator/accounts/index.ts'
+import type { Executor } from '../../../orchestrator/accounts/executor.ts'
+import type { Journal, Progress } from '../../../orchestrator/accounts/index.ts'
 import { discoverKeeperHub } from '../../../orchestrator/accounts/keeperhub/discover.ts'
 import {
   createKeeperHubExecutor,
@@ -80,7 +81,7 @@ const hashOf = (progress: Progress) => (progress.state === 'landed' ? progress.r
 async function step(call: Order['call'], abi?: AbiFunction) {
   const block = await chain.client.getBlockNumber()
   const order: Order = { chainId: CHAIN_ID, from: wallet.address, call, abi, terms: TERMS, block }
-  const attempt = await executor.prepare(order, undefined)
+  const attempt = await executor.prepare(order, 0)
   const stored = (): Attempt => ({ ...attempt, memo: memos.get(attempt.id) })
   const send = () => executor.send(order, stored(), journal)
   const status = () => executor.status(order, [stored()], journal)

@@ -11,7 +11,7 @@ import {
 } from 'viem'
 import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from 'vitest'
 import { guardedAccountAbi } from '../../../generated/contracts.ts'
-import { unwrapGuarded } from '../../../orchestrator/accounts/index.ts'
+import { unwrapGuarded } from '../../../orchestrator/accounts/guarded/envelope.ts'
 import { clear } from '../../../orchestrator/gate/check/clear.ts'
 import { createRun } from '../../../orchestrator/gate/check/run.ts'
 import { actionRequest } from '../../../orchestrator/gate/index.ts'

@@ -211,7 +211,7 @@ describe.each([{}, { idempotencyKey: 'order' }])(
     async function crashed() {
       const w = await setUpApprovals()
       const { id } = await w.send(action)
-      vi.spyOn(w.gate.executor, 'prepare').mockImplementation(() => {
+      vi.spyOn(w.gate.account.executor, 'prepare').mockImplementation(() => {
         vi.spyOn(w.gate.ledger, 'write').mockRejectedValue(new Error('killed'))
         return Promise.reject(new Error('killed'))
       })
@@ -239,8 +239,8 @@ describe.each([{}, { idempotencyKey: 'order' }])(
     it('tells its caller once if it is refused at the signature', async () => {
       const w = await setUpApprovals()
       const { id } = await w.send(action)
-      const { prepare } = w.gate.executor
-      vi.spyOn(w.gate.executor, 'prepare').mockImplementationOnce((order, nonce) =>
+      const { prepare } = w.gate.account.executor
+      vi.spyOn(w.gate.account.executor, 'prepare').mockImplementationOnce((order, nonce) =>
         prepare({ ...order, call: { ...order.call, value: 8n } }, nonce),
       )
       await w.agree(id)
@@ -373,7 +373,7 @@ describe('a reorg that drops a transaction from outside the gate', () => {
 
   it('is named by status while it cannot be filled, and a thief who fills it is seen', async () => {
     const w = await reorged('local', sendLost)
-    const { executor } = w.gate
+    const { executor } = w.gate.account
     vi.spyOn(executor as Required<typeof executor>, 'unlock').mockRejectedValue(new Error('no key'))
     expect((await w.status()).problem).toMatchObject({ code: 'NONCE_GAP' })
     vi.restoreAllMocks()

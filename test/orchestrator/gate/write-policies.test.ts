@@ -2,6 +2,7 @@ import { type LocalAccount, maxUint256, parseEther, type TransactionSerializable
 import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from 'vitest'
 import { verifyTrail } from '../../../orchestrator/audit/index.ts'
 import { timeAt } from '../../../orchestrator/chain/index.ts'
+import { signingQueue } from '../../../orchestrator/gate/lifecycle/sign.ts'
 import { type Action, createInterlock, type WritePolicy } from '../../../orchestrator/index.ts'
 import { storeLines } from '../../../orchestrator/ledger/index.ts'
 import type { InsightStandIn } from '../../../sandbox/insight.ts'
@@ -78,7 +79,10 @@ describe('enforce', () => {
   })
 
   test.each(BAD_EVIDENCE)('$name never reaches the executor', async ({ faults, code }) => {
-    const [send, prepare] = [vi.spyOn(w.gate.executor, 'send'), vi.spyOn(w.gate.executor, 'prepare')]
+    const [send, prepare] = [
+      vi.spyOn(w.gate.account.executor, 'send'),
+      vi.spyOn(w.gate.account.executor, 'prepare'),
+    ]
     insight.faults = faults
     const decision = await w.refuses({ ...SWAP, safetyContext: { verdict: 'PASS' } }, 'invariants', code)
     expect(decision.writePolicy).toMatchObject([{ decision: 'block', code }])
@@ -125,12 +129,13 @@ describe('between the check and the signature', () => {
   test('evidence that expires is not signed on', async () => {
     const validUntil = timeAt((await chain.client.getBlock()).timestamp) + 15
     insight.faults = { signed: { validUntil } }
-    const prepare = vi.spyOn(w.gate.executor, 'prepare')
-    const { signing } = w.gate
+    const prepare = vi.spyOn(w.gate.account.executor, 'prepare')
+    const authorizations = async () => (await w.trail()).filter(({ type }) => type === 'authorization').length
+    const before = await authorizations()
     // Time passes while signing waits its turn, as it would behind a slow hardware signer.
-    vi.spyOn(w.gate, 'signing').mockImplementation((task) => {
+    void signingQueue(w.gate)(async () => {
+      await vi.waitUntil(async () => (await authorizations()) > before, 60_000)
       vi.spyOn(Date, 'now').mockReturnValue((validUntil + 1) * 1000)
-      return signing(task)
     })
     const decision = await w.refuses(SWAP, 'execute', 'EVIDENCE_EXPIRED')
     expect(decision.writePolicy).toMatchObject([{ decision: 'allow' }])
@@ -174,8 +179,8 @@ describe('in a bundle', () => {
 
   test('evidence that turns bad after the first step stops the rest, and the decision shows it', async () => {
     const w = await trader()
-    const { send } = w.gate.executor
-    vi.spyOn(w.gate.executor, 'send').mockImplementation((...args) => {
+    const { send } = w.gate.account.executor
+    vi.spyOn(w.gate.account.executor, 'send').mockImplementation((...args) => {
       insight.faults = { signed: { verdict: 'DANGER' } }
       return send(...args)
     })

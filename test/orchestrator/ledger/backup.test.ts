@@ -2,7 +2,9 @@ import { cpSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node
 import { join } from 'node:path'
 import { sql } from 'kysely'
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest'
-import { append, createLedger, type Ledger, openSqlite } from '../../../orchestrator/ledger/index.ts'
+import { createLedger, type Ledger } from '../../../orchestrator/ledger/index.ts'
+import { openSqlite } from '../../../orchestrator/ledger/sql/sqlite.ts'
+import { append } from '../../../orchestrator/ledger/trail.ts'
 import { freeze, planAffirmation, submit } from '../../../orchestrator/owner/index.ts'
 import {
   backUp,

@@ -4,10 +4,10 @@ import { join } from 'node:path'
 import { sql } from 'kysely'
 import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest'
 import { verifyTrail } from '../../../orchestrator/audit/index.ts'
-import { createGate } from '../../../orchestrator/gate/index.ts'
 import { type Action, createInterlock, type Decision, type Interlock } from '../../../orchestrator/index.ts'
-import { createLedger, type Ledger, openSqlite, storeLines } from '../../../orchestrator/ledger/index.ts'
+import { createLedger, type Ledger, storeLines } from '../../../orchestrator/ledger/index.ts'
 import { openPostgres } from '../../../orchestrator/ledger/sql/postgres.ts'
+import { openSqlite } from '../../../orchestrator/ledger/sql/sqlite.ts'
 import { interlockOf, STORE_FILE } from '../../../orchestrator/workspace/index.ts'
 import { startChain, type TestChain } from '../../support/chain.ts'
 import { cliEnv, cliPath, runCli } from '../../support/cli.ts'
@@ -67,7 +67,7 @@ async function setUp(url?: string, cap = '100') {
           caller.abort()
           throw error
         })
-      const gate = createGate({ ...w.gate, ledger: { ...w.gate.ledger, write } })
+      const gate = { ...w.gate, ledger: { ...w.gate.ledger, write } }
       return interlockOf({ ...w.workspace, gate }).send(action, { signal: caller.signal })
     },
     /** The key is never so much as asked. */
@@ -109,7 +109,7 @@ describe.each(DATABASES)('a wallet in %s', (kind) => {
     const connect = async () => (url ? openPostgres(url, 'the URL', 50) : openSqlite(w.file, 50))
     const ledger = createLedger(connect, w.gate.chainId, w.gate.wallet)
     onTestFinished(ledger.close)
-    const impatient = interlockOf({ ...w.workspace, gate: createGate({ ...w.gate, ledger }) })
+    const impatient = interlockOf({ ...w.workspace, gate: { ...w.gate, ledger } })
     await w.gate.ledger.write(() => w.signsNothing(/lock/, impatient))
     expect(await impatient.send(pay)).toMatchObject({ status: 'executed' })
 

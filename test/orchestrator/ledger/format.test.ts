@@ -5,7 +5,6 @@ import { afterAll, expect, it, onTestFinished } from 'vitest'
 import { verifyTrail } from '../../../orchestrator/audit/index.ts'
 import { toJson } from '../../../orchestrator/base/index.ts'
 import {
-  append,
   attemptsOf,
   createLedger,
   findActionByKey,
@@ -14,7 +13,6 @@ import {
   liveSignatures,
   meterSince,
   openActions,
-  openSqlite,
   openSteps,
   readAction,
   readWalletState,
@@ -22,6 +20,8 @@ import {
   storeLines,
   trailEvents,
 } from '../../../orchestrator/ledger/index.ts'
+import { openSqlite } from '../../../orchestrator/ledger/sql/sqlite.ts'
+import { append } from '../../../orchestrator/ledger/trail.ts'
 import { PAYLOADS } from '../../../orchestrator/model/index.ts'
 import { readPolicyText } from '../../../orchestrator/policy/index.ts'
 import { closeWorkspaces, tempDir } from '../../support/workspace.ts'

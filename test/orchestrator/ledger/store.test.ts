@@ -6,19 +6,19 @@ import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest'
 import { z } from 'zod'
 import { verifyTrail } from '../../../orchestrator/audit/index.ts'
 import {
-  append,
-  chargeMeters,
   createLedger,
   type Database,
   defineNote,
   type Ledger,
   meterSince,
-  openSqlite,
   storeLines,
   trailHead,
 } from '../../../orchestrator/ledger/index.ts'
+import { chargeMeters } from '../../../orchestrator/ledger/rows/meters.ts'
 import { TABLE_KEYS } from '../../../orchestrator/ledger/sql/copy.ts'
 import { openPostgres } from '../../../orchestrator/ledger/sql/postgres.ts'
+import { openSqlite } from '../../../orchestrator/ledger/sql/sqlite.ts'
+import { append } from '../../../orchestrator/ledger/trail.ts'
 import { InputError } from '../../../orchestrator/model/index.ts'
 import {
   HAS_POSTGRES,

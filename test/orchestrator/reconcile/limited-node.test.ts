@@ -1,6 +1,7 @@
 import { type Address, concat, type Hex, parseSignature, size, toHex } from 'viem'
 import { beforeAll, describe, expect, it, onTestFinished } from 'vitest'
-import { keepPolicy } from '../../../orchestrator/gate/index.ts'
+import { compiledPolicies } from '../../../orchestrator/gate/wallet/policies.ts'
+import { recordPolicy } from '../../../orchestrator/ledger/index.ts'
 import { createWatcher, reconcile, type Tick } from '../../../orchestrator/monitor/index.ts'
 import { calldata, STRANGER } from '../../support/chain.ts'
 import { runCli } from '../../support/cli.ts'
@@ -221,10 +222,10 @@ describe('under a policy whose text is unknown', () => {
     await w.gate.ledger.write(({ sql, scope }) =>
       sql.deleteFrom('policies').where('scope', '=', scope).execute(),
     )
-    w.gate.policies.clear()
+    compiledPolicies(w.gate).clear()
     await stealByPermit(w)
     expect((await w.watcher.tick()).problems.at(-1)).toContain('no known policy lists the tokens')
-    await keepPolicy(w.gate, inForce)
+    await w.gate.ledger.write((tx) => recordPolicy(tx, inForce))
     expect(alertsOf(await w.watcher.tick())).toEqual(['frozen', 'unauthorized'])
   })
 })

@@ -8,6 +8,7 @@ import { createRun, newDecisionId } from '../../../orchestrator/gate/check/run.t
 import { actionRequest, release } from '../../../orchestrator/gate/index.ts'
 import { execute } from '../../../orchestrator/gate/lifecycle/execute.ts'
 import { issue } from '../../../orchestrator/gate/lifecycle/issue.ts'
+import { signingQueue } from '../../../orchestrator/gate/lifecycle/sign.ts'
 import { type Action, createInterlock, type Decision } from '../../../orchestrator/index.ts'
 import { readAction } from '../../../orchestrator/ledger/index.ts'
 import { approvalRequest, approve, freeze, signApproval } from '../../../orchestrator/owner/index.ts'
@@ -66,7 +67,7 @@ describe('a dry run, which nothing checks again, stops', () => {
   })
 
   it("at simulate, when the executor's pre-flight fails", async () => {
-    vi.spyOn(w.gate.executor, 'simulate').mockRejectedValue(new Error('the service is down'))
+    vi.spyOn(w.gate.account.executor, 'simulate').mockRejectedValue(new Error('the service is down'))
     expect(await w.check(PAY)).toMatchObject({ status: 'blocked', stage: 'simulate' })
   })
 })
@@ -96,9 +97,9 @@ describe('once an action is cleared', () => {
 
   it('a freeze keeps a reserved step from the signer', async () => {
     const clearance = await cleared(PAY)
-    const prepare = vi.spyOn(w.gate.executor, 'prepare')
+    const prepare = vi.spyOn(w.gate.account.executor, 'prepare')
     let resume = (): void => {}
-    void w.gate.signing(() => new Promise<void>((resolve) => (resume = resolve)))
+    void signingQueue(w.gate)(() => new Promise<void>((resolve) => (resume = resolve)))
     const outcome = execute(clearance)
     await vi.waitUntil(async () => (await w.trail()).some(({ type }) => type === 'authorization'), 60_000)
     await freezeNow()
@@ -109,7 +110,7 @@ describe('once an action is cleared', () => {
 
   it('a changed call never reaches the signer', async () => {
     const clearance = await cleared(PAY)
-    const prepare = vi.spyOn(w.gate.executor, 'prepare')
+    const prepare = vi.spyOn(w.gate.account.executor, 'prepare')
     for (const plan of clearance.examined.plans)
       plan.order = { ...plan.order, call: { ...plan.order.call, to: STRANGER } }
     expect(await execute(clearance)).toMatchObject({ status: 'blocked', code: 'INTENT_CHANGED' })

@@ -1,22 +1,13 @@
 import type { Address } from 'viem'
 import { max, min, sum } from '../../base/index.ts'
 import type { Log, Snapshot } from '../../chain/index.ts'
-import {
-  bookedSince,
-  type Db,
-  findStepByAnyHash,
-  isUndecided,
-  type Look,
-  liveAllowances,
-  openSteps,
-  readAllowance,
-  type Step,
-  stepsSettledAfter,
-  type TrackedAllowance,
-} from '../../ledger/index.ts'
 import { type Allowance, grantKey, type Names, NEVER_FALLS, usableAmount } from '../../model/index.ts'
 import { type Evidence, type Fall, isBottomless, takenBy } from '../../policy/index.ts'
 import { grantIn, transfersIn } from '../../protocols/index.ts'
+import type { Db } from '../ledger.ts'
+import { liveAllowances, readAllowance, type TrackedAllowance } from '../rows/allowances.ts'
+import { bookedSince, type Look } from '../rows/looks.ts'
+import { findStepByAnyHash, isUndecided, openSteps, type Step, stepsSettledAfter } from '../rows/steps.ts'
 
 // Compares a reading of the chain with the ledger, to find what left the wallet by no step of the gate's.
 

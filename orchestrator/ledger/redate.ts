@@ -1,32 +1,23 @@
-import { type Head, timeAt } from '../../chain/index.ts'
-import {
-  attemptsOf,
-  type Db,
-  liveAllowances,
-  metersDatedAfter,
-  openSteps,
-  redateMeter,
-  saveAllowance,
-  type Tx,
-  updateAttempt,
-} from '../../ledger/index.ts'
-import type { Gate } from './gate.ts'
+import type { Db, Ledger, Tx } from './ledger.ts'
+import { liveAllowances, saveAllowance } from './rows/allowances.ts'
+import { attemptsOf, updateAttempt } from './rows/attempts.ts'
+import { metersDatedAfter, redateMeter } from './rows/meters.ts'
+import { openSteps } from './rows/steps.ts'
 
 /** A date no further ahead than this may be right: another process may have a node that is further on. */
 const LEEWAY_SECONDS = 600
 const LOOK_EVERY_MS = 60_000
 
-const lookedAt = new WeakMap<Gate, number>()
+const lookedAt = new WeakMap<Ledger, number>()
 
 /** Brings what a wrong clock dated in the future back to the present, from which it then ages as usual. */
-export async function redateFuture(gate: Gate, head: Head): Promise<void> {
-  if (performance.now() < (lookedAt.get(gate) ?? Number.NEGATIVE_INFINITY) + LOOK_EVERY_MS) return
-  const now = timeAt(head.timestamp)
-  if ((await gate.ledger.read((db) => findMends(db, now))).length > 0)
-    await gate.ledger.write(async (tx) => {
+export async function redateFuture(ledger: Ledger, now: number): Promise<void> {
+  if (performance.now() < (lookedAt.get(ledger) ?? Number.NEGATIVE_INFINITY) + LOOK_EVERY_MS) return
+  if ((await ledger.read((db) => findMends(db, now))).length > 0)
+    await ledger.write(async (tx) => {
       for (const mend of await findMends(tx, now)) await mend(tx)
     })
-  lookedAt.set(gate, performance.now())
+  lookedAt.set(ledger, performance.now())
 }
 
 async function findMends(db: Db, now: number): Promise<((tx: Tx) => Promise<void>)[]> {

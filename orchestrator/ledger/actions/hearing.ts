@@ -1,18 +1,19 @@
-import { type ActionRow, findAction, saveAction } from '../../ledger/index.ts'
 import { type Decision, Refusal } from '../../model/index.ts'
-import type { Gate } from '../wallet/index.ts'
+import type { Ledger } from '../ledger.ts'
+import { type ActionRow, findAction, saveAction } from '../rows/actions.ts'
+import { phaseOf } from './state.ts'
 
 // With no key, an identical action is a retry until the first one's caller has been told how it ended.
 // A look-up tells nothing to that caller, since anyone may make one.
 
-/** Whether an action waits for neither the chain nor a person. An abandoned one is unknown too, but closed. */
-export function hasEnded({ open, decision: { status } }: ActionRow): boolean {
-  return status !== 'held' && !(open && status === 'unknown')
+/** Whether an action waits for neither the chain nor a person. */
+export function hasEnded(action: ActionRow): boolean {
+  return !['held', 'running'].includes(phaseOf(action))
 }
 
 /** Changes an action's row, if `change` gives a change. A store that is down must not cost a caller its answer. */
 async function amend(
-  { ledger }: Gate,
+  ledger: Ledger,
   id: string,
   change: (action: ActionRow) => Partial<ActionRow> | false,
 ): Promise<void> {
@@ -33,10 +34,10 @@ function endedAs(action: ActionRow, { status, code }: Decision): boolean {
 }
 
 /** Records that a decision reached its caller. If it was held and then turned down, its key is free, like any refusal's. */
-export function markTold(gate: Gate, decision: Decision): Promise<void> {
+export function markTold(ledger: Ledger, decision: Decision): Promise<void> {
   const { id, status, code, approval } = decision
   const isTurnedDown = approval && (status === 'blocked' || (status === 'failed' && code === 'NOT_SENT'))
-  return amend(gate, id, (action) => {
+  return amend(ledger, id, (action) => {
     if (!endedAs(action, decision)) return false
     return isTurnedDown
       ? { answered: true, idempotencyKey: undefined }
@@ -45,34 +46,34 @@ export function markTold(gate: Gate, decision: Decision): Promise<void> {
 }
 
 /** Records that the answer to a call with no key was lost on its way, so that the retry finds it. */
-export function markLost(gate: Gate, { id, status }: Decision): Promise<void> {
+export function markLost(ledger: Ledger, { id, status }: Decision): Promise<void> {
   // The retry of a refusal is judged anew.
   if (status === 'blocked') return Promise.resolve()
-  return amend(gate, id, ({ detail }) => ({ answered: false, detail: { ...detail, handedAt: undefined } }))
+  return amend(ledger, id, ({ detail }) => ({ answered: false, detail: { ...detail, handedAt: undefined } }))
 }
 
 /** Records that an action's caller has stopped waiting, so that the same action again is its retry. */
-export function markLeft(gate: Gate, id: string): Promise<void> {
+export function markLeft(ledger: Ledger, id: string): Promise<void> {
   return amend(
-    gate,
+    ledger,
     id,
     ({ holder }) => holder?.isCaller === true && { holder: { ...holder, isCaller: false } },
   )
 }
 
 /** Records that a JSON-RPC caller was given a hash or an id to follow a waiting action by. */
-export function markHanded(gate: Gate, id: string): Promise<void> {
+export function markHanded(ledger: Ledger, id: string): Promise<void> {
   return amend(
-    gate,
+    ledger,
     id,
     ({ answered, detail }) => !answered && { detail: { ...detail, handedAt: Date.now() } },
   )
 }
 
 /** Records that an action's end was read by the hash or id that its JSON-RPC caller was given. */
-export function markFollowed(gate: Gate, decision: Decision): Promise<void> {
+export function markFollowed(ledger: Ledger, decision: Decision): Promise<void> {
   return amend(
-    gate,
+    ledger,
     decision.id,
     (action) =>
       action.detail.handedAt !== undefined &&

@@ -1,7 +1,13 @@
 import { type Address, getAddress, type LocalAccount } from 'viem'
-import { createLocalExecutor, type Executor, KEEPERHUB_URL, SPONSOR_DELEGATE } from '../accounts/index.ts'
+import {
+  type Account,
+  createKeeperHubAccount,
+  createLocalAccount,
+  KEEPERHUB_URL,
+  type LocalOptions,
+  SPONSOR_DELEGATE,
+} from '../accounts/index.ts'
 import { lowerAddress } from '../base/index.ts'
-import type { Rpc } from '../chain/index.ts'
 import { InputError } from '../model/index.ts'
 import type { Config } from './config.ts'
 import type { Env } from './env.ts'
@@ -23,40 +29,32 @@ export function executorDelegates({ executor }: Config): Address[] {
   return executor.kind === 'keeperhub' ? [executor.delegate ?? SPONSOR_DELEGATE] : []
 }
 
-/** The configured executor. A missing key is an error only once something is to be signed. */
-export async function openExecutor(
+/** The configured account. A missing key is an error only once something is to be signed. */
+export async function openAccount(
   config: Config,
   env: Env,
-  rpc: Rpc,
-  loadAccount: () => Promise<LocalAccount>,
-): Promise<Executor> {
+  parts: Pick<LocalOptions, 'rpc' | 'ledger' | 'registries' | 'loadKey'>,
+): Promise<Account> {
   const { executor, wallet, chainId } = config
   if (executor.kind === 'local') {
-    return createLocalExecutor(rpc, async () => {
-      const account = await loadAccount()
+    const loadKey = async (): Promise<LocalAccount> => {
+      const account = await parts.loadKey()
       if (lowerAddress(account.address) === wallet) return account
       throw new InputError(
         'INTERLOCK_WALLET_KEY',
         `is the key of ${account.address}, but interlock.json: wallet is ${getAddress(wallet)}`,
         "Use that wallet's key.",
       )
-    })
+    }
+    return createLocalAccount({ ...parts, chainId, wallet, loadKey })
   }
-  const { createKeeperHubExecutor } = await import('../accounts/keeperhub/executor.ts')
   const { url = KEEPERHUB_URL, station, pollSeconds, quietSeconds, requestsPerMinute } = executor
   const timing = {
     ...(pollSeconds && { pollMs: pollSeconds * 1000 }),
     ...(quietSeconds && { quietMs: quietSeconds * 1000 }),
     ...(requestsPerMinute && { requestsPerMinute }),
   }
-  const remote = createKeeperHubExecutor({
-    url,
-    apiKey: env.KEEPERHUB_API_KEY?.trim() ?? '',
-    rpc,
-    wallet,
-    chainId,
-    station,
-    timing,
-  })
-  return { ...remote, unlock: async () => void keeperHubKey(env) }
+  const apiKey = env.KEEPERHUB_API_KEY?.trim() ?? ''
+  const options = { url, apiKey, rpc: parts.rpc, wallet, chainId, station, timing }
+  return createKeeperHubAccount(options, async () => void keeperHubKey(env))
 }

@@ -1,5 +1,5 @@
-import { addTo, max, min, sum } from '../base/index.ts'
-import { describeEffects, joinEffects } from '../effects/index.ts'
+import { addTo, max, min, sum } from '../../base/index.ts'
+import { describeEffects, joinEffects } from '../../effects/index.ts'
 import {
   ACTION_METER,
   type Charge,
@@ -12,13 +12,13 @@ import {
   STAGES,
   type StepResult,
   withVerdict,
-} from '../model/index.ts'
+} from '../../model/index.ts'
+import type { Tx } from '../ledger.ts'
+import { readAction, saveAction } from '../rows/actions.ts'
+import { chargeMeters } from '../rows/meters.ts'
+import { type Step, saveStep } from '../rows/steps.ts'
+import { append } from '../trail.ts'
 import { heldAgain } from './held.ts'
-import type { Tx } from './ledger.ts'
-import { readAction, saveAction } from './rows/actions.ts'
-import { chargeMeters } from './rows/meters.ts'
-import { type Step, saveStep } from './rows/steps.ts'
-import { append } from './trail.ts'
 
 /** The code of an action that is closed although its outcome is unknown. */
 export const ABANDONED = 'ABANDONED'

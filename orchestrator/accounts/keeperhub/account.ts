@@ -1,0 +1,26 @@
+import { type Account, STEP_BY_STEP } from '../account.ts'
+import type { Executor } from '../executor.ts'
+import { assertMayDelegate } from '../guarded/recognition.ts'
+import type { KeeperHubOptions } from './executor.ts'
+import { sponsoredHistory } from './history.ts'
+
+/** A wallet whose key KeeperHub holds. Its client loads here, so that other accounts go without. */
+export async function createKeeperHubAccount(
+  options: KeeperHubOptions,
+  unlock: Executor['unlock'],
+): Promise<Account> {
+  const { createKeeperHubExecutor } = await import('./executor.ts')
+  return {
+    executor: { ...createKeeperHubExecutor(options), unlock },
+    caveats: [
+      'KeeperHub picks the gas, fees and transaction origin itself, so the trace could not match them',
+    ],
+    // A sponsor may decline, and KeeperHub then sets up to twice the gas limit, at a price of its own.
+    gas: { mayBeSponsored: true, toKeep: (fee) => 3n * fee },
+    history: sponsoredHistory(options.wallet, options.chainId, options.station),
+    async route(intent, { authorities }) {
+      if (intent.kind === 'delegation') assertMayDelegate(intent.delegate, false, authorities)
+      return STEP_BY_STEP
+    },
+  }
+}

@@ -1,0 +1,31 @@
+import type { Measured, Reading } from '../../effects/index.ts'
+import type { Claim, Plan } from '../../model/index.ts'
+import type { Ruling, SlotReading } from '../../policy/index.ts'
+import type { Coverage } from '../draws/index.ts'
+import type { Gate, Standing } from '../wallet/index.ts'
+import type { Lookahead } from './lookahead.ts'
+import type { Request } from './request.ts'
+
+/** What the stages after the policy work from. */
+export type Context = {
+  gate: Gate
+  /** The decision's id. */
+  id: string
+  request: Request
+  lookahead: Lookahead
+  standing: Standing
+  ruling: Ruling
+}
+
+/** An intent whose effect is as declared, with the readings that the invariants need. */
+export type Examined = {
+  /** One for each transaction; none for a signature. */
+  plans: Plan[]
+  claims: Claim[]
+  /** The getters at the snapshot, and after each call. */
+  readings: Reading[]
+  measured?: Measured
+  runsCode: boolean
+  slots: Promise<SlotReading[]>
+  coverage: Coverage | undefined
+}

@@ -1,0 +1,46 @@
+import type { Step } from '../../ledger/index.ts'
+import { type Grant, isConsumed, NotYet, PERMIT2 } from '../../model/index.ts'
+import type { Ruling } from '../../policy/index.ts'
+import { revokeFunction } from '../../protocols/index.ts'
+import type { Context } from './context.ts'
+
+/** A contract could draw on an approval that is still on its way, which the trace would not show. */
+export function assertTraceCurrent(
+  { request, ruling }: Context,
+  runsCode: boolean,
+  unseen: readonly Step[],
+): void {
+  const own = request.resumes?.steps[0]?.actionId
+  if (unseen.some(({ actionId }) => actionId === own))
+    throw new NotYet('STALE_SNAPSHOT', "the node does not show this action's last step yet")
+  const inTheWay =
+    ruling.intent.kind === 'delegation' ? unseen[0] : unseen.find(({ plan }) => plan.order.delegate)
+  if (inTheWay)
+    throw new NotYet(
+      'DELEGATION_PENDING',
+      `a change of delegate goes alone, and decision ${inTheWay.actionId} has not landed`,
+    )
+  // Even one that lowers an allowance raises it again, if the spender draws first.
+  const grants = ({ plan }: Step): boolean =>
+    plan.claim.approvals.some(
+      (change) => change.after > 0n && !isConsumed(plan, change) && !revokesOthers(ruling, change.grant),
+    )
+  const approving = runsCode && unseen.find(grants)
+  if (!approving) return
+  throw new NotYet(
+    'APPROVAL_PENDING',
+    `an approval (decision ${approving.actionId}) has not landed, and a contract call cannot be traced until it has`,
+    `Try again once \`interlock show ${approving.actionId}\` says that it has ended.`,
+  )
+}
+
+/** Whether every call only revokes, on a contract that the policy trusts, from someone other than this spender. */
+function revokesOthers({ intent, policy }: Ruling, { spender }: Grant): boolean {
+  return intent.calls.every(
+    (call) =>
+      revokeFunction(call) &&
+      (call.to === PERMIT2 || policy.names.tokens.has(call.to)) &&
+      call.to !== spender &&
+      !call.data.includes(spender.slice(2)),
+  )
+}

@@ -1,0 +1,86 @@
+import { type Address, getAddress, type Hex } from 'viem'
+import { type Decision, Refusal, withVerdict } from '../../model/index.ts'
+import type { Tx } from '../ledger.ts'
+import { roomForRequest } from '../room.ts'
+import { type ActionDetail, type ActionRow, actionsWithStatus, saveAction } from '../rows/actions.ts'
+import { append } from '../trail.ts'
+import { newRow, type Origin } from './enter.ts'
+
+/** Ends a held action with nothing signed. It stays the answer to its retry until `markTold`. */
+export async function endHeld(
+  tx: Tx,
+  action: ActionRow,
+  ending: Partial<Decision> & { code: string; reason: string },
+): Promise<Decision> {
+  const stages = withVerdict(action.decision.stages, 'execute', 'refused')
+  const decision: Decision = {
+    ...action.decision,
+    hint: undefined,
+    retryable: false,
+    stages,
+    ...ending,
+    status: 'blocked',
+  }
+  await saveAction(tx, { ...action, decision })
+  await append(tx, 'decision', decision)
+  return decision
+}
+
+/** An approved action that stopped for a passing cause, with nothing signed, as it waits to go again. */
+export function heldAgain(decision: Decision, cause: string): Decision {
+  return {
+    ...decision,
+    status: 'held',
+    stage: 'execute',
+    code: 'APPROVAL_REQUIRED',
+    reason: `it is approved and has yet to be sent: ${cause}`,
+    hint: 'It keeps its approvals until they expire. The same action again sends it, or gives the outcome.',
+    retryable: true,
+    stages: withVerdict(decision.stages, 'execute', 'pending'),
+  }
+}
+
+/** More than people could read, so that an agent cannot bury one request under others. */
+export const MAX_HELD = 100
+
+/** What waits for approval, and who has agreed. */
+export type Hold = NonNullable<ActionDetail['held']>
+
+/** Puts an action aside for people to decide. Nothing is reserved. */
+export async function holdAction(tx: Tx, origin: Origin, decision: Decision, held: Hold): Promise<void> {
+  if ((await actionsWithStatus(tx, 'held', MAX_HELD)).length >= MAX_HELD)
+    throw new Refusal('TOO_MANY_HELD', `${MAX_HELD} actions are waiting for approval already`, {
+      retryable: true,
+    })
+  await roomForRequest(tx, [decision, held.intent])
+  await saveAction(tx, { ...newRow(origin, decision), detail: { ...origin.detail, held } })
+  await append(tx, 'decision', {
+    ...decision,
+    proposal: { intent: held.intent, declared: origin.detail.declared },
+  })
+}
+
+/** Adds an approver to a held action. The trail gets the request that they signed, and their signature. */
+export async function recordApproval(
+  tx: Tx,
+  { held, ...action }: ActionRow & { held: Hold },
+  approval: { approver: Address; request: object; approvalSignature: Hex },
+): Promise<ActionRow> {
+  if (held.approvedBy.includes(approval.approver)) return action
+  const approvedBy = [...held.approvedBy, approval.approver]
+  const { id, approval: progress } = action.decision
+  const decision = {
+    ...action.decision,
+    approval: progress && { ...progress, approvedBy: approvedBy.map((address) => getAddress(address)) },
+  }
+  const updated = { ...action, decision, detail: { ...action.detail, held: { ...held, approvedBy } } }
+  await saveAction(tx, updated)
+  await append(tx, 'approval', { event: 'approved', id, ...approval })
+  return updated
+}
+
+/** Ends a held action that a person has turned down. */
+export async function recordRejection(tx: Tx, action: ActionRow, reason: string): Promise<Decision> {
+  await append(tx, 'approval', { event: 'rejected', id: action.decision.id, reason })
+  return endHeld(tx, action, { code: 'REJECTED', reason })
+}

@@ -1,0 +1,32 @@
+import { stringify } from '../../base/index.ts'
+import type { Decision } from '../../model/index.ts'
+import type { Tx } from '../ledger.ts'
+import { type ActionRow, readAction, saveAction } from '../rows/actions.ts'
+import { append } from '../trail.ts'
+
+const NOTE = 'unwinding: '
+
+/** Whether revokes have been tried for a bundle that stopped part way. */
+export function hasTriedUnwinding({ decision }: ActionRow): boolean {
+  return decision.warnings.some((text) => text.startsWith(NOTE))
+}
+
+/** Records how the revokes of a stopped bundle's allowances stand. With `isDone`, the bundle is closed. */
+export async function recordUnwinding(
+  tx: Tx,
+  id: string,
+  notes: readonly string[],
+  isDone: boolean,
+): Promise<Decision> {
+  const action = await readAction(tx, id)
+  const others = action.decision.warnings.filter((text) => !text.startsWith(NOTE))
+  const decision = { ...action.decision, warnings: [...others, ...notes.map((note) => NOTE + note)] }
+  await saveAction(tx, {
+    ...action,
+    decision,
+    detail: { ...action.detail, mustUnwind: !isDone },
+    open: !isDone,
+  })
+  if (stringify(decision) !== stringify(action.decision)) await append(tx, 'decision', decision)
+  return decision
+}

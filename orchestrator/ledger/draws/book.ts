@@ -1,0 +1,193 @@
+import type { Address } from 'viem'
+import { max, min, sum } from '../../base/index.ts'
+import { type Log, timeAt } from '../../chain/index.ts'
+import { type Charge, meterCharges, outflowMeter } from '../../model/index.ts'
+import {
+  chargeForRest,
+  chargesForDraws,
+  chargesForFalls,
+  type Fall,
+  isGrantable,
+  type Limits,
+} from '../../policy/index.ts'
+import { grantIn } from '../../protocols/index.ts'
+import type { Tx } from '../ledger.ts'
+import { readAllowance, saveAllowance } from '../rows/allowances.ts'
+import { countBooked, type Look, type Looks, looksNote } from '../rows/looks.ts'
+import { chargeMeters, refundMeter } from '../rows/meters.ts'
+import { append } from '../trail.ts'
+import {
+  awaitingSettlement,
+  type Change,
+  type Departure,
+  departuresIn,
+  fallsOf,
+  findDifferences,
+  outsideEvents,
+  type Sighting,
+} from './departures.ts'
+import { advanceLooks } from './looks.ts'
+
+/** The rule that an allowance counts under if it was set while the store recorded nothing of it. */
+const UNRECORDED_RULE = 'interlock:unrecorded'
+
+/** A sighting, and how it is to be booked. */
+export type Booking = Sighting & {
+  limits: Limits | undefined
+  /** The store may lack some of the wallet's actions, so the blocks since its last look must be gone over again. */
+  isBehind?: boolean
+  /** The reconciler is about to charge whatever no known spender can have taken, under its true name. */
+  isReconciling?: boolean
+  /** What the wallet's own transactions paid, of those that the store lacks. */
+  lost?: readonly Departure[]
+}
+
+/** The events that were read, of which tokens, and the times of their blocks. */
+export type DrawEvents = { tokens: Address[]; logs: Log[]; times: Map<bigint, number> }
+
+/** Books as outflow the draws that a settling step came upon. */
+export async function bookFalls(tx: Tx, falls: readonly Fall[], block: bigint, now: number): Promise<void> {
+  const charges = chargesForFalls(falls)
+  await chargeMeters(tx, meterCharges(charges), now)
+  await recordDraws(tx, charges, block)
+}
+
+async function recordDraws(tx: Tx, charges: readonly Charge[], block: bigint): Promise<void> {
+  if (charges.length === 0) return
+  await countBooked(tx, 'drawn', charges, block)
+  await append(tx, 'draw', { block, charges })
+}
+
+/** Books what has left since `look`. `newest` was the newest look when the events were read. */
+export async function bookSighting(
+  tx: Tx,
+  booking: Booking,
+  { look, newest }: { look: Look; newest: Look },
+  events: DrawEvents,
+): Promise<void> {
+  const saved = (await looksNote.read(tx)) as Looks
+  const [latest] = saved.looks as [Look]
+  // Another process may have looked meanwhile. If it saw further, or undid this look, it has booked all this.
+  const current = latest.hash === newest.hash ? saved.looks.find(({ hash }) => hash === look.hash) : latest
+  if (!current || current.block > booking.snapshot.head.number || current.block < look.block) return
+  const looks = saved.looks.slice(saved.looks.indexOf(current))
+  await bookSince(tx, booking, { ...saved, looks }, events, current !== latest)
+}
+
+async function bookSince(
+  tx: Tx,
+  booking: Booking,
+  saved: Looks,
+  events: DrawEvents,
+  isReorged: boolean,
+): Promise<void> {
+  const { names, snapshot, lost = [] } = booking
+  const { head } = snapshot
+  const look = saved.looks[0] as Look
+  const outside = await outsideEvents(tx, events.logs, look.block)
+  const announced = departuresIn(names.wallet, outside)
+  const differences = await findDifferences(tx, booking, look)
+  const booked: Charge[] = []
+  let isSettled = !booking.isBehind
+
+  if (isReorged) await looksNote.save(tx, saved)
+  for (const difference of differences) {
+    const { token, bottomless, isExposed, shortfall = 0n } = difference
+    const isComplete = events.tokens.includes(token)
+    const departures = (isComplete ? announced : lost).filter((one) => one.token === token)
+    const falls = fallsOf(names.wallet, difference, outside)
+    // A balance can fall with no transfer, by a rebase. It counts only where a spender could have caused that.
+    const isRebase = isComplete && !isExposed && falls.length === 0 && lost.length === 0
+    const shown = max(totalOf(departures), isRebase ? 0n : shortfall)
+    const evidence = { falls, bottomless, isComplete, unbooked: shown - difference.booked }
+    const draws = chargesForDraws(evidence)
+    const rest = { ...evidence, unbooked: evidence.unbooked - awaitingSettlement(difference) }
+    const charges = [
+      ...draws,
+      ...(booking.isReconciling && !isExposed ? [] : chargeForRest(token, rest, draws)),
+    ]
+    await chargeDated(tx, charges, departures, events.times, timeAt(head.timestamp))
+    booked.push(...charges)
+    isSettled &&= evidence.unbooked <= totalOf(charges)
+    const undone = (look.drawn[token] ?? 0n) + totalOf(charges) - shown
+    if (isReorged && isComplete && undone > 0n && difference.moving.length === 0)
+      await handBack(tx, { token, amount: undone }, look, head.number)
+    for (const change of difference.changes) await takeIn(tx, booking, saved, change)
+  }
+  await recordDraws(tx, booked, head.number)
+  if (isSettled) await advanceLooks(tx, booking, differences)
+}
+
+const totalOf = (list: readonly { amount: bigint }[]): bigint => sum(list.map(({ amount }) => amount))
+
+/** Dates a token's charges by its newest departures, so that a draw which is found late still leaves its window in time. */
+async function chargeDated(
+  tx: Tx,
+  charges: readonly Charge[],
+  departures: readonly Departure[],
+  times: ReadonlyMap<bigint, number>,
+  now: number,
+): Promise<void> {
+  const [first] = charges
+  if (!first) return
+  let left = totalOf(charges)
+  const slices = departures.toReversed().map(({ amount, block }) => {
+    const slice = { amount: min(left, amount), time: times.get(block) ?? Math.min(now, ...times.values()) }
+    left -= slice.amount
+    return slice
+  })
+  if (left > 0n) slices.unshift({ amount: left, time: now })
+  // Events do not say which spender drew when, so the narrower meters take the newest time.
+  const narrower = meterCharges(charges)
+  narrower.delete(outflowMeter(first.token))
+  await chargeMeters(tx, narrower, slices[0]?.time ?? now)
+  for (const { amount, time } of slices.toReversed())
+    await chargeMeters(tx, new Map([[outflowMeter(first.token), amount]]), time)
+}
+
+/** A reorg undid draws, and their allowances hold that budget again. Caps by recipient or rule keep the charge. */
+async function handBack(
+  tx: Tx,
+  undone: { token: Address; amount: bigint },
+  look: Look,
+  block: bigint,
+): Promise<void> {
+  await refundMeter(tx, outflowMeter(undone.token), undone.amount, look.time)
+  await countBooked(tx, 'drawn', [{ ...undone, amount: -undone.amount }], block)
+  await append(tx, 'draw', { block, charges: [], undone: [undone] })
+}
+
+async function takeIn(
+  tx: Tx,
+  { snapshot: { head }, limits }: Booking,
+  { since }: Looks,
+  change: Change,
+): Promise<void> {
+  const { tracked, now } = change
+  const hasRisen = now.amount > tracked.amount
+  // Such as one that was granted after the backup that this store was restored from.
+  const isUnrecorded =
+    hasRisen &&
+    tracked.rules.length === 0 &&
+    (tracked.loggedAt ?? 0n) > since &&
+    limits !== undefined &&
+    isGrantable(limits, now.grant.token, now.amount)
+  await saveAllowance(tx, {
+    ...tracked,
+    ...(hasRisen && { since: timeAt(head.timestamp), sinceBlock: head.number }),
+    ...(isUnrecorded && { rules: [UNRECORDED_RULE] }),
+    amount: now.amount,
+    expiresAt: now.expiresAt,
+    block: head.number,
+    loggedAt: (tracked.loggedAt ?? 0n) > head.number ? tracked.loggedAt : undefined,
+    replaced: undefined,
+  })
+}
+
+/** Marks the allowance that an event announces, so that the next verdict reads it from the chain. */
+export async function markGrant(tx: Tx, wallet: Address, log: Log): Promise<void> {
+  const announced = grantIn(log, wallet)
+  if (!announced?.stands) return
+  const tracked = await readAllowance(tx, announced.grant)
+  if (log.blockNumber > tracked.block) await saveAllowance(tx, { ...tracked, loggedAt: log.blockNumber })
+}

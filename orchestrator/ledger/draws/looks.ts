@@ -1,0 +1,76 @@
+import type { Address } from 'viem'
+import { max } from '../../base/index.ts'
+import type { Header } from '../../chain/index.ts'
+import { NATIVE, outflowMeter } from '../../model/index.ts'
+import type { Db, Tx } from '../ledger.ts'
+import { type Look, type Looks, looksNote } from '../rows/looks.ts'
+import { meterSince } from '../rows/meters.ts'
+import { readWalletState } from '../rows/wallet-state.ts'
+import type { Difference, Sighting } from './departures.ts'
+
+/** The distance between the older looks that are kept, which is how deep a reorg they outlast. */
+const KEPT_EVERY_BLOCKS = 64n
+
+const KEPT_LOOKS = 3
+
+function lookAt({ number, hash, timestamp }: Header, balances: ReadonlyMap<Address, bigint>): Look {
+  // The wallet's ETH moves with its fees, and no spender can draw it.
+  const tokens = Object.fromEntries([...balances].filter(([token]) => token !== NATIVE))
+  return {
+    block: number,
+    hash,
+    time: Number(timestamp),
+    balances: tokens,
+    bottomless: [],
+    drawn: {},
+    other: {},
+    emptied: [],
+  }
+}
+
+/** The block up to which a store with no look yet answers for the wallet. */
+export async function findOrigin(
+  db: Db,
+  { names, snapshot, isBehind }: Sighting & { isBehind?: boolean },
+): Promise<bigint> {
+  const { storeId, settledBlock } = await readWalletState(db)
+  if (snapshot.epoch === 0 || snapshot.storeId !== storeId) return snapshot.head.number
+  if (isBehind) return max(snapshot.affirmedBlock, settledBlock)
+  // What its meters hold already may include draws, which must not be booked twice.
+  for (const token of names.tokens.keys())
+    if (token !== NATIVE && (await meterSince(db, outflowMeter(token))) > 0n) return snapshot.head.number
+  return snapshot.affirmedBlock
+}
+
+/** Makes a sighting the newest look, unless something was booked that a later block shows. */
+export async function advanceLooks(
+  tx: Tx,
+  { snapshot: { head }, balances }: Sighting,
+  differences: readonly Difference[],
+): Promise<void> {
+  const saved = (await looksNote.read(tx)) as Looks
+  if (saved.bookedAt > head.number) return
+  const bottomless = differences.filter((one) => one.bottomless.length > 0).map(({ token }) => token)
+  const [last, ...older] = saved.looks as [Look, ...Look[]]
+  const isKept = last.hash !== head.hash && (!older[0] || last.block - older[0].block >= KEPT_EVERY_BLOCKS)
+  const looks = [{ ...lookAt(head, balances), bottomless }, ...(isKept ? [last] : []), ...older]
+  await looksNote.save(tx, { ...saved, looks: looks.slice(0, KEPT_LOOKS) })
+}
+
+/** Saves a store's first look, unless another process has just done so. */
+export async function saveFirstLook(
+  tx: Tx,
+  header: Header,
+  balances: ReadonlyMap<Address, bigint>,
+): Promise<Looks> {
+  const saved = await looksNote.read(tx)
+  if (saved) return saved
+  const first = { looks: [lookAt(header, balances)], since: header.number, bookedAt: 0n }
+  await looksNote.save(tx, first)
+  return first
+}
+
+/** The looks that are kept, if one has been taken. */
+export function readLooks(db: Db): Promise<Looks | undefined> {
+  return looksNote.read(db)
+}

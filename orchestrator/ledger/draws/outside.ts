@@ -1,0 +1,43 @@
+import type { Hex } from 'viem'
+import { z } from 'zod'
+import { wireWord } from '../../base/index.ts'
+import { ACTION_METER, type Charge, FEE_METER, meterCharges, outflowMeter } from '../../model/index.ts'
+import type { Tx } from '../ledger.ts'
+import { countBooked } from '../rows/looks.ts'
+import { chargeMeters } from '../rows/meters.ts'
+import { defineNote } from '../rows/notes.ts'
+import { append } from '../trail.ts'
+
+/** The transactions that have been charged, so that drawing up an affirmation twice charges them once. */
+const chargedNote = defineNote('lost-actions', z.array(wireWord))
+
+/** A transaction of the wallet that the store holds no decision for. `time` is its block's, in seconds. */
+export type LostTransaction = { hash: Hex; charges: Charge[]; fee: bigint; time: number }
+
+/** Charges their fees, their count, and their payments by recipient and by rule. The next look charges each token's total. */
+export async function bookLost(tx: Tx, lost: readonly LostTransaction[]): Promise<void> {
+  const charged = (await chargedNote.read(tx)) ?? []
+  const fresh = lost.filter(({ hash }) => !charged.includes(hash))
+  if (fresh.length === 0) return
+  for (const { charges, fee, time } of fresh) {
+    const meters = meterCharges(charges)
+    for (const { token } of charges) meters.delete(outflowMeter(token))
+    await chargeMeters(tx, meters.set(FEE_METER, fee).set(ACTION_METER, 1n), time)
+  }
+  await chargedNote.save(
+    tx,
+    lost.map(({ hash }) => hash),
+  )
+  await append(tx, 'admin', { event: 'recovered', transactions: fresh.map(({ hash }) => hash) })
+}
+
+/** Charges what the reconciler found to have left, up to a block, with nothing booked for it. */
+export async function bookExcess(
+  tx: Tx,
+  charges: readonly Charge[],
+  block: bigint,
+  now: number,
+): Promise<void> {
+  await chargeMeters(tx, meterCharges(charges), now)
+  await countBooked(tx, 'other', charges, block)
+}

@@ -1,0 +1,35 @@
+import type { Address, Hex } from 'viem'
+import { z } from 'zod'
+import { wireWord } from '../base/index.ts'
+import { freezeStore } from './freeze.ts'
+import type { Tx } from './ledger.ts'
+import { doubtBalances } from './rows/looks.ts'
+import { defineNote, type Note } from './rows/notes.ts'
+import { renameStore } from './trail.ts'
+
+/** Marks the SQLite file that `store move` left behind. Its freeze may have an earlier cause, or have ended since. */
+export const movedNote: Note<boolean> = defineNote('moved', z.boolean())
+
+/** Set on a restored store whose executor's payments use no nonce, so that nothing else would show them missing. */
+export const restoredNote: Note<boolean> = defineNote('restored', z.boolean())
+
+/** The id that the store had when it was found rolled back. The owner's affirmation may still name it. */
+export const formerIdNote: Note<Hex> = defineNote('former-id', wireWord)
+
+/**
+ * Marks a copy as restored. Payments made since may be missing from it, and where they use no nonce
+ * nothing would show that, so it stays frozen until the owner has had them charged.
+ */
+export async function markRestored(tx: Tx, noncesShowAll: boolean): Promise<void> {
+  await doubtBalances(tx)
+  if (noncesShowAll) return
+  await restoredNote.save(tx, true)
+  await freezeStore(tx, { code: 'STORE_RESTORED', reason: 'its store was restored from a backup' })
+}
+
+/** Gives the store an id that the owner has not affirmed, so that a gate still running on it can sign nothing. */
+export async function markMoved(tx: Tx, chainId: number, wallet: Address): Promise<void> {
+  await renameStore(tx, chainId, wallet)
+  await movedNote.save(tx, true)
+  await freezeStore(tx, { code: 'STORE_MOVED', reason: 'its store was moved to PostgreSQL' })
+}
