@@ -18,6 +18,6 @@ export {
   type Transfer,
   transfersIn,
 } from './token-events.ts'
-export { BUILT_IN_ABI, INTERFACE_IDS, TOKEN_GETTERS, TRANSFER } from './tokens.ts'
+export { APPROVE, BUILT_IN_ABI, INTERFACE_IDS, TOKEN_GETTERS, TRANSFER } from './tokens.ts'
 export { readSwap, type Swap } from './uniswap/swaps.ts'
 export { VAULT_GETTERS } from './vaults.ts'

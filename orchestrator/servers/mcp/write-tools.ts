@@ -1,4 +1,4 @@
-import { type Address, getAddress, maxUint256 } from 'viem'
+import { type Address, getAddress, maxUint256, toFunctionSignature } from 'viem'
 import { z } from 'zod'
 import {
   type Action,
@@ -16,7 +16,7 @@ import {
   type Token,
   typedDataSchema,
 } from '../../model/index.ts'
-import { createNames } from '../../protocols/index.ts'
+import { APPROVE, createNames, TRANSFER } from '../../protocols/index.ts'
 import { currentPolicy } from '../known-policy.ts'
 import { explainDecision, hashOfDecision } from '../outcome.ts'
 import { callShape, findFunction } from './functions.ts'
@@ -92,7 +92,7 @@ const transferErc20 = defineTool(
     const token = pinnedToken(names, tokenAddress, `${call.name}: tokenAddress`)
     const decision = await send(call, args, {
       to: token.address,
-      function: 'transfer(address,uint256)',
+      function: toFunctionSignature(TRANSFER.abi),
       args: [
         resolveAddress(names, to, `${call.name}: to`),
         parseWholeTokens(names, amount, `${call.name}: amount`, token),
@@ -116,7 +116,7 @@ const approveTokenSpending = defineTool(
     const plain = amount === '0' ? 0n : UNLIMITED_WORDS.includes(amount) ? maxUint256 : undefined
     const decision = await send(call, args, {
       to: resolveAddress(names, tokenAddress, where),
-      function: 'approve(address,uint256)',
+      function: toFunctionSignature(APPROVE.abi),
       args: [
         resolveAddress(names, spender, `${call.name}: spenderAddress`),
         plain ??

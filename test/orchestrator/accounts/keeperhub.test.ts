@@ -12,7 +12,7 @@ import {
 } from '../../../orchestrator/accounts/keeperhub/executor.ts'
 import { unwrapSponsored } from '../../../orchestrator/accounts/keeperhub/sponsored.ts'
 import { type Json, stringify } from '../../../orchestrator/base/index.ts'
-import { createRpc, type Rpc, readTransaction } from '../../../orchestrator/chain/index.ts'
+import { createRpc, type Rpc, RpcError, readTransaction } from '../../../orchestrator/chain/index.ts'
 import type { Attempt, Order } from '../../../orchestrator/model/index.ts'
 import { type Faults, noFaults } from '../../../sandbox/keeperhub/faults.ts'
 import { type KeeperHubStandIn, startKeeperHub } from '../../../sandbox/keeperhub/server.ts'
@@ -380,7 +380,9 @@ describe('searching the chain', () => {
         methods.push(method)
         const isOld = method === 'eth_getStorageAt' && Number(params[2]) < Number(order.block) + 290
         return isPruned && isOld
-          ? Promise.reject(new Error('missing trie node'))
+          ? Promise.reject(
+              new RpcError(rpc.origin, method, { kind: 'unsupported', nodeMessage: 'missing trie node' }),
+            )
           : rpc.request(method, params, ...rest)
       },
     })
