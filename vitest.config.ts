@@ -4,6 +4,7 @@ export default defineConfig({
   test: {
     include: ['test/**/*.test.ts'],
     exclude: ['test/fork/**'],
+    tags: [{ name: 'long', description: 'End-to-end runs and sweeps, which `npm test` leaves out' }],
     globalSetup: 'test/support/build-cli.ts',
     testTimeout: 120_000,
     hookTimeout: 120_000,

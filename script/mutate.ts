@@ -11,7 +11,7 @@ const COPIED = ['orchestrator', 'console', 'sandbox', 'contracts', 'generated', 
 const SETTINGS = ['package.json', 'tsconfig.json', 'foundry.toml', 'remappings.txt']
 // The project's own configuration also bundles the bin, which none of these tests runs.
 const VITEST_CONFIG =
-  'export default { test: { testTimeout: 120_000, hookTimeout: 120_000, isolate: false } }'
+  'export default { test: { testTimeout: 120_000, hookTimeout: 120_000, isolate: false, strictTags: false } }'
 
 type Result = { name: string; passed: boolean }
 

@@ -11,6 +11,7 @@ import { startDev } from '../sandbox/dev.ts'
 import { PARTIES, USDC } from '../sandbox/world.ts'
 import { STRANGER, startChain } from './support/chain.ts'
 import { cliEnv, cliPath } from './support/cli.ts'
+import { LONG } from './support/long.ts'
 import { freePort } from './support/postgres.ts'
 import { closeWorkspaces, tempDir } from './support/workspace.ts'
 
@@ -49,7 +50,7 @@ async function runShell(
 afterAll(closeWorkspaces)
 
 describe('the examples', () => {
-  it('on a local chain pay over MCP, are refused, and pay through the library', async () => {
+  it('on a local chain pay over MCP, are refused, and pay through the library', LONG, async () => {
     const dev = await startDev({ dir: tempDir() })
     try {
       const [, overMcp, refusal] = blocks('getting-started', 'sh')
@@ -74,7 +75,7 @@ describe('the examples', () => {
     }
   })
 
-  it('for a local key lead from an empty folder to a landed transaction', async () => {
+  it('for a local key lead from an empty folder to a landed transaction', LONG, async () => {
     const chain = await startChain()
     try {
       const [dir, wallet, guardian, owner] = [

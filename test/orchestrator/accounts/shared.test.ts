@@ -5,6 +5,7 @@ import { buildChild, killPoints, playRound, seeded } from '../../soak/crash-roun
 import { startChain, type TestChain } from '../../support/chain.ts'
 import { EXECUTOR_CHECKS } from '../../support/executor-checks.ts'
 import { closeRigs, type Rig, SHAPES, setUpRig } from '../../support/executors.ts'
+import { longIf } from '../../support/long.ts'
 import { approve, transfer } from '../../support/workspace.ts'
 
 let chain: TestChain
@@ -39,11 +40,18 @@ describe.each(SHAPES)('the %s executor', (shape) => {
 
   // KeeperHub's two shapes differ only on chain, so the direct one is killed only once something may be there.
   const points = killPoints(shape).filter((point) => shape !== 'direct' || point.endsWith('in flight'))
-  it.each(points)('pays once when killed %s', (point) =>
-    playRound(rig, { child: child.path, points: [point], isDisturbed: false, random: seeded(point) }),
-  )
+  for (const point of points)
+    it(`pays once when killed ${point}`, longIf(!point.endsWith('in flight')), () =>
+      playRound(rig, { child: child.path, points: [point], isDisturbed: false, random: seeded(point) }),
+    )
 
-  it.each([1, 2, 3, 4])('pays once when replies are dropped, delayed and duplicated (seed %i)', (seed) =>
-    playRound(rig, { child: child.path, points: [], isDisturbed: true, random: seeded(`${shape}:${seed}`) }),
-  )
+  for (const seed of [1, 2, 3, 4])
+    it(`pays once when replies are dropped, delayed and duplicated (seed ${seed})`, longIf(seed > 1), () =>
+      playRound(rig, {
+        child: child.path,
+        points: [],
+        isDisturbed: true,
+        random: seeded(`${shape}:${seed}`),
+      }),
+    )
 })

@@ -7,6 +7,7 @@ import { beforeAll, expect, test } from 'vitest'
 import type { Decision } from '../../../orchestrator/index.ts'
 import { startChain } from '../../support/chain.ts'
 import { type CliOptions, runCli, spawnCli } from '../../support/cli.ts'
+import { LONG } from '../../support/long.ts'
 import {
   everydayRules,
   setUpWorkspace,
@@ -52,7 +53,7 @@ test('three separate processes share one cap', async () => {
   expect(shown.json).toMatchObject({ status: 'executed', transactions: first.json.transactions })
 })
 
-test('of 20 processes at once, exactly two land', async () => {
+test('of 20 processes at once, exactly two land', LONG, async () => {
   const { wallet, treasury } = await newWallet()
   const results = await Promise.all(Array.from({ length: 20 }, () => send(wallet, DROP, '--json')))
   const outcomes = results.map(({ code, json }) => `${code} ${json.code ?? json.status}`).sort()

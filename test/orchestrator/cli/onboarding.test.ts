@@ -7,6 +7,7 @@ import { diagnose, initWorkspace, openUndeployed, setConfig } from '../../../orc
 import { interview } from '../../../orchestrator/workspace/interview.ts'
 import type { PlayedScene } from '../../../sandbox/demo/demo.ts'
 import { runCli } from '../../support/cli.ts'
+import { LONG } from '../../support/long.ts'
 import { startProxy } from '../../support/proxy.ts'
 import {
   everydayRules,
@@ -155,7 +156,7 @@ it.each([
 })
 
 describe('demo --rpc', () => {
-  it('plays on a node that has no cheats, paid for by a throwaway key', async () => {
+  it('plays on a node that has no cheats, paid for by a throwaway key', LONG, async () => {
     const proxy = await startProxy(chain.url)
     const env = { INTERLOCK_DEMO_KEY: (await chain.newAccount(0.1)).key }
     const { code, json, stdout } = await runCli<{ scenes: PlayedScene[] }>(

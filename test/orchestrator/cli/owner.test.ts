@@ -10,6 +10,7 @@ import { readConfig, setConfig } from '../../../orchestrator/workspace/index.ts'
 import { startKeeperHub } from '../../../sandbox/keeperhub/server.ts'
 import { STRANGER } from '../../support/chain.ts'
 import { type CliOptions, runCli } from '../../support/cli.ts'
+import { LONG } from '../../support/long.ts'
 import { approve, everydayRules, setUpWorkspace, tempDir, useChain } from '../../support/workspace.ts'
 
 const TO_SELF = { to: 'self', value: '0.0001 ETH' }
@@ -29,7 +30,7 @@ async function paySelf(options: CliOptions): Promise<string> {
   return code ?? status
 }
 
-test('from an empty folder to a payment, with a keystore that cast wrote', async () => {
+test('from an empty folder to a payment, with a keystore that cast wrote', LONG, async () => {
   const [wallet, owner, dir] = [await chain.newAccount(), await chain.newAccount(), tempDir()]
   await chain.cast(
     'wallet',
@@ -96,7 +97,7 @@ test('a contract as owner makes the printed calls', async () => {
     expect(BigInt(await chain.read<string>(registry as Address, 'guardian() returns (address)'))).toBe(0n)
 })
 
-test('a workspace adopts a set that the forge script deployed', async () => {
+test('a workspace adopts a set that the forge script deployed', LONG, async () => {
   const [wallet, owner, dir] = [await chain.newAccount(), await chain.newAccount(), tempDir()]
   const forge = ['script/foundry.mjs', 'forge', 'script', 'script/Deploy.s.sol', '--broadcast']
   const { stdout } = await promisify(execFile)(
@@ -126,7 +127,7 @@ test('a workspace adopts a set that the forge script deployed', async () => {
   expect(await paySelf(options)).toBe('executed')
 })
 
-test("init finds KeeperHub's wallet, and the first sponsored send does not freeze it", async () => {
+test("init finds KeeperHub's wallet, and the first sponsored send does not freeze it", LONG, async () => {
   const [wallet, owner, dir] = [await chain.newAccount(), await chain.newAccount(), tempDir()]
   const hub = await startKeeperHub({ rpcUrl: chain.url, walletKey: wallet.key })
   const options = { dir, env: { KEEPERHUB_API_KEY: hub.apiKey, INTERLOCK_OWNER_KEY: owner.key } }
@@ -142,7 +143,7 @@ test("init finds KeeperHub's wallet, and the first sponsored send does not freez
   }
 })
 
-test('revoke, review a draft, and hand the trail to an auditor', async () => {
+test('revoke, review a draft, and hand the trail to an auditor', LONG, async () => {
   const usdc = await chain.deployToken('USDC', 6)
   const rules = everydayRules(usdc, chain.newAddress())
   const wallet = await setUpWorkspace(chain, rules)

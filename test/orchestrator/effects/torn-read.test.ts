@@ -2,6 +2,7 @@ import { type Address, toHex, zeroAddress } from 'viem'
 import { describe, expect, it } from 'vitest'
 import type { TraceSource } from '../../../orchestrator/chain/trace/trace.ts'
 import type { Expect } from '../../../orchestrator/index.ts'
+import { longIf } from '../../support/long.ts'
 import type { Call, Reply } from '../../support/proxy-faults.ts'
 import { approve } from '../../support/workspace.ts'
 import { call, SOURCES, useRig } from './rig.ts'
@@ -53,20 +54,25 @@ describe.each(['with', 'without'])('on a chain %s a history of hashes', (history
     return { w, shop, proxy, shift, buy, deposit }
   }
 
-  it.each(SOURCES)('no read from a neighbouring block changes a verdict (%s)', async (source) => {
-    const { w, shift, buy, deposit } = await setUp(source)
-    await deposit()
-    expect(await w.check(buy(5n))).toMatchObject({ status: 'allowed', source })
-    const count = shift(0n, () => false)
-    const { code, effect } = await w.check(buy(3n))
-    const reads = count()
-    expect([code, reads > 4]).toEqual(['EFFECT_MISMATCH', true])
-    for (const by of [-1n, 1n])
-      for (let read = 0; read < reads; read++) {
-        shift(by, (index) => index === read)
-        expect(await w.check(buy(3n)), `read ${read}, by ${by}`).toMatchObject({ code, effect })
-      }
-  })
+  for (const source of SOURCES)
+    it(
+      `no read from a neighbouring block changes a verdict (${source})`,
+      longIf(source === 'eth_simulateV1'),
+      async () => {
+        const { w, shift, buy, deposit } = await setUp(source)
+        await deposit()
+        expect(await w.check(buy(5n))).toMatchObject({ status: 'allowed', source })
+        const count = shift(0n, () => false)
+        const { code, effect } = await w.check(buy(3n))
+        const reads = count()
+        expect([code, reads > 4]).toEqual(['EFFECT_MISMATCH', true])
+        for (const by of [-1n, 1n])
+          for (let read = 0; read < reads; read++) {
+            shift(by, (index) => index === read)
+            expect(await w.check(buy(3n)), `read ${read}, by ${by}`).toMatchObject({ code, effect })
+          }
+      },
+    )
 
   it.each(SOURCES)('a payout that only the next block makes is not counted (%s)', async (source) => {
     const { w, shop, shift } = await setUp(source)

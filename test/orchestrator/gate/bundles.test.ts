@@ -4,6 +4,7 @@ import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest'
 import type { Action, Expect } from '../../../orchestrator/index.ts'
 import { startKeeperHub } from '../../../sandbox/keeperhub/server.ts'
 import { runCli, spawnCli } from '../../support/cli.ts'
+import { LONG } from '../../support/long.ts'
 import { deployProtocols, type Protocols } from '../../support/protocols.ts'
 import { type RpcProxy, startProxy } from '../../support/proxy.ts'
 import {
@@ -80,7 +81,7 @@ describe('approve, swap and deposit', () => {
     await landsTwice(w, guarded ? 1 : 4, source)
   })
 
-  test('land through the KeeperHub stand-in', async () => {
+  test('land through the KeeperHub stand-in', LONG, async () => {
     const wallet = await chain.newAccount()
     const hub = await startKeeperHub({ rpcUrl: chain.url, walletKey: wallet.key })
     const executor = { kind: 'keeperhub', url: hub.url, pollSeconds: 0.01, requestsPerMinute: 10_000 }

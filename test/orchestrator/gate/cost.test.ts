@@ -5,6 +5,7 @@ import { afterAll, beforeAll, describe, expect, it } from 'vitest'
 import type { Gate } from '../../../orchestrator/gate/index.ts'
 import type { Db } from '../../../orchestrator/ledger/index.ts'
 import { STORE_FILE } from '../../../orchestrator/workspace/index.ts'
+import { longIf } from '../../support/long.ts'
 import { deployProtocols, type Protocols } from '../../support/protocols.ts'
 import { type RpcProxy, startProxy } from '../../support/proxy.ts'
 import { countTrips } from '../../support/round-trips.ts'
@@ -62,9 +63,14 @@ function isBounded(query: string, step: string): boolean {
 }
 
 describe('what a decision costs', () => {
-  it.each([3, 300])('four round trips to the broadcast, with %i spenders', async (spenders) => {
-    expect(await countTrips(chain, proxy, protocols, spenders)).toEqual({ transfer: 4, approval: 4, swap: 4 })
-  })
+  for (const spenders of [3, 300])
+    it(`four round trips to the broadcast, with ${spenders} spenders`, longIf(spenders > 3), async () => {
+      expect(await countTrips(chain, proxy, protocols, spenders)).toEqual({
+        transfer: 4,
+        approval: 4,
+        swap: 4,
+      })
+    })
 
   it('index look-ups alone: no query scans or sorts the past', async () => {
     const w = await setUpWorkspace(chain, {

@@ -4,6 +4,7 @@ import { beforeAll, expect, it } from 'vitest'
 import { max, min, stringify, sum } from '../../../orchestrator/base/index.ts'
 import type { Action, Decision } from '../../../orchestrator/index.ts'
 import type { TypedData } from '../../../orchestrator/model/index.ts'
+import { longIf } from '../../support/long.ts'
 import { operate } from '../../support/restore.ts'
 import { permit, submitSigned } from '../../support/signatures.ts'
 import { approve, ON_SQLITE, transfer } from '../../support/workspace.ts'
@@ -211,9 +212,11 @@ async function startStory(hasOldAllowance: boolean) {
   return { play, finish }
 }
 
-it.each(Array.from({ length: STORIES }, (_, index) => FIRST_SEED + index))(
-  'no window loses more than its cap, and what fits is not refused (seed %i)',
-  async (seed) => {
+for (let seed = FIRST_SEED; seed < FIRST_SEED + STORIES; seed++)
+  it(`no window loses more than its cap, and what fits is not refused (seed ${seed})`, {
+    ...longIf(seed > FIRST_SEED),
+    timeout: 600_000,
+  }, async () => {
     const story = await startStory(seed % 2 === 1)
     const moves = fc.sample(anyMove, { seed, numRuns: MOVES })
     for (const [index, move] of [{ move: 'backup' } as const, ...moves].entries())
@@ -223,6 +226,4 @@ it.each(Array.from({ length: STORIES }, (_, index) => FIRST_SEED + index))(
     const losses = await story.finish()
     expect(max(0n, ...losses)).toBeLessThanOrEqual(CAP)
     expect(max(0n, ...losses), 'the story must come near the cap').toBeGreaterThan(CAP / 2n)
-  },
-  600_000,
-)
+  })

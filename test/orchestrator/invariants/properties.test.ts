@@ -6,6 +6,7 @@ import { type Claim, type Grant, meterClaims, Refusal } from '../../../orchestra
 import { compilePolicy } from '../../../orchestrator/policy/index.ts'
 import { budgetsFor, checkBudgets } from '../../../orchestrator/policy/invariants/budgets.ts'
 import { checkExposure } from '../../../orchestrator/policy/invariants/exposure.ts'
+import { LONG } from '../../support/long.ts'
 import { approve, transfer } from '../../support/workspace.ts'
 import { used, useRig } from '../effects/rig.ts'
 
@@ -113,39 +114,43 @@ it('lowering an allowance is never refused, however far over its caps the wallet
 
 const rig = useRig()
 
-it('concurrent actions and draws through the real gate pass no cap on chain, and all are booked', async () => {
-  const { chain } = rig
-  const real = await chain.deployToken('T', 0)
-  const shops: Address[] = []
-  while (shops.length < 3) shops.push(await chain.deploy('Shop', [real, 0n, zeroAddress, 0n]))
-  const action = fc.record({ isApproval: fc.boolean(), n: party, amount: fc.bigInt(1n, 7n) })
-  const round = fc.record({ actions: fc.array(action, { minLength: 3, maxLength: 4 }), n: party, amount })
-  const holds = fc.asyncProperty(fc.array(round, { minLength: 3, maxLength: 3 }), async (rounds) => {
-    const w = await rig.open({ tokens: { T: { address: real, decimals: 0 } }, invariants })
-    const self = w.wallet.address
-    await rig.mint(real, self, 1000n)
-    const standing = () => Promise.all(shops.map((shop) => chain.allowance(real, self, shop)))
-    const lost = async () => 1000n - (await chain.balanceOf(real, self))
-    for (const { actions, n, amount } of rounds) {
-      const before = await lost()
-      const decisions = await Promise.all(
-        actions.map((one) =>
-          w.send((one.isApproval ? approve : transfer)('T', shops[one.n] as Address, one.amount)),
-        ),
-      )
-      for (const { status, code } of decisions) expect(code ?? status).toMatch(/^executed$|_CAP$/)
-      const allowances = await standing()
-      expect(fits(allowances, PER_SPENDER, AGGREGATE)).toBe(true)
-      expect(await lost()).toBeLessThanOrEqual(max(before, OUTFLOW))
-      await chain.write(shops[n] as Address, 'draw(address,address,uint256)', [
-        real,
-        self,
-        min(amount, allowances[n] ?? 0n),
-      ])
-    }
-    for (const [n, held] of (await standing()).entries())
-      if (held > 0n) await w.lands(approve('T', shops[n] as Address, 0n))
-    expect(await used(w, 'T outflow')).toBe(await lost())
-  })
-  await fc.assert(holds, { seed: SEED, numRuns: 3, endOnFailure: true })
-})
+it(
+  'concurrent actions and draws through the real gate pass no cap on chain, and all are booked',
+  LONG,
+  async () => {
+    const { chain } = rig
+    const real = await chain.deployToken('T', 0)
+    const shops: Address[] = []
+    while (shops.length < 3) shops.push(await chain.deploy('Shop', [real, 0n, zeroAddress, 0n]))
+    const action = fc.record({ isApproval: fc.boolean(), n: party, amount: fc.bigInt(1n, 7n) })
+    const round = fc.record({ actions: fc.array(action, { minLength: 3, maxLength: 4 }), n: party, amount })
+    const holds = fc.asyncProperty(fc.array(round, { minLength: 3, maxLength: 3 }), async (rounds) => {
+      const w = await rig.open({ tokens: { T: { address: real, decimals: 0 } }, invariants })
+      const self = w.wallet.address
+      await rig.mint(real, self, 1000n)
+      const standing = () => Promise.all(shops.map((shop) => chain.allowance(real, self, shop)))
+      const lost = async () => 1000n - (await chain.balanceOf(real, self))
+      for (const { actions, n, amount } of rounds) {
+        const before = await lost()
+        const decisions = await Promise.all(
+          actions.map((one) =>
+            w.send((one.isApproval ? approve : transfer)('T', shops[one.n] as Address, one.amount)),
+          ),
+        )
+        for (const { status, code } of decisions) expect(code ?? status).toMatch(/^executed$|_CAP$/)
+        const allowances = await standing()
+        expect(fits(allowances, PER_SPENDER, AGGREGATE)).toBe(true)
+        expect(await lost()).toBeLessThanOrEqual(max(before, OUTFLOW))
+        await chain.write(shops[n] as Address, 'draw(address,address,uint256)', [
+          real,
+          self,
+          min(amount, allowances[n] ?? 0n),
+        ])
+      }
+      for (const [n, held] of (await standing()).entries())
+        if (held > 0n) await w.lands(approve('T', shops[n] as Address, 0n))
+      expect(await used(w, 'T outflow')).toBe(await lost())
+    })
+    await fc.assert(holds, { seed: SEED, numRuns: 3, endOnFailure: true })
+  },
+)

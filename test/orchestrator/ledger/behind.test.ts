@@ -3,6 +3,7 @@ import { afterAll, beforeAll, expect, it } from 'vitest'
 import { STRANGER } from '../../support/chain.ts'
 import { runCli } from '../../support/cli.ts'
 import { closeRigs, setUpRig } from '../../support/executors.ts'
+import { LONG } from '../../support/long.ts'
 import { type Operated, operate } from '../../support/restore.ts'
 import { payment, submitSigned } from '../../support/signatures.ts'
 import { approve, ON_SQLITE, transfer } from '../../support/workspace.ts'
@@ -69,7 +70,7 @@ it('`unfreeze` on a restored store charges every budget with what the chain show
   })
 })
 
-it('a store that lacks an anchor is caught up too, and its trail verifies', async () => {
+it('a store that lacks an anchor is caught up too, and its trail verifies', LONG, async () => {
   const { w, desk } = await open()
   const backup = await desk.backUp()
   await w.lands(transfer('A', 'ann', 60n))

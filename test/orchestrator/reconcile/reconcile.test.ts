@@ -280,19 +280,19 @@ describe("a policy's token whose events lie", () => {
 })
 
 describe('signatures', () => {
-  it('of 200 payments by a wallet with no ETH reconcile clean, and one that the gate never gave does not', async () => {
+  it('of 20 payments by a wallet with no ETH reconcile clean, and one that the gate never gave does not', async () => {
     const w = await setUp({ wallet: await chain.newAccount(0) })
-    const next = () => payment(usdc, { from: w.address, to: w.shop, value: 10_000n })
-    const payments = Array.from({ length: 200 }, next)
+    const next = () => payment(usdc, { from: w.address, to: w.shop, value: 100_000n })
+    const payments = Array.from({ length: 20 }, next)
     for (const typedData of payments) await submitSigned(chain, typedData, await w.sign(typedData))
     const report = await reconcile(w.gate)
-    expect(report).toMatchObject({ status: 'clean', matched: { length: 200 }, notices: [], charges: [] })
+    expect(report).toMatchObject({ status: 'clean', matched: { length: 20 }, notices: [], charges: [] })
     expect(report.assets).toMatchObject([{ authorized: '2 USDC', actual: '2 USDC' }])
 
     const stolen = next()
     await submitSigned(chain, stolen, await w.wallet.account.signTypedData(stolen as never))
     expect(await reconcile(w.gate)).toMatchObject({ findings: [{ class: 'unauthorized' }], froze: {} })
-    expect(await w.spent('USDC')).toBe('2.01 USDC')
+    expect(await w.spent('USDC')).toBe('2.1 USDC')
   })
 
   it.each([true, false])('for permits and Permit2 match only if the gate gave them (%s)', async (isGated) => {

@@ -9,11 +9,12 @@ import { startDemo } from '../../../sandbox/demo/local.ts'
 import type { Scene } from '../../../sandbox/demo/stage.ts'
 import { payUsdc } from '../../../sandbox/world.ts'
 import { runCli, spawnCli } from '../../support/cli.ts'
+import { LONG } from '../../support/long.ts'
 import { closeWorkspaces, tempDir } from '../../support/workspace.ts'
 
 afterAll(closeWorkspaces)
 
-test('the demo shows each stage refusing, whatever the environment names', async () => {
+test('the demo shows each stage refusing, whatever the environment names', LONG, async () => {
   const env = { TMPDIR: tempDir(), INTERLOCK_RPC_URL: 'not a url', INTERLOCK_WALLET_KEY: 'not a key' }
   const { code, json, stdout } = await runCli<{ scenes: PlayedScene[] }>(['demo', '--json'], { env })
   expect(code, stdout).toBe(0)
@@ -29,7 +30,7 @@ test('the demo shows each stage refusing, whatever the environment names', async
 test.each([
   ['at its end', undefined, 0],
   ['after Ctrl-C', 'SIGINT', 130],
-] as const)('the demo leaves no process or folder %s', async (_, signal, exit) => {
+] as const)('the demo leaves no process or folder %s', LONG, async (_, signal, exit) => {
   const env = { TMPDIR: tempDir() }
   const child = spawnCli(['demo'], { env })
   const ended = Promise.all([once(child, 'close'), text(child.stderr)])

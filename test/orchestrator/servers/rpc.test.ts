@@ -18,6 +18,7 @@ import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest'
 import { interlockAccount, interlockTransport } from '../../../orchestrator/index.ts'
 import { installGuard } from '../../../orchestrator/owner/index.ts'
 import { calldata, STRANGER } from '../../support/chain.ts'
+import { LONG } from '../../support/long.ts'
 import { type RpcProxy, startProxy } from '../../support/proxy.ts'
 import { payment } from '../../support/signatures.ts'
 import { tempDir, useChain } from '../../support/workspace.ts'
@@ -138,7 +139,7 @@ describe('the documented set-ups', () => {
     ['ethers v6', 'js'],
     ['cast', 'sh'],
     ['forge script', 'sh'],
-  ])('%s sends, and reads why it is refused', async (heading, language) => {
+  ])('%s sends, and reads why it is refused', LONG, async (heading, language) => {
     const before = await chain.balanceOf('ETH', w.treasury)
     const paid = await runExample(heading, language, w.treasury)
     expect(paid.ok, paid.output).toBe(true)

@@ -9,6 +9,7 @@ import { createWatcher, deliverWebhooks, reconcile, type Tick } from '../../../o
 import { freeze } from '../../../orchestrator/owner/index.ts'
 import { webhookOf } from '../../../orchestrator/workspace/watch-options.ts'
 import { STRANGER } from '../../support/chain.ts'
+import { LONG } from '../../support/long.ts'
 import { startProxy } from '../../support/proxy.ts'
 import {
   approve,
@@ -89,7 +90,7 @@ describe("the wallet's signing authority", () => {
   })
 })
 
-describe("1,000 blocks of honest use and strangers' traffic", () => {
+describe("1,000 blocks of honest use and strangers' traffic", LONG, () => {
   it('raise no alert, and a draw is reported and charged once', async () => {
     const w = await setUp()
     const wallet = w.wallet.address
