@@ -1,6 +1,6 @@
 import { type Address, type Hex, maxUint256, parseSignature, zeroAddress } from 'viem'
-import { beforeAll, describe, expect, it } from 'vitest'
-import { PERMIT2 } from '../../../orchestrator/model/index.ts'
+import { beforeAll, describe, expect, it, vi } from 'vitest'
+import { type Action, PERMIT2 } from '../../../orchestrator/model/index.ts'
 import { STRANGER } from '../../support/chain.ts'
 import { installPermit2 } from '../../support/protocols.ts'
 import { payment, permit, permit2Allowance, submitSigned } from '../../support/signatures.ts'
@@ -137,6 +137,34 @@ describe('an allowance from before Interlock', () => {
     await expectLeft(w, 5n)
   })
 
+  it('has a draw booked that a store from before the looks had missed, and no other again', async () => {
+    const w = await open({}, approveAll)
+    await w.lands(approve('A', 'ann', 5n))
+    await rig.chain.write(token, 'transferFrom(address,address,uint256)', [w.wallet.address, ann, 5n], {
+      from: ann,
+    })
+    await w.lands(pay(1n))
+    await w.gate.ledger.write(({ sql, scope }) =>
+      sql.deleteFrom('notes').where('scope', '=', scope).where('name', '=', 'looks').execute(),
+    )
+    await draw(w, 90n)
+    await expectLeft(w, 4n)
+  })
+
+  it('holds budget anew when Permit2 is told to let it last longer', async () => {
+    const grant = 'approve(address,address,uint160,uint48)'
+    const until = (await chainTime()) + 300n
+    const w = await open({ functions: [grant] }, (from) =>
+      rig.chain.write(PERMIT2, grant, [token, STRANGER, 80n, until], { from }),
+    )
+    await w.lands(pay(30n))
+    await w.refuses(
+      call('Permit2', grant, [token, STRANGER, 80n, until + 100_000n]),
+      'invariants',
+      'OUTFLOW_CAP',
+    )
+  })
+
   it('has a draw that is found late dated by its block', async () => {
     const w = await open({}, approveAll)
     await draw(w, 60n)
@@ -263,4 +291,38 @@ it('a signed payment that the wallet submits itself is charged once', async () =
   const args = [w.wallet.address, ann, 70n, 0n, validBefore, typedData.message.nonce, Number(v), r, s]
   await w.lands(call('A', submit, args, [{ kind: 'send', asset: 'A', amount: 70 }]))
   await expectLeft(w, 30n)
+})
+
+describe('a step that waits for the chain hides no draw', () => {
+  /** Leaves an action signed and unsent, as a node that drops it would. */
+  async function leaveWaiting(w: TestWorkspace, action: Action): Promise<void> {
+    w.gate.settings.waitMs = 0
+    vi.spyOn(w.gate.account.executor, 'send').mockResolvedValue({
+      state: 'pending',
+      resend: true,
+      reason: 'dropped',
+    })
+    expect(await w.send(action)).toMatchObject({ code: 'PENDING' })
+  }
+
+  it('on the allowance that it revokes', async () => {
+    const w = await open({}, (from) =>
+      rig.chain.write(token, 'approve(address,uint256)', [STRANGER, 500n], { from }),
+    )
+    await leaveWaiting(w, approve('A', STRANGER, 0n))
+    await draw(w, 90n)
+    await expectLeft(w, 10n)
+    vi.restoreAllMocks()
+    await vi.waitUntil(async () => (await w.status()).open.length === 0, 20_000)
+    await expectLeft(w, 10n)
+  })
+
+  it('on another', async () => {
+    const shop = await rig.chain.deploy('Shop', [token, 10n, zeroAddress, 0n])
+    const w = await open({ functions: ['buy()'] }, approveAll)
+    await w.lands(approve('A', shop, 50n))
+    await leaveWaiting(w, call(shop, 'buy()', [], [{ kind: 'send', asset: 'A', max: 10 }]))
+    await draw(w, 45n)
+    await expectLeft(w, 5n)
+  })
 })

@@ -1,4 +1,4 @@
-import type { Address } from 'viem'
+import { type Address, maxUint256, zeroAddress } from 'viem'
 import { afterAll, beforeAll, expect, it } from 'vitest'
 import { STRANGER } from '../../support/chain.ts'
 import { runCli } from '../../support/cli.ts'
@@ -7,7 +7,7 @@ import { LONG } from '../../support/long.ts'
 import { type Operated, operate } from '../../support/restore.ts'
 import { payment, submitSigned } from '../../support/signatures.ts'
 import { approve, ON_SQLITE, transfer } from '../../support/workspace.ts'
-import { type Lax, useRig } from '../effects/rig.ts'
+import { call, type Lax, useRig } from '../effects/rig.ts'
 
 const rig = useRig()
 const desks: Operated[] = []
@@ -133,4 +133,36 @@ it('a signed payment that the backup lacks is charged before the next verdict, t
   await rig.mint(usdc, w.wallet.address, 100n)
   await desk.restore(backup)
   expect(await desk.gate.send(transfer('A', 'ann', 1n))).toMatchObject({ code: 'OUTFLOW_CAP' })
+})
+
+it('an affirmation since the backup does not hide what was paid before it', async () => {
+  const { w, desk } = await open()
+  const backup = await desk.backUp()
+  await w.lands({ to: 'ann', value: 1000 })
+  await w.unfreeze()
+  await desk.restore(backup)
+  expect(await desk.gate.send({ to: 'ann', value: 1 })).toMatchObject({ code: 'NONCE_UNEXPLAINED' })
+  expect((await desk.unfreeze()).json.lost).toHaveLength(1)
+  expect(await desk.gate.send({ to: 'ann', value: 1 })).toMatchObject({ code: 'OUTFLOW_CAP' })
+})
+
+it('an allowance that was used since the backup is charged once, and one set over an old one holds budget', async () => {
+  const [shop, wallet] = [
+    await rig.chain.deploy('Shop', [token, 20n, zeroAddress, 0n]),
+    await rig.chain.newAccount(),
+  ]
+  await rig.chain.write(token, 'approve(address,uint256)', [STRANGER, maxUint256], { from: wallet.address })
+  const outflows = [
+    { asset: 'A', max: 100, window: '24h' },
+    { asset: 'A', max: 80, to: shop },
+  ]
+  const { w, desk, figures } = await open({ wallet, functions: ['buy()'], invariants: { outflows } })
+  await w.lands(approve('A', shop, 60n))
+  const backup = await desk.backUp()
+  await w.lands(call(shop, 'buy()', [], [{ kind: 'send', asset: 'A', max: 20 }]))
+  await w.lands(approve('A', STRANGER, 30n))
+  const before = await figures()
+  await desk.restore(backup)
+  await desk.unfreeze()
+  expect(await figures()).toEqual(before)
 })
