@@ -2,9 +2,10 @@ import type { Address, Hex } from 'viem'
 import { z } from 'zod'
 import { wireWord } from '../base/index.ts'
 import { freezeStore } from './freeze.ts'
-import type { Tx } from './ledger.ts'
+import type { Db, Tx } from './ledger.ts'
 import { doubtBalances } from './rows/looks.ts'
 import { defineNote, type Note } from './rows/notes.ts'
+import type { WalletState } from './rows/wallet-state.ts'
 import { renameStore } from './trail.ts'
 
 /** Marks the SQLite file that `store move` left behind. Its freeze may have an earlier cause, or have ended since. */
@@ -32,4 +33,15 @@ export async function markMoved(tx: Tx, chainId: number, wallet: Address): Promi
   await renameStore(tx, chainId, wallet)
   await movedNote.save(tx, true)
   await freezeStore(tx, { code: 'STORE_MOVED', reason: 'its store was moved to PostgreSQL' })
+}
+
+/** The epoch that the affirmation which was last drawn up from this store will begin. */
+export const drawnUpNote: Note<number> = defineNote('drawn-up', z.int())
+
+/**
+ * Whether a new affirmation speaks for this store's nonces: it is the first, was drawn up here, or ends this
+ * store's freeze. Any other may have been given for a later copy, which holds payments that this one lacks.
+ */
+export async function knowsAffirmation(db: Db, { freeze }: WalletState, epoch: number): Promise<boolean> {
+  return epoch === 1 || freeze?.epoch === epoch - 1 || (await drawnUpNote.read(db)) === epoch
 }

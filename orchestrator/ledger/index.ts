@@ -28,13 +28,22 @@ export {
   outsideEvents,
   type Sighting,
 } from './draws/departures.ts'
-export { findOrigin, readLooks, saveFirstLook } from './draws/looks.ts'
+export { readLooks, saveFirstLook } from './draws/looks.ts'
+export { findOrigin } from './draws/origin.ts'
 export { bookExcess, bookLost } from './draws/outside.ts'
 export { recordEvent, recordPolicy } from './events.ts'
 export { exportTrail } from './export.ts'
 export { type FreezeCause, freezeStore } from './freeze.ts'
 export { type Holder, holderRecord, isAlive, withHolder } from './holder.ts'
-export { formerIdNote, markMoved, markRestored, movedNote, restoredNote } from './identity.ts'
+export {
+  drawnUpNote,
+  formerIdNote,
+  knowsAffirmation,
+  markMoved,
+  markRestored,
+  movedNote,
+  restoredNote,
+} from './identity.ts'
 export { createLedger, type Database, type Db, type Ledger, type Tx } from './ledger.ts'
 export { openFile, openServer } from './open.ts'
 export { grantsInMotion, knownGrants, type Resumption, readOutstanding, readUses } from './outstanding.ts'

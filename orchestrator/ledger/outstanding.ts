@@ -2,6 +2,7 @@ import { max } from '../base/index.ts'
 import type { Fees, Snapshot } from '../chain/index.ts'
 import { type Claim, type Grant, grantKey, isConsumed, NEVER_FALLS, usableAmount } from '../model/index.ts'
 import { type Budget, type BudgetUse, type Commitments, usesOf } from '../policy/index.ts'
+import { readDeferred } from './draws/deferred.ts'
 import type { Db } from './ledger.ts'
 import { liveAllowances } from './rows/allowances.ts'
 import { looksNote } from './rows/looks.ts'
@@ -54,7 +55,10 @@ export async function readOutstanding(
   const undecided = open.filter(isUndecided).toSorted((a, b) => a.position - b.position)
   return {
     commitments: { allowances, signatures: live, inFlight: undecided.map(stillToCome) },
-    reserved: [...uncharged.map(({ plan }) => plan), ...live].map(({ claim }) => claim),
+    reserved: [
+      ...[...uncharged.map(({ plan }) => plan), ...live].map(({ claim }) => claim),
+      ...(await readDeferred(db, undecided)),
+    ],
     unseen,
     pending: [...unseen.map(({ plan }) => plan), ...signed].map(({ claim }) => claim),
   }

@@ -101,6 +101,7 @@ export type { Attempt, Order } from './order.ts'
 export { parseInput } from './parse.ts'
 export {
   boundRecord,
+  chargeRecord,
   claimRecord,
   grantRecord,
   intentRecord,

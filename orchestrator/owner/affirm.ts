@@ -9,7 +9,14 @@ import {
   recover,
   type Standing,
 } from '../gate/index.ts'
-import { formerIdNote, movedNote, openActions, renameStore, restoredNote } from '../ledger/index.ts'
+import {
+  drawnUpNote,
+  formerIdNote,
+  movedNote,
+  openActions,
+  renameStore,
+  restoredNote,
+} from '../ledger/index.ts'
 import { InputError } from '../model/index.ts'
 import { chargeLostActions, type LostAction } from './lost-actions.ts'
 
@@ -37,7 +44,7 @@ const NEW_STORE_NOTE =
   'This store becomes the ledger. Budgets count only what it holds: whatever the old store had spent can be spent again, and its idempotency keys and open actions are forgotten.'
 
 const LOST_NOTE =
-  'The store lacked the transactions below, and the budgets now count them. Their idempotency keys are lost, so sending one of them again would pay again.'
+  'The store lacked the transactions below, and the budgets now count them. Their idempotency keys are lost, so sending one of them again would pay again. If you restored no backup, the key was used elsewhere.'
 
 /** The call that affirms a wallet as the snapshot shows it. */
 export function affirmCall(
@@ -121,6 +128,7 @@ async function acceptStore(
     // The owner takes the file back into use, so it may be moved again.
     if (fault?.code === 'STORE_MOVED') await movedNote.save(tx, false)
     if (isBehind) await restoredNote.save(tx, false)
+    await drawnUpNote.save(tx, snapshot.epoch + 1)
     if (!(newStore || isRolledBack) || snapshot.storeId !== state.storeId)
       return { storeId: state.storeId, lost }
     if (!newStore) await formerIdNote.save(tx, state.storeId)

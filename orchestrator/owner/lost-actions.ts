@@ -2,11 +2,12 @@ import type { Hex } from 'viem'
 import { type Act, type Lens, lensOf, readPlainAct, walkNonces } from '../accounts/index.ts'
 import { max } from '../base/index.ts'
 import { type Block, findActivity, RpcError, readBlock } from '../chain/index.ts'
+import { describeGrant } from '../effects/index.ts'
 import { findPolicy, findStandingLook, type Gate, type Standing, surveyAllowances } from '../gate/index.ts'
 import { bookLost, type Departure, findStepByAnyHash, type Looks, readLooks } from '../ledger/index.ts'
 import { type Call, describeAmount, NATIVE, type Names, nameOf, Refusal } from '../model/index.ts'
 import { matchCall, type Policy } from '../policy/index.ts'
-import { createNames, transfersIn } from '../protocols/index.ts'
+import { createNames, grantIn, transfersIn } from '../protocols/index.ts'
 
 /** How many blocks are read one by one where the node keeps no old state. */
 const MOST_BLOCKS_READ = 2_000n
@@ -144,6 +145,8 @@ function summarize(names: Names, act: Act, departures: readonly Departure[]): st
     ({ token, to, amount }) => `${describeAmount(names, token, amount)} to ${nameOf(names, to)}`,
   )
   if (paid.length > 0) return `paid ${paid.join(' and ')}`
+  const [granted] = act.logs.flatMap((log) => grantIn(log, names.wallet) ?? [])
+  if (granted) return `${granted.stands ? 'set' : 'revoked'} ${describeGrant(names, granted.grant)}`
   const what = act.call ? `a call of ${nameOf(names, act.call.to)}` : 'a deployment'
   return `${what} that ${act.succeeded ? 'paid nothing' : 'reverted'}`
 }

@@ -1,6 +1,6 @@
 import type { Address } from 'viem'
 import { RpcError, timeAt } from '../../chain/index.ts'
-import { balanceKey, type Reading } from '../../effects/index.ts'
+import { balanceKey, type Effect, type Reading } from '../../effects/index.ts'
 import {
   assertReservationsKnown,
   type Db,
@@ -117,11 +117,16 @@ async function asBudgeted(db: Db, plans: readonly Plan[], claims: readonly Claim
   const steps = plan.claim.parts.map(
     ({ outflows }): Plan => ({
       ...plan,
-      effects: outflows.map(({ token: address, amount }) => ({
-        kind: 'send',
-        asset: { standard: 'erc20', address },
-        amount,
-      })),
+      effects: [
+        ...outflows.map(
+          ({ token: address, amount }): Effect => ({
+            kind: 'send',
+            asset: { standard: 'erc20', address },
+            amount,
+          }),
+        ),
+        ...plan.effects.filter(({ kind }) => kind === 'approve'),
+      ],
     }),
   )
   return [{ ...plan.claim, parts: await distrustRacers(db, steps, plan.claim.parts) }]

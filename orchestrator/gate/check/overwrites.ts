@@ -16,6 +16,7 @@ import {
   type AllowanceChange,
   type Claim,
   type Grant,
+  grantKey,
   isConsumed,
   type Plan,
 } from '../../model/index.ts'
@@ -69,22 +70,32 @@ async function takenAhead({ rpc, ledger, wallet }: Gate, token: Address, receipt
   return taken
 }
 
-/** Claims as the budgets see them: to a spender that drew ahead of the last approval, the next one is all new. */
+/**
+ * Claims as the budgets see them. An allowance is all new if its spender drew ahead of the last replacement,
+ * or if it is from before Interlock and is made to last longer.
+ */
 export async function distrustRacers(
   db: Db,
   plans: readonly Plan[],
   claims: readonly Claim[],
 ): Promise<Claim[]> {
+  async function isAllNew(plan: Plan | undefined, change: AllowanceChange): Promise<boolean> {
+    if (!plan || change.before === 0n || change.after === 0n || isConsumed(plan, change)) return false
+    const { raced = false, rules } = await readAllowance(db, change.grant)
+    const isRenewed = plan.effects.some(
+      (one) =>
+        one.kind === 'approve' &&
+        one.isNew &&
+        one.after <= one.before &&
+        grantKey(one.grant) === grantKey(change.grant),
+    )
+    return raced || (isRenewed && rules.length === 0)
+  }
   const seen: Claim[] = []
   for (const [index, claim] of claims.entries()) {
     const approvals: AllowanceChange[] = []
-    for (const change of claim.approvals) {
-      const plan = plans[index]
-      const isReplaced = plan && change.before > 0n && change.after > 0n && !isConsumed(plan, change)
-      approvals.push(
-        isReplaced && (await readAllowance(db, change.grant)).raced ? { ...change, before: 0n } : change,
-      )
-    }
+    for (const change of claim.approvals)
+      approvals.push((await isAllNew(plans[index], change)) ? { ...change, before: 0n } : change)
     seen.push({ ...claim, approvals })
   }
   return seen

@@ -2,10 +2,10 @@ import { type Header, ifServed, readBalances, readHeader, viewAt } from '../../c
 import { findOrigin, type Look, type Looks, type Sighting, saveFirstLook } from '../../ledger/index.ts'
 import type { Gate } from '../wallet/index.ts'
 
-/** Takes a store's first look, as of the block in which the owner affirmed it. */
+/** Takes a store's first look, as of the block from which it answers for the wallet. */
 export async function startLooks(gate: Gate, sighting: Sighting & { isBehind?: boolean }): Promise<Looks> {
   const { head } = sighting.snapshot
-  const origin = await gate.ledger.read((db) => findOrigin(db, sighting))
+  const { block: origin, booked } = await findOrigin(gate.ledger, sighting.snapshot, sighting.isBehind)
   const [header, balances = new Map()] =
     origin >= head.number
       ? [head, sighting.balances]
@@ -13,7 +13,7 @@ export async function startLooks(gate: Gate, sighting: Sighting & { isBehind?: b
           readHeader(gate.rpc, origin),
           ifServed(readBalances(viewAt(gate.rpc, origin), sighting.names)),
         ])
-  return gate.ledger.write((tx) => saveFirstLook(tx, header, balances))
+  return gate.ledger.write((tx) => saveFirstLook(tx, header, balances, origin >= head.number ? [] : booked))
 }
 
 /** The newest look whose block is still on the chain; the oldest, if a reorg took them all. */

@@ -11,6 +11,7 @@ import {
 } from '../../chain/index.ts'
 import {
   absorbed,
+  knowsAffirmation,
   readWalletState,
   recordObservation,
   seenOf,
@@ -45,7 +46,8 @@ export async function observe(gate: Gate, knownHead?: Promise<Head>): Promise<St
   const state = await ledger.read(readWalletState)
   const { freezeSwitch } = registries
   const isNewEpoch = snapshot.epoch > (seenOf(freezeSwitch, state)?.epoch ?? 0)
-  const affirmedNonce = isNewEpoch ? await nonceWhenAffirmed(gate, snapshot) : 0
+  const isKnown = isNewEpoch && (await ledger.read((db) => knowsAffirmation(db, state, snapshot.epoch)))
+  const affirmedNonce = isKnown ? await nonceWhenAffirmed(gate, snapshot) : 0
   const observation = { freezeSwitch, snapshot, affirmedNonce, before }
   if (stringify(absorbed(state, observation)) === stringify(state)) return { snapshot, state, takenAt }
   return { snapshot, takenAt, state: await ledger.write((tx) => recordObservation(tx, observation)) }

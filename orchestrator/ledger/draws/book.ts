@@ -16,6 +16,7 @@ import { readAllowance, saveAllowance } from '../rows/allowances.ts'
 import { countBooked, type Look, type Looks, looksNote } from '../rows/looks.ts'
 import { chargeMeters, refundMeter } from '../rows/meters.ts'
 import { append } from '../trail.ts'
+import { deferDraws } from './deferred.ts'
 import {
   awaitingSettlement,
   type Change,
@@ -27,6 +28,7 @@ import {
   type Sighting,
 } from './departures.ts'
 import { advanceLooks } from './looks.ts'
+import { noteChargedAhead } from './outside.ts'
 
 /** The rule that an allowance counts under if it was set while the store recorded nothing of it. */
 const UNRECORDED_RULE = 'interlock:unrecorded'
@@ -88,6 +90,7 @@ async function bookSince(
   const announced = departuresIn(names.wallet, outside)
   const differences = await findDifferences(tx, booking, look)
   const booked: Charge[] = []
+  const deferred: Parameters<typeof deferDraws>[1] = []
   let isSettled = !booking.isBehind
 
   if (isReorged) await looksNote.save(tx, saved)
@@ -101,13 +104,23 @@ async function bookSince(
     const shown = max(totalOf(departures), isRebase ? 0n : shortfall)
     const evidence = { falls, bottomless, isComplete, unbooked: shown - difference.booked }
     const draws = chargesForDraws(evidence)
-    const rest = { ...evidence, unbooked: evidence.unbooked - awaitingSettlement(difference) }
+    const awaited = await awaitingSettlement(tx, booking, difference)
+    const rest = { ...evidence, unbooked: evidence.unbooked - awaited.paid - totalOf(awaited.falls) }
     const charges = [
       ...draws,
       ...(booking.isReconciling && !isExposed ? [] : chargeForRest(token, rest, draws)),
     ]
     await chargeDated(tx, charges, departures, events.times, timeAt(head.timestamp))
     booked.push(...charges)
+    // An allowance that the gate granted holds its budget already.
+    const [old] = awaited.falls.filter(({ rules, amount }) => rules.length === 0 && amount > 0n)
+    const promised = totalOf(awaited.falls.filter(({ rules }) => rules.length > 0))
+    const amount = evidence.unbooked - totalOf(charges) - awaited.paid - promised
+    if (old && amount > 0n)
+      deferred.push({
+        charge: { token, amount, to: old.grant.spender, rules: [] },
+        until: difference.moving.map(({ actionId }) => actionId),
+      })
     isSettled &&= evidence.unbooked <= totalOf(charges)
     const undone = (look.drawn[token] ?? 0n) + totalOf(charges) - shown
     if (isReorged && isComplete && undone > 0n && difference.moving.length === 0)
@@ -115,6 +128,8 @@ async function bookSince(
     for (const change of difference.changes) await takeIn(tx, booking, saved, change)
   }
   await recordDraws(tx, booked, head.number)
+  if (differences.some(({ moving }) => moving.length > 0)) await deferDraws(tx, deferred)
+  if (booking.isBehind) await noteChargedAhead(tx, booked, booking.lost !== undefined)
   if (isSettled) await advanceLooks(tx, booking, differences)
 }
 
@@ -159,7 +174,7 @@ async function handBack(
 
 async function takeIn(
   tx: Tx,
-  { snapshot: { head }, limits }: Booking,
+  { snapshot: { head }, limits, isBehind }: Booking,
   { since }: Looks,
   change: Change,
 ): Promise<void> {
@@ -167,7 +182,8 @@ async function takeIn(
   const hasRisen = now.amount > tracked.amount
   // Such as one that was granted after the backup that this store was restored from.
   const isUnrecorded =
-    hasRisen &&
+    (hasRisen || isBehind) &&
+    now.amount > 0n &&
     tracked.rules.length === 0 &&
     (tracked.loggedAt ?? 0n) > since &&
     limits !== undefined &&

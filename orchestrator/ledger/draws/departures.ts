@@ -144,14 +144,37 @@ export function fallsOf(wallet: Address, { changes }: Difference, events: readon
 }
 
 /**
- * How much of what left may yet prove to be the doing of undecided steps: a remote executor's payment, whose
- * transaction the ledger does not know until it settles, or a draw on an allowance that a step is changing.
+ * What may yet prove to be the doing of undecided steps: a remote executor's payment, whose transaction the
+ * ledger does not know until it settles, and draws on the allowances that steps are changing.
  */
-export function awaitingSettlement({ token, moving }: Difference): bigint {
+export async function awaitingSettlement(
+  db: Db,
+  { allowances, snapshot }: Sighting,
+  { token, moving }: Difference,
+): Promise<{ paid: bigint; falls: Fall[] }> {
   const remote = moving.filter(({ state, nonce }) => state === 'sent' && nonce === undefined)
-  const replaced = moving
-    .flatMap(({ plan }) => plan.claim.approvals)
-    .filter(({ grant, before }) => grant.token === token && before < NEVER_FALLS)
-  const claims = remote.map(({ plan }) => ({ ...plan.claim, fee: 0n }))
-  return takenBy(claims, token) + sum(replaced.map(({ before }) => before))
+  const falls = new Map<string, Fall>()
+  for (const step of moving) {
+    const mayHaveLanded = step.state === 'sent' && (step.nonce ?? -1) < snapshot.nonce
+    for (const { grant, before } of step.plan.claim.approvals) {
+      if (grant.token !== token || before >= NEVER_FALLS) continue
+      const key = grantKey(grant)
+      // Once a step has set an allowance, what is left of it no longer shows what was drawn.
+      const left = mayHaveLanded ? 0n : (allowances.find((one) => grantKey(one.grant) === key)?.amount ?? 0n)
+      const { rules, amount: tracked } = await readAllowance(db, grant)
+      const amount = max(
+        0n,
+        max(before, tracked < NEVER_FALLS ? tracked : 0n) - left,
+        falls.get(key)?.amount ?? 0n,
+      )
+      falls.set(key, { grant, amount, rules })
+    }
+  }
+  return {
+    paid: takenBy(
+      remote.map(({ plan }) => ({ ...plan.claim, fee: 0n })),
+      token,
+    ),
+    falls: [...falls.values()],
+  }
 }

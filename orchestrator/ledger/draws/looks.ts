@@ -1,11 +1,8 @@
 import type { Address } from 'viem'
-import { max } from '../../base/index.ts'
 import type { Header } from '../../chain/index.ts'
-import { NATIVE, outflowMeter } from '../../model/index.ts'
+import { type Charge, NATIVE } from '../../model/index.ts'
 import type { Db, Tx } from '../ledger.ts'
 import { type Look, type Looks, looksNote } from '../rows/looks.ts'
-import { meterSince } from '../rows/meters.ts'
-import { readWalletState } from '../rows/wallet-state.ts'
 import type { Difference, Sighting } from './departures.ts'
 
 /** The distance between the older looks that are kept, which is how deep a reorg they outlast. */
@@ -28,20 +25,6 @@ function lookAt({ number, hash, timestamp }: Header, balances: ReadonlyMap<Addre
   }
 }
 
-/** The block up to which a store with no look yet answers for the wallet. */
-export async function findOrigin(
-  db: Db,
-  { names, snapshot, isBehind }: Sighting & { isBehind?: boolean },
-): Promise<bigint> {
-  const { storeId, settledBlock } = await readWalletState(db)
-  if (snapshot.epoch === 0 || snapshot.storeId !== storeId) return snapshot.head.number
-  if (isBehind) return max(snapshot.affirmedBlock, settledBlock)
-  // What its meters hold already may include draws, which must not be booked twice.
-  for (const token of names.tokens.keys())
-    if (token !== NATIVE && (await meterSince(db, outflowMeter(token))) > 0n) return snapshot.head.number
-  return snapshot.affirmedBlock
-}
-
 /** Makes a sighting the newest look, unless something was booked that a later block shows. */
 export async function advanceLooks(
   tx: Tx,
@@ -62,10 +45,13 @@ export async function saveFirstLook(
   tx: Tx,
   header: Header,
   balances: ReadonlyMap<Address, bigint>,
+  booked: readonly Charge[],
 ): Promise<Looks> {
   const saved = await looksNote.read(tx)
   if (saved) return saved
-  const first = { looks: [lookAt(header, balances)], since: header.number, bookedAt: 0n }
+  const look = lookAt(header, balances)
+  for (const { token, amount } of booked) look.other[token] = (look.other[token] ?? 0n) + amount
+  const first = { looks: [look], since: header.number, bookedAt: 0n }
   await looksNote.save(tx, first)
   return first
 }

@@ -1,6 +1,6 @@
 import type { Hex } from 'viem'
 import { z } from 'zod'
-import { wireWord } from '../../base/index.ts'
+import { min, storedBigint, wireWord } from '../../base/index.ts'
 import { ACTION_METER, type Charge, FEE_METER, meterCharges, outflowMeter } from '../../model/index.ts'
 import type { Tx } from '../ledger.ts'
 import { countBooked } from '../rows/looks.ts'
@@ -11,6 +11,19 @@ import { append } from '../trail.ts'
 /** The transactions that have been charged, so that drawing up an affirmation twice charges them once. */
 const chargedNote = defineNote('lost-actions', z.array(wireWord))
 
+/** What a store that is behind has charged as draws, by meter. The wallet's own lost calls may have caused them. */
+const aheadNote = defineNote('charged-ahead', z.record(z.string(), storedBigint))
+
+/** Notes draws so that `bookLost` does not charge them again. Once it has run, there is nothing to keep. */
+export async function noteChargedAhead(
+  tx: Tx,
+  charges: readonly Charge[],
+  isCaughtUp: boolean,
+): Promise<void> {
+  const earlier = new Map(Object.entries((await aheadNote.read(tx)) ?? {}))
+  await aheadNote.save(tx, isCaughtUp ? {} : Object.fromEntries(meterCharges(charges, earlier)))
+}
+
 /** A transaction of the wallet that the store holds no decision for. `time` is its block's, in seconds. */
 export type LostTransaction = { hash: Hex; charges: Charge[]; fee: bigint; time: number }
 
@@ -19,9 +32,15 @@ export async function bookLost(tx: Tx, lost: readonly LostTransaction[]): Promis
   const charged = (await chargedNote.read(tx)) ?? []
   const fresh = lost.filter(({ hash }) => !charged.includes(hash))
   if (fresh.length === 0) return
+  const ahead = (await aheadNote.read(tx)) ?? {}
   for (const { charges, fee, time } of fresh) {
     const meters = meterCharges(charges)
     for (const { token } of charges) meters.delete(outflowMeter(token))
+    for (const [meter, amount] of meters) {
+      const already = min(amount, ahead[meter] ?? 0n)
+      ahead[meter] = (ahead[meter] ?? 0n) - already
+      meters.set(meter, amount - already)
+    }
     await chargeMeters(tx, meters.set(FEE_METER, fee).set(ACTION_METER, 1n), time)
   }
   await chargedNote.save(
