@@ -16,21 +16,22 @@ function abridge(amount: string): string {
   return amount.replace(/(\.0*[1-9]\d{3})\d{3,}/, '$1…')
 }
 
-function gauge({ name, used, max, left, baseUnits }: Gauge, more = ''): HTMLElement {
-  const share = percent(units(baseUnits.used), units(baseUnits.max))
+function gauge({ name, used, promised, max, left, baseUnits }: Gauge, more = ''): HTMLElement {
+  const share = percent(units(baseUnits.used) + units(baseUnits.promised ?? '0'), units(baseUnits.max))
+  const held = promised ? `, and ${promised} held by allowances` : ''
   const tone = share >= 100 ? 'bad' : share >= NEARLY_SPENT ? 'amber' : 'accent'
   const meter = {
     role: 'meter',
     'aria-label': name,
     'aria-valuenow': share,
-    'aria-valuetext': `${used} of ${max}`,
+    'aria-valuetext': `${used} of ${max}${held}`,
   }
   return h(
     'div',
     'gauge',
     h('p', {}, h('span', {}, shorten(name)), h('b', { title: used }, abridge(used))),
     h('div', { class: 'track', ...meter }, h('span', { class: tone, style: `width:${share}%` })),
-    aside(`${abridge(left)} left of ${max}${more}`),
+    aside(`${abridge(left)} left of ${max}${more}${held}`),
   )
 }
 

@@ -2,7 +2,6 @@ import { type Address, type Hex, toHex } from 'viem'
 import { z } from 'zod'
 import { addTo } from '../base/index.ts'
 import {
-  authorityOf,
   type Block,
   type CallTrace,
   frameSchema,
@@ -38,35 +37,8 @@ export type Act = {
   seesEther: boolean
 }
 
-/** An EIP-7702 authorization of the wallet that the chain applied. */
-export type Delegation = { hash: Hex; delegate: Address; nonce: number }
-
 const CALL_TRACER = { tracer: 'callTracer' }
 const TOO_LARGE = ['NODE_ANSWER_TOO_LARGE', 'TRACE_TOO_LARGE']
-
-/** Replays a block's nonces. The chain skips a stale tuple in silence, so only this tells which ones counted. */
-export async function walkNonces(
-  { wallet, chainId }: Lens,
-  block: Block,
-  opening: number | undefined,
-): Promise<{ nonce: number | undefined; used: number; delegations: Delegation[] }> {
-  const delegations: Delegation[] = []
-  let [nonce, sent] = [opening, 0]
-  for (const transaction of block.transactions) {
-    if (transaction.from === wallet) {
-      // A deposit from L1 raises the nonce, and may not show it.
-      nonce = Math.max(transaction.nonce, nonce ?? 0) + 1
-      sent++
-    }
-    for (const tuple of transaction.authorizations) {
-      const isDue = (nonce ?? tuple.nonce) === tuple.nonce && [0, chainId].includes(tuple.chainId)
-      if (!isDue || (await authorityOf(tuple)) !== wallet) continue
-      delegations.push({ hash: transaction.hash, delegate: tuple.address, nonce: tuple.nonce })
-      nonce = tuple.nonce + 1
-    }
-  }
-  return { nonce, used: sent + delegations.length, delegations }
-}
 
 /** The lens on a wallet's acts. */
 export function lensOf({

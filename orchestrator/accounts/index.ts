@@ -1,14 +1,12 @@
 export type { Account, Route } from './account.ts'
 export {
   type Act,
-  type Delegation,
   type Lens,
   lensOf,
   readDelegatedActs,
   readPlainAct,
   traceBlock,
   traceTransaction,
-  walkNonces,
 } from './acts.ts'
 export { type Journal, type Progress, SIMULATION_EXECUTED, type Unwrapped } from './executor.ts'
 export { guardBounds } from './guarded/bounds.ts'

@@ -1,3 +1,4 @@
+import type { TrailPayload } from '../model/index.ts'
 import type { Policy } from '../policy/index.ts'
 import type { Tx } from './ledger.ts'
 import { findPolicyText, savePolicyText } from './rows/policies.ts'
@@ -7,7 +8,11 @@ import { append } from './trail.ts'
 type Event = 'admin' | 'agent' | 'evidence' | 'execution' | 'reconciliation' | 'watch'
 
 /** Appends something that happened. Every other kind of entry is written by the transition that it describes. */
-export async function recordEvent(tx: Tx, type: Event, payload: object): Promise<void> {
+export async function recordEvent<Type extends Event>(
+  tx: Tx,
+  type: Type,
+  payload: TrailPayload<Type>,
+): Promise<void> {
   await append(tx, type, payload)
 }
 

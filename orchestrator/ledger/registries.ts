@@ -99,7 +99,7 @@ export async function recordObservation(tx: Tx, observation: Observation): Promi
   const state = await readWalletState(tx)
   const next = absorbed(state, observation)
   await saveWalletState(tx, next)
-  if (stringify(next.seen) !== stringify(state.seen)) {
+  if (next.seen && stringify(next.seen) !== stringify(state.seen)) {
     const { head, storeId, authorities, owner, guardian, caps } = snapshot
     const facts = {
       block: head.number,

@@ -20,13 +20,11 @@ export async function trailHead(db: Db): Promise<{ seq: number; hash: Hex } | un
 }
 
 /** Appends an entry, in the same transaction as the state that it describes. */
-export function append<Type extends EntryType>(
+export async function append<Type extends EntryType>(
   tx: Tx,
   type: Type,
   payload: TrailPayload<Type>,
-): Promise<Entry>
-export function append(tx: Tx, type: 'evidence' | 'settlement' | 'registry', payload: object): Promise<Entry>
-export async function append(tx: Tx, type: EntryType, payload: object): Promise<Entry> {
+): Promise<Entry> {
   const { entry, line } = nextEntry(await trailHead(tx), type, payload)
   // One entry that the verifier turns down would spoil the trail, and every later backup, for good.
   const read = readEntry(line)

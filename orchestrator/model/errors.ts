@@ -41,10 +41,8 @@ export class Refusal extends InterlockError {
   readonly retryable: boolean
   readonly details: Record<string, string> | undefined
 
-  constructor(code: Code, reason: string, options?: RefusalOptions)
-  constructor(code: string, reason: string, options?: { hint: string })
-  constructor(code: string, reason: string, options: RefusalOptions = {}) {
-    super(code as Code, reason, options)
+  constructor(code: Code, reason: string, options: RefusalOptions = {}) {
+    super(code, reason, options)
     this.retryable = options.retryable ?? false
     this.details = options.details
   }

@@ -1,13 +1,4 @@
-import {
-  type Address,
-  encodeFunctionData,
-  getAddress,
-  type Hex,
-  hashTypedData,
-  type LocalAccount,
-  parseAbi,
-  recoverAddress,
-} from 'viem'
+import { type Address, getAddress, hashTypedData, type LocalAccount, recoverAddress } from 'viem'
 import { z } from 'zod'
 import { signTypedData } from '../accounts/index.ts'
 import { lowerAddress, printable, quote } from '../base/index.ts'
@@ -15,10 +6,8 @@ import { readAll, viewAt } from '../chain/index.ts'
 import { expireHeld, type Gate, newestBlock, observe, release } from '../gate/index.ts'
 import { type Db, findAction, recordApproval, recordRejection } from '../ledger/index.ts'
 import { addressField, bytesField, type Decision, InputError, Refusal } from '../model/index.ts'
+import { SIGNATURE_ACCEPTED, signatureQuestion } from '../protocols/index.ts'
 import { type ApprovalRequest, type Held, requestOf, toTypedData } from './approval-request.ts'
-
-const ERC1271 = parseAbi(['function isValidSignature(bytes32 hash, bytes signature) view returns (bytes4)'])
-const ERC1271_ACCEPTED = `0x1626ba7e${'0'.repeat(56)}`
 
 /** An approver's signature. `approver` may be left out for an account with a key. */
 export const approvalSchema = z.strictObject({ approver: addressField.optional(), signature: bytesField })
@@ -69,9 +58,9 @@ async function findSigner(
   if (!approver || recovered === approver) return recovered
   // Whatever contract stands in between, the wallet's own key approves nothing.
   if (recovered === gate.wallet) return recovered
-  const data: Hex = encodeFunctionData({ abi: ERC1271, args: [hash, signature] })
+  const data = signatureQuestion(hash, signature)
   const [answer] = await readAll(viewAt(gate.rpc, newestBlock(gate).number), [{ target: approver, data }])
-  return answer?.ok && answer.data === ERC1271_ACCEPTED ? approver : undefined
+  return answer?.ok && answer.data === SIGNATURE_ACCEPTED ? approver : undefined
 }
 
 /** Records an approval. With the last one needed, the whole gate runs again, if the wallet's key is at hand. */

@@ -26,7 +26,7 @@ type RuleWarnings = (policy: Policy, rule: Rule) => PolicyWarning[]
 /** Finds where a policy gives too much away, or allows what could never pass. A sound policy gives none. */
 export function policyWarnings(
   policy: Policy,
-  { executor }: { executor?: 'local' | RuleWarnings } = {},
+  { executor }: { executor?: RuleWarnings } = {},
 ): PolicyWarning[] {
   const warnings = [
     ...policy.rules.flatMap((rule) =>
@@ -34,7 +34,7 @@ export function policyWarnings(
         ...openings(rule),
         ...openCalls(rule),
         ...reachOf(rule).flatMap((reach) => gaps(policy, rule, reach)),
-        ...(typeof executor === 'function' ? executor(policy, rule) : []),
+        ...(executor?.(policy, rule) ?? []),
       ].map(({ code, message }) => ({ code, message: `rule "${rule.name}" ${message}` })),
     ),
     ...unlimitedCaps(policy),

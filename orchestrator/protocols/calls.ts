@@ -1,4 +1,4 @@
-import { type Address, zeroAddress } from 'viem'
+import type { Address } from 'viem'
 import { lowerAddress } from '../base/index.ts'
 import {
   type Bound,
@@ -11,7 +11,6 @@ import {
   type Names,
   selectorOf,
 } from '../model/index.ts'
-import { createNames } from './list.ts'
 
 /** A call's entry in the protocols' table, if it has that meaning at the contract called. */
 function knownFunction({ functions }: Names, call: Call): KnownFunction | undefined {
@@ -34,7 +33,7 @@ export function decodeDeclaration(names: Names, call: Call): Bound[] | undefined
 }
 
 /** The function of a call that has the form of a revoke. Only its observed effect can prove it one. */
-export function revokeFunction(call: Call, names: Names = createNames(zeroAddress)): Fn | undefined {
+export function revokeFunction(call: Call, names: Names): Fn | undefined {
   const fn = knownFunction(names, call)
   const decoded = fn?.revokes && decodeCall(fn, call)
   return call.value === 0n && decoded?.trailing === '0x' && fn?.revokes?.(decoded) ? fn : undefined

@@ -1,4 +1,5 @@
-export { decodeDeclaration, revokeFunction } from './calls.ts'
+export { decodeDeclaration, mayReturnFalse, revokeFunction } from './calls.ts'
+export { SIGNATURE_ACCEPTED, signatureQuestion } from './contract-signatures.ts'
 export { COMMON_ERRORS } from './errors.ts'
 export { allowanceGetter, allowanceOfWords, nonceCheck } from './getters.ts'
 export { createNames } from './list.ts'
@@ -18,6 +19,6 @@ export {
   type Transfer,
   transfersIn,
 } from './token-events.ts'
-export { APPROVE, BUILT_IN_ABI, INTERFACE_IDS, TOKEN_GETTERS, TRANSFER } from './tokens.ts'
+export { APPROVE, BUILT_IN_ABI, INTERFACE_IDS, lowerTransfer, TOKEN_GETTERS, TRANSFER } from './tokens.ts'
 export { readSwap, type Swap } from './uniswap/swaps.ts'
 export { VAULT_GETTERS } from './vaults.ts'

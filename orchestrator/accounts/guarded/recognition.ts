@@ -1,5 +1,6 @@
-import { type Address, getAddress, type Hex, toFunctionSelector, toHex, zeroAddress } from 'viem'
+import { type Address, getAddress, type Hex, toHex, zeroAddress } from 'viem'
 import { z } from 'zod'
+import { guardedAccountAbi } from '../../../generated/contracts.ts'
 import { wireAddress, wireBytes } from '../../base/index.ts'
 import {
   isReleasedGuard,
@@ -12,11 +13,13 @@ import {
   wordQuery,
 } from '../../chain/index.ts'
 import { type Db, defineNote, type Ledger, type Tx } from '../../ledger/index.ts'
-import { Refusal } from '../../model/index.ts'
+import { Refusal, selectorIn } from '../../model/index.ts'
 import { addressIn } from '../../protocols/index.ts'
 import { guardRuntimeCode } from './envelope.ts'
 
-const GETTERS = ['freezeSwitch()', 'policyRegistry()'].map((getter) => toFunctionSelector(getter))
+const GETTERS = (['freezeSwitch', 'policyRegistry'] as const).map((name) =>
+  selectorIn(guardedAccountAbi, name),
+)
 
 /** The guard that `guard install` last chose, which may still wait for its affirmation, and those before it. */
 const newestGuard = defineNote('guard', wireAddress)

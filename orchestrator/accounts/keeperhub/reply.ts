@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { type Json, printable } from '../../base/index.ts'
+import type { Code } from '../../model/index.ts'
 
 /** A tool's answer with the framing taken off. `status` is the REST status; every success reads 200. */
 export type Reply = { status: number; body: Json; retryAfterMs?: number }
@@ -51,7 +52,7 @@ export function isThrottled(reply: Reply): boolean {
 }
 
 /** Why KeeperHub turned a request away before acting on it, or nothing if the reply does not prove that. */
-export function rejectionOf(reply: Reply): { code: string; reason: string } | undefined {
+export function rejectionOf(reply: Reply): { code: Code; reason: string } | undefined {
   if (![400, 401, 403, 422, 429].includes(reply.status) || isThrottled(reply)) return undefined
   const problem = problemOf(reply)
   if (reply.status === 401 || problem === 'insufficient_scope') {

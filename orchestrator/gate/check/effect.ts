@@ -1,4 +1,4 @@
-import { type Address, type Hex, zeroAddress, zeroHash } from 'viem'
+import { type Address, zeroAddress, zeroHash } from 'viem'
 import type { Route, Verified } from '../../accounts/index.ts'
 import { ahead } from '../../base/index.ts'
 import { PLAIN_GAS, readSlot, type StateView, type Trace } from '../../chain/index.ts'
@@ -19,16 +19,14 @@ import {
   outcomeOf,
 } from '../../effects/index.ts'
 import { knownGrants, readOutstanding } from '../../ledger/index.ts'
-import { type Names, nameOf, Refusal, selectorOf } from '../../model/index.ts'
+import { type Names, nameOf, Refusal } from '../../model/index.ts'
 import type { Ruling, SlotReading } from '../../policy/index.ts'
+import { mayReturnFalse } from '../../protocols/index.ts'
 import { findSubmitted } from '../draws/index.ts'
 import type { Context, Examined } from './context.ts'
 import { assertTraceCurrent } from './in-flight.ts'
 import type { Findings } from './run.ts'
 import { assertSwapsLimited, mostSold } from './swap-limits.ts'
-
-/** `transfer`, `transferFrom` and `approve`, which may fail by returning false. */
-const RETURNS_BOOL: readonly Hex[] = ['0xa9059cbb', '0x23b872dd', '0x095ea7b3']
 
 /** What some calls do, by their trace and by the getters. */
 type Traced = Pick<Verified, 'measured' | 'declarations' | 'done' | 'absent' | 'submitted'> &
@@ -157,7 +155,7 @@ function assertDidSomething(
     throw new Refusal('NOT_A_REVOKE', `${which}only a revoke rule matches the call, and ${does}`)
   }
   const returnedFalse =
-    trace.steps[index]?.output === zeroHash && RETURNS_BOOL.includes(selectorOf(match?.call.data ?? '0x'))
+    trace.steps[index]?.output === zeroHash && match && mayReturnFalse(ruling.policy.names, match.call)
   if (returnedFalse && effects.length === 0)
     throw new Refusal('EFFECT_MISMATCH', `${which}the token returned false and did nothing`, {
       hint: 'Check the balance and the token.',

@@ -38,7 +38,7 @@ export function assertTraceCurrent(
 function revokesOthers({ intent, policy }: Ruling, { spender }: Grant): boolean {
   return intent.calls.every(
     (call) =>
-      revokeFunction(call) &&
+      revokeFunction(call, policy.names) &&
       (call.to === PERMIT2 || policy.names.tokens.has(call.to)) &&
       call.to !== spender &&
       !call.data.includes(spender.slice(2)),

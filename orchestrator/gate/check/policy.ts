@@ -1,5 +1,7 @@
+import { getAbiItem } from 'viem'
+import { auditAnchorAbi } from '../../../generated/contracts.ts'
 import { clockNear } from '../../chain/index.ts'
-import { type Call, InputError, type Proposal, parseFunction, Refusal } from '../../model/index.ts'
+import { type Call, InputError, type Proposal, Refusal, selectorIn } from '../../model/index.ts'
 import {
   type Match,
   matchCall,
@@ -79,7 +81,8 @@ function unreserved(gate: Gate, call: Call): Call {
 }
 
 function matchBuiltIn(gate: Gate, call: Call): Match | undefined {
-  const { abi, selector } = parseFunction('anchor(bytes32 digest)', 'anchor')
+  const abi = getAbiItem({ abi: auditAnchorAbi, name: 'anchor' })
+  const selector = selectorIn(auditAnchorAbi, 'anchor')
   const isAnchor =
     call.to === gate.registries.auditAnchor && call.value === 0n && call.data.startsWith(selector)
   return isAnchor ? { call, abi, rules: [builtInRule('anchor')] } : undefined

@@ -21,11 +21,10 @@ import {
   type Use,
 } from '../../model/index.ts'
 import type { Ruling } from '../../policy/index.ts'
+import { PERMIT_GETTERS } from '../../protocols/index.ts'
 import type { Context, Examined } from './context.ts'
 import { assertHolds, readSlots } from './effect.ts'
 import type { Findings } from './run.ts'
-
-const DOMAIN_SEPARATOR = '0x3644e515'
 
 /** What a signature would let its holder do, and what its caller declared. */
 export function describeSignature({ policy: { names }, intent, declared }: Ruling): Findings {
@@ -97,7 +96,9 @@ export async function checkSignatureEffect({
 
 /** Under another domain a signature could never be used, yet would count against the caps until its deadline. */
 async function assertDomain(view: StateView, { domain, types }: TypedData): Promise<void> {
-  const [answer] = await readAll(view, [wordQuery(domain.verifyingContract as Address, DOMAIN_SEPARATOR)])
+  const [answer] = await readAll(view, [
+    wordQuery(domain.verifyingContract as Address, PERMIT_GETTERS.domainSeparator),
+  ])
   const separator = wordOf(answer)
   if (separator === undefined || separator === BigInt(hashDomain({ domain: domain as never, types }))) return
   throw new Refusal(

@@ -25,7 +25,7 @@ export function summarize(
   switch (intent.kind) {
     case 'calls': {
       const lines = intent.calls.map((call) => {
-        const fn = rulesBySelector.get(selectorOf(call.data))?.[0]?.fn ?? revokeFunction(call)
+        const fn = rulesBySelector.get(selectorOf(call.data))?.[0]?.fn ?? revokeFunction(call, names)
         return summarizeCall(names, call, fn?.abi)
       })
       return lines.join(', then ')

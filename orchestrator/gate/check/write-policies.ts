@@ -1,11 +1,11 @@
 import type { Hex } from 'viem'
 import { recordEvent, recordReview, type Step } from '../../ledger/index.ts'
-import type { WriteReview } from '../../model/index.ts'
+import type { TrailPayload, WriteReview } from '../../model/index.ts'
 import { findPolicy, type Gate } from '../wallet/index.ts'
 import type { Context } from './context.ts'
 
 /** What the hooks said. `evidence` is its entry for the trail, if that waits until the action is to be signed. */
-export type Reviewed = { review: WriteReview; evidence?: object }
+export type Reviewed = { review: WriteReview; evidence?: TrailPayload<'evidence'> }
 
 /** Runs the write-policy hooks, and records what they said. */
 export async function reviewWrites({ gate, id, ruling, standing, request }: Context): Promise<Reviewed> {

@@ -1,14 +1,6 @@
-import { encodeFunctionData, erc20Abi } from 'viem'
-import { lowerAddress, min } from '../../base/index.ts'
-import {
-  type Bound,
-  type Call,
-  callsIntent,
-  decodeCanonical,
-  NATIVE,
-  type Proposal,
-  parseFunction,
-} from '../../model/index.ts'
+import { min } from '../../base/index.ts'
+import { type Bound, type Call, callsIntent, NATIVE, type Proposal } from '../../model/index.ts'
+import { lowerTransfer } from '../../protocols/index.ts'
 
 /** The same plain transfer, of a token or the native coin, for a lower amount. Any other action has no such form. */
 export function withAmount(
@@ -32,13 +24,5 @@ export function withAmount(
 function lowerCall(call: Call, token: string, amount: bigint): Call | undefined {
   if (call.data === '0x')
     return token === NATIVE && amount < call.value ? { ...call, value: amount } : undefined
-  const decoded = decodeCanonical(parseFunction('transfer(address,uint256)', 'transfer'), call.data)
-  const [to, asked] = (decoded?.args ?? []) as [string?, bigint?]
-  if (!decoded || !to || call.to !== token || amount >= (asked ?? 0n)) return undefined
-  const data = encodeFunctionData({
-    abi: erc20Abi,
-    functionName: 'transfer',
-    args: [lowerAddress(to), amount],
-  })
-  return { ...call, data: `${data}${decoded.trailing.slice(2)}` }
+  return call.to === token ? lowerTransfer(call, amount) : undefined
 }

@@ -12,7 +12,7 @@ import {
   staleSnapshot,
   type WalletState,
 } from '../../ledger/index.ts'
-import { Frozen, InputError, NotYet } from '../../model/index.ts'
+import { Frozen, foreignCode, InputError, NotYet } from '../../model/index.ts'
 import { freezeWallet } from './freeze.ts'
 import type { Gate } from './gate.ts'
 import { observe, type Standing } from './observe.ts'
@@ -45,7 +45,7 @@ export function assertNotFrozen(state: WalletState | undefined): void {
   if (!state?.freeze) return
   const { code, reason } = state.freeze
   const hint = HINTS[code] ?? UNFREEZE
-  throw new Frozen(code, `the wallet is frozen: ${reason || 'no reason was given'}`, { hint })
+  throw new Frozen(foreignCode(code), `the wallet is frozen: ${reason || 'no reason was given'}`, { hint })
 }
 
 /** Why this store cannot be trusted with the budgets, if it cannot. */

@@ -1,5 +1,5 @@
 import { digestOf, jsonBytes, printable } from '../../base/index.ts'
-import type { Decision, Proposal } from '../../model/index.ts'
+import type { Decision, Proposal, TrailPayload } from '../../model/index.ts'
 import type { Tx } from '../ledger.ts'
 import { ENTRY_BYTES, roomForAnswer } from '../room.ts'
 import { findAction, saveAction } from '../rows/actions.ts'
@@ -70,7 +70,7 @@ function shorten(decision: Decision, characters: number, items: number): Decisio
 }
 
 /** Records the self-gating agent's attempts. Says whether there was room for them. */
-export async function recordAgentRun(tx: Tx, entry: object): Promise<boolean> {
+export async function recordAgentRun(tx: Tx, entry: TrailPayload<'agent'>): Promise<boolean> {
   const hasRoom = await roomForAnswer(tx, 'agent', jsonBytes(entry) + ENTRY_BYTES)
   if (hasRoom) await append(tx, 'agent', entry)
   return hasRoom

@@ -6,6 +6,7 @@ import {
   type Decision,
   type Intent,
   type Plan,
+  type TrailPayload,
   type WriteReview,
   withVerdict,
 } from '../../model/index.ts'
@@ -31,7 +32,7 @@ export type Authorization = {
   declared?: Bound[]
   plans: Plan[]
   review?: WriteReview
-  evidence?: object
+  evidence?: TrailPayload<'evidence'>
 }
 
 /** The row of an action that nobody has worked on or heard of. */

@@ -1,6 +1,6 @@
 import type { Hex } from 'viem'
 import { jsonBytes } from '../../base/index.ts'
-import type { WriteReview } from '../../model/index.ts'
+import type { TrailPayload, WriteReview } from '../../model/index.ts'
 import type { Tx } from '../ledger.ts'
 import type { Resumption } from '../outstanding.ts'
 import { ENTRY_BYTES, roomForAnswer } from '../room.ts'
@@ -42,7 +42,7 @@ export async function recordReview(
   digest: Hex,
   review: WriteReview,
   resumes?: Resumption,
-): Promise<object | undefined> {
+): Promise<TrailPayload<'evidence'> | undefined> {
   const entry = { id, digest, phase: 'before', review } as const
   const bytes = jsonBytes(entry) + ENTRY_BYTES
   if (resumes) await updateResults(tx, id, resumes, review)

@@ -88,8 +88,15 @@ export async function dropStep(
   await endStep(tx, steps, { ...step, state: 'dropped', result }, closing)
 }
 
+type EndedStep = Step & { state: Exclude<Step['state'], 'reserved' | 'sent'>; result: StepResult }
+
 /** A step that did not succeed takes the unsigned ones after it with it. The last to end concludes the action. */
-async function endStep(tx: Tx, steps: readonly Step[], ended: Step, { names, now }: Closing): Promise<void> {
+async function endStep(
+  tx: Tx,
+  steps: readonly Step[],
+  ended: EndedStep,
+  { names, now }: Closing,
+): Promise<void> {
   await returnUnusedNonce(tx, ended)
   const { actionId: id, position, state, block, result } = ended
   await append(tx, 'settlement', { id, position, state, block, ...result })

@@ -1,6 +1,7 @@
 import { type Address, getAddress, type Hex, zeroAddress } from 'viem'
-import type { Act, Delegation } from '../../accounts/index.ts'
+import type { Act } from '../../accounts/index.ts'
 import { addTo, max } from '../../base/index.ts'
+import type { Delegation } from '../../chain/index.ts'
 import { NATIVE, type Names, nameOf } from '../../model/index.ts'
 import { type Amounts, addBreach, addUnchecked, amountOf, type Books, type OpenStep, tally } from './books.ts'
 import { findBreaks } from './bounds.ts'

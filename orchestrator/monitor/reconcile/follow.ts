@@ -1,5 +1,5 @@
 import { pad, zeroAddress } from 'viem'
-import { type Lens, walkNonces } from '../../accounts/index.ts'
+import type { Lens } from '../../accounts/index.ts'
 import { min } from '../../base/index.ts'
 import {
   type Block,
@@ -14,6 +14,7 @@ import {
   readNonce,
   type Snapshot,
   scanLogs,
+  walkNonces,
 } from '../../chain/index.ts'
 import type { Gate } from '../../gate/index.ts'
 import { type Grant, NATIVE, PERMIT2, Refusal } from '../../model/index.ts'

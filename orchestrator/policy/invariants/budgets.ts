@@ -199,9 +199,16 @@ function overBudget(names: Names, use: BudgetStanding, asked: bigint, isAllowanc
     : `${show(use.used + asked)}${use.kind === 'fees' ? ' of fees' : ''}${scope}${promised} would pass the cap of ${show(use.max)}`
   const retryable = use.window !== undefined && asked + use.promised <= use.max
   const wait = retryable ? `wait for earlier spending to leave the ${use.window?.text} window, or ` : ''
-  const revoke = use.promised > 0n ? 'revoke an allowance (`interlock status` lists them), or ' : ''
+  const revoke =
+    use.promised > 0n
+      ? "revoke an allowance or wait for a signed permit's deadline (`interlock status` lists both), or "
+      : ''
   // What is left for fees, or of a count, is no amount to send.
-  const mend = { outflow: '. Ask for no more than that, or ', fees: ' for fees: ', actions: ': ' }[use.kind]
+  const mend = {
+    outflow: left > 0n ? '. Ask for no more than that, or ' : ': ',
+    fees: ' for fees: ',
+    actions: ': ',
+  }[use.kind]
   return new Refusal(CAP_CODES[use.kind], reason, {
     retryable,
     hint: `${show(left)} left${mend}${wait}${revoke}have the owner raise the cap.`,

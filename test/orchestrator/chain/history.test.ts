@@ -4,7 +4,6 @@ import { afterAll, beforeAll, describe, expect, it } from 'vitest'
 import { z } from 'zod'
 import { lowerAddress, wireQuantity } from '../../../orchestrator/base/index.ts'
 import {
-  authorityOf,
   createRpc,
   type LogFilter,
   type LogPage,
@@ -15,6 +14,7 @@ import {
   receiptSchema,
   scanLogs,
 } from '../../../orchestrator/chain/index.ts'
+import { authorityOf } from '../../../orchestrator/chain/transactions.ts'
 import { ANVIL_KEYS, type Anvil, startAnvil } from '../../../sandbox/anvil.ts'
 import type { Call, Faults } from '../../support/proxy-faults.ts'
 import { behindProxy, failureOf } from './rig.ts'

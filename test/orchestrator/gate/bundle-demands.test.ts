@@ -105,7 +105,7 @@ describe('a later step of a plain bundle', () => {
 })
 
 describe('the revoke of what a bundle left', () => {
-  const warned = (w: Shopper) => policyWarnings(w.gate.draft(), { executor: 'local' }).map(({ code }) => code)
+  const warned = (w: Shopper) => policyWarnings(w.gate.draft()).map(({ code }) => code)
   const waiting = (w: Shopper) => w.gate.ledger.read((db) => actionsWithStatus(db, 'held', 5))
 
   it('needs no approval where a revoke rule allows it', async () => {

@@ -33,7 +33,7 @@ const usdcAt = (address: Address): [RegExp, string] => [/0x(036CbD|833589)\w+/, 
 it.each(['vendors', 'x402', 'trading'])(
   'the %s recipe is valid as it stands, and gives nothing away',
   (name) => {
-    expect(policyWarnings(compilePolicy(recipe(name), STRANGER), { executor: 'local' })).toEqual([])
+    expect(policyWarnings(compilePolicy(recipe(name), STRANGER))).toEqual([])
   },
 )
 
