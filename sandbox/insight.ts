@@ -8,6 +8,7 @@ import { generatePrivateKey, type PrivateKeyAccount, privateKeyToAccount } from 
 import { z } from 'zod'
 import { lowerAddress, wireAddress, wireWord } from '../orchestrator/base/index.ts'
 import { timeAt } from '../orchestrator/chain/index.ts'
+import { messageOf } from '../orchestrator/model/index.ts'
 import {
   assetId,
   type CheckReceipt,
@@ -125,7 +126,9 @@ export async function startInsight({ assets, now = timeAt }: InsightStandInOptio
   }
 
   const server = createServer(async (incoming, outgoing) => {
-    const response = await answer(incoming).catch(() => failure(400, 'VALIDATION_ERROR'))
+    const response = await answer(incoming).catch((error) =>
+      failure(400, 'VALIDATION_ERROR', messageOf(error)),
+    )
     if (response)
       outgoing.writeHead(response.status, Object.fromEntries(response.headers)).end(await response.text())
   })

@@ -16,7 +16,7 @@ import { CONFIG_FILE, type Config, openUndeployed, writeJsonFile } from '../orch
 import type { Cheats } from './cheats.ts'
 import { throwawayDir } from './throwaway.ts'
 
-/** How far back approvals to spenders outside the policy are looked for, unless `scanFromBlock` says. */
+/** How far back allowances to spenders outside the policy are looked for, unless `scanFromBlock` says. */
 const LOOKBACK_BLOCKS = 10_000
 
 type Job = Pick<Gate, 'onProgress'> & { config: Config; names: Names; standIn: Address }

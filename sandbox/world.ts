@@ -67,7 +67,7 @@ export function payUsdc(to: string, amount: string): Action {
   return { to: 'USDC', function: 'transfer(address,uint256)', args: [to, amount] }
 }
 
-/** An approval of the sandbox's token. */
+/** An action that sets an allowance of the sandbox's token. */
 export function approveUsdc(spender: string, amount: string): Action {
   return { to: 'USDC', function: 'approve(address,uint256)', args: [spender, amount] }
 }

@@ -1,3 +1,5 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+
 /** Marks a promise that is fetched ahead and may never be awaited, so that its failure is no crash. */
 export function ahead<T>(promise: Promise<T>): Promise<T> {
   promise.catch(() => {})
@@ -46,4 +48,16 @@ export function createQueues<Key>(): Queues<Key> {
 /** For the `catch` of a wait that a signal may cut short. Any other error is thrown again. */
 export function unlessAborted(error: Error): void {
   if (error.name !== 'AbortError') throw error
+}
+
+/** Does some work again and again until the signal, with a pause after each turn. */
+export async function repeatEvery(
+  seconds: number,
+  signal: AbortSignal,
+  work: () => Promise<unknown>,
+): Promise<void> {
+  while (!signal.aborted) {
+    await work()
+    await sleep(seconds * 1000, undefined, { signal }).catch(unlessAborted)
+  }
 }

@@ -8,6 +8,6 @@ const json = words.includes('--json')
 const abort = (error: unknown): Promise<never> => finish(fail(error, json))
 
 process.on('uncaughtException', (error) => void abort(error))
-// It stands if the event loop runs dry before the command has ended.
+// This is the exit code if Node runs out of work before the command has ended.
 process.exitCode = EXIT.unexpected
 void runProgram(words, json).then(finish, abort)

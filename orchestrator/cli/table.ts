@@ -244,17 +244,17 @@ export const COMMANDS: Record<string, CommandSpec[]> = {
     {
       usage: 'store backup <file>',
       summary: 'Copy the ledger and trail to a new file',
-      load: () => import('./commands/store-backup.ts'),
+      load: async () => ({ run: (await import('./commands/store.ts')).backUpStore }),
     },
     {
       usage: 'store restore <file>',
       summary: "Put a backup in the store's place",
-      load: () => import('./commands/store-restore.ts'),
+      load: async () => ({ run: (await import('./commands/store.ts')).restoreStore }),
     },
     {
       usage: 'store move',
       summary: 'Move the SQLite store to INTERLOCK_DATABASE_URL',
-      load: () => import('./commands/store-move.ts'),
+      load: async () => ({ run: (await import('./commands/store.ts')).moveStore }),
     },
   ],
 }

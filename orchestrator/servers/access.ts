@@ -45,11 +45,11 @@ export function originProblem(
   return 'the Origin header names another site'
 }
 
-/** Takes some requests from an allowance, and says whether there were that many left. */
-export type Allowance = (requests: number) => boolean
+/** Counts some requests, and says whether they are within the limit. */
+export type RateLimit = (requests: number) => boolean
 
 /** A token bucket that starts full. */
-export function createAllowance(burst: number, perSecond: number): Allowance {
+export function createRateLimit(burst: number, perSecond: number): RateLimit {
   let [left, at] = [burst, performance.now()]
   return (requests) => {
     const now = performance.now()

@@ -4,12 +4,12 @@ import type { AddressInfo } from 'node:net'
 import { printable, within } from '../base/index.ts'
 import { InputError, messageOf } from '../model/index.ts'
 import {
-  type Allowance,
-  createAllowance,
+  createRateLimit,
   isSameToken,
   originProblem,
   parseToken,
   presentedToken,
+  type RateLimit,
 } from './access.ts'
 import { HttpError, readJsonBody, sendError } from './exchange.ts'
 
@@ -30,7 +30,7 @@ export type Route = {
   path: string
   /** Served without a token. */
   isPublic?: boolean
-  /** In place of the server's token. Of routes with one path, a caller gets the one whose token it holds. */
+  /** In place of the server's token. Where routes share a path, the caller's token picks one. */
   token?: string
   handle(request: IncomingMessage, response: ServerResponse, context: RouteContext): Promise<void>
 }
@@ -73,7 +73,7 @@ export type HttpOptions = {
 /** A running server. `close` stops taking requests, and lets those in progress finish. */
 export type HttpServer = { url: string; close(): Promise<void> }
 
-type Caller = { take: Allowance; inFlight: number }
+type Caller = { take: RateLimit; inFlight: number }
 
 const HEADERS = { 'cache-control': 'no-store', 'x-content-type-options': 'nosniff' }
 
@@ -92,7 +92,7 @@ export async function startHttpServer(options: HttpOptions): Promise<HttpServer>
     limits,
   )
   const running = new Map<ServerResponse, Promise<unknown>>()
-  const mayLogRefusal = createAllowance(100, 1)
+  const mayLogRefusal = createRateLimit(100, 1)
 
   async function serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const startedAt = performance.now()
@@ -164,11 +164,11 @@ function createDispatcher({ routes: given, token, allowedHosts = [] }: HttpOptio
       token: route.isPublic ? '' : parseToken(route.token ?? token, 'the token'),
     }))
     .sort((a, b) => b.path.length - a.path.length)
-  // Public routes share the allowance of the empty token, so strangers use up nobody's but their own.
+  // All public routes share one rate limit, so that strangers cannot use up a token's.
   const callers = new Map<string, Caller>(
     routes.map(({ token }) => [
       token,
-      { take: createAllowance(limits.burst, limits.perSecond), inFlight: 0 },
+      { take: createRateLimit(limits.burst, limits.perSecond), inFlight: 0 },
     ]),
   )
 

@@ -9,7 +9,7 @@ export async function lastSeenPolicy(gate: Gate): Promise<Policy | undefined> {
   return seen && findPolicy(gate, seen.digest)
 }
 
-/** The policy to read a caller's words by. With the node down it is the last one seen, and the gate gives the refusal. */
+/** The policy that gives a caller's names their meaning. With the node down it is the last one seen, so that the gate can refuse. */
 export async function currentPolicy(gate: Gate): Promise<Policy> {
   const standing = await observe(gate).catch(async (error) => {
     const policy = error instanceof Refusal && (await lastSeenPolicy(gate))

@@ -1,7 +1,7 @@
 import type { Hex } from 'viem'
 import type { Decision } from '../model/index.ts'
 
-/** The hash that stands for an action: its last transaction's, unless that only took the nonce back. */
+/** The hash that stands for an action: its last transaction's, unless that was a cancellation. */
 export function hashOfDecision({ transactions }: Decision): Hex | undefined {
   const last = transactions.at(-1)
   return last?.status === 'cancelled' ? undefined : last?.hash

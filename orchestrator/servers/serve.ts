@@ -28,7 +28,7 @@ function tokensOf(workspaces: readonly Workspace[]): string[] {
   throw new InputError(whereIn(second), "is another workspace's token too", 'Give each its own, in its .env.')
 }
 
-/** The approver's signature is the authority here, so the agent's token gains nothing by these. */
+/** An approval needs the approver's signature, so the agent's token is safe to use for these routes. */
 function approvalsRoute(gate: Gate): Route {
   const path = '/approvals/'
   return {

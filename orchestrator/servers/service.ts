@@ -1,5 +1,4 @@
-import { setTimeout as sleep } from 'node:timers/promises'
-import { unlessAborted } from '../base/index.ts'
+import { repeatEvery } from '../base/index.ts'
 import { isDevNode } from '../chain/index.ts'
 import { catchUp } from '../gate/index.ts'
 import { markLost } from '../ledger/index.ts'
@@ -28,27 +27,20 @@ async function assertOwnerOutOfReach({ keys, gate, config, env }: Workspace): Pr
   )
 }
 
-/** Repeats some work until the signal. A problem is logged when it starts or changes. */
-async function every(
-  seconds: number,
-  signal: AbortSignal,
-  log: Log,
-  work: () => Promise<string | undefined>,
-) {
-  for (let last: string | undefined; !signal.aborted; ) {
-    const problem = await work().catch(messageOf)
-    if (problem && problem !== last) log('warn', 'upkeep', { problem })
-    last = problem
-    await sleep(seconds * 1000, undefined, { signal }).catch(unlessAborted)
-  }
-}
-
 /** What must go on even with no watcher: settling, sending what was approved, and announcing what is held. */
 function keepUp({ gate, config }: Workspace, webhook: Webhook | undefined, signal: AbortSignal, log: Log) {
-  const seconds = config.watch?.pollSeconds ?? UPKEEP_SECONDS
+  /** A problem is logged when it starts or changes. */
+  function repeat(work: () => Promise<string | undefined>): Promise<void> {
+    let last: string | undefined
+    return repeatEvery(config.watch?.pollSeconds ?? UPKEEP_SECONDS, signal, async () => {
+      const problem = await work().catch(messageOf)
+      if (problem && problem !== last) log('warn', 'upkeep', { problem })
+      last = problem
+    })
+  }
   return Promise.all([
-    every(seconds, signal, log, () => catchUp(gate).then(() => undefined)),
-    webhook && every(seconds, signal, log, async () => (await deliverWebhooks(gate, webhook)).problem),
+    repeat(() => catchUp(gate).then(() => undefined)),
+    webhook && repeat(async () => (await deliverWebhooks(gate, webhook)).problem),
   ])
 }
 
@@ -59,7 +51,7 @@ export async function assertServable(workspace: Workspace): Promise<void> {
   await workspace.gate.account.executor.unlock?.()
 }
 
-/** Starts a workspace's background work. The workspace stays its opener's to close. */
+/** Starts a workspace's background work. The caller still has to close the workspace. */
 export function startService(workspace: Workspace, options: { watch?: boolean; log: Log }): Service {
   const { gate } = workspace
   const log: Log = (level, message, fields) =>
@@ -81,7 +73,7 @@ export function startService(workspace: Workspace, options: { watch?: boolean; l
     async send(action, sendOptions) {
       const startedAt = performance.now()
       const decision = await plain.send(action, sendOptions)
-      // The answer has yet to be written, and in a batch it waits for the others.
+      // A caller may still leave before the answer is written. Then its retry must get this decision, not a second payment.
       const signal = action.idempotencyKey === undefined ? sendOptions?.signal : undefined
       if (signal?.aborted) await markLost(gate.ledger, decision)
       else signal?.addEventListener('abort', () => void markLost(gate.ledger, decision))

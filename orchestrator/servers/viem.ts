@@ -28,7 +28,7 @@ export function interlockAccount(interlock: Interlock): LocalAccount<'interlock'
     address,
     source: 'interlock',
     publicKey: '0x',
-    // viem would have a "local" account sign the transaction. Any other's goes to the transport, unsigned.
+    // viem asks an account of type "local" to sign transactions. For any other type it hands them to the transport.
     type: 'json-rpc' as 'local',
     signMessage({ message }) {
       const bytes = typeof message === 'string' ? toHex(message) : message.raw

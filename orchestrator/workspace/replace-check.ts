@@ -34,7 +34,7 @@ async function affirmedStore({ rpc, registries, wallet }: Gate): Promise<Hex> {
   return (await readSnapshot(rpc, { registries, wallet, head: await readHead(rpc), guardians: [] })).storeId
 }
 
-/** Refuses if `source` would replace a better ledger than itself. Gives the head of the store in use, if it has one. */
+/** Refuses if the store in use knows more than `source`, which would replace it. Gives the head of the store in use, if it has one. */
 export async function checkReplacement(gate: Gate, source: Ledger, name: string): Promise<Hex | undefined> {
   const [current, copy] = await Promise.all([gate.ledger.read(outline), source.read(outline)])
   if (!current.head || current.head === copy.head) return current.head

@@ -5,7 +5,7 @@ import { json } from 'node:stream/consumers'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { type Call, type Faults, type Reply, refusalOf, replyUnder } from './proxy-faults.ts'
 
-export type { Call, Faults, Reply }
+export type { Call, Faults }
 
 /** A provider in front of anvil. */
 export type RpcProxy = {

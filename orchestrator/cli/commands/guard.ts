@@ -37,7 +37,7 @@ async function guardKeys(keys: Keys, { print }: Options): Promise<GuardKeys> {
   }
 }
 
-/** The second run needs no owner's key, but a first one without `--print` does. */
+/** If the owner's call is still to be made and `--print` was not given, fails for the owner's missing key. */
 async function assertFinished(
   { isInPlace, calls }: GuardChange,
   keys: Keys,

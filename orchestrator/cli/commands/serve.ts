@@ -1,6 +1,6 @@
 import { getAddress } from 'viem'
 import { printable } from '../../base/index.ts'
-import { InterlockError } from '../../model/index.ts'
+import { InterlockError, messageOf } from '../../model/index.ts'
 import { assertServable, serve } from '../../servers/index.ts'
 import { openWorkspace, readEnv, type Workspace } from '../../workspace/index.ts'
 import { EXIT, type Invocation } from '../command.ts'
@@ -54,6 +54,7 @@ export async function run({ dir, json, options }: Invocation<Options>): Promise<
     log('info', 'stopped')
     return EXIT.ok
   } finally {
-    await Promise.allSettled(workspaces.map(({ close }) => close()))
+    const warn = (error: unknown): void => log('warn', 'close', { problem: messageOf(error) })
+    await Promise.all(workspaces.map(({ close }) => close().catch(warn)))
   }
 }

@@ -57,7 +57,7 @@ function noticeEvent(names: Names, notice: Notice): WatchEvent {
 async function registryEvents(db: Db, found: RegistryEvent[]): Promise<WatchEvent[]> {
   const events: WatchEvent[] = []
   for (const one of found) {
-    // The trail has its own record of anchoring one of its heads, and a second would call for another anchor.
+    // The trail already records its own anchors. Recording them again would be news, and so cause another anchor.
     if (one.name === 'Anchored' && (await findSeq(db, wireWord.parse(one.args.digest))) !== undefined)
       continue
     const details = toJson(one) as WatchEvent['details']
@@ -159,7 +159,7 @@ export async function followChain(
     throw new Refusal('UNKNOWN_POLICY', 'no known policy lists the tokens, so the blocks wait until one does')
   for (let reached = -1n; reached < head && !options.signal?.aborted; ) {
     const cursor = await gate.ledger.read(cursorNote.read)
-    // A node that is behind says nothing about the blocks that it lacks.
+    // A node that is behind the cursor is lagging, which must not be taken for a reorg.
     if (cursor && cursor.books.block > head) return
     const kept = cursor ? await rewind(session, cursor.books) : await openFirstBooks(session)
     const lead: WatchEvent[] = []

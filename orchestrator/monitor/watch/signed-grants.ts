@@ -9,7 +9,7 @@ export const signedGrantRecord = z.object({ grant: grantRecord, block: storedBig
 /** See `signedGrantRecord`. */
 export type SignedGrant = z.output<typeof signedGrantRecord>
 
-/** What signatures let spenders take. A payment is left out, since its payee decides nothing. */
+/** What signatures let spenders take. A payment is left out, since its payee cannot change what it moves. */
 export async function readSignedGrants(db: Db, rows: readonly SignatureRow[]): Promise<SignedGrant[]> {
   const signed: SignedGrant[] = []
   for (const { actionId, uses } of rows) {

@@ -1,5 +1,4 @@
-import { setTimeout as sleep } from 'node:timers/promises'
-import { toJson, unlessAborted } from '../../base/index.ts'
+import { repeatEvery, toJson } from '../../base/index.ts'
 import { catchUp, freezeChain, type Gate, observe, policyInForce, type Standing } from '../../gate/index.ts'
 import { withHolder } from '../../ledger/index.ts'
 import { messageOf, Refusal } from '../../model/index.ts'
@@ -48,7 +47,7 @@ export type Watcher = {
   run(signal: AbortSignal): Promise<void>
 }
 
-/** A store's freeze is lost with the store, and one for a re-delegation ends when that is undone. */
+/** Puts the store's freeze on chain too, where it outlasts a lost store or a re-delegation that is undone. */
 async function carryFreeze(gate: Gate, { state, snapshot }: Standing): Promise<WatchEvent[]> {
   if (!state.freeze || snapshot.flagged || !(await gate.guardian())) return []
   const outcome = await freezeChain(gate, state.freeze.reason)
@@ -149,24 +148,19 @@ export function createWatcher(gate: Gate, options: WatcherOptions = {}): Watcher
     run: (signal) =>
       withHolder(LEASE_MS, false, async (holder) => {
         let leads = false
-        const every = async (seconds: number, work: (tick: Tick) => Promise<unknown>): Promise<void> => {
-          while (!signal.aborted) {
-            await work(newTick(false))
-            await sleep(seconds * 1000, undefined, { signal }).catch(unlessAborted)
-          }
-        }
-        const contend = async (tick: Tick): Promise<void> => {
+        const contend = async (): Promise<void> => {
           const led = leads
-          leads = (await perform(tick, 'hold the lead', () => takeLead(gate.ledger, holder))) ?? false
+          leads =
+            (await perform(newTick(false), 'hold the lead', () => takeLead(gate.ledger, holder))) ?? false
           if (leads && !led)
             options.onEvent?.({ event: 'leading', level: 'info', message: 'this watcher leads' })
         }
-        await contend(newTick(false))
-        // Apart, so that neither a long catch-up nor a slow receiver holds up the rest.
+        await contend()
+        // Three loops, so that neither a long catch-up nor a slow receiver holds up the rest.
         await Promise.all([
-          every(Math.min(2 * pollSeconds, LEASE_MS / 3_000), contend),
-          every(pollSeconds, async () => leads && look(signal)),
-          every(pollSeconds, async (tick) => leads && flush(tick)),
+          repeatEvery(Math.min(2 * pollSeconds, LEASE_MS / 3_000), signal, contend),
+          repeatEvery(pollSeconds, signal, async () => leads && look(signal)),
+          repeatEvery(pollSeconds, signal, async () => leads && flush(newTick(false))),
         ])
         await perform(newTick(false), 'give up the lead', () => leaveLead(gate.ledger, holder))
       }),

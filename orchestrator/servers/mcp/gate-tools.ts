@@ -16,7 +16,7 @@ import {
 /** How many rules, and how many names, `get_policy` lists at once. */
 const PAGE = 50
 
-// The gate checks the action itself, and knows better which of its forms was meant.
+// The action is left for the gate to validate, which gives better errors than a union of its forms.
 const action = z
   .custom<Action>((value) => value !== undefined, 'is missing')
   .meta({

@@ -115,7 +115,7 @@ export function errorResult(error: unknown, { readOnlyHint }: ToolAnnotations): 
   return result(text, { error: { code, message, hint, retryable } }, true)
 }
 
-/** A line of `expect` in words. Its whole schema, in every place, would double what a model has to read. */
+/** A line of `expect` in words. Repeating its whole schema in each tool would double what a model has to read. */
 const EXPECT_LINE = {
   type: 'object',
   description:

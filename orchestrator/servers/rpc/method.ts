@@ -7,7 +7,7 @@ import type { Interlock } from '../../workspace/index.ts'
 import { hashOfDecision, UNSURE } from '../outcome.ts'
 import { CODES, ProviderError } from './errors.ts'
 
-/** For how long after a client was given a hash the same request is plainly its retry. */
+/** For this long after a client was given a hash, the same request counts as a retry. */
 const RETRY_MS = 600_000
 
 /** One JSON-RPC request. `signal` says that its caller has gone. */
@@ -72,8 +72,8 @@ export async function sendAction(call: RpcCall, action: Action): Promise<Decisio
 }
 
 /**
- * A client that got a hash long ago may have read its receipt from another node, and now mean a second payment.
- * The old hash would pass for a new one, and a new payment could be a double, so it is told instead.
+ * Refuses a request that repeats one whose hash the client was given long ago. It may be a late retry, or a
+ * second payment by a client that read the first receipt from another node. Either guess could be wrong.
  */
 async function assertNoStaleRepeat({ interlock, gate, method }: RpcCall, action: Action): Promise<void> {
   const request = actionRequest(gate, action, method)

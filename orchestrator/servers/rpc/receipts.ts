@@ -13,7 +13,7 @@ import { getCallsStatus } from './bundles.ts'
 import { decisionError } from './errors.ts'
 import { askNode, type Method } from './method.ts'
 
-/** The hashes under which a step may be found, newest first. An empty transaction that takes its nonce is not it. */
+/** The hashes under which a step may be found, newest first. A cancellation at the same nonce is left out. */
 async function hashesOf(db: Db, step: Step): Promise<string[]> {
   if (step.result?.hash) return [step.result.hash]
   return (await attemptsOf(db, step)).flatMap(({ id, cancels }) => (cancels ? [] : id)).reverse()

@@ -98,7 +98,7 @@ export const estimateGas: Method = async (call) => {
   return toHex(NOMINAL_GAS)
 }
 
-/** The node is shown no calldata that the store's freeze or the policy refuses. Those throw a `Refusal`. */
+/** Throws a `Refusal` for a call that the store's freeze or the policy stops, so that the node never sees it. */
 async function mayShowNode(gate: Gate, call: Call): Promise<boolean> {
   assertNotFrozen(await gate.ledger.read(findWalletState))
   const policy = await lastSeenPolicy(gate)

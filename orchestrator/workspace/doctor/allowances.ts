@@ -8,8 +8,8 @@ import { fail, ok, type Result, warn } from './finding.ts'
 
 const SEARCH_BUDGET_MS = 15_000
 
-/** Whether the wallet's approvals are all known, and fit the caps. Another check reports a missing policy. */
-export async function checkApprovals({ gate }: Workspace, snapshot: Snapshot): Promise<Result[]> {
+/** Whether the wallet's allowances are all known, and fit the caps. Another check reports a missing policy. */
+export async function checkAllowances({ gate }: Workspace, snapshot: Snapshot): Promise<Result[]> {
   const { head, digest } = snapshot
   const policy = await findPolicy(gate, digest)
   if (!policy) return []

@@ -18,7 +18,7 @@ import type { Policy } from '../../policy/index.ts'
 import { keeperHubKey } from '../account.ts'
 import type { Workspace } from '../workspace.ts'
 import { checkActions } from './actions.ts'
-import { checkApprovals } from './allowances.ts'
+import { checkAllowances } from './allowances.ts'
 import { examine, type Finding, fail, ok, type Result, warn } from './finding.ts'
 import { checkHookModules } from './hooks.ts'
 import { examineNodes } from './node.ts'
@@ -63,7 +63,7 @@ export async function diagnose(workspace: Workspace): Promise<Finding[]> {
       checkDigest(workspace, snapshot, failed(draft)),
     ),
     examine('tokens', 'Check "tokens" in policy/policy.json.', () => checkTokens(workspace, snapshot)),
-    examine('approvals', 'See `interlock status`.', () => checkApprovals(workspace, snapshot)),
+    examine('approvals', 'See `interlock status`.', () => checkAllowances(workspace, snapshot)),
     examine('hooks', 'Check "writePolicy" in policy/policy.json.', () =>
       checkHookModules(workspace, snapshot.digest),
     ),

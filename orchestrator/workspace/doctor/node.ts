@@ -25,7 +25,7 @@ const OTHER_NODE =
 const PROBED_BLOCKS = 10_000n
 const COMFORTABLE_RANGE = 500n
 
-/** Checks every configured node by itself, since a fallback is otherwise first tried on the worst day. */
+/** Checks every configured node by itself, so that a broken fallback is found before it is needed. */
 export async function examineNodes(workspace: Workspace): Promise<Finding[]> {
   const findings = nodeUrls(workspace.config, workspace.env).map(async (url, index) => {
     const rpc = createRpc({ urls: [url], chainId: workspace.config.chainId })

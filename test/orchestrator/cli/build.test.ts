@@ -41,10 +41,10 @@ it('`demo --rpc` and `dev --fork` load no stand-in service, and the local demo d
   expect(standIns('/demo/local.ts')).not.toEqual([])
 })
 
-it('importing the library loads no sandbox, console, MCP SDK, pg or bundler', async () => {
+it('importing the library loads no sandbox, console, MCP SDK, database driver or bundler', async () => {
   const loaded = loadedWith(await bundle(library, tempDir()), '/servers/viem.ts')
   expect(loaded).toContain('viem')
-  expect(matching(loaded, /^(\/sandbox\/|\/console\/|@modelcontextprotocol|pg$|tsdown$)/)).toEqual([])
+  expect(matching(loaded, /^(\/sandbox\/|\/console\/|@modelcontextprotocol|pg$|libsql$|tsdown$)/)).toEqual([])
 })
 
 it("the bin runs a write policy's module in its own process", async ({ onTestFinished }) => {
