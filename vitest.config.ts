@@ -3,7 +3,7 @@ import { defineConfig } from 'vitest/config'
 export default defineConfig({
   test: {
     include: ['test/**/*.test.ts'],
-    exclude: ['test/fork/**'],
+    exclude: ['test/fork/**', 'test/upgrade/**'],
     tags: [{ name: 'long', description: 'End-to-end runs and sweeps, which `npm test` leaves out' }],
     globalSetup: 'test/support/build-cli.ts',
     testTimeout: 120_000,

@@ -5,8 +5,8 @@ import { freezeStore } from './freeze.ts'
 import type { Db, Tx } from './ledger.ts'
 import { doubtBalances } from './rows/looks.ts'
 import { defineNote, type Note } from './rows/notes.ts'
-import type { WalletState } from './rows/wallet-state.ts'
-import { renameStore } from './trail.ts'
+import { findWalletState, type WalletState } from './rows/wallet-state.ts'
+import { renameStore, trailHead } from './trail.ts'
 
 /** Marks the SQLite file that `store move` left behind. Its freeze may have an earlier cause, or have ended since. */
 export const movedNote: Note<boolean> = defineNote('moved', z.boolean())
@@ -44,4 +44,22 @@ export const drawnUpNote: Note<number> = defineNote('drawn-up', z.int())
  */
 export async function knowsAffirmation(db: Db, { freeze }: WalletState, epoch: number): Promise<boolean> {
   return epoch === 1 || freeze?.epoch === epoch - 1 || (await drawnUpNote.read(db)) === epoch
+}
+
+/** A store's id, its newest entry, and the newest in which it let something be signed. */
+export async function outline(db: Db): Promise<{ id?: Hex; head?: Hex; authorized?: Hex }> {
+  const authorized = await db.sql
+    .selectFrom('trail')
+    .select('hash')
+    .where('scope', '=', db.scope)
+    .where('type', 'in', ['authorization', 'signature'])
+    .where((is) => is.or([is('type', '=', 'authorization'), is('line', 'like', '%"event":"issued"%')]))
+    .orderBy('seq', 'desc')
+    .limit(1)
+    .executeTakeFirst()
+  return {
+    id: (await findWalletState(db))?.storeId,
+    head: (await trailHead(db))?.hash,
+    authorized: authorized?.hash as Hex | undefined,
+  }
 }

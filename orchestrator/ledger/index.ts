@@ -17,7 +17,7 @@ export { GAP_RULE, recordGaps, reserveGap, unusedNonces } from './actions/nonce-
 export { reopenStep } from './actions/reopen.ts'
 export { type Closing, type Drop, dropStep, type Failure, landStep } from './actions/settle.ts'
 export { type ActionState, phaseOf, readActionState, type Sent } from './actions/state.ts'
-export { hasTriedUnwinding, recordUnwinding } from './actions/unwinding.ts'
+export { recordUnwinding } from './actions/unwinding.ts'
 export { type Booking, bookSighting, type DrawEvents, markGrant } from './draws/book.ts'
 export {
   type Departure,
@@ -42,6 +42,7 @@ export {
   markMoved,
   markRestored,
   movedNote,
+  outline,
   restoredNote,
 } from './identity.ts'
 export { createLedger, type Database, type Db, type Ledger, type Tx } from './ledger.ts'
@@ -90,7 +91,7 @@ export {
   superseded,
 } from './rows/steps.ts'
 export { trailPage } from './rows/trail-page.ts'
-export { findWalletState, readWalletState, type WalletState } from './rows/wallet-state.ts'
+export { findWalletState, proveWritable, readWalletState, type WalletState } from './rows/wallet-state.ts'
 export { grantOf, moveSignatures } from './signatures.ts'
 export { copyWallet } from './sql/copy.ts'
 export { StoreFailure } from './sql/failures.ts'

@@ -2,29 +2,11 @@ import type { Hex } from 'viem'
 import { verifyTrail } from '../audit/index.ts'
 import { readHead, readSnapshot } from '../chain/index.ts'
 import type { Gate } from '../gate/index.ts'
-import { type Db, findSeq, findWalletState, type Ledger, storeLines, trailHead } from '../ledger/index.ts'
+import { findSeq, type Ledger, outline, storeLines } from '../ledger/index.ts'
 import { InputError } from '../model/index.ts'
 
 const ALL_THE_SAME =
   'To use it all the same, move `.interlock/store.db*` aside, or on PostgreSQL name an empty database.'
-
-/** A store's id, its newest entry, and the newest in which it let something be signed. */
-async function outline(db: Db): Promise<{ id?: Hex; head?: Hex; authorized?: Hex }> {
-  const authorized = await db.sql
-    .selectFrom('trail')
-    .select('hash')
-    .where('scope', '=', db.scope)
-    .where('type', 'in', ['authorization', 'signature'])
-    .where((is) => is.or([is('type', '=', 'authorization'), is('line', 'like', '%"event":"issued"%')]))
-    .orderBy('seq', 'desc')
-    .limit(1)
-    .executeTakeFirst()
-  return {
-    id: (await findWalletState(db))?.storeId,
-    head: (await trailHead(db))?.hash,
-    authorized: authorized?.hash as Hex | undefined,
-  }
-}
 
 async function holds(ledger: Ledger, hash: Hex | undefined): Promise<boolean> {
   return hash !== undefined && (await ledger.read((db) => findSeq(db, hash))) !== undefined

@@ -1,6 +1,6 @@
 import { quote } from '../../base/index.ts'
 import { findAction, markLost, markTold, readAction } from '../../ledger/index.ts'
-import { type Decision, InputError, ignoreRefusal } from '../../model/index.ts'
+import { type Decision, InputError, InterlockError, ignoreRefusal, messageOf } from '../../model/index.ts'
 import type { Request } from '../check/index.ts'
 import { recover, withSignature } from '../lifecycle/index.ts'
 import type { Gate } from '../wallet/index.ts'
@@ -17,7 +17,11 @@ export async function send(gate: Gate, request: Request, options: DecideOptions 
     const released = await release(gate, await gate.ledger.read((db) => readAction(db, held)))
     decision = ['held', 'blocked'].includes(released.status) ? released : await lookUp(gate, held)
   }
-  const unwound = (await unwindAll(gate).catch(ignoreRefusal)) ?? []
+  // Whatever goes wrong here, the caller must still hear what became of its own action.
+  const unwound = await unwindAll(gate).catch((error): Decision[] => {
+    const warning = `the allowances of a stopped bundle could not be revoked: ${messageOf(error)}`
+    return error instanceof InterlockError ? [] : [{ ...decision, warnings: [...decision.warnings, warning] }]
+  })
   if (!options.signal?.aborted && !request.isToldLater) await markTold(gate.ledger, decision)
   else if (options.signal?.aborted && request.idempotencyKey === undefined)
     await markLost(gate.ledger, decision)

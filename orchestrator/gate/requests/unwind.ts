@@ -2,7 +2,6 @@ import { allowanceFrom, allowanceQuery, readAll, readHead, viewAt } from '../../
 import {
   findActionByKey,
   findUnreadable,
-  hasTriedUnwinding,
   isAlive,
   markTold,
   openPartialActions,
@@ -36,7 +35,7 @@ export async function unwindAll(gate: Gate): Promise<Decision[]> {
     const action = await gate.ledger.read((db) => readAction(db, id))
     if (phaseOf(action) !== 'unwinding') continue
     // One refusal says that the freeze is in the way. More would only fill the trail.
-    if (!hasTriedUnwinding(action) || !(await gate.ledger.read(readWalletState)).freeze)
+    if (!action.detail.hasTriedUnwinding || !(await gate.ledger.read(readWalletState)).freeze)
       unwound.push(await unwind(gate, id))
   }
   return unwound

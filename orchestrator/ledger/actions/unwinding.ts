@@ -1,15 +1,10 @@
 import { stringify } from '../../base/index.ts'
 import type { Decision } from '../../model/index.ts'
 import type { Tx } from '../ledger.ts'
-import { type ActionRow, readAction, saveAction } from '../rows/actions.ts'
+import { readAction, saveAction } from '../rows/actions.ts'
 import { append } from '../trail.ts'
 
 const NOTE = 'unwinding: '
-
-/** Whether revokes have been tried for a bundle that stopped part way. */
-export function hasTriedUnwinding({ decision }: ActionRow): boolean {
-  return decision.warnings.some((text) => text.startsWith(NOTE))
-}
 
 /** Records how the revokes of a stopped bundle's allowances stand. With `isDone`, the bundle is closed. */
 export async function recordUnwinding(
@@ -24,7 +19,7 @@ export async function recordUnwinding(
   await saveAction(tx, {
     ...action,
     decision,
-    detail: { ...action.detail, mustUnwind: !isDone },
+    detail: { ...action.detail, mustUnwind: !isDone, hasTriedUnwinding: true },
     open: !isDone,
   })
   if (stringify(decision) !== stringify(action.decision)) await append(tx, 'decision', decision)

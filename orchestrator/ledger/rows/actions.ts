@@ -16,8 +16,10 @@ const detailRecord = z.object({
   declared: z.array(boundRecord).optional(),
   /** It passed under a rule that only Interlock itself can invoke. */
   builtIn: z.boolean().optional(),
-  /** It stopped part way, and the approvals that it made have yet to be taken back. */
+  /** It stopped part way, and the allowances that it granted have yet to be revoked. */
   mustUnwind: z.boolean().optional(),
+  /** Those revokes have been tried at least once. */
+  hasTriedUnwinding: z.boolean().optional(),
   safetyContext: z.record(z.string(), z.union([z.string(), z.number(), z.boolean()])).optional(),
   /** What it had been charged in fees and in count when a reorg reopened it. */
   metered: z.object({ fees: storedBigint, actions: storedBigint }).optional(),

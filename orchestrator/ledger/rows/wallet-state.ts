@@ -72,3 +72,12 @@ export async function readWalletState(db: Db): Promise<WalletState> {
 export async function saveWalletState(tx: Tx, value: WalletState): Promise<void> {
   await upsert(tx, { state: stringify(value) })
 }
+
+/** Writes the wallet's row as it is, to find out whether the store can be written. */
+export async function proveWritable({ sql, scope }: Tx): Promise<void> {
+  await sql
+    .updateTable('wallets')
+    .set((row) => ({ state: row.ref('state') }))
+    .where('scope', '=', scope)
+    .execute()
+}

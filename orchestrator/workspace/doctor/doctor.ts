@@ -11,7 +11,7 @@ import {
   type Standing,
   tryDraft,
 } from '../../gate/index.ts'
-import { startLedger, storeLines } from '../../ledger/index.ts'
+import { proveWritable, startLedger, storeLines } from '../../ledger/index.ts'
 import { InputError } from '../../model/index.ts'
 import { draftForChain, findTokenFaults } from '../../owner/index.ts'
 import type { Policy } from '../../policy/index.ts'
@@ -75,13 +75,7 @@ export async function diagnose(workspace: Workspace): Promise<Finding[]> {
 
 async function checkStore({ gate, env }: Workspace): Promise<Result> {
   await startLedger(gate.ledger, gate.chainId, gate.wallet)
-  await gate.ledger.write((tx) =>
-    tx.sql
-      .updateTable('wallets')
-      .set((row) => ({ state: row.ref('state') }))
-      .where('scope', '=', tx.scope)
-      .execute(),
-  )
+  await gate.ledger.write(proveWritable)
   const { entries, problems } = await verifyTrail({ lines: storeLines(gate.ledger) })
   const [problem] = problems
   if (problem)

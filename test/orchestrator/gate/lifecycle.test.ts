@@ -2,6 +2,7 @@ import { once } from 'node:events'
 import { type Address, type Hex, parseGwei } from 'viem'
 import { afterAll, afterEach, beforeAll, describe, expect, it, vi } from 'vitest'
 import type { Decision } from '../../../orchestrator/index.ts'
+import { InputError } from '../../../orchestrator/model/index.ts'
 import { reconcile } from '../../../orchestrator/monitor/index.ts'
 import { approvalRequest, approve, freeze, signApproval } from '../../../orchestrator/owner/index.ts'
 import { diagnose } from '../../../orchestrator/workspace/index.ts'
@@ -374,7 +375,9 @@ describe('a reorg that drops a transaction from outside the gate', () => {
   it('is named by status while it cannot be filled, and a thief who fills it is seen', async () => {
     const w = await reorged('local', sendLost)
     const { executor } = w.gate.account
-    vi.spyOn(executor as Required<typeof executor>, 'unlock').mockRejectedValue(new Error('no key'))
+    vi.spyOn(executor as Required<typeof executor>, 'unlock').mockRejectedValue(
+      new InputError('the key', 'is not set'),
+    )
     expect((await w.status()).problem).toMatchObject({ code: 'NONCE_GAP' })
     vi.restoreAllMocks()
     await sendOutside(w, 0)
