@@ -20,6 +20,7 @@ export {
   SPONSOR_STATION,
   STABLECOIN_LIMIT_USD,
 } from './keeperhub/constants.ts'
+export { reportIn, wasTurnedDown } from './keeperhub/history.ts'
 export { executionTypedData } from './keeperhub/sponsored.ts'
 export { keeperHubWarnings } from './keeperhub/warnings.ts'
 export { createLocalAccount, type LocalOptions } from './local/account.ts'

@@ -47,7 +47,14 @@ export function connectApprovals(url: string, token: string | undefined): Remote
         hint: 'Check --url and INTERLOCK_TOKEN.',
       })
     })
-    const answer: unknown = await response.json().catch(() => undefined)
+    const answer: unknown = await response.json().catch((error) => {
+      // A body that is not JSON is reported below, by its HTTP status.
+      if (error instanceof SyntaxError) return undefined
+      throw new InterlockError(
+        'SERVER_UNREACHABLE',
+        `${origin} did not finish its answer: ${messageOf(error)}`,
+      )
+    })
     const result = schema.safeParse(answer)
     if (response.ok && result.success) return result.data
     const {

@@ -13,13 +13,18 @@ export type EnvFault = {
   line: number
   /** The variable that it names, if Interlock has it. */
   variable?: string
+  /** It may be meant to name the store. */
+  mayNameStore: boolean
   problem: string
   hint: string
 }
 
 const isOurs = (word: string): boolean => /^INTERLOCK_/i.test(word) || VARIABLES.includes(word.toUpperCase())
 
-function faultOf(text: string, values: Record<string, string>): Omit<EnvFault, 'line'> | undefined {
+function faultOf(
+  text: string,
+  values: Record<string, string>,
+): Omit<EnvFault, 'line' | 'mayNameStore'> | undefined {
   if (text.includes('\0')) return { problem: 'is not plain text', hint: 'Save the file as UTF-8.' }
   const [key] = Object.keys(parse(text))
   const name = (key ? [key] : /^[^=#]*/.exec(text)?.[0].split(/\W+/))?.find(isOurs)
@@ -45,7 +50,8 @@ export function findEnvFaults(text: string, values: Record<string, string>): Env
   const lines = text.split(/\r\n?|\n/)
   const faults = lines.flatMap((line, index) => {
     const fault = faultOf(line, values)
-    return fault ? [{ ...fault, line: index + 1 }] : []
+    const mayNameStore = /DATABASE_URL|postgres/.test(line) || line.includes('\0')
+    return fault ? [{ ...fault, line: index + 1, mayNameStore }] : []
   })
   if (faults.length === 0) return faults
   // A line inside a quoted value is no fault. To find those, put a variable before each line and see which dotenv reads.

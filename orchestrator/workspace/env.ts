@@ -30,7 +30,7 @@ export function readEnv(dir: string, given: Env): Env {
 /** As `readEnv`, but bad lines are skipped, unless one of them may be what names the store. */
 export function salvageEnv(dir: string, given: Env): { env: Env; skipped: InputError[] } {
   const { env, faults } = layOver(dir, given)
-  const doubt = faults.find(({ variable }) => !variable || variable === 'INTERLOCK_DATABASE_URL')
+  const doubt = faults.find(({ mayNameStore }) => mayNameStore)
   if (doubt && !env.INTERLOCK_DATABASE_URL)
     throw errorOf(doubt, ', so it is not known which store to freeze, and nothing was frozen')
   return { env, skipped: faults.map((fault) => errorOf(fault)) }

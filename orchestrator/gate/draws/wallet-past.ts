@@ -16,7 +16,7 @@ import { GRANT_TOPICS } from '../../protocols/index.ts'
 import type { Gate } from '../wallet/index.ts'
 
 /** The most node calls that a past from before this store is worth: under three minutes of a free plan. */
-export const MAX_PAST_CALLS = 2_000
+const MAX_PAST_CALLS = 2_000
 const CALLS_PER_PROBE = 3
 /** The pages of logs that one step reads. */
 const PAGES_PER_STEP = 9n

@@ -102,7 +102,7 @@ export async function assertTrusted(gate: Gate, standing: Standing): Promise<Not
 }
 
 /** Says how the wallet's nonces show a use of its key that the ledger lacks, if they do. */
-export async function findOutsideUse(
+async function findOutsideUse(
   db: Db,
   { nonce }: Snapshot,
   { nextNonce, gaps = [] }: WalletState,

@@ -7,7 +7,7 @@ import { phaseOf } from './state.ts'
 // A look-up tells nothing to that caller, since anyone may make one.
 
 /** Whether an action waits for neither the chain nor a person. */
-export function hasEnded(action: ActionRow): boolean {
+function hasEnded(action: ActionRow): boolean {
   return !['held', 'running'].includes(phaseOf(action))
 }
 

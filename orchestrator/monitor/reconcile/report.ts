@@ -1,4 +1,5 @@
 import type { Address, Hex } from 'viem'
+import { wasTurnedDown } from '../../accounts/index.ts'
 import { toJson } from '../../base/index.ts'
 import { formatAmount, type Names, nameOf, type TrailPayload } from '../../model/index.ts'
 import { type Books, type Finding, type OpenStep, tally, type Unchecked } from './books.ts'
@@ -48,7 +49,7 @@ function judgeAbsent(books: Books, step: OpenStep, { takenAt }: Moment): Finding
     const reason = `${liar} reported a success, and the chain holds no such call`
     return { class: 'falsely-reported-completed', ...facts, reason }
   }
-  const isGivenUp = settled ? !settled.code?.startsWith('KEEPERHUB_') : reported?.status === 'failed'
+  const isGivenUp = settled ? !wasTurnedDown(settled.code) : reported?.status === 'failed'
   const reason = 'it was authorized and sent, is reported to have ended, and is not on chain'
   return isGivenUp ? { class: 'missing', ...facts, reason } : undefined
 }

@@ -1,4 +1,5 @@
-import { z } from 'zod'
+import type { z } from 'zod'
+import { reportIn } from '../../accounts/index.ts'
 import { digestOf, wireWord } from '../../base/index.ts'
 import { type Db, eventsAfter, type Ledger, trailEvents, trailHead } from '../../ledger/index.ts'
 import { type Call, PAYLOADS, type TrailEvent, type TrailPayload } from '../../model/index.ts'
@@ -18,15 +19,6 @@ const WANTED = {
   draw,
   reconciliation: reconciliation.pick({ charges: true }),
 }
-
-/** The `details` of an `execution` entry in which a remote executor says how a step went. */
-const statusReply = z.object({
-  body: z.object({
-    executionId: z.string(),
-    status: z.string(),
-    transactionHash: wireWord.optional().catch(undefined),
-  }),
-})
 
 /** Identifies a call. */
 export function callDigest({ to, value, data }: Call): `0x${string}` {
@@ -55,10 +47,10 @@ function absorbAuthorization(
 }
 
 function absorbReply(books: Books, payload: { id?: string; details?: unknown }, timestamp: string): void {
-  const body = statusReply.safeParse(payload.details).data?.body
-  const step = body && books.steps.findLast(({ id, attempts }) => id === payload.id && attempts.length > 0)
+  const report = reportIn(payload.details)
+  const step = report && books.steps.findLast(({ id, attempts }) => id === payload.id && attempts.length > 0)
   if (!step) return
-  const { status, transactionHash: hash = step.reported?.hash } = body
+  const { status, hash = step.reported?.hash } = report
   step.reported = { status, hash, at: Date.parse(timestamp) }
 }
 

@@ -10,6 +10,7 @@ import { append } from '../../../orchestrator/ledger/trail.ts'
 import { replayPolicy } from '../../../orchestrator/owner/index.ts'
 import { fileSource, gateSource } from '../../../orchestrator/servers/index.ts'
 import { runCli } from '../../support/cli.ts'
+import { LONG } from '../../support/long.ts'
 import {
   ON_SQLITE,
   openRule,
@@ -215,7 +216,7 @@ it('writes no entry that it could not verify', async () => {
   await expect(w.gate.ledger.write((tx) => append(tx, 'execution', payload))).rejects.toThrow(/nested/)
 })
 
-it('verifies, shows and restores a store that holds an entry of 19 MB', async () => {
+it('verifies, shows and restores a store that holds an entry of 19 MB', LONG, async () => {
   const w = await setUp({ env: ON_SQLITE })
   const refused = await w.check(stranger)
   const proposal = { intent: { calls: [{ data: `0x${'00'.repeat(9_600_000)}` }] } }

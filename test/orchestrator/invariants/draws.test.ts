@@ -140,6 +140,7 @@ describe('an allowance from before Interlock', () => {
   it('has a draw booked that a store from before the looks had missed, and no other again', async () => {
     const w = await open({}, approveAll)
     await w.lands(approve('A', 'ann', 5n))
+    await rig.chain.client.setBalance({ address: ann, value: 10n ** 18n })
     await rig.chain.write(token, 'transferFrom(address,address,uint256)', [w.wallet.address, ann, 5n], {
       from: ann,
     })

@@ -23,6 +23,7 @@ import { openWorkspace } from '../../../orchestrator/workspace/index.ts'
 import { chromiumPath, launchBrowser, openTab, type Tab } from '../../support/browser.ts'
 import { runCli, spawnCli } from '../../support/cli.ts'
 import { playStory, type Story } from '../../support/console-story.ts'
+import { LONG } from '../../support/long.ts'
 import { tempDir, transfer, useChain } from '../../support/workspace.ts'
 
 const TOKEN = 'a+token/for=the&console#tests'
@@ -114,7 +115,7 @@ describe("the console's routes", () => {
 if (!chromiumPath)
   console.warn("The console's browser tests are skipped: install chromium, or set CHROMIUM_PATH.")
 
-describe.skipIf(!chromiumPath)('the console in Chromium', () => {
+describe.skipIf(!chromiumPath)('the console in Chromium', LONG, () => {
   let browser: Browser
   const tabs: (Tab & { home: string })[] = []
 

@@ -86,11 +86,13 @@ describe('in an emergency', () => {
       await expect(openInEmergency({ dir: w.dir, env: {} })).rejects.toThrow(/line 2: .*which store/)
     }
 
-    write('INTERLOCK_TOKEN=a#b\nINTERLOCK_RPC_URL="http://node\nset INTERLOCK_WALLET_KEY=1')
+    write(
+      'INTERLOCK_TOKEN=a#b\nINTERLOCK_RPC_URL="http://node\nset INTERLOCK_WALLET_KEY=1\nINTERLOCK_DEBGU=1',
+    )
     await expect(openWorkspace({ dir: w.dir })).rejects.toThrow('line 1')
     const { gate, skipped, close } = await openInEmergency({ dir: w.dir, env: w.env })
     expect(await freeze(gate, 'now', [gate.guardian]).finally(close)).toHaveProperty('hash')
-    expect(skipped).toHaveLength(3)
+    expect(skipped).toHaveLength(4)
     expect(await w.status()).toMatchObject({ freeze: { code: 'FROZEN' } })
   })
 
