@@ -54,7 +54,7 @@ function partsUnder(rule: string, claims: readonly Claim[]): Claim[] {
   return claims.flatMap(partsOf).filter(({ rules }) => rules.includes(rule))
 }
 
-/** What a rule's calls send or grant of each token. With a window, what stood before is counted apart. */
+/** What a rule's calls send or grant of each token. With a window, an allowance counts only by its rise. */
 function stakesOf(rule: string, { window }: ApprovalTerms, claims: readonly Claim[]): Map<Address, bigint> {
   const stakes = new Map<Address, bigint>()
   for (const { token, amount, rules } of sentBy(claims))

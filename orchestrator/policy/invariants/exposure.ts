@@ -64,7 +64,7 @@ export type ExposureFigures = {
 /** Refuses a step that raises a spender's allowance, or a token's total, above its cap. */
 export function checkExposure(names: Names, limits: Limits, figures: ExposureFigures): void {
   const state = new Map(figures.exposures.map((exposure) => [grantKey(exposure.grant), exposure]))
-  // One that lowered an allowance when it was checked raises it if the spender has drawn since.
+  // A pending step that was to lower an allowance raises it if the spender has drawn since, so take the higher figure.
   for (const { grant, after } of figures.pending.flatMap(({ approvals }) => approvals)) {
     state.set(grantKey(grant), { grant, amount: max(after, state.get(grantKey(grant))?.amount ?? 0n) })
   }

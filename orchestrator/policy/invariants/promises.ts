@@ -67,8 +67,8 @@ export function forecastPromises({ allowances, signatures, inFlight }: Commitmen
   }
 
   function playPart(part: Part): void {
-    // What the call reserves of a token takes the place of as much of what it uses up, and no more:
-    // if the call reverts, that promise stands again.
+    // A call that draws on an allowance frees only as much of that promise as the call itself reserves,
+    // because the promise stands again if the call reverts.
     const reserves = new Map<Address, bigint>()
     const take = (token: Address, wanted: bigint): bigint => {
       const amount = min(wanted, reserves.get(token) ?? 0n)
@@ -127,7 +127,7 @@ function promisedBy(all: readonly Drawable[]): Charge[] {
     .filter(({ rules }) => rules.length > 0)
     .map(({ grant: { token, spender }, amount, rules }): Charge => {
       if (spender !== PERMIT2) return { token, to: spender, amount, rules }
-      // Permit2 draws only for its own spenders, and those that the gate named hold their budget themselves.
+      // Permit2 draws only for its own spenders. Those that the gate granted hold budget already, so count the rest.
       const older = all.filter(
         (one) => one.grant.via === 'permit2' && one.grant.token === token && one.rules.length === 0,
       )
