@@ -52,6 +52,7 @@ export function createLedger(connect: () => Promise<Database>, chainId: number, 
       if (!(await database.transact(undefined, isCurrent))) await database.transact('migrations', migrate)
       return database
     } catch (error) {
+      // The first failure is the one to report.
       await database.close().catch(() => {})
       throw error
     }
@@ -84,6 +85,7 @@ export function createLedger(connect: () => Promise<Database>, chainId: number, 
 
   async function close(): Promise<void> {
     await Promise.allSettled(running)
+    // A store that failed to open has told its caller, and has nothing to close.
     await (await opening?.catch(() => undefined))?.close()
   }
 

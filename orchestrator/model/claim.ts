@@ -14,7 +14,7 @@ export type Part = {
   approvals: AllowanceChange[]
   fee: bigint
   rules: string[]
-  /** Its observed effect lowers an approval and does nothing else. */
+  /** Its observed effect lowers an allowance and does nothing else. */
   isRevoke: boolean
   /** The decisions whose live signatures it submits. */
   submits?: string[]
@@ -22,7 +22,7 @@ export type Part = {
 
 /**
  * What the ledger reserves for one step until the chain has spoken. An atomic bundle's figures are net,
- * which hides an approval that it uses up, so `parts` has each call's own.
+ * which hides an allowance that it uses up, so `parts` has each call's own.
  */
 export type Claim = Part & {
   parts?: Part[]
@@ -83,7 +83,7 @@ export function meterClaims(claims: readonly Claim[]): Map<string, bigint> {
   return totals
 }
 
-/** The approvals that a claim raises. */
+/** The allowances that a claim raises. */
 export function risesOf(claim: Claim): AllowanceChange[] {
   return claim.approvals.filter(({ before, after }) => after > before)
 }

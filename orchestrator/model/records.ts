@@ -53,7 +53,7 @@ const partRecord = z.object({
   submits: z.array(z.string()).optional(),
 })
 
-/** A reservation. */
+/** A claim. */
 export const claimRecord = partRecord.extend({
   parts: z.array(partRecord).optional(),
   netLosses: z.array(amountOfToken).optional(),
@@ -183,9 +183,7 @@ export const intentRecord: z.ZodType<Intent> = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('message'), ...signer, calls: noCalls, message: wireBytes }),
 ])
 
-// A spender can draw an old allowance between the verdict and the approval that replaces it, and so have both.
-
-/** Whether an approval fell because the step's spender drew on it, rather than being set. No declaration decides that. */
+/** Whether an allowance fell because the step's spender drew on it, rather than being set. No declaration decides that. */
 export function isConsumed({ effects }: Plan, { grant, before, after }: AllowanceChange): boolean {
   return (
     after < before && effects.some((effect) => effect.kind === 'send' && effect.asset.address === grant.token)

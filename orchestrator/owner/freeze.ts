@@ -17,6 +17,7 @@ export async function freeze(
   await gate.ledger.write((tx) => freezeStore(tx, { code: 'FROZEN', reason: printable(reason, 1000) }))
   let outcome: ChainFreeze = { problem: "no guardian's or owner's key is at hand" }
   for (const load of keys) {
+    // A key that fails to load is tried all the same, so that the outcome says why.
     if ('hash' in outcome || (await load().catch(() => 'unusable')) === undefined) continue
     outcome = await freezeChain(gate, reason, load)
   }

@@ -43,7 +43,7 @@ import { grantIn } from '../protocols/index.ts'
 
 const LAYERS = ['token', 'permit2', 'operator'] as const
 
-/** Which approvals to take back. With neither name and no `overCap`, all of them. */
+/** Which allowances to take back. With neither name and no `overCap`, all of them. */
 export type RevokeSelection = { token?: string; spender?: string; overCap?: boolean }
 
 /** The allowances to take back so that every cap holds: each one over its own, then the largest until the totals fit. */
@@ -77,7 +77,7 @@ export type Revocation = {
   remaining: string[]
 }
 
-/** Takes approvals back, each through the gate. A frozen wallet is a thrown refusal. */
+/** Takes allowances back, each through the gate. A frozen wallet is a thrown refusal. */
 export async function revoke(gate: Gate, selection: RevokeSelection): Promise<Revocation> {
   const standing = await checkFreeze(gate)
   const { snapshot } = standing
@@ -143,7 +143,7 @@ async function findOtherGrants(
 ): Promise<Grant[] | undefined> {
   const fromBlock = min(gate.settings.scanFromBlock ?? 0n, head.number)
   const page = await firstPage(scanGrants(gate, token && [token], fromBlock, head.number)).catch((error) => {
-    // A node in trouble must not keep the known approvals from being taken back.
+    // A node in trouble must not keep the known allowances from being taken back.
     if (error instanceof RpcError) return undefined
     throw error
   })
@@ -166,7 +166,7 @@ async function readStanding({ rpc, wallet }: Gate, grants: readonly Grant[], hea
   })
 }
 
-/** The permits that can still be submitted, and the approvals that had not landed at the snapshot. No revoke stops them. */
+/** The permits that can still be submitted, and the allowances that had not landed at the snapshot. No revoke stops them. */
 async function findComing(
   db: Db,
   names: Names,

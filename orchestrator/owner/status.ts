@@ -106,11 +106,11 @@ export type Status = {
     expiresAt?: string
     isOverCap: boolean
   }[]
-  /** The blocks that were searched for approvals, and what that leaves out. */
+  /** The blocks that were searched for allowances, and what that leaves out. */
   scan?: { fromBlock?: string; toBlock?: string; notScanned: string }
   /** Signatures that can still be submitted. A freeze does not stop them. */
   signatures: LiveSignature[]
-  /** Spenders that get no new approval until the owner clears them. */
+  /** Spenders that get no new allowance until the owner clears them. */
   flagged: { spender: string; reason: string }[]
   /** Actions that wait for the chain or for a person. */
   open: Pick<Decision, 'id' | 'status' | 'summary' | 'reason'>[]

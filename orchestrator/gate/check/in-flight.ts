@@ -4,7 +4,7 @@ import type { Ruling } from '../../policy/index.ts'
 import { revokeFunction } from '../../protocols/index.ts'
 import type { Context } from './context.ts'
 
-/** A contract could draw on an approval that is still on its way, which the trace would not show. */
+/** A contract could draw on an allowance that is still on its way, which the trace would not show. */
 export function assertTraceCurrent(
   { request, ruling }: Context,
   runsCode: boolean,

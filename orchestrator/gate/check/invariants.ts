@@ -33,7 +33,7 @@ import type { Context, Examined } from './context.ts'
 import { assertTraceCurrent } from './in-flight.ts'
 import { distrustRacers } from './overwrites.ts'
 
-/** How long one pass spends catching up on approval events. */
+/** How long one pass spends catching up on `Approval` events. */
 const SCAN_BUDGET_MS = 15_000
 
 /** The claims that may land ahead of an action, and the approvals that it still needs. */

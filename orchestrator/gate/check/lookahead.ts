@@ -21,7 +21,7 @@ import type { Request } from './request.ts'
 export type Lookahead = {
   head: Promise<Head>
   forecast(ruling: Ruling): Promise<Forecast>
-  /** One page of the search for approvals; nothing if the node would not give it. */
+  /** One page of the search for allowances; nothing if the node would not give it. */
   scan(policy: Policy): Promise<Coverage | undefined>
   /** The account's early pre-flight, if it has one. */
   preflight(order: Order): Promise<void> | undefined

@@ -111,7 +111,7 @@ export async function scanAllowances(
 
 type Job = { gate: Gate; names: Names; toBlock: bigint; budgetMs: number; deadline: number }
 
-/** Reads approval events from where the last search stopped. */
+/** Reads `Approval` events from where the last search stopped. */
 async function scanRecent({ gate, names, toBlock, budgetMs, deadline }: Job): Promise<Search> {
   let coverage = withUnsaved(gate, await gate.ledger.read((db) => searchFor(db, gate, names, toBlock)))
   if (coverage.to >= toBlock) return coverage

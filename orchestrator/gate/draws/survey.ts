@@ -19,7 +19,7 @@ import { settleSignatures } from './signatures.ts'
 export type Survey = { allowances: Allowance[]; unreadable: Grant[]; coverage: Coverage | Refusal }
 
 /**
- * Finishes the search for approvals, then reads live every grant that it or the ledger found and every one
+ * Finishes the search for allowances, then reads live every grant that it or the ledger found and every one
  * that an address of the policy could hold. `read` has the expired and the empty ones too.
  */
 export async function readAllowances(

@@ -170,7 +170,7 @@ function assertInReach(search: PastSearch, past: Past): void {
     throw pastUnknown(`this node would need about ${calls} calls to show it`)
 }
 
-/** The refusal of a wallet whose old approvals cannot be found. */
+/** The refusal of a wallet whose old allowances cannot be found. */
 export function pastUnknown(why: string): Refusal {
   return new Refusal(
     'PAST_UNKNOWN',

@@ -24,7 +24,7 @@ const trackedRecord = z.object({
   openedBlock: storedBigint.optional(),
   /** The block of an event that speaks of it and that no reading has yet followed. */
   loggedAt: storedBigint.optional(),
-  /** Its spender drew the old allowance just ahead of the approval that set this one. */
+  /** Its spender drew the old allowance just ahead of the call that set this one. */
   raced: z.boolean().optional(),
 })
 

@@ -6,7 +6,7 @@ import { defineNote } from './notes.ts'
 const flagsRecord = z.record(z.string(), z.object({ reason: z.string(), at: z.number() }))
 const flagsNote = defineNote('flagged-spenders', flagsRecord)
 
-/** The spenders that get no new approval until the owner clears them, by address. `at` is in seconds. */
+/** The spenders that get no new allowance until the owner clears them, by address. `at` is in seconds. */
 export async function readFlags(db: Db): Promise<z.output<typeof flagsRecord>> {
   return (await flagsNote.read(db)) ?? {}
 }

@@ -110,7 +110,7 @@ function findStrayGrants(names: Names, bounds: StepBounds, { logs, changes }: Ac
     if (!stands || !names.tokens.has(grant.token) || (changes.get(grant.token) ?? 0n) < 0n) return []
     const allowed = bounds.grants.find((one) => one.key === key)?.most
     const size = grant.via === 'token' && data.length === 66 ? BigInt(data) : 1n
-    // An approval that changes nothing is in no plan, and some tokens store "unlimited" in fewer bits.
+    // An allowance that changes nothing is in no plan, and some tokens store "unlimited" in fewer bits.
     const isRestated = allowed === undefined && bounds.grants.length + bounds.changes.length === 0
     if (isRestated || (allowed !== undefined && (size <= allowed || allowed >= 2n ** 96n - 1n))) return []
     return [`${describeGrant(names, grant)} was set above what was authorized`]
