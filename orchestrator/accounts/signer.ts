@@ -15,7 +15,7 @@ import {
 } from 'viem'
 import { hashAuthorization } from 'viem/utils'
 import { within } from '../base/index.ts'
-import { type Call, Refusal, type Terms } from '../model/index.ts'
+import { type Call, Refusal, type Terms, toRefusal } from '../model/index.ts'
 
 // An account may be a remote service, so it gets only so long to answer, and its signer is recovered from what it gives.
 
@@ -126,7 +126,8 @@ async function assertSigner(
 
 /** Nothing else holds `signing`, so a signature that comes late is dropped unseen. */
 function inTime<T>({ address }: LocalAccount, signing: Promise<T>): Promise<T> {
-  return within(SIGNER_TIMEOUT_MS, signing, () => {
+  const answer = signing.catch((error) => Promise.reject(toRefusal(error)))
+  return within(SIGNER_TIMEOUT_MS, answer, () => {
     throw new Refusal(
       'SIGNER_TIMEOUT',
       `the account ${getAddress(address)} gave no signature within ${SIGNER_TIMEOUT_MS / 1000} s`,

@@ -1,11 +1,11 @@
 import type { Address, Hex } from 'viem'
 import { z } from 'zod'
-import { wireWord } from '../base/index.ts'
+import { storedBigint, wireWord } from '../base/index.ts'
 import { freezeStore } from './freeze.ts'
 import type { Db, Tx } from './ledger.ts'
 import { doubtBalances } from './rows/looks.ts'
 import { defineNote, type Note } from './rows/notes.ts'
-import { findWalletState, type WalletState } from './rows/wallet-state.ts'
+import { findWalletState } from './rows/wallet-state.ts'
 import { renameStore, trailHead } from './trail.ts'
 
 /** Marks the SQLite file that `store move` left behind. Its freeze may have an earlier cause, or have ended since. */
@@ -35,16 +35,14 @@ export async function markMoved(tx: Tx, chainId: number, wallet: Address): Promi
   await freezeStore(tx, { code: 'STORE_MOVED', reason: 'its store was moved to PostgreSQL' })
 }
 
-/** The epoch that the affirmation which was last drawn up from this store will begin. */
-export const drawnUpNote: Note<number> = defineNote('drawn-up', z.int())
+/** The wallet's nonce at a block, up to which an affirmation accepts what was done outside the gate. */
+export type Accepted = { nonce: number; block: bigint }
 
-/**
- * Whether a new affirmation speaks for this store's nonces: it is the first, was drawn up here, or ends this
- * store's freeze. Any other may have been given for a later copy, which holds payments that this one lacks.
- */
-export async function knowsAffirmation(db: Db, { freeze }: WalletState, epoch: number): Promise<boolean> {
-  return epoch === 1 || freeze?.epoch === epoch - 1 || (await drawnUpNote.read(db)) === epoch
-}
+/** What the store had been charged for when an affirmation was last drawn up from it, and the epoch that will begin. */
+export const drawnUpNote: Note<Accepted & { epoch: number }> = defineNote(
+  'drawn-up',
+  z.object({ epoch: z.int(), nonce: z.int(), block: storedBigint }),
+)
 
 /** A store's id, its newest entry, and the newest in which it let something be signed. */
 export async function outline(db: Db): Promise<{ id?: Hex; head?: Hex; authorized?: Hex }> {

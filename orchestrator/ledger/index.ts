@@ -26,19 +26,18 @@ export {
   findDifferences,
   needsEvents,
   outsideEvents,
-  type Sighting,
 } from './draws/departures.ts'
 export { readLooks, saveFirstLook } from './draws/looks.ts'
-export { findOrigin } from './draws/origin.ts'
+export { findOrigin, readBookedAfter } from './draws/origin.ts'
 export { bookExcess, bookLost } from './draws/outside.ts'
 export { recordEvent, recordPolicy } from './events.ts'
 export { exportTrail } from './export.ts'
 export { type FreezeCause, freezeStore } from './freeze.ts'
 export { type Holder, holderRecord, isAlive, withHolder } from './holder.ts'
 export {
+  type Accepted,
   drawnUpNote,
   formerIdNote,
-  knowsAffirmation,
   markMoved,
   markRestored,
   movedNote,

@@ -37,7 +37,8 @@ export async function readOutstanding(
   // Whatever comes after a signed step's nonce cannot affect it.
   const comesLater = (step: Step): boolean =>
     resumed?.nonce !== undefined && (step.nonce ?? Number.POSITIVE_INFINITY) > resumed.nonce
-  const open = (await openSteps(db)).filter((step) => !isReplaced(step))
+  const all = await openSteps(db)
+  const open = all.filter((step) => !isReplaced(step))
   const inFlight = open.filter(
     (step) => isUndecided(step) && !(step.nonce !== undefined && step.nonce < snapshot.nonce),
   )
@@ -57,7 +58,7 @@ export async function readOutstanding(
     commitments: { allowances, signatures: live, inFlight: undecided.map(stillToCome) },
     reserved: [
       ...[...uncharged.map(({ plan }) => plan), ...live].map(({ claim }) => claim),
-      ...(await readDeferred(db, undecided)),
+      ...(await readDeferred(db, all.filter(isUndecided))),
     ],
     unseen,
     pending: [...unseen.map(({ plan }) => plan), ...signed].map(({ claim }) => claim),

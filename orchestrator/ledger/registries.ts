@@ -3,6 +3,7 @@ import { printable, stringify } from '../base/index.ts'
 import type { Snapshot } from '../chain/index.ts'
 import { NotYet } from '../model/index.ts'
 import type { FreezeCause } from './freeze.ts'
+import type { Accepted } from './identity.ts'
 import type { Tx } from './ledger.ts'
 import { readWalletState, saveWalletState, type WalletState } from './rows/wallet-state.ts'
 import { append } from './trail.ts'
@@ -45,14 +46,14 @@ function chainFreeze(snapshot: Snapshot): FreezeCause | undefined {
 export type Observation = {
   freezeSwitch: Address
   snapshot: Snapshot
-  affirmedNonce: number
+  accepted: Accepted | undefined
   before: WalletState
 }
 
 /** The wallet's state once it has taken a snapshot in. Refuses one that is older than another it has seen. */
 export function absorbed(
   state: WalletState,
-  { freezeSwitch, snapshot, affirmedNonce, before }: Observation,
+  { freezeSwitch, snapshot, accepted, before }: Observation,
 ): WalletState {
   const { epoch, affirmedBlock, freezeCount, digest, policyVersion, lowerings, guardians } = snapshot
   const seen = seenOf(freezeSwitch, state)
@@ -73,6 +74,7 @@ export function absorbed(
   if (freeze?.epoch !== undefined && freeze.epoch < epoch) freeze = undefined
   const latched = freeze ? undefined : chainFreeze(snapshot)
   if (latched) freeze = { code: latched.code, reason: latched.reason, at: Date.now() / 1000, epoch }
+  const affirmedNonce = accepted?.nonce ?? 0
   const gaps = state.gaps?.filter((nonce) => nonce >= affirmedNonce)
   return {
     storeId: state.storeId,
@@ -88,6 +90,7 @@ export function absorbed(
       guardians,
     },
     nextNonce: Math.max(state.nextNonce, affirmedNonce),
+    acceptedBlock: accepted?.block ?? (epoch === seen?.epoch ? state.acceptedBlock : acceptedBlockOf(state)),
     gaps: gaps?.length ? gaps : undefined,
     settledBlock: seen ? state.settledBlock : 0n,
   }
@@ -115,4 +118,9 @@ export async function recordObservation(tx: Tx, observation: Observation): Promi
   if (next.freeze && next.freeze.at !== state.freeze?.at)
     await append(tx, 'freeze', { event: 'latched', ...next.freeze })
   return next
+}
+
+/** The block up to which every nonce is explained by an affirmation. */
+export function acceptedBlockOf({ acceptedBlock, seen }: WalletState): bigint {
+  return acceptedBlock ?? seen?.affirmedBlock ?? 0n
 }

@@ -128,7 +128,11 @@ async function acceptStore(
     // The owner takes the file back into use, so it may be moved again.
     if (fault?.code === 'STORE_MOVED') await movedNote.save(tx, false)
     if (isBehind) await restoredNote.save(tx, false)
-    await drawnUpNote.save(tx, snapshot.epoch + 1)
+    await drawnUpNote.save(tx, {
+      epoch: snapshot.epoch + 1,
+      nonce: snapshot.nonce,
+      block: snapshot.head.number,
+    })
     if (!(newStore || isRolledBack) || snapshot.storeId !== state.storeId)
       return { storeId: state.storeId, lost }
     if (!newStore) await formerIdNote.save(tx, state.storeId)

@@ -41,7 +41,8 @@ export async function chargeLostActions(gate: Gate, standing: Standing): Promise
     const transactions = lost.map(({ act, block, calls, departures }) => {
       const rules = policy ? rulesOf(policy, calls) : []
       const charges = departures.map((departure) => ({ ...departure, rules }))
-      return { hash: act.hash, charges, fee: act.fee, time: Number(block.timestamp) }
+      const mayHaveDrawn = calls.some(({ to, data }) => data !== '0x' && !names.tokens.has(to))
+      return { hash: act.hash, charges, mayHaveDrawn, fee: act.fee, time: Number(block.timestamp) }
     })
     await gate.ledger.write((tx) => bookLost(tx, transactions))
     await surveyAllowances(gate, names, standing, { lost: lost.flatMap(({ departures }) => departures) })

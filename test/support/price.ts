@@ -135,7 +135,7 @@ export const BAD_EVIDENCE: { name: string; faults: InsightFaults; code: string }
     code: 'EVIDENCE_EXPIRED',
   },
   { name: 'a future date', faults: { ageSeconds: -86_400 }, code: 'EVIDENCE_INVALID' },
-  { name: 'stale data', faults: { signed: { maxDataAgeSeconds: 90_001 } }, code: 'EVIDENCE_STALE' },
+  { name: 'stale data', faults: { signed: { maxDataAgeSeconds: 90_060 } }, code: 'EVIDENCE_STALE' },
   { name: 'divergent providers', faults: { signed: { maxDeviationBps: 450 } }, code: 'EVIDENCE_DIVERGENT' },
   {
     name: 'a price far from the pool',

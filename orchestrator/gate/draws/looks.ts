@@ -1,19 +1,51 @@
-import { type Header, ifServed, readBalances, readHeader, viewAt } from '../../chain/index.ts'
-import { findOrigin, type Look, type Looks, type Sighting, saveFirstLook } from '../../ledger/index.ts'
+import {
+  bisectBlocks,
+  type Header,
+  ifServed,
+  type Rpc,
+  readBalances,
+  readHeader,
+  viewAt,
+} from '../../chain/index.ts'
+import {
+  type Booking,
+  findOrigin,
+  type Look,
+  type Looks,
+  readBookedAfter,
+  saveFirstLook,
+} from '../../ledger/index.ts'
 import type { Gate } from '../wallet/index.ts'
 
 /** Takes a store's first look, as of the block from which it answers for the wallet. */
-export async function startLooks(gate: Gate, sighting: Sighting & { isBehind?: boolean }): Promise<Looks> {
-  const { head } = sighting.snapshot
-  const { block: origin, booked } = await findOrigin(gate.ledger, sighting.snapshot, sighting.isBehind)
-  const [header, balances = new Map()] =
-    origin >= head.number
-      ? [head, sighting.balances]
-      : await Promise.all([
-          readHeader(gate.rpc, origin),
-          ifServed(readBalances(viewAt(gate.rpc, origin), sighting.names)),
-        ])
-  return gate.ledger.write((tx) => saveFirstLook(tx, header, balances, origin >= head.number ? [] : booked))
+export async function startLooks(gate: Gate, booking: Booking): Promise<Looks> {
+  const { rpc, ledger } = gate
+  const { head } = booking.snapshot
+  const origin = await findOrigin(ledger, booking.snapshot, booking.isBehind)
+  if (origin >= head.number) return ledger.write((tx) => saveFirstLook(tx, head, booking.balances, []))
+  const header = await withinWindows(rpc, booking, await readHeader(rpc, origin))
+  const balances = await ifServed(readBalances(viewAt(rpc, header.number), booking.names))
+  const booked = await readBookedAfter(ledger, header.number)
+  return ledger.write((tx) => saveFirstLook(tx, header, balances ?? new Map(), booked))
+}
+
+/** Moves a start up to the longest window. A charge is never dated before an earlier one, so older draws would count as new. */
+async function withinWindows(
+  rpc: Rpc,
+  { limits, snapshot: { head }, isBehind }: Booking,
+  start: Header,
+): Promise<Header> {
+  const longest = Math.max(0, ...(limits?.outflows ?? []).map(({ window }) => window?.seconds ?? 0))
+  if (isBehind || longest === 0) return start
+  const sample = (header: Header) => ({
+    header,
+    block: header.number,
+    fingerprint: String(header.timestamp > head.timestamp - BigInt(longest)),
+  })
+  const [edge] = await bisectBlocks(sample(start), sample(head), async (block) =>
+    sample(await readHeader(rpc, block)),
+  )
+  return edge?.before.header ?? start
 }
 
 /** The newest look whose block is still on the chain; the oldest, if a reorg took them all. */

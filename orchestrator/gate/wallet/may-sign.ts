@@ -89,6 +89,10 @@ export async function assertTrusted(gate: Gate, standing: Standing): Promise<Not
   const { outside, gap } = await gate.ledger.read(async (db) => {
     const fault = await findStoreFault(db, standing)
     if (fault) throw fault
+    if (await restoredNote.read(db))
+      throw new Frozen('STORE_RESTORED', 'the wallet is frozen: its store was restored from a backup', {
+        hint: HINTS.STORE_RESTORED,
+      })
     const state = await readWalletState(db)
     return {
       outside: await findOutsideUse(db, snapshot, state),

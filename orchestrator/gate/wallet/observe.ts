@@ -10,8 +10,9 @@ import {
   timeAt,
 } from '../../chain/index.ts'
 import {
+  type Accepted,
   absorbed,
-  knowsAffirmation,
+  drawnUpNote,
   readWalletState,
   recordObservation,
   seenOf,
@@ -46,9 +47,8 @@ export async function observe(gate: Gate, knownHead?: Promise<Head>): Promise<St
   const state = await ledger.read(readWalletState)
   const { freezeSwitch } = registries
   const isNewEpoch = snapshot.epoch > (seenOf(freezeSwitch, state)?.epoch ?? 0)
-  const isKnown = isNewEpoch && (await ledger.read((db) => knowsAffirmation(db, state, snapshot.epoch)))
-  const affirmedNonce = isKnown ? await nonceWhenAffirmed(gate, snapshot) : 0
-  const observation = { freezeSwitch, snapshot, affirmedNonce, before }
+  const accepted = isNewEpoch ? await findAccepted(gate, snapshot) : undefined
+  const observation = { freezeSwitch, snapshot, accepted, before }
   if (stringify(absorbed(state, observation)) === stringify(state)) return { snapshot, state, takenAt }
   return { snapshot, takenAt, state: await ledger.write((tx) => recordObservation(tx, observation)) }
 }
@@ -64,7 +64,17 @@ async function assertRecent(gate: Gate, head: Head, state: WalletState): Promise
     throw staleSnapshot(`the node's newest block is ${age} s old`)
 }
 
-/** An affirmation accepts every nonce used up to its block. */
+/**
+ * The first affirmation accepts the wallet's past. A later one accepts only what this store was charged for when
+ * it drew that one up, since the store may be a copy that lacks payments.
+ */
+async function findAccepted(gate: Gate, snapshot: Snapshot): Promise<Accepted | undefined> {
+  if (snapshot.epoch === 1)
+    return { nonce: await nonceWhenAffirmed(gate, snapshot), block: snapshot.affirmedBlock }
+  const drawnUp = await gate.ledger.read(drawnUpNote.read)
+  return drawnUp?.epoch === snapshot.epoch ? drawnUp : undefined
+}
+
 async function nonceWhenAffirmed(gate: Gate, snapshot: Snapshot): Promise<number> {
   if (snapshot.affirmedBlock === snapshot.head.number) return snapshot.nonce
   return readNonce(gate.rpc, gate.wallet, snapshot.affirmedBlock).catch((error) => {

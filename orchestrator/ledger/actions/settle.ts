@@ -2,6 +2,7 @@ import { max, stringify } from '../../base/index.ts'
 import type { Receipt } from '../../chain/index.ts'
 import type { Names, StepResult } from '../../model/index.ts'
 import type { Tx } from '../ledger.ts'
+import { acceptedBlockOf } from '../registries.ts'
 import { attemptsOf, type StoredAttempt } from '../rows/attempts.ts'
 import { countBooked } from '../rows/looks.ts'
 import { isUndecided, type Step, saveStep, stepsOf, superseded } from '../rows/steps.ts'
@@ -39,7 +40,7 @@ export async function landStep(tx: Tx, step: Step, landing: Landing, closing: Cl
 
   const wallet = await readWalletState(tx)
   // A nonce of the ledger's was counted when it was signed, and an affirmation counts all before it.
-  const isUncounted = step.nonce === undefined && block > (wallet.seen?.affirmedBlock ?? 0n)
+  const isUncounted = step.nonce === undefined && block > acceptedBlockOf(wallet)
   const noncesCounted = isUncounted ? landing.noncesUsed : undefined
   await saveWalletState(tx, {
     ...wallet,

@@ -2,7 +2,7 @@ import { max, min } from '../../base/index.ts'
 import type { Snapshot } from '../../chain/index.ts'
 import { type Charge, PAYLOADS } from '../../model/index.ts'
 import type { Ledger } from '../ledger.ts'
-import { signaturesEndedAfter } from '../rows/signatures.ts'
+import { signaturesUsedAfter } from '../rows/signatures.ts'
 import { stepsSettledAfter } from '../rows/steps.ts'
 import { readWalletState } from '../rows/wallet-state.ts'
 import { trailEvents } from '../trail.ts'
@@ -10,39 +10,36 @@ import { trailEvents } from '../trail.ts'
 /** How many settled steps a first look reaches back over, at most. */
 const MOST_STEPS = 1_000
 
-const { draw, reconciliation, registry } = PAYLOADS
-const READ = {
-  draw,
-  reconciliation: reconciliation.pick({ scope: true, toBlock: true }),
-  registry: registry.pick({ epoch: true, affirmedBlock: true }),
-}
+const reconciliation = PAYLOADS.reconciliation.pick({ scope: true, toBlock: true })
+const registry = PAYLOADS.registry.pick({ epoch: true, affirmedBlock: true, storeId: true })
 
-/**
- * Where a store with no look yet starts: at its affirmation, or where the reconciler stopped. `booked` is
- * what it has charged since for no step, which must not be charged again.
- */
-export async function findOrigin(
-  ledger: Ledger,
-  snapshot: Snapshot,
-  isBehind = false,
-): Promise<{ block: bigint; booked: Charge[] }> {
+/** Where a store with no look yet starts: at its first affirmation, or where the reconciler stopped. */
+export async function findOrigin(ledger: Ledger, snapshot: Snapshot, isBehind = false): Promise<bigint> {
   const { storeId, settledBlock } = await ledger.read(readWalletState)
-  if (snapshot.epoch === 0 || snapshot.storeId !== storeId) return { block: snapshot.head.number, booked: [] }
-  const draws: { block: bigint; charges: Charge[] }[] = []
+  if (snapshot.epoch === 0 || snapshot.storeId !== storeId) return snapshot.head.number
   let [reconciled, firstAffirmed] = [0n, snapshot.affirmedBlock]
-  for await (const { type, payload } of trailEvents(ledger, READ)) {
-    if (type === 'draw') draws.push(payload)
+  for await (const { type, payload } of trailEvents(ledger, { reconciliation, registry })) {
     if (type === 'reconciliation' && payload.scope !== 'action')
       reconciled = max(reconciled, BigInt(payload.toBlock))
-    if (type === 'registry' && payload.epoch > 0) firstAffirmed = min(firstAffirmed, payload.affirmedBlock)
+    if (type === 'registry' && payload.epoch > 0 && payload.storeId === storeId)
+      firstAffirmed = min(firstAffirmed, payload.affirmedBlock)
   }
-  return ledger.read(async (db) => {
-    const oldest = (await stepsSettledAfter(db, -1n, MOST_STEPS))[MOST_STEPS - 1]?.block ?? 0n
-    // A store that is behind may also lack what came before the newest affirmation.
-    const start = isBehind ? max(firstAffirmed, settledBlock) : max(snapshot.affirmedBlock, oldest)
-    const block = max(start, reconciled)
-    const drawn = draws.filter((one) => one.block > block).flatMap(({ charges }) => charges)
-    const signed = (await signaturesEndedAfter(db, block)).flatMap(({ claim }) => claim.outflows)
-    return { block, booked: [...drawn, ...signed] }
-  })
+  const steps = await ledger.read((db) => stepsSettledAfter(db, -1n, MOST_STEPS))
+  return max(firstAffirmed, reconciled, isBehind ? settledBlock : (steps[MOST_STEPS - 1]?.block ?? 0n))
+}
+
+/** What the store has charged after a block for no step, which a first look must not charge again. */
+export async function readBookedAfter(ledger: Ledger, block: bigint): Promise<Charge[]> {
+  const drawn: Charge[] = []
+  for await (const { payload } of trailEvents(ledger, { draw: PAYLOADS.draw }))
+    if (payload.block > block) drawn.push(...payload.charges)
+  // Of several signatures over one nonce, only one was used and charged.
+  const used = await ledger.read((db) => signaturesUsedAfter(db, block))
+  const byNonce = new Map(
+    used.map(({ uses, claim }) => [
+      uses.map(({ kind, token, nonce }) => [kind, token, nonce]).join(),
+      claim.outflows,
+    ]),
+  )
+  return [...drawn, ...[...byNonce.values()].flat()]
 }

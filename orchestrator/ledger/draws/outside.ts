@@ -25,7 +25,14 @@ export async function noteChargedAhead(
 }
 
 /** A transaction of the wallet that the store holds no decision for. `time` is its block's, in seconds. */
-export type LostTransaction = { hash: Hex; charges: Charge[]; fee: bigint; time: number }
+export type LostTransaction = {
+  hash: Hex
+  charges: Charge[]
+  fee: bigint
+  time: number
+  /** It called something other than a token, which may have used an allowance. */
+  mayHaveDrawn: boolean
+}
 
 /** Charges their fees, their count, and their payments by recipient and by rule. The next look charges each token's total. */
 export async function bookLost(tx: Tx, lost: readonly LostTransaction[]): Promise<void> {
@@ -33,10 +40,10 @@ export async function bookLost(tx: Tx, lost: readonly LostTransaction[]): Promis
   const fresh = lost.filter(({ hash }) => !charged.includes(hash))
   if (fresh.length === 0) return
   const ahead = (await aheadNote.read(tx)) ?? {}
-  for (const { charges, fee, time } of fresh) {
+  for (const { charges, fee, time, mayHaveDrawn } of fresh) {
     const meters = meterCharges(charges)
     for (const { token } of charges) meters.delete(outflowMeter(token))
-    for (const [meter, amount] of meters) {
+    for (const [meter, amount] of mayHaveDrawn ? meters : []) {
       const already = min(amount, ahead[meter] ?? 0n)
       ahead[meter] = (ahead[meter] ?? 0n) - already
       meters.set(meter, amount - already)

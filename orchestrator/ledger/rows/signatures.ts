@@ -46,6 +46,12 @@ export async function signaturesEndedAfter(db: Db, block: bigint): Promise<Signa
   return (await selectEnded(db, { block: Number(block) })).map(({ record }) => parse(record))
 }
 
+/** The signatures that were seen used in a later block than this one. */
+export async function signaturesUsedAfter(db: Db, block: bigint): Promise<SignatureRow[]> {
+  const rows = await select(db).where('block', '>', Number(block)).where('state', '!=', 'expired').execute()
+  return rows.map(({ record }) => parse(record))
+}
+
 /** Adds a live signature. */
 export async function addSignature({ sql, scope }: Tx, row: SignatureRow): Promise<void> {
   await sql

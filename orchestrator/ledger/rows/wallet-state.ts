@@ -33,6 +33,8 @@ const stateRecord = z.object({
     .optional(),
   /** The ledger explains every nonce below this one. */
   nextNonce: z.int(),
+  /** The block up to which `nextNonce` took the chain's word. Unset, it is the block of the last affirmation seen. */
+  acceptedBlock: storedBigint.optional(),
   /** Nonces below it that a reorg left unused. Only the gate's own transactions may take them. */
   gaps: z.array(z.int()).optional(),
   /** The newest block in which a step has settled. */

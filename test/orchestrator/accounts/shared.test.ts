@@ -41,7 +41,7 @@ describe.each(SHAPES)('the %s executor', (shape) => {
   // KeeperHub's two shapes differ only on chain, so the direct one is killed only once something may be there.
   const points = killPoints(shape).filter((point) => shape !== 'direct' || point.endsWith('in flight'))
   for (const point of points)
-    it(`pays once when killed ${point}`, longIf(!point.endsWith('in flight')), () =>
+    it(`pays once when killed ${point}`, longIf(point !== 'with the reply in flight'), () =>
       playRound(rig, { child: child.path, points: [point], isDisturbed: false, random: seeded(point) }),
     )
 

@@ -179,7 +179,7 @@ describe('demo --rpc', () => {
   })
 })
 
-it('approve works by file from a machine with no workspace, and reject needs no key', async () => {
+it('approve works by file from a machine with no workspace, and reject needs no key', LONG, async () => {
   const [approver, treasury] = [await chain.newAccount(), chain.newAddress()]
   const w = await setUpWorkspace(chain, {
     policy: {

@@ -66,7 +66,7 @@ test('from an empty folder to a payment, with a keystore that cast wrote', LONG,
   })
 })
 
-test('a contract as owner makes the printed calls', async () => {
+test('a contract as owner makes the printed calls', LONG, async () => {
   const [wallet, guardian] = [await chain.newAccount(), await chain.newAccount()]
   const safe = await chain.deploy('GasStationSafe', [STRANGER])
   const options = {

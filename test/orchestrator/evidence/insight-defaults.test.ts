@@ -1,6 +1,7 @@
 import { afterAll, expect, test } from 'vitest'
 import { startChain } from '../../support/chain.ts'
 import { runCli } from '../../support/cli.ts'
+import { LONG } from '../../support/long.ts'
 import { etherSwapAction, insightSettings, startMarketInsight, swapPolicy } from '../../support/price.ts'
 import { deployProtocols } from '../../support/protocols.ts'
 import { closeWorkspaces, setUpWorkspace } from '../../support/workspace.ts'
@@ -28,7 +29,7 @@ test.each([
   expect(await w.check(etherSwapAction())).toMatchObject(outcome)
 })
 
-test('policy check and doctor say that Insight lacks Base Sepolia, but not of a stand-in', async () => {
+test('policy check and doctor say that Insight lacks Base Sepolia, but not of a stand-in', LONG, async () => {
   const said = async (...args: string[]) => (await runCli(args, { dir: w.dir, env: w.env })).stdout
   expect(await said('policy', 'check')).not.toContain('Insight lacks')
   // Neither command calls Insight.

@@ -46,6 +46,12 @@ async function wait(seconds: number): Promise<void> {
   await rig.chain.client.mine({ blocks: 1 })
 }
 
+/** Makes the store like one of the first release, which took no looks. */
+const forgetLooks = (w: TestWorkspace) =>
+  w.gate.ledger.write(({ sql, scope }) =>
+    sql.deleteFrom('notes').where('scope', '=', scope).where('name', '=', 'looks').execute(),
+  )
+
 /** Asserts that exactly this much of the budget is left. */
 async function expectLeft(w: TestWorkspace, left: bigint): Promise<void> {
   await w.refuses(pay(left + 1n), 'invariants', 'OUTFLOW_CAP')
@@ -145,11 +151,24 @@ describe('an allowance from before Interlock', () => {
       from: ann,
     })
     await w.lands(pay(1n))
-    await w.gate.ledger.write(({ sql, scope }) =>
-      sql.deleteFrom('notes').where('scope', '=', scope).where('name', '=', 'looks').execute(),
-    )
+    await forgetLooks(w)
     await draw(w, 90n)
     await expectLeft(w, 4n)
+  })
+
+  it('has such a store charged for the last window alone, whatever expired unused or was affirmed since', async () => {
+    const w = await open({}, approveAll)
+    await w.lands(pay(1n))
+    await draw(w, 50n)
+    await wait(90_000)
+    const validBefore = (await chainTime()) + 600n
+    await w.send({ typedData: payment(token, { from: w.wallet.address, to: ann, value: 30n, validBefore }) })
+    await wait(700)
+    await w.lands(pay(1n))
+    await draw(w, 30n)
+    await w.unfreeze()
+    await forgetLooks(w)
+    await expectLeft(w, 69n)
   })
 
   it('holds budget anew when Permit2 is told to let it last longer', async () => {
@@ -316,6 +335,17 @@ describe('a step that waits for the chain hides no draw', () => {
     vi.restoreAllMocks()
     await vi.waitUntil(async () => (await w.status()).open.length === 0, 20_000)
     await expectLeft(w, 10n)
+  })
+
+  it('from the later steps of its own bundle', async () => {
+    const w = await open({}, (from) =>
+      rig.chain.write(token, 'approve(address,uint256)', [STRANGER, 500n], { from }),
+    )
+    await leaveWaiting(w, { calls: [pay(1n), pay(99n), approve('A', STRANGER, 0n)] })
+    await draw(w, 90n)
+    vi.restoreAllMocks()
+    await vi.waitUntil(async () => (await w.status()).open.length === 0, 20_000)
+    await expectLeft(w, 9n)
   })
 
   it('on another', async () => {

@@ -5,6 +5,7 @@ import { defineNote } from '../../../orchestrator/ledger/index.ts'
 import { PERMIT2 } from '../../../orchestrator/model/index.ts'
 import type { TestAccount, TestChain } from '../../support/chain.ts'
 import { runCli } from '../../support/cli.ts'
+import { LONG } from '../../support/long.ts'
 import { startLongChain } from '../../support/long-chain.ts'
 import { installPermit2 } from '../../support/protocols.ts'
 import { type RpcProxy, startProxy } from '../../support/proxy.ts'
@@ -116,7 +117,7 @@ describe('an approval from long before the wallet was affirmed', () => {
     expect(proxy.calls.length).toBeLessThan(150)
   })
 
-  it('is found though a permit gave it, and the wallet never sent anything', async () => {
+  it('is found though a permit gave it, and the wallet never sent anything', LONG, async () => {
     const [w, proxy] = await open(FREE, old.permit.wallet)
     await w.refuses(rise(), 'invariants', 'PAST_UNKNOWN')
     proxy.faults = ARCHIVE
@@ -167,7 +168,7 @@ describe('an approval from long before the wallet was affirmed', () => {
     await told.lands(rise())
   })
 
-  it('on a token outside the policy is reported, and taken back by name', async () => {
+  it('on a token outside the policy is reported, and taken back by name', LONG, async () => {
     const [w] = await open({}, old.other.wallet)
     const all = await cli(w, 'revoke', '--all')
     expect([all.code === 0, all.stdout]).toEqual([false, expect.stringContaining('outside the policy:')])
@@ -190,7 +191,7 @@ describe('a fresh wallet behind a free node', () => {
     expect(proxy.calls.filter(({ method }) => method === 'eth_getLogs').length).toBeLessThan(10)
   })
 
-  it('is searched from its first affirmation once its key has been used outside the gate', async () => {
+  it('is searched from its first affirmation once its key has been used outside the gate', LONG, async () => {
     const [w] = await open(FREE)
     await chain.write(b, 'approve(address,uint256)', [chain.newAddress(), 500n], { from: w.wallet.address })
     await w.unfreeze()

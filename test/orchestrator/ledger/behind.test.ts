@@ -1,5 +1,9 @@
 import { type Address, maxUint256, zeroAddress } from 'viem'
 import { afterAll, beforeAll, expect, it } from 'vitest'
+import { observe } from '../../../orchestrator/gate/index.ts'
+import { affirmCall } from '../../../orchestrator/owner/affirm.ts'
+import { planAffirmation, submit } from '../../../orchestrator/owner/index.ts'
+import { GATE } from '../../../orchestrator/workspace/index.ts'
 import { STRANGER } from '../../support/chain.ts'
 import { runCli } from '../../support/cli.ts'
 import { closeRigs, setUpRig } from '../../support/executors.ts'
@@ -83,29 +87,33 @@ it('a store that lacks an anchor is caught up too, and its trail verifies', LONG
   expect((await runCli(['audit', 'verify'], w)).code).toBe(0)
 })
 
-it('where the node keeps no old state the blocks are read, and where it cannot show them `--new-store` is asked for', async () => {
-  const proxy = await rig.proxy()
-  const { w, desk } = await open({ config: { rpcUrl: proxy.url } })
-  await w.lands(transfer('A', 'ann', 1n))
-  const backup = await desk.backUp()
-  await w.lands({ to: 'ann', value: 1000 })
-  await rig.chain.client.mine({ blocks: 25, interval: 0 })
-  proxy.faults.stateBlocks = 5
-  await desk.restore(backup)
+it(
+  'where the node keeps no old state the blocks are read, and where it cannot show them `--new-store` is asked for',
+  LONG,
+  async () => {
+    const proxy = await rig.proxy()
+    const { w, desk } = await open({ config: { rpcUrl: proxy.url } })
+    await w.lands(transfer('A', 'ann', 1n))
+    const backup = await desk.backUp()
+    await w.lands({ to: 'ann', value: 1000 })
+    await rig.chain.client.mine({ blocks: 25, interval: 0 })
+    proxy.faults.stateBlocks = 5
+    await desk.restore(backup)
 
-  proxy.faults.intercept = ({ method, params }) =>
-    method === 'eth_getBlockByNumber' && params[1]
-      ? { error: { code: -32000, message: 'pruned history unavailable' } }
-      : undefined
-  const refused = await desk.unfreeze()
-  expect(refused.code).not.toBe(0)
-  expect(refused.stdout).toContain('--new-store')
-  expect((await desk.gate.status()).frozen).toBe(true)
+    proxy.faults.intercept = ({ method, params }) =>
+      method === 'eth_getBlockByNumber' && params[1]
+        ? { error: { code: -32000, message: 'pruned history unavailable' } }
+        : undefined
+    const refused = await desk.unfreeze()
+    expect(refused.code).not.toBe(0)
+    expect(refused.stdout).toContain('--new-store')
+    expect((await desk.gate.status()).frozen).toBe(true)
 
-  proxy.faults.intercept = undefined
-  expect((await desk.unfreeze()).json.lost).toHaveLength(1)
-  expect(await desk.gate.send({ to: 'ann', value: 1 })).toMatchObject({ code: 'OUTFLOW_CAP' })
-})
+    proxy.faults.intercept = undefined
+    expect((await desk.unfreeze()).json.lost).toHaveLength(1)
+    expect(await desk.gate.send({ to: 'ann', value: 1 })).toMatchObject({ code: 'OUTFLOW_CAP' })
+  },
+)
 
 it("a sponsor's payments use no nonce, so a restore waits for the owner, who is shown them", async () => {
   const w = await setUpRig(rig.chain, token, 'sponsored', { env: ON_SQLITE })
@@ -135,12 +143,17 @@ it('a signed payment that the backup lacks is charged before the next verdict, t
   expect(await desk.gate.send(transfer('A', 'ann', 1n))).toMatchObject({ code: 'OUTFLOW_CAP' })
 })
 
-it('an affirmation since the backup does not hide what was paid before it', async () => {
+it('no affirmation hides what a restored store lacks, unless it was drawn up from that store since', async () => {
   const { w, desk } = await open()
+  const { call: printed } = await planAffirmation(w.gate)
   const backup = await desk.backUp()
   await w.lands({ to: 'ann', value: 1000 })
-  await w.unfreeze()
+  await submit(w.gate, [printed], w.owner.account)
   await desk.restore(backup)
+  expect(await desk.gate.send({ to: 'ann', value: 1 })).toMatchObject({ code: 'NONCE_UNEXPLAINED' })
+  const gate = desk.gate[GATE]
+  const { snapshot, state } = await observe(gate)
+  await submit(gate, [affirmCall(gate, snapshot, snapshot.authorities, state.storeId)], w.owner.account)
   expect(await desk.gate.send({ to: 'ann', value: 1 })).toMatchObject({ code: 'NONCE_UNEXPLAINED' })
   expect((await desk.unfreeze()).json.lost).toHaveLength(1)
   expect(await desk.gate.send({ to: 'ann', value: 1 })).toMatchObject({ code: 'OUTFLOW_CAP' })

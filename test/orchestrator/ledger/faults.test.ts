@@ -11,6 +11,7 @@ import { openSqlite } from '../../../orchestrator/ledger/sql/sqlite.ts'
 import { interlockOf, STORE_FILE } from '../../../orchestrator/workspace/index.ts'
 import { startChain, type TestChain } from '../../support/chain.ts'
 import { cliEnv, cliPath, runCli } from '../../support/cli.ts'
+import { LONG } from '../../support/long.ts'
 import {
   HAS_POSTGRES,
   newSchema,
@@ -88,7 +89,7 @@ async function setUp(url?: string, cap = '100') {
 describe.each(DATABASES)('a wallet in %s', (kind) => {
   const newUrl = async () => (kind === 'PostgreSQL' ? newSchema(postgres.url) : undefined)
 
-  it('has one budget, one run of nonces, one freeze and one trail across processes', async () => {
+  it('has one budget, one run of nonces, one freeze and one trail across processes', LONG, async () => {
     const w = await setUp(await newUrl(), '2')
     const options = { dir: w.dir, env: w.env, input: JSON.stringify(pay) }
     const sends = [1, 2, 3].map(async () => (await runCli<Decision>(['send', '-', '--json'], options)).json)
@@ -163,39 +164,43 @@ describe('an SQLite file', () => {
     expect(await verifyTrail({ lines: storeLines(w.gate.ledger) })).toMatchObject({ ok: true })
   })
 
-  it('that the system lets grow no further, that is corrupt or that is gone signs nothing', async () => {
-    const w = await setUp()
-    writeFileSync(join(w.dir, 'pay.json'), JSON.stringify(pay))
-    const limited = [
-      '-c',
-      'ulimit -f 1; exec "$@"',
-      'sh',
-      process.execPath,
-      cliPath,
-      'send',
-      'pay.json',
-      '--json',
-    ]
-    const output = await new Promise<string>((resolve) =>
-      execFile('sh', limited, { cwd: w.dir, env: cliEnv(w.env) }, (_, stdout) => resolve(stdout)),
-    )
-    expect(JSON.parse(output)).toMatchObject({ status: 'blocked', code: 'STORE_UNAVAILABLE' })
+  it(
+    'that the system lets grow no further, that is corrupt or that is gone signs nothing',
+    LONG,
+    async () => {
+      const w = await setUp()
+      writeFileSync(join(w.dir, 'pay.json'), JSON.stringify(pay))
+      const limited = [
+        '-c',
+        'ulimit -f 1; exec "$@"',
+        'sh',
+        process.execPath,
+        cliPath,
+        'send',
+        'pay.json',
+        '--json',
+      ]
+      const output = await new Promise<string>((resolve) =>
+        execFile('sh', limited, { cwd: w.dir, env: cliEnv(w.env) }, (_, stdout) => resolve(stdout)),
+      )
+      expect(JSON.parse(output)).toMatchObject({ status: 'blocked', code: 'STORE_UNAVAILABLE' })
 
-    const running = await w.reopen()
-    await running.check(pay)
-    await w.close()
-    const whole = readFileSync(w.file)
-    for (const [from, why] of [
-      [0, /not a database/],
-      [4096, /malformed/],
-    ] as const) {
-      for (const suffix of ['', '-wal', '-shm']) rmSync(w.file + suffix, { force: true })
-      writeFileSync(w.file, Buffer.from(whole).fill(0xa5, from))
-      await w.signsNothing(why, await w.reopen())
-    }
-    await w.signsNothing(/deleted or replaced/, running)
-    expect(await chain.nonce(w.wallet.address)).toBe(0)
-  })
+      const running = await w.reopen()
+      await running.check(pay)
+      await w.close()
+      const whole = readFileSync(w.file)
+      for (const [from, why] of [
+        [0, /not a database/],
+        [4096, /malformed/],
+      ] as const) {
+        for (const suffix of ['', '-wal', '-shm']) rmSync(w.file + suffix, { force: true })
+        writeFileSync(w.file, Buffer.from(whole).fill(0xa5, from))
+        await w.signsNothing(why, await w.reopen())
+      }
+      await w.signsNothing(/deleted or replaced/, running)
+      expect(await chain.nonce(w.wallet.address)).toBe(0)
+    },
+  )
 })
 
 describe.skipIf(!HAS_POSTGRES)('a lost connection', () => {

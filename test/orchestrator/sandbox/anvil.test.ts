@@ -3,6 +3,7 @@ import { once } from 'node:events'
 import { expect, it, onTestFinished, vi } from 'vitest'
 import { InputError } from '../../../orchestrator/model/index.ts'
 import { startAnvil } from '../../../sandbox/anvil.ts'
+import { LONG } from '../../support/long.ts'
 
 const isUp = (url: string): Promise<boolean> => fetch(url).then(Boolean, () => false)
 
@@ -17,7 +18,7 @@ it("refuses a busy port, stops, and keeps a fork URL's path out of its error", a
   expect(failure).not.toContain('pathkey1')
 })
 
-it.each(['exit', 'SIGTERM'] as const)('ends with its parent on %s', async (ending) => {
+it.each(['exit', 'SIGTERM'] as const)('ends with its parent on %s', LONG, async (ending) => {
   const script = `
     import { startAnvil } from '${new URL('../../../sandbox/anvil.ts', import.meta.url)}'
     console.log((await startAnvil()).url)

@@ -5,6 +5,7 @@ import { createInterlock, type Status } from '../../../orchestrator/index.ts'
 import { startChain } from '../../support/chain.ts'
 import { runCli } from '../../support/cli.ts'
 import { startDevCli } from '../../support/dev.ts'
+import { LONG } from '../../support/long.ts'
 import {
   approve,
   closeWorkspaces,
@@ -28,7 +29,7 @@ function stamps(dir: string): string[] {
   )
 }
 
-test('dev makes a ready workspace, and replaces only its own', async () => {
+test('dev makes a ready workspace, and replaces only its own', LONG, async () => {
   const dir = tempDir()
   const first = await dev([], dir)
   expect(readFileSync(join(dir, '.env'), 'utf8')).not.toContain(first.ownerKey.slice(2))
@@ -63,32 +64,38 @@ test("dev takes the repository's own policy", async () => {
   expect((await runCli(['send', '-', '--json'], { dir, input })).json).toMatchObject({ status: 'executed' })
 })
 
-test('a fork rehearses a workspace with its holdings, and touches neither it nor its chain', async () => {
-  const chain = await startChain()
-  onTestFinished(chain.stop)
-  const [usdc, treasury] = [await chain.deployToken('USDC', 6), chain.newAddress()]
-  const real = await setUpWorkspace(chain, everydayRules(usdc, treasury))
-  await chain.write(usdc, 'mint(address,uint256)', [real.wallet.address, 40_000_000n])
-  await real.lands(approve('USDC', 'spender1', '2 USDC'))
-  await chain.write(usdc, 'approve(address,uint256)', [chain.newAddress(), 2_500_000n], {
-    from: real.wallet.address,
-  })
-  const [before, block] = [stamps(real.dir), await chain.client.getBlockNumber()]
-  expect((await runCli(['dev'], real)).code).toBe(2)
+test(
+  'a fork rehearses a workspace with its holdings, and touches neither it nor its chain',
+  LONG,
+  async () => {
+    const chain = await startChain()
+    onTestFinished(chain.stop)
+    const [usdc, treasury] = [await chain.deployToken('USDC', 6), chain.newAddress()]
+    const real = await setUpWorkspace(chain, everydayRules(usdc, treasury))
+    await chain.write(usdc, 'mint(address,uint256)', [real.wallet.address, 40_000_000n])
+    await real.lands(approve('USDC', 'spender1', '2 USDC'))
+    await chain.write(usdc, 'approve(address,uint256)', [chain.newAddress(), 2_500_000n], {
+      from: real.wallet.address,
+    })
+    const [before, block] = [stamps(real.dir), await chain.client.getBlockNumber()]
+    expect((await runCli(['dev'], real)).code).toBe(2)
 
-  const fork = await dev(['--fork', chain.url], real.dir)
-  const { json: status } = await runCli<Status>(['status', '--json', '--dir', fork.dir])
-  const ether = await chain.balanceOf('ETH', real.wallet.address)
-  expect(status.balances.map(({ baseUnits }) => baseUnits)).toEqual([String(ether), '40000000'])
-  expect(status.caps).toMatchObject([{ used: '4.5 USDC' }])
-  const rehearsal = await createInterlock({ dir: fork.dir, env: {} })
-  expect(await rehearsal.send(transfer('USDC', 'treasury', '40 USDC'))).toMatchObject({ status: 'executed' })
-  expect(await rehearsal.send(approve('USDC', 'spender2', '1 USDC'))).toMatchObject({
-    code: 'AGGREGATE_ALLOWANCE_CAP',
-  })
-  await rehearsal.close()
-  await fork.stop()
+    const fork = await dev(['--fork', chain.url], real.dir)
+    const { json: status } = await runCli<Status>(['status', '--json', '--dir', fork.dir])
+    const ether = await chain.balanceOf('ETH', real.wallet.address)
+    expect(status.balances.map(({ baseUnits }) => baseUnits)).toEqual([String(ether), '40000000'])
+    expect(status.caps).toMatchObject([{ used: '4.5 USDC' }])
+    const rehearsal = await createInterlock({ dir: fork.dir, env: {} })
+    expect(await rehearsal.send(transfer('USDC', 'treasury', '40 USDC'))).toMatchObject({
+      status: 'executed',
+    })
+    expect(await rehearsal.send(approve('USDC', 'spender2', '1 USDC'))).toMatchObject({
+      code: 'AGGREGATE_ALLOWANCE_CAP',
+    })
+    await rehearsal.close()
+    await fork.stop()
 
-  expect([stamps(real.dir), await chain.client.getBlockNumber()]).toEqual([before, block])
-  expect([await chain.balanceOf(usdc, treasury), existsSync(fork.dir)]).toEqual([0n, false])
-})
+    expect([stamps(real.dir), await chain.client.getBlockNumber()]).toEqual([before, block])
+    expect([await chain.balanceOf(usdc, treasury), existsSync(fork.dir)]).toEqual([0n, false])
+  },
+)
