@@ -14,6 +14,7 @@ import {
   type Looks,
   readBookedAfter,
   saveFirstLook,
+  stepsSettledAfter,
 } from '../../ledger/index.ts'
 import type { Gate } from '../wallet/index.ts'
 
@@ -25,7 +26,10 @@ export async function startLooks(gate: Gate, booking: Booking): Promise<Looks> {
   if (origin >= head.number) return ledger.write((tx) => saveFirstLook(tx, head, booking.balances, []))
   const header = await withinWindows(rpc, booking, await readHeader(rpc, origin))
   const balances = await ifServed(readBalances(viewAt(rpc, header.number), booking.names))
-  const booked = await readBookedAfter(ledger, header.number)
+  // What the first verdict after a moved start booked may have been drawn before that start.
+  const steps = header.number > origin ? await ledger.read((db) => stepsSettledAfter(db, header.number)) : []
+  const firstVerdict = header.number > origin ? (steps.at(-1)?.block ?? head.number) : origin
+  const booked = await readBookedAfter(ledger, firstVerdict)
   return ledger.write((tx) => saveFirstLook(tx, header, balances ?? new Map(), booked))
 }
 
