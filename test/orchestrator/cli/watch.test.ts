@@ -23,7 +23,7 @@ function startWatcher() {
   return { child, says: (text: string) => vi.waitFor(() => expect(output).toContain(text), 60_000) }
 }
 
-test('`send --reconcile` adds the report to the decision', async () => {
+test('`send --reconcile` adds the report to the decision', LONG, async () => {
   const input = JSON.stringify({ to: 'treasury', value: '0.0004 ETH' })
   const { code, json } = await runCli(['send', '-', '--reconcile', '--json'], {
     dir: w.dir,

@@ -169,7 +169,7 @@ describe.skipIf(!chromiumPath)('the console in Chromium', LONG, () => {
     const gauge = (name: string): Promise<string | null> =>
       page.getByRole('meter', { name }).getAttribute('aria-valuetext')
     const spent = budgets.find(({ asset }) => asset === 'USDC')?.used as string
-    expect(await gauge('USDC outflow in 7d')).toBe(`${spent} of 2000 USDC`)
+    expect(await gauge('USDC outflow in 7d')).toBe(`${spent} of 2000 USDC, and 40 USDC held by allowances`)
     expect(await gauge('USDC allowances')).toBe('40 USDC of 100 USDC')
     await says(card(page, 'Allowances'), 'router 25 USDC', 'router (signed, not yet used) 15 USDC')
     // One payment was declared at 10 USDC more than it took.
