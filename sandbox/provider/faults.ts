@@ -1,3 +1,5 @@
+import { parseTransaction, recoverTransactionAddress, type TransactionSerialized } from 'viem'
+
 /** A JSON-RPC call. */
 export type Call = { method: string; params: unknown[] }
 
@@ -15,15 +17,20 @@ export type Faults = {
   logRange?: { blocks: number; form?: 'base' | 'alchemy' }
   /** Refuses the next `times` calls one by one (status 200, the default) or HTTP requests as a whole (429). */
   rateLimit?: { times: number; status?: 200 | 429; retryAfterSeconds?: number }
-  /** Stays this many blocks behind the head, and leaves later logs out in silence. */
-  lag?: number
+  /** Refuses each call past this many in any one second, batch members counted. */
+  perSecond?: number
+  /** Stays this many blocks behind the head, and leaves later logs out in silence. A function is asked for each HTTP request. */
+  lag?: number | (() => number)
+  /** Takes one transaction at a time from an account that has code, as the pools of reth and geth do. */
+  oneInFlight?: boolean
   /** Gives receipts a zero block hash. */
   preconfirmed?: boolean
+  /** A name that ends in `_` stands for all the methods that begin so. */
   missingMethods?: string[]
   /** Keeps the state of only this many of the latest blocks. */
   stateBlocks?: number
   /** Added to every HTTP request. */
-  delayMs?: number
+  delayMs?: number | (() => number)
   /** Fails every HTTP request, or this many. */
   outage?: boolean | number
   /**
@@ -37,7 +44,8 @@ export type Faults = {
 }
 
 const ZERO_HASH = `0x${'0'.repeat(64)}`
-const OVER_RATE = { code: -32016, message: 'over rate limit' }
+/** The error of a call that comes too soon. */
+export const OVER_RATE: NodeError = { code: -32016, message: 'over rate limit' }
 const RECEIPT_METHODS = ['eth_getTransactionReceipt', 'eth_sendRawTransactionSync']
 const BLOCK_GETTERS = ['eth_getBlockByNumber', 'eth_getBlockReceipts']
 /** Where each method that reads state takes its block. */
@@ -77,11 +85,29 @@ export function refusalOf(
   return { status: 200, error: { code: -32014, message: `maximum ${batchLimit} calls in 1 batch` } }
 }
 
+/** The node that answers one HTTP request: the chain's height when it came, and how far behind that it is. */
+export type Backend = { lag: number; head(): Promise<number> }
+
+/** Picks the backend for an HTTP request. */
+export function pickBackend({ lag = 0 }: Faults, forward: Forward): Backend {
+  let head: Promise<number> | undefined
+  return { lag: typeof lag === 'number' ? lag : lag(), head: () => (head ??= headOf(forward)) }
+}
+
 /** One call's reply from a provider with these faults. */
-export async function replyUnder(faults: Faults, call: Call, forward: Forward): Promise<Reply> {
-  const { rateLimit, logRange, lag, stateBlocks } = faults
+export async function replyUnder(
+  faults: Faults,
+  backend: Backend,
+  call: Call,
+  forward: Forward,
+): Promise<Reply> {
+  const { rateLimit, logRange, stateBlocks } = faults
   if (rateLimit && rateLimit.status !== 429 && rateLimit.times-- > 0) return { error: OVER_RATE }
-  if (faults.missingMethods?.includes(call.method)) {
+  if (
+    faults.missingMethods?.some((name) =>
+      name.endsWith('_') ? call.method.startsWith(name) : name === call.method,
+    )
+  ) {
     return { status: 403, error: { code: -32601, message: 'rpc method is unsupported' } }
   }
   const tooWide = logRange && call.method === 'eth_getLogs' && rangeRefusal(logRange, call)
@@ -89,13 +115,16 @@ export async function replyUnder(faults: Faults, call: Call, forward: Forward): 
   const stateAt = STATE_BLOCK_AT[call.method]
   if (stateBlocks !== undefined && stateAt !== undefined) {
     const block = await heightOf(call.params[stateAt], forward)
-    if (block !== undefined && block <= (await headOf(forward)) - stateBlocks) {
+    if (block !== undefined && block <= (await backend.head()) - stateBlocks) {
       return {
         error: { code: -32000, message: `missing trie node ${ZERO_HASH} (path ) state is not available` },
       }
     }
   }
-  const reply = await (lag ? replyBehind(lag, call, forward) : forward(call))
+  const isSend = call.method.startsWith('eth_sendRawTransaction')
+  if (faults.oneInFlight && isSend && (await mustWait(call.params[0] as TransactionSerialized, forward)))
+    return { error: { code: -32000, message: 'in-flight transaction limit reached for delegated accounts' } }
+  const reply = await (backend.lag ? replyBehind(backend, call, forward) : forward(call))
   if (!faults.preconfirmed || !RECEIPT_METHODS.includes(call.method) || !reply.result) return reply
   return { result: { ...reply.result, blockHash: ZERO_HASH } }
 }
@@ -112,9 +141,18 @@ function rangeRefusal({ blocks, form }: NonNullable<Faults['logRange']>, call: C
   return { status: 400, error: { code: -32600, message } }
 }
 
-async function replyBehind(lag: number, call: Call, forward: Forward): Promise<Reply> {
+async function mustWait(serializedTransaction: TransactionSerialized, forward: Forward): Promise<boolean> {
+  const params = [await recoverTransactionAddress({ serializedTransaction }), 'latest']
+  const [code, nonce] = await Promise.all([
+    forward({ method: 'eth_getCode', params }),
+    forward({ method: 'eth_getTransactionCount', params }),
+  ])
+  return code.result !== '0x' && (parseTransaction(serializedTransaction).nonce ?? 0) > Number(nonce.result)
+}
+
+async function replyBehind(backend: Backend, call: Call, forward: Forward): Promise<Reply> {
   const { method } = call
-  const head = Math.max((await headOf(forward)) - lag, 0)
+  const head = Math.max((await backend.head()) - backend.lag, 0)
   if (method === 'eth_blockNumber') return { result: hex(head) }
   const params = [...call.params]
   const at = BLOCK_GETTERS.includes(method) ? 0 : STATE_BLOCK_AT[method]

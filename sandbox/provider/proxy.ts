@@ -3,7 +3,16 @@ import { createServer, request } from 'node:http'
 import type { AddressInfo } from 'node:net'
 import { json } from 'node:stream/consumers'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { type Call, type Faults, type Reply, refusalOf, replyUnder } from './proxy-faults.ts'
+import {
+  type Backend,
+  type Call,
+  type Faults,
+  OVER_RATE,
+  pickBackend,
+  type Reply,
+  refusalOf,
+  replyUnder,
+} from './faults.ts'
 
 export type { Call, Faults }
 
@@ -14,6 +23,8 @@ export type RpcProxy = {
   faults: Faults
   /** Every call received, batch members and refused ones included. */
   calls: Call[]
+  /** How many of them were over `perSecond`. */
+  overRate: number
   /** The number of calls in each HTTP request. */
   batches: number[]
   /** The longest chain of requests in which each began after the one before was answered. Set `delayMs` to count. */
@@ -27,8 +38,20 @@ type Envelope = Call & { id: unknown }
 type Answer = { status: number; body: unknown; headers?: Record<string, string> }
 
 /** Starts a loopback proxy that plays the limits and failures of real providers. */
-export async function startProxy(upstreamUrl: string, faults: Faults = {}): Promise<RpcProxy> {
+export async function startProxy(upstreamUrl: string, faults: Faults = {}, port = 0): Promise<RpcProxy> {
   let answeredTrips = 0
+  let servedAt: number[] = []
+
+  function isOverRate(): boolean {
+    const { perSecond } = proxy.faults
+    if (perSecond === undefined) return false
+    const now = performance.now()
+    servedAt = servedAt.filter((at) => now - at < 1000)
+    const isOver = servedAt.length >= perSecond
+    if (isOver) proxy.overRate++
+    else servedAt.push(now)
+    return isOver
+  }
 
   async function forward({ method, params }: Call): Promise<Reply> {
     const post = request(upstreamUrl, { method: 'POST', headers: { 'content-type': 'application/json' } })
@@ -38,9 +61,10 @@ export async function startProxy(upstreamUrl: string, faults: Faults = {}): Prom
     return error ? { error } : { result }
   }
 
-  async function replyTo({ method, params = [] }: Envelope): Promise<Reply | 'drop'> {
+  async function replyTo({ method, params = [] }: Envelope, backend: Backend): Promise<Reply | 'drop'> {
+    if (isOverRate()) return { error: OVER_RATE, status: 429 }
     const call = { method, params }
-    const faulty = (changed = call): Promise<Reply> => replyUnder(proxy.faults, changed, forward)
+    const faulty = (changed = call): Promise<Reply> => replyUnder(proxy.faults, backend, changed, forward)
     return (await proxy.faults.intercept?.(call, faulty)) ?? faulty()
   }
 
@@ -48,10 +72,12 @@ export async function startProxy(upstreamUrl: string, faults: Faults = {}): Prom
     const members = [body].flat()
     proxy.calls.push(...members.map(({ method, params = [] }) => ({ method, params })))
     proxy.batches.push(members.length)
-    if (proxy.faults.delayMs) await sleep(proxy.faults.delayMs)
+    const { delayMs } = proxy.faults
+    if (delayMs) await sleep(typeof delayMs === 'number' ? delayMs : delayMs())
     const refusal = refusalOf(proxy.faults, Array.isArray(body) ? body.length : undefined)
     if (refusal) return { ...refusal, body: { jsonrpc: '2.0', id: null, error: refusal.error } }
-    const replies = await Promise.all(members.map(replyTo))
+    const backend = pickBackend(proxy.faults, forward)
+    const replies = await Promise.all(members.map((member) => replyTo(member, backend)))
     if (!replies.every((reply) => reply !== 'drop')) return 'drop'
     const bodies = replies.map(({ result, error }, at) => ({
       jsonrpc: '2.0',
@@ -75,16 +101,17 @@ export async function startProxy(upstreamUrl: string, faults: Faults = {}): Prom
     response.writeHead(outcome.status, { 'content-type': 'application/json', ...outcome.headers })
     response.end(JSON.stringify(outcome.body))
   })
-  await once(server.listen(0, '127.0.0.1'), 'listening')
+  await once(server.listen(port, '127.0.0.1'), 'listening')
 
   const proxy: RpcProxy = {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
     faults,
     calls: [],
+    overRate: 0,
     batches: [],
     roundTrips: 0,
     reset() {
-      Object.assign(proxy, { calls: [], batches: [], roundTrips: 0 })
+      Object.assign(proxy, { calls: [], overRate: 0, batches: [], roundTrips: 0 })
       answeredTrips = 0
     },
     close: () =>

@@ -1,8 +1,8 @@
 import type { Address } from 'viem'
 import { createWatcher } from '../../orchestrator/monitor/index.ts'
 import { openWorkspace } from '../../orchestrator/workspace/index.ts'
+import { startProxy } from '../../sandbox/provider/proxy.ts'
 import { STRANGER, startChain } from '../support/chain.ts'
-import { startProxy } from '../support/proxy.ts'
 import {
   approve,
   closeWorkspaces,

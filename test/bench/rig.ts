@@ -8,10 +8,10 @@ import { Worker } from 'node:worker_threads'
 import { build } from 'tsdown'
 import type { Address } from 'viem'
 import type { Action, Interlock } from '../../orchestrator/index.ts'
+import type { Faults } from '../../sandbox/provider/faults.ts'
+import { type RpcProxy, startProxy } from '../../sandbox/provider/proxy.ts'
 import bundles from '../../tsdown.config.ts'
 import { startChain, type TestChain } from '../support/chain.ts'
-import { type RpcProxy, startProxy } from '../support/proxy.ts'
-import type { Faults } from '../support/proxy-faults.ts'
 import {
   closeWorkspaces,
   everydayRules,

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { ahead, createQueue } from '../../orchestrator/base/index.ts'
+import type { RpcProxy } from '../../sandbox/provider/proxy.ts'
 import type { TestChain } from '../support/chain.ts'
 import type { TestPostgres } from '../support/postgres.ts'
-import type { RpcProxy } from '../support/proxy.ts'
 import type { Random } from './crash-round.ts'
 import type { Fleet } from './replicas-fleet.ts'
 

@@ -1,9 +1,9 @@
 import { type Address, parseEther } from 'viem'
 import { type Faults, noFaults } from '../../sandbox/keeperhub/faults.ts'
 import { type KeeperHubStandIn, startKeeperHub } from '../../sandbox/keeperhub/server.ts'
+import { type RpcProxy, startProxy } from '../../sandbox/provider/proxy.ts'
 import type { TestChain } from './chain.ts'
 import { type Books, readBooks } from './executor-checks.ts'
-import { type RpcProxy, startProxy } from './proxy.ts'
 import {
   closeWorkspaces,
   everydayRules,

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import type { RpcProxy } from './proxy.ts'
+import type { RpcProxy } from '../../sandbox/provider/proxy.ts'
 
 /** Turns of the event loop with no new call, after which a caller in this process must be waiting for an answer. */
 const QUIET_TURNS = 20

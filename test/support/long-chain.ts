@@ -1,7 +1,7 @@
 import { type Hex, toHex } from 'viem'
+import type { Call, Reply } from '../../sandbox/provider/faults.ts'
+import { type RpcProxy, startProxy } from '../../sandbox/provider/proxy.ts'
 import { startChain, type TestChain } from './chain.ts'
-import { type RpcProxy, startProxy } from './proxy.ts'
-import type { Call, Reply } from './proxy-faults.ts'
 
 const GENESIS = 30_000_000
 const STATE_READS = ['eth_call', 'eth_getCode', 'eth_getTransactionCount']

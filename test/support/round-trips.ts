@@ -1,10 +1,10 @@
 import { parseEther } from 'viem'
 import { reopenReorged } from '../../orchestrator/gate/lifecycle/reorg.ts'
+import type { RpcProxy } from '../../sandbox/provider/proxy.ts'
 import type { TestChain } from './chain.ts'
 import { tripsToBroadcast } from './lock-step.ts'
 import { ROUTER, swapAction } from './price.ts'
 import type { Protocols } from './protocols.ts'
-import type { RpcProxy } from './proxy.ts'
 import { approve, ON_SQLITE, openRule, setUpWorkspace, transfer } from './workspace.ts'
 
 /** Sequential round trips up to and including the broadcast, by kind of call. */

@@ -16,7 +16,7 @@ import {
 } from '../../../orchestrator/chain/index.ts'
 import { authorityOf } from '../../../orchestrator/chain/transactions.ts'
 import { ANVIL_KEYS, type Anvil, startAnvil } from '../../../sandbox/anvil.ts'
-import type { Call, Faults } from '../../support/proxy-faults.ts'
+import type { Call, Faults } from '../../../sandbox/provider/faults.ts'
 import { behindProxy, failureOf } from './rig.ts'
 
 const EMITTER = toHex(0xe117, { size: 20 })

@@ -4,8 +4,8 @@ import type { AddressInfo } from 'node:net'
 import { expect, onTestFinished } from 'vitest'
 import { createRpc, type Rpc, RpcError } from '../../../orchestrator/chain/index.ts'
 import type { RpcOptions } from '../../../orchestrator/chain/rpc/rpc.ts'
-import { type RpcProxy, startProxy } from '../../support/proxy.ts'
-import type { Faults } from '../../support/proxy-faults.ts'
+import type { Faults } from '../../../sandbox/provider/faults.ts'
+import { type RpcProxy, startProxy } from '../../../sandbox/provider/proxy.ts'
 
 /** A client that is closed with the current test. */
 export function rpcFor(options: RpcOptions): Rpc {

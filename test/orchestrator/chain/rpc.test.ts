@@ -8,7 +8,7 @@ import { faultOfError, statedRangeOf } from '../../../orchestrator/chain/rpc/fau
 import { backoffMs } from '../../../orchestrator/chain/rpc/rpc.ts'
 import { InputError } from '../../../orchestrator/model/index.ts'
 import { type Anvil, startAnvil } from '../../../sandbox/anvil.ts'
-import type { Faults } from '../../support/proxy-faults.ts'
+import type { Faults } from '../../../sandbox/provider/faults.ts'
 import { behindProxy, failureOf, rawServer, rpcFor } from './rig.ts'
 
 const HEAD = 5n

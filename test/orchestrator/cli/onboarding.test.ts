@@ -6,9 +6,9 @@ import type { Decision } from '../../../orchestrator/index.ts'
 import { diagnose, initWorkspace, openUndeployed, setConfig } from '../../../orchestrator/workspace/index.ts'
 import { interview } from '../../../orchestrator/workspace/interview.ts'
 import type { PlayedScene } from '../../../sandbox/demo/demo.ts'
+import { startProxy } from '../../../sandbox/provider/proxy.ts'
 import { runCli } from '../../support/cli.ts'
 import { LONG } from '../../support/long.ts'
-import { startProxy } from '../../support/proxy.ts'
 import {
   everydayRules,
   setUpWorkspace,

@@ -3,9 +3,9 @@ import { afterAll, beforeAll } from 'vitest'
 import type { TraceSource } from '../../../orchestrator/chain/trace/trace.ts'
 import type { Action } from '../../../orchestrator/index.ts'
 import type { Expect } from '../../../orchestrator/model/index.ts'
+import type { Faults } from '../../../sandbox/provider/faults.ts'
+import { type RpcProxy, startProxy } from '../../../sandbox/provider/proxy.ts'
 import { startChain, type TestChain } from '../../support/chain.ts'
-import { type RpcProxy, startProxy } from '../../support/proxy.ts'
-import type { Faults } from '../../support/proxy-faults.ts'
 import {
   closeWorkspaces,
   openRule,

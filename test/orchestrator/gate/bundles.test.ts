@@ -3,10 +3,10 @@ import { parseEther } from 'viem'
 import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest'
 import type { Action, Expect } from '../../../orchestrator/index.ts'
 import { startKeeperHub } from '../../../sandbox/keeperhub/server.ts'
+import { type RpcProxy, startProxy } from '../../../sandbox/provider/proxy.ts'
 import { runCli, spawnCli } from '../../support/cli.ts'
 import { LONG } from '../../support/long.ts'
 import { deployProtocols, type Protocols } from '../../support/protocols.ts'
-import { type RpcProxy, startProxy } from '../../support/proxy.ts'
 import {
   BUY,
   deposit,

@@ -5,9 +5,9 @@ import { afterAll, beforeAll, describe, expect, it } from 'vitest'
 import type { Gate } from '../../../orchestrator/gate/index.ts'
 import type { Db } from '../../../orchestrator/ledger/index.ts'
 import { STORE_FILE } from '../../../orchestrator/workspace/index.ts'
+import { type RpcProxy, startProxy } from '../../../sandbox/provider/proxy.ts'
 import { longIf } from '../../support/long.ts'
 import { deployProtocols, type Protocols } from '../../support/protocols.ts'
-import { type RpcProxy, startProxy } from '../../support/proxy.ts'
 import { countTrips } from '../../support/round-trips.ts'
 import {
   approve,

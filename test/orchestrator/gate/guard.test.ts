@@ -25,10 +25,10 @@ import {
   removeGuard,
   revoke,
 } from '../../../orchestrator/owner/index.ts'
+import { type RpcProxy, startProxy } from '../../../sandbox/provider/proxy.ts'
 import { STRANGER } from '../../support/chain.ts'
 import { runCli, spawnCli } from '../../support/cli.ts'
 import { deployProtocols, type Protocols } from '../../support/protocols.ts'
-import { type RpcProxy, startProxy } from '../../support/proxy.ts'
 import { permit2Transfer } from '../../support/signatures.ts'
 import {
   BUY,

@@ -1,7 +1,7 @@
 import type { Address } from 'viem'
 import { beforeAll, expect, it } from 'vitest'
-import type { RpcProxy } from '../../support/proxy.ts'
-import type { Faults } from '../../support/proxy-faults.ts'
+import type { Faults } from '../../../sandbox/provider/faults.ts'
+import type { RpcProxy } from '../../../sandbox/provider/proxy.ts'
 import {
   approve,
   everydayRules,

@@ -8,9 +8,9 @@ import type { Action } from '../../../orchestrator/index.ts'
 import { followedSignatures } from '../../../orchestrator/ledger/index.ts'
 import { PERMIT2, type TypedData } from '../../../orchestrator/model/index.ts'
 import { freeze } from '../../../orchestrator/owner/index.ts'
+import { startProxy } from '../../../sandbox/provider/proxy.ts'
 import { STRANGER } from '../../support/chain.ts'
 import { installPermit2 } from '../../support/protocols.ts'
-import { startProxy } from '../../support/proxy.ts'
 import {
   inSeconds,
   payment,

@@ -15,10 +15,10 @@ import {
   restore,
   type Workspace,
 } from '../../../orchestrator/workspace/index.ts'
+import { startProxy } from '../../../sandbox/provider/proxy.ts'
 import { startChain, type TestChain } from '../../support/chain.ts'
 import { runCli } from '../../support/cli.ts'
 import { HAS_POSTGRES, newSchema, query, startPostgres, type TestPostgres } from '../../support/postgres.ts'
-import { startProxy } from '../../support/proxy.ts'
 import { closeWorkspaces, ON_SQLITE, setUpWorkspace, tempDir } from '../../support/workspace.ts'
 import { type Busy, pay, setUpBusy } from './busy.ts'
 import { allRows, DATABASES } from './rig.ts'

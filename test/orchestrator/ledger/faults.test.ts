@@ -9,6 +9,7 @@ import { createLedger, type Ledger, storeLines } from '../../../orchestrator/led
 import { openPostgres } from '../../../orchestrator/ledger/sql/postgres.ts'
 import { openSqlite } from '../../../orchestrator/ledger/sql/sqlite.ts'
 import { interlockOf, STORE_FILE } from '../../../orchestrator/workspace/index.ts'
+import { startProxy } from '../../../sandbox/provider/proxy.ts'
 import { startChain, type TestChain } from '../../support/chain.ts'
 import { cliEnv, cliPath, runCli } from '../../support/cli.ts'
 import { LONG } from '../../support/long.ts'
@@ -19,7 +20,6 @@ import {
   type TestPostgres,
   withSetting,
 } from '../../support/postgres.ts'
-import { startProxy } from '../../support/proxy.ts'
 import { closeWorkspaces, setUpWorkspace } from '../../support/workspace.ts'
 import { DATABASES, startWire, type Wire } from './rig.ts'
 

@@ -10,9 +10,9 @@ import {
 } from '../../../orchestrator/monitor/index.ts'
 import { installGuard, removeGuard } from '../../../orchestrator/owner/index.ts'
 import { startKeeperHub } from '../../../sandbox/keeperhub/server.ts'
+import { startProxy } from '../../../sandbox/provider/proxy.ts'
 import { calldata, STRANGER } from '../../support/chain.ts'
 import { installPermit2 } from '../../support/protocols.ts'
-import { startProxy } from '../../support/proxy.ts'
 import { payment, permit, permit2Allowance, permit2Transfer, submitSigned } from '../../support/signatures.ts'
 import { approve, openRule, type SetUp, setUpWorkspace, transfer, useChain } from '../../support/workspace.ts'
 

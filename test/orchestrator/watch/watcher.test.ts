@@ -8,9 +8,9 @@ import { beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest'
 import { createWatcher, deliverWebhooks, reconcile, type Tick } from '../../../orchestrator/monitor/index.ts'
 import { freeze } from '../../../orchestrator/owner/index.ts'
 import { webhookOf } from '../../../orchestrator/workspace/watch-options.ts'
+import { startProxy } from '../../../sandbox/provider/proxy.ts'
 import { STRANGER } from '../../support/chain.ts'
 import { LONG } from '../../support/long.ts'
-import { startProxy } from '../../support/proxy.ts'
 import {
   approve,
   everydayRules,
