@@ -54,7 +54,7 @@ async function survey({ rpc }: Cheats, { config, names, onProgress }: Job): Prom
   const { gate, close } = await openUndeployed({ dir, env: {}, onProgress })
   try {
     await startLedger(gate.ledger, chainId, wallet)
-    return await readAllowances(gate, names, head)
+    return await readAllowances(gate, { names, head })
   } finally {
     await close()
   }

@@ -58,10 +58,19 @@ contract Reader {
     }
 
     /// @notice Creates an empty contract. Its address gives away the nonce, which no opcode reads.
-    function nextCreation() external returns (address created) {
+    function nextCreation() public returns (address created) {
         assembly ("memory-safe") {
             created := create(0, 0, 0)
         }
+    }
+
+    /// @notice `read`, with the block that answered and the `nextCreation` of the address that this code is on.
+    function pulse(Query[] calldata queries, uint256 gasEach, uint256 maxBytes)
+        external
+        returns (uint256 number, uint256 timestamp, bytes32 parentHash, Answer[] memory answers, address created)
+    {
+        answers = read(queries, gasEach, maxBytes);
+        return (block.number, block.timestamp, blockhash(block.number - 1), answers, nextCreation());
     }
 
     /// @notice Makes each static call in turn. Reverts rather than let a lack of gas look like a failing getter.
@@ -69,7 +78,7 @@ contract Reader {
     /// @param gasEach The gas that each one gets.
     /// @param maxBytes Longer answers are cut to this length.
     function read(Query[] calldata queries, uint256 gasEach, uint256 maxBytes)
-        external
+        public
         view
         returns (Answer[] memory answers)
     {

@@ -6,11 +6,10 @@ import {
   type CallTrace,
   frameSchema,
   ifServed,
+  needReceipt,
   PLAIN_GAS,
-  type Receipt,
   type Rpc,
   readCallTree,
-  readReceipt,
   type Transaction,
 } from '../chain/index.ts'
 import { walletTransfers } from '../effects/index.ts'
@@ -38,6 +37,7 @@ export type Act = {
 }
 
 const CALL_TRACER = { tracer: 'callTracer' }
+const TRACING = { alone: true, isOptional: true }
 const TOO_LARGE = ['NODE_ANSWER_TOO_LARGE', 'TRACE_TOO_LARGE']
 
 /** The lens on a wallet's acts. */
@@ -61,14 +61,8 @@ function ifTraced<T>(tracing: Promise<T>): Promise<T | undefined> {
 
 /** What a landed transaction did, if the node can say. */
 export function traceTransaction(rpc: Rpc, hash: Hex): Promise<CallTrace | undefined> {
-  const root = rpc.request('debug_traceTransaction', [hash, CALL_TRACER], frameSchema, { alone: true })
+  const root = rpc.request('debug_traceTransaction', [hash, CALL_TRACER], frameSchema, TRACING)
   return ifTraced(root.then(readCallTree))
-}
-
-async function needReceipt(rpc: Rpc, hash: Hex): Promise<Receipt> {
-  const receipt = await readReceipt(rpc, hash)
-  if (receipt) return receipt
-  throw new Refusal('NODE_LAGGING', `the node has no receipt for ${hash}`, { retryable: true })
 }
 
 function changesOf(wallet: Address, moves: Transfer[], logs: EventLog[]): Map<Address, bigint> {
@@ -120,7 +114,7 @@ export function traceBlock(
   const schema = z.array(z.object({ result: z.unknown().optional() })).length(block.transactions.length)
   const params = [toHex(block.number), CALL_TRACER]
   return ifTraced(
-    rpc.request('debug_traceBlockByNumber', params, schema, { alone: true }).then((results) =>
+    rpc.request('debug_traceBlockByNumber', params, schema, TRACING).then((results) =>
       block.transactions.flatMap(({ hash }, index) => {
         const result = results[index]?.result
         const isNew = !known.some((act) => act.hash === hash)

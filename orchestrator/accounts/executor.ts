@@ -33,6 +33,8 @@ export type Progress =
       hash?: Hex
       reason?: string
       isUnsent?: boolean
+      /** The pool turned it away until the one before it had landed, and that one has. */
+      isDue?: boolean
       absentSince?: number
     }
   /** Nothing was ever signed for it, and nothing will be. */

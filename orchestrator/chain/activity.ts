@@ -4,7 +4,7 @@ import { wireBytes, wireQuantity, wireWord } from '../base/index.ts'
 import { bisectBlocks, type Sample, type SamplePair } from './bisect.ts'
 import { readNonce } from './head.ts'
 import { RpcError } from './rpc/error.ts'
-import type { Rpc } from './rpc/rpc.ts'
+import { ASK_AGAIN_MS, type Rpc } from './rpc/rpc.ts'
 import { wireCount } from './wire-fields.ts'
 
 const NO_CODE: readonly Hex[] = [keccak256('0x'), zeroHash]
@@ -23,6 +23,8 @@ export type Activity = { opening: Mark; changes: Change[] }
 
 /** A sealed block's identity. */
 export type Header = { number: bigint; hash: Hex; timestamp: bigint }
+
+const lacksProofsUntil = new WeakMap<Rpc, number>()
 
 const proofSchema = z.object({
   nonce: wireCount,
@@ -76,10 +78,13 @@ export async function findActivity(rpc: Rpc, query: ActivityQuery): Promise<Acti
     ])
     return mark(block, nonce, [code, ...held])
   }
-  return search(query, byProof).catch((error) => {
+  if (performance.now() < (lacksProofsUntil.get(rpc) ?? 0)) return ifServed(search(query, byGetters))
+  return search(query, byProof).catch(async (error) => {
     if (!(error instanceof RpcError) || error.retryable) throw error
     // Many providers keep old state and refuse old proofs, each in its own words. Only the getters decide.
-    return ifServed(search(query, byGetters))
+    const activity = await ifServed(search(query, byGetters))
+    if (activity) lacksProofsUntil.set(rpc, performance.now() + ASK_AGAIN_MS)
+    return activity
   })
 }
 

@@ -2,8 +2,9 @@ import { type Address, type Hex, toHex } from 'viem'
 import { max, min, wireQuantity } from '../base/index.ts'
 import { type Call, Refusal, type Terms } from '../model/index.ts'
 import { FEE_GETTERS, GAS_PRICE_ORACLE } from '../protocols/index.ts'
+import { readAll } from './bulk-read.ts'
 import type { Head } from './head.ts'
-import { isSilent, readAll, viewAt, wordOf, wordQuery } from './reader.ts'
+import { isSilent, viewAt, wordOf, wordQuery } from './reader.ts'
 import type { Rpc } from './rpc/rpc.ts'
 
 /** Base's cap on one transaction's gas. */
@@ -17,9 +18,15 @@ const ENVELOPE_BYTES = 120
 /** The fee fields of a transaction. */
 export type Fees = Omit<Terms, 'gas'>
 
-/** The tip that the node suggests. */
-export function readTip(rpc: Rpc): Promise<bigint> {
-  return rpc.request('eth_maxPriorityFeePerGas', [], wireQuantity)
+const lastTips = new WeakMap<Rpc, { tip: bigint; at: number }>()
+
+/** The tip that the node suggests, or did within `maxAgeMs`. */
+export async function readTip(rpc: Rpc, maxAgeMs = 0): Promise<bigint> {
+  const last = lastTips.get(rpc)
+  if (last && performance.now() - last.at < maxAgeMs) return last.tip
+  const tip = await rpc.request('eth_maxPriorityFeePerGas', [], wireQuantity)
+  lastTips.set(rpc, { tip, at: performance.now() })
+  return tip
 }
 
 /** Fee fields that still hold if the base fee doubles, and are no lower than `least`. */
@@ -58,7 +65,12 @@ export function estimateGas(rpc: Rpc, from: Address, call: Partial<Call>): Promi
 }
 
 /** What an OP-stack chain may charge besides gas, which no fee field bounds. Zero on other chains. */
-export async function readRollupFee(rpc: Rpc, block: bigint, call: Call, gas: bigint): Promise<bigint> {
+export async function readRollupFee(
+  rpc: Rpc,
+  block: bigint | Head,
+  call: Call,
+  gas: bigint,
+): Promise<bigint> {
   const size = BigInt((call.data.length - 2) / 2 + ENVELOPE_BYTES)
   const [l1, operator] = await readAll(viewAt(rpc, block), [
     wordQuery(GAS_PRICE_ORACLE, FEE_GETTERS.l1FeeUpperBound, size),

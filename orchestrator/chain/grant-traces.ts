@@ -1,10 +1,11 @@
 import { type Address, toHex } from 'viem'
-import { wireBytes } from '../base/index.ts'
+import { sum, wireBytes } from '../base/index.ts'
 import { PERMIT2, type Token } from '../model/index.ts'
 import { PERMIT_COUNTERS, PERMIT_GETTERS } from '../protocols/index.ts'
+import { readAll } from './bulk-read.ts'
 import { readNonce } from './head.ts'
 import { allowanceQuery, balanceQuery } from './holdings.ts'
-import { type Query, readAll, viewAt, wordOf, wordQuery } from './reader.ts'
+import { type Query, type StateView, viewAt, wordOf, wordQuery } from './reader.ts'
 import type { Rpc } from './rpc/rpc.ts'
 
 /** What one token's state shows of the signatures that may have granted it. */
@@ -20,6 +21,24 @@ export type TokenTraces = {
 /** What granting leaves in the state. A transaction or a delegation raises `nonce`; a delegate's call need not. */
 export type GrantTraces = { nonce: number; hasCode: boolean; tokens: TokenTraces[] }
 
+/** The getters by which a token may count a wallet's permits. */
+export function permitQueries(token: Address, wallet: Address): Query[] {
+  return PERMIT_COUNTERS.map((selector) => wordQuery(token, selector, wallet))
+}
+
+/** How many of the wallet's permits each token has taken. */
+export async function readPermitCounts(
+  view: StateView,
+  tokens: readonly Address[],
+  wallet: Address,
+): Promise<Record<Address, number>> {
+  const counts = tokens.map(async (token) => {
+    const answers = await readAll(view, permitQueries(token, wallet))
+    return [token, Number(sum(answers.map((answer) => wordOf(answer) ?? 0n)))]
+  })
+  return Object.fromEntries(await Promise.all(counts))
+}
+
 /** Reads a wallet's traces at the end of a block, in one round trip. */
 export async function readGrantTraces(
   rpc: Rpc,
@@ -32,7 +51,7 @@ export async function readGrantTraces(
     balanceQuery(token, wallet),
     wordQuery(token.address, PERMIT_GETTERS.domainSeparator),
     wordQuery(token.address, PERMIT_GETTERS.unorderedNonces, wallet, 0n),
-    ...PERMIT_COUNTERS.map((selector) => wordQuery(token.address, selector, wallet)),
+    ...permitQueries(token.address, wallet),
   ]
   const [nonce, code, answers] = await Promise.all([
     readNonce(rpc, wallet, block),

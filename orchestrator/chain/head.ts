@@ -26,7 +26,10 @@ const IDLE_SECONDS = 5
 const BLOCK_GAP_SECONDS = 15
 const TIMESTAMPS_KEPT = 10_000
 
-const lastHeads = new WeakMap<Rpc, Head>()
+const HEADS_KEPT = 64
+
+/** The last heads that were read, with their own timestamps. */
+const lastHeads = new WeakMap<Rpc, Head[]>()
 const devNodes = new WeakMap<Rpc, boolean>()
 /** When each timestamp was last read as the newest, by a timer that no setting of the clock moves. */
 const readAt = new Map<bigint, number>()
@@ -49,7 +52,7 @@ const headSchema: z.ZodType<Head> = blockIdSchema.extend({
 export async function readHead(rpc: Rpc): Promise<Head> {
   const sealed = await rpc.request('eth_getBlockByNumber', ['latest', false], headSchema)
   const head = { ...sealed, timestamp: await presentOf(rpc, sealed) }
-  lastHeads.set(rpc, head)
+  lastHeads.set(rpc, [sealed, ...(lastHeads.get(rpc) ?? []).slice(0, HEADS_KEPT - 1)])
   if (readAt.size >= TIMESTAMPS_KEPT) readAt.delete(readAt.keys().next().value as bigint)
   readAt.set(head.timestamp, performance.now())
   return head
@@ -64,10 +67,9 @@ async function presentOf(rpc: Rpc, { timestamp }: Head): Promise<bigint> {
   return max(timestamp, pending?.timestamp ?? 0n)
 }
 
-/** The head that was last read from a node, if it has this number. */
-export function lastHeadAt(rpc: Rpc, number: bigint): Head | undefined {
-  const head = lastHeads.get(rpc)
-  return head?.number === number ? head : undefined
+/** The head that was last read from a node, or the last one with some number. */
+export function lastHead(rpc: Rpc, number?: bigint): Head | undefined {
+  return lastHeads.get(rpc)?.find((head) => head.number === (number ?? head.number))
 }
 
 /** The block that the node has at a height. A node that lacks it is lagging, and is asked again. */

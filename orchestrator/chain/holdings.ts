@@ -1,16 +1,8 @@
 import type { Address } from 'viem'
 import type { Allowance, Asset, Grant, Names } from '../model/index.ts'
 import { allowanceGetter, allowanceOfWords, TOKEN_GETTERS } from '../protocols/index.ts'
-import {
-  type Answer,
-  isSilent,
-  type Query,
-  READER,
-  readAll,
-  type StateView,
-  wordOf,
-  wordQuery,
-} from './reader.ts'
+import { readAll } from './bulk-read.ts'
+import { type Answer, isSilent, type Query, READER, type StateView, wordOf, wordQuery } from './reader.ts'
 
 // The getters that say what an address holds and what others may take from it.
 

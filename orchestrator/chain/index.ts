@@ -1,6 +1,8 @@
-export { type Change, findActivity, type Header, ifServed, readHeader } from './activity.ts'
+export { type Activity, type Change, findActivity, type Header, ifServed, readHeader } from './activity.ts'
 export { bisectBlocks } from './bisect.ts'
 export { WrongBlock } from './block-proof.ts'
+export { blocksIn, REORG_SECONDS, secondsPerBlock } from './block-time.ts'
+export { readAll } from './bulk-read.ts'
 export {
   estimateGas,
   type Fees,
@@ -12,24 +14,26 @@ export {
   toRpcCall,
   withHeadroom,
 } from './fees.ts'
-export { type GrantTraces, readGrantTraces } from './grant-traces.ts'
+export { type GrantTraces, permitQueries, readGrantTraces, readPermitCounts } from './grant-traces.ts'
 export { clockNear, type Head, isDevNode, readHead, readNonce, timeAt, wasReplaced } from './head.ts'
 export { allowanceFrom, allowanceQuery, balanceFrom, balanceQuery, readBalances } from './holdings.ts'
-export { type Log, type LogFilter, type LogPage, scanLogs } from './logs.ts'
+export { type Log, type LogFilter, type LogPage, pagesOf, readLogs, scanLogs } from './logs.ts'
 export { type Delegation, walkNonces } from './nonce-replay.ts'
 export { findNonceUse } from './nonce-search.ts'
+export { type Pulse, type PulseQueries, readPulse } from './pulse.ts'
 export {
   type Answer,
   isSilent,
+  type Query,
   READER,
-  readAll,
   readSlot,
   type StateView,
+  slotQuery,
   viewAt,
   wordOf,
   wordQuery,
 } from './reader.ts'
-export { type Receipt, readReceipt, receiptSchema } from './receipts.ts'
+export { needReceipt, type Receipt, readReceipt, receiptSchema } from './receipts.ts'
 export {
   type Anchor,
   type AnchorHistory,
@@ -37,15 +41,17 @@ export {
   type Registries,
   readAnchorHistory,
   readSnapshot,
+  registryQueries,
   type Snapshot,
 } from './registries.ts'
 export { isReleasedGuard, isReleasedRegistry } from './released.ts'
 export { describeRevert } from './revert.ts'
 export { RpcError } from './rpc/error.ts'
 export { createScrubber, parseNodeUrl, shownOrigin } from './rpc/node-url.ts'
+export { atLeastPriority, atPriority } from './rpc/priority.ts'
 export { createRpc, type Rpc } from './rpc/rpc.ts'
 export { readNoncesSpent } from './signature-nonces.ts'
-export { type Control, controlRecord, readControls } from './spender-control.ts'
+export { type Control, controlGetters, controlRecord, controlSlots, readControls } from './spender-control.ts'
 export { frameSchema, readCallTree } from './trace/call-tree.ts'
 export { assertWithinLimit, type CallTrace, type Trace } from './trace/trace.ts'
 export { createTracer, type Tracer } from './trace/tracer.ts'

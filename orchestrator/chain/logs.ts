@@ -2,13 +2,14 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { type Address, type Hex, toHex } from 'viem'
 import { z } from 'zod'
 import { wireAddress, wireBytes, wireQuantity, wireWord } from '../base/index.ts'
+import { blocksIn } from './block-time.ts'
 import { RpcError } from './rpc/error.ts'
 import { statedRangeOf } from './rpc/faults.ts'
-import { backoffMs, type Rpc } from './rpc/rpc.ts'
+import { backoffMs, type RequestOptions, type Rpc } from './rpc/rpc.ts'
 import { wireCount } from './wire-fields.ts'
 
-/** How far the nodes behind one URL are taken to differ in height, at most. */
-const LAG_MARGIN = 128n
+/** How far the nodes behind one URL are taken to lag each other, at most. */
+const LAG_MARGIN_SECONDS = 30
 /** Four ranges and their headers fit one batch. */
 const RANGES_AT_ONCE = 4
 /** The range to fall back on when a wider one makes the node fail without saying why. */
@@ -53,8 +54,13 @@ const rangeLimits = new WeakMap<Rpc, bigint>()
 /**
  * Reads logs in pages that follow each other with no gap, so a caller can save its place after each.
  * The provider's limit on ranges is learned from its refusals and remembered for this client.
+ * It stops short as soon as that limit shows that the rest would take more than `mostPages`.
  */
-export async function* scanLogs(rpc: Rpc, filter: LogFilter): AsyncGenerator<LogPage> {
+export async function* scanLogs(
+  rpc: Rpc,
+  filter: LogFilter,
+  mostPages = Number.POSITIVE_INFINITY,
+): AsyncGenerator<LogPage> {
   const end = filter.toBlock
   let next = filter.fromBlock
   let span = end - next + 1n
@@ -65,11 +71,13 @@ export async function* scanLogs(rpc: Rpc, filter: LogFilter): AsyncGenerator<Log
     return
   }
   while (next <= end) {
+    if (pagesOf(rpc, end - next + 1n) > mostPages) return
     span = least(span, rangeLimits.get(rpc) ?? span)
+    const margin = next + span > end ? 1n : await blocksIn(rpc, LAG_MARGIN_SECONDS)
     const reads = cut(next, end, span, atOnce).map((range) => {
       // A lagging node answers with no logs. So the first page asks for the last block's header,
       // and the pages near the end ask for their own.
-      const nearEnd = range.toBlock + LAG_MARGIN > end
+      const nearEnd = range.toBlock + margin > end
       const witness = range.fromBlock === filter.fromBlock ? end : nearEnd ? range.toBlock : undefined
       return readPage(rpc, { ...filter, ...range }, witness).catch((error: unknown) => ({ ...range, error }))
     })
@@ -85,6 +93,19 @@ export async function* scanLogs(rpc: Rpc, filter: LogFilter): AsyncGenerator<Log
     else if (atOnce > 1) span *= 2n
     atOnce = refused ? 1 : RANGES_AT_ONCE
   }
+}
+
+/** All the logs of a range, unless that would take more than `mostPages`. */
+export async function readLogs(rpc: Rpc, filter: LogFilter, mostPages?: number): Promise<Log[] | undefined> {
+  const pages: LogPage[] = []
+  for await (const page of scanLogs(rpc, filter, mostPages)) pages.push(page)
+  const reached = pages.at(-1)?.toBlock ?? filter.fromBlock - 1n
+  return reached < filter.toBlock ? undefined : pages.flatMap(({ logs }) => logs)
+}
+
+/** How many queries the logs of some blocks take, as far as the node has shown its limit. */
+export function pagesOf(rpc: Rpc, blocks: bigint): number {
+  return Math.ceil(Number(blocks) / Number(rangeLimits.get(rpc) ?? blocks))
 }
 
 function cut(start: bigint, end: bigint, span: bigint, most: number): Range[] {
@@ -113,14 +134,15 @@ function narrow(rpc: Rpc, error: unknown, span: bigint): bigint {
 
 /** Some nodes answer for blocks they lack, so the `witness` block's header must come with the logs. */
 async function readPage(rpc: Rpc, filter: LogFilter, witness: bigint | undefined): Promise<LogPage> {
-  if (witness === undefined) return askLogs(rpc, filter, true)
+  if (witness === undefined) return askLogs(rpc, filter)
   const headerSchema = z.object({ number: wireQuantity.refine((number) => number === witness) })
   // The pair is retried as one: a header that comes later does not vouch for logs that came earlier.
   for (let failures = 1; ; failures++) {
+    const once = { retry: false, group: {} }
     try {
       const [, page] = await Promise.all([
-        rpc.request('eth_getBlockByNumber', [toHex(witness), false], headerSchema, { retry: false }),
-        askLogs(rpc, filter, false),
+        rpc.request('eth_getBlockByNumber', [toHex(witness), false], headerSchema, once),
+        askLogs(rpc, filter, once),
       ])
       return page
     } catch (error) {
@@ -131,14 +153,14 @@ async function readPage(rpc: Rpc, filter: LogFilter, witness: bigint | undefined
   }
 }
 
-async function askLogs(rpc: Rpc, filter: LogFilter, retry: boolean): Promise<LogPage> {
+async function askLogs(rpc: Rpc, filter: LogFilter, options?: RequestOptions): Promise<LogPage> {
   const { address, topics, fromBlock, toBlock } = filter
   const inRange = logSchema.refine(
     (log) => log.blockNumber >= fromBlock && log.blockNumber <= toBlock,
     'is outside the range asked for',
   )
   const params = [{ address, topics, fromBlock: toHex(fromBlock), toBlock: toHex(toBlock) }]
-  const found = await rpc.request('eth_getLogs', params, z.array(inRange), { retry })
+  const found = await rpc.request('eth_getLogs', params, z.array(inRange), options)
   const logs = found
     .flatMap(({ removed, ...log }) => (removed ? [] : [log]))
     .sort((a, b) => Number(a.blockNumber - b.blockNumber) || a.logIndex - b.logIndex)

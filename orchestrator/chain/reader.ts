@@ -1,18 +1,9 @@
-import {
-  type Address,
-  decodeFunctionResult,
-  encodeFunctionData,
-  getContractAddress,
-  type Hex,
-  isAddressEqual,
-  toHex,
-  zeroAddress,
-} from 'viem'
+import { type Address, decodeFunctionResult, encodeFunctionData, type Hex, toHex } from 'viem'
 import { readerAbi, readerDeployedBytecode } from '../../generated/contracts.ts'
 import { wireBytes } from '../base/index.ts'
 import { Refusal } from '../model/index.ts'
 import { type Evidence, HISTORY, HISTORY_GETTER, heightsAround, isFrom, untilProven } from './block-proof.ts'
-import { type BlockId, lastHeadAt, readBlockId, readNonce } from './head.ts'
+import { type BlockId, lastHead, readBlockId } from './head.ts'
 import type { Rpc } from './rpc/rpc.ts'
 
 /** A spare address at which a code override places the Reader contract. */
@@ -20,8 +11,12 @@ export const READER: Address = '0x000000000000000000000000000000001e7e710c'
 
 /** The gas of one bulk read. It stays under Base's cap of 16,777,216 a transaction. */
 export const READ_GAS = 15_000_000n
-const QUERIES_PER_READ = 500
-const GAS_PER_QUERY = 250_000n
+
+/** The gas that each getter gets. */
+export const GAS_PER_QUERY = 250_000n
+
+/** Code that returns `sload(calldata)`, to place on an address whose storage is to be read. */
+export const SLOT_GETTER: Hex = '0x5f35545f5260205ff3'
 
 /** A static call. */
 export type Query = { target: Address; data: Hex }
@@ -35,8 +30,13 @@ export type StateOverrides = Record<
   { balance?: Hex; nonce?: Hex; code?: Hex; stateDiff?: Record<Hex, Hex> }
 >
 
-/** One state of the chain, real or forecast. Calls the Reader's code, placed at `at`. */
-export type StateView = (at: Address, data: Hex) => Promise<Hex>
+/**
+ * One state of the chain, real or forecast. Calls the Reader's code, placed at `at`. The calldata is asked for only
+ * as the call leaves. Views with the same `id` give the same answers.
+ */
+export type StateView = ((at: Address, data: () => Hex) => Promise<Hex>) & {
+  id?: { rpc: Rpc; state: string }
+}
 
 /** The override that places the Reader at an address. */
 export function withReader(at: Address, overrides: StateOverrides = {}): StateOverrides {
@@ -63,7 +63,8 @@ export function readWitnessed(data: Hex): readonly [output: Hex, evidence: Evide
   return decodeFunctionResult({ abi: readerAbi, functionName: 'witness', data })
 }
 
-function didNotRun(): Refusal {
+/** The refusal of a node that ignores state overrides. */
+export function didNotRun(): Refusal {
   return new Refusal('NODE_MALFORMED', 'the node did not run a bulk read', {
     hint: 'Use a node that takes state overrides in eth_call.',
   })
@@ -84,56 +85,38 @@ export function viewAt(
     typeof block === 'bigint' ? [block, toHex(block)] : [block.number, { blockHash: block.hash }]
   const header = (isRetry: boolean): BlockId | Promise<BlockId> => {
     if (typeof block !== 'bigint') return block
-    return (isRetry ? undefined : lastHeadAt(rpc, number)) ?? readBlockId(rpc, number)
+    return (isRetry ? undefined : lastHead(rpc, number)) ?? readBlockId(rpc, number)
   }
-  return (at, data) => {
-    const { call, stateOverrides } = witnessedCall(number, at, data, state)
-    const params = [{ ...call, gas: toHex(READ_GAS) }, name, stateOverrides]
+  const view: StateView = (at, data) => {
+    const params = (): unknown[] => {
+      const { call, stateOverrides } = witnessedCall(number, at, data(), state)
+      return [
+        { ...call, gas: toHex(READ_GAS) },
+        name,
+        stateOverrides,
+        ...(blockOverrides ? [blockOverrides] : []),
+      ]
+    }
     return untilProven(rpc, number, async (isRetry) => {
-      const [answer, id] = await Promise.all([
-        rpc.request('eth_call', blockOverrides ? [...params, blockOverrides] : params, wireBytes),
-        header(isRetry),
-      ])
+      // Only a call of the spare address gathers more queries as it waits. Others may be shared whole.
+      const asking = rpc.request('eth_call', at === READER ? params : params(), wireBytes)
+      const [answer, id] = await Promise.all([asking, header(isRetry)])
       const [output, evidence] = readWitnessed(answer)
       return (await isFrom(rpc, id, evidence, blockOverrides !== undefined)) ? output : undefined
     })
   }
+  view.id = { rpc, state: JSON.stringify([name, state ?? {}, blockOverrides]) }
+  return view
 }
 
-/** An account's nonce at the end of a block, checked against the address at which it would create a contract. */
-export function readProvenNonce(rpc: Rpc, account: Address, block: BlockId): Promise<number> {
-  const getter = { abi: readerAbi, functionName: 'nextCreation' } as const
-  return untilProven(rpc, block.number, async () => {
-    const [nonce, data] = await Promise.all([
-      readNonce(rpc, account, block.number),
-      viewAt(rpc, block)(account, encodeFunctionData(getter)),
-    ])
-    const created = decodeFunctionResult({ ...getter, data })
-    const expected = getContractAddress({ from: account, nonce: BigInt(nonce) })
-    // A chain may forbid the account to create contracts.
-    return created === zeroAddress || isAddressEqual(created, expected) ? nonce : undefined
-  })
-}
-
-/** Answers any number of queries in one round trip. Longer answers than `maxBytes` are cut. */
-export async function readAll(view: StateView, queries: readonly Query[], maxBytes = 96): Promise<Answer[]> {
-  const readSome = async (index: number): Promise<readonly Answer[]> => {
-    const some = queries.slice(index * QUERIES_PER_READ, (index + 1) * QUERIES_PER_READ)
-    const args = [some, GAS_PER_QUERY, BigInt(maxBytes)] as const
-    const data = await view(READER, encodeFunctionData({ abi: readerAbi, functionName: 'read', args }))
-    const answers = decodeFunctionResult({ abi: readerAbi, functionName: 'read', data })
-    if (answers.length === some.length) return answers
-    throw didNotRun()
-  }
-  const reads = Array.from({ length: Math.ceil(queries.length / QUERIES_PER_READ) }, (_, index) =>
-    readSome(index),
-  )
-  return (await Promise.all(reads)).flat()
+/** Asks for a slot of an address that the Reader is placed on. */
+export function slotQuery(target: Address, slot: Hex): Query {
+  return { target, data: encodeFunctionData({ abi: readerAbi, functionName: 'slot', args: [slot] }) }
 }
 
 /** One storage slot of any address. */
 export async function readSlot(view: StateView, address: Address, slot: Hex): Promise<Hex> {
-  const data = await view(address, encodeFunctionData({ abi: readerAbi, functionName: 'slot', args: [slot] }))
+  const data = await view(address, () => slotQuery(address, slot).data)
   return decodeFunctionResult({ abi: readerAbi, functionName: 'slot', data })
 }
 

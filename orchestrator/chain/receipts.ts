@@ -46,13 +46,21 @@ export const receiptSchema: z.ZodType<Receipt | undefined> = z
   .preprocess((raw) => (preconfirmedSchema.safeParse(raw).success ? null : raw), sealedSchema.nullable())
   .transform((raw) => (raw ? toReceipt(raw) : undefined))
 
-/** The receipt of a transaction, once it is in a sealed block that the node has seen. */
-export function readReceipt(rpc: Rpc, hash: Hex): Promise<Receipt | undefined> {
-  const schema = receiptSchema.refine(
+const receiptOf = (hash: Hex): z.ZodType<Receipt | undefined> =>
+  receiptSchema.refine(
     (receipt) => !receipt || receipt.hash === hash.toLowerCase(),
     'is the receipt of another transaction',
   )
-  return rpc.request('eth_getTransactionReceipt', [hash], schema)
+
+/** The receipt of a transaction, once it is in a sealed block that the node has seen. */
+export function readReceipt(rpc: Rpc, hash: Hex): Promise<Receipt | undefined> {
+  return rpc.request('eth_getTransactionReceipt', [hash], receiptOf(hash))
+}
+
+/** The receipt of a transaction that is known to be in a block. A node that lacks it is lagging, and is asked again. */
+export function needReceipt(rpc: Rpc, hash: Hex): Promise<Receipt> {
+  const schema = receiptOf(hash).refine((receipt) => receipt !== undefined, 'is not sealed')
+  return rpc.request('eth_getTransactionReceipt', [hash], schema as z.ZodType<Receipt>)
 }
 
 function toReceipt(raw: z.infer<typeof sealedSchema>): Receipt {

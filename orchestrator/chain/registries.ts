@@ -13,8 +13,10 @@ import {
 import { auditAnchorAbi, freezeSwitchAbi, policyRegistryAbi, readerAbi } from '../../generated/contracts.ts'
 import { lowerAddress } from '../base/index.ts'
 import { Refusal } from '../model/index.ts'
+import { readAll } from './bulk-read.ts'
 import type { Head } from './head.ts'
-import { type Answer, type Query, READER, readAll, readProvenNonce, viewAt } from './reader.ts'
+import { readProvenNonce } from './proven-nonce.ts'
+import { type Answer, type Query, READER, viewAt } from './reader.ts'
 import type { Rpc } from './rpc/rpc.ts'
 
 /** The addresses of one set of registries. */
@@ -164,6 +166,26 @@ export async function readSnapshot(
     nonce,
     balance,
   }
+}
+
+/** The getters whose answers change with all that the registries announce of a wallet, or of who governs it. */
+export function registryQueries(
+  registries: Registries,
+  wallet: Address,
+  guardians: readonly Address[],
+): Query[] {
+  const { freezeSwitch, policyRegistry, auditAnchor } = registries
+  const roles = ['owner', 'pendingOwner', 'guardian'] as const
+  return [
+    getter(freezeSwitch, freezeSwitchAbi, 'stateOf', wallet),
+    getter(policyRegistry, policyRegistryAbi, 'policyOf', wallet),
+    ...[freezeSwitch, policyRegistry].flatMap((one) =>
+      roles.map((role) => getter(one, freezeSwitchAbi, role)),
+    ),
+    ...anchorSpaces(wallet, guardians).map((space) =>
+      getter(auditAnchor, auditAnchorAbi, 'lastHead', ...space),
+    ),
+  ].map(({ query }) => query)
 }
 
 /** Every affirmation of a wallet, and every anchor ever made for it, both oldest first. */

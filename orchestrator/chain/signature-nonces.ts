@@ -1,7 +1,8 @@
 import type { Address } from 'viem'
 import type { Use } from '../model/index.ts'
 import { nonceCheck } from '../protocols/index.ts'
-import { readAll, type StateView, wordOf, wordQuery } from './reader.ts'
+import { readAll } from './bulk-read.ts'
+import { type StateView, wordOf, wordQuery } from './reader.ts'
 
 /** Whether each use's nonce has been spent; nothing where the contract does not say. */
 export async function readNoncesSpent(

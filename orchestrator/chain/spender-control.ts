@@ -4,19 +4,11 @@ import { readerAbi } from '../../generated/contracts.ts'
 import { sha256, wireAddress, wireWord } from '../base/index.ts'
 import { Refusal } from '../model/index.ts'
 import { addressIn, PROXY_GETTERS, PROXY_SLOTS } from '../protocols/index.ts'
-import {
-  type Answer,
-  READER,
-  readAll,
-  type StateOverrides,
-  viewAt,
-  withReader,
-  wordOf,
-  wordQuery,
-} from './reader.ts'
+import { readAll } from './bulk-read.ts'
+import { type Answer, type Query, READER, SLOT_GETTER, viewAt, wordOf, wordQuery } from './reader.ts'
 import type { Rpc } from './rpc/rpc.ts'
 
-/** Each spender carries a copy of the Reader in the request. */
+/** Each takes five queries of a bulk read. */
 const SPENDERS_PER_READ = 100
 
 const found = wireAddress.optional()
@@ -56,20 +48,25 @@ function addressOf(answer: Answer | undefined): Address | undefined {
   return word === 0n ? undefined : addressIn(toHex(word, { size: 20 }))
 }
 
+/** What to ask of a spender and of the contracts that its slots name. */
+export function controlGetters(spender: Address, slots: Partial<Control>): Query[] {
+  // The Reader has none of these getters, so it stands in for a contract that is not there.
+  const { beacon = READER, zeppelinosAdmin, admin = zeppelinosAdmin ?? READER } = slots
+  return [
+    { target: READER, data: encodeFunctionData({ abi: readerAbi, functionName: 'codeOf', args: [spender] }) },
+    wordQuery(beacon, PROXY_GETTERS.implementation),
+    ...[admin, beacon, spender].map((target) => wordQuery(target, PROXY_GETTERS.owner)),
+  ]
+}
+
+/** A spender's proxy slots, as `SLOT_GETTER` is asked for them. */
+export function controlSlots(target: Address): Query[] {
+  return Object.values(PROXY_SLOTS).map((data) => ({ target, data }))
+}
+
 async function readGroup(rpc: Rpc, spenders: Address[], block: bigint): Promise<[Address, Control][]> {
   const slots = await readSlots(rpc, spenders, block)
-  const queries = spenders.flatMap((spender, index) => {
-    // The Reader has none of these getters, so it stands in for a contract that is not there.
-    const { beacon = READER, zeppelinosAdmin, admin = zeppelinosAdmin ?? READER } = slots[index] ?? {}
-    return [
-      {
-        target: READER,
-        data: encodeFunctionData({ abi: readerAbi, functionName: 'codeOf', args: [spender] }),
-      },
-      wordQuery(beacon, PROXY_GETTERS.implementation),
-      ...[admin, beacon, spender].map((target) => wordQuery(target, PROXY_GETTERS.owner)),
-    ]
-  })
+  const queries = spenders.flatMap((spender, index) => controlGetters(spender, slots[index] ?? {}))
   const answers = await readAll(viewAt(rpc, block), queries)
   return spenders.map((spender, index) => {
     const [code, ...getters] = answers.splice(0, queries.length / spenders.length)
@@ -80,12 +77,8 @@ async function readGroup(rpc: Rpc, spenders: Address[], block: bigint): Promise<
 }
 
 async function readSlots(rpc: Rpc, spenders: Address[], block: bigint): Promise<Partial<Control>[]> {
-  const readers = spenders.reduce<StateOverrides>((all, spender) => withReader(spender, all), {})
-  const calls = Object.values(PROXY_SLOTS).map((slot) =>
-    encodeFunctionData({ abi: readerAbi, functionName: 'slot', args: [slot] }),
-  )
-  const queries = spenders.flatMap((target) => calls.map((data) => ({ target, data })))
-  const answers = await readAll(viewAt(rpc, block, readers), queries)
+  const getters = Object.fromEntries(spenders.map((spender) => [spender, { code: SLOT_GETTER }]))
+  const answers = await readAll(viewAt(rpc, block, getters), spenders.flatMap(controlSlots))
   if (answers.some((answer) => wordOf(answer) === undefined))
     throw new Refusal('NODE_MALFORMED', "the node did not read a spender's storage")
   return spenders.map(() =>

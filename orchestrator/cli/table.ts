@@ -203,6 +203,7 @@ export const COMMANDS: Record<string, CommandSpec[]> = {
     {
       usage: 'reconcile',
       summary: 'Compare all that the wallet did with all that was authorized',
+      options: { '--full': 'read it all again, and not just what is new since the last report' },
       load: () => import('./commands/reconcile.ts'),
     },
   ],

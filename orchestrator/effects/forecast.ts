@@ -26,8 +26,6 @@ export type ForecastRequest = {
   calls: readonly Call[]
   head: Head
   fees: Fees
-  /** The node's estimate for a lone call, unless it said that the call fails. */
-  estimate: bigint | undefined
   /** Someone else may pay for gas, so the wallet need not be able to. */
   maySponsor: boolean
 }
@@ -39,42 +37,67 @@ export function hasReverted(trace: Trace): boolean {
   return trace.steps.at(-1)?.revert !== undefined
 }
 
-/** Chooses gas limits, and traces the calls with exactly the terms that would be signed. */
-export async function forecastCalls(rpc: Rpc, tracer: Tracer, request: ForecastRequest): Promise<Forecast> {
-  const { from, calls, head, fees, estimate } = request
+function traceWithin(
+  tracer: Tracer,
+  { from, calls, head }: ForecastRequest,
+  limits: bigint[],
+  fees: Fees,
+): Promise<Trace | undefined> {
   const mostGas = min(MAX_GAS, head.gasLimit)
+  const steps = calls.map((call, index) => ({ call, terms: { ...fees, gas: limits[index] ?? mostGas } }))
+  return tracer({ from, head, steps }).catch((error) => {
+    if (isShortOfFunds(error)) return undefined
+    throw error
+  })
+}
 
-  const trace = (limits: bigint[], feeFields: Fees): Promise<Trace | undefined> => {
-    const steps = calls.map((call, index) => ({
-      call,
-      terms: { ...feeFields, gas: limits[index] ?? mostGas },
-    }))
-    return tracer({ from, head, steps }).catch((error) => {
-      if (isShortOfFunds(error)) return undefined
-      throw error
-    })
-  }
-  const price = (limits: bigint[]): Promise<PricedCall[]> =>
-    Promise.all(
-      calls.map(async (call, index) => {
-        const gas = limits[index] ?? PLAIN_GAS
-        const rollupFee = await readRollupFee(rpc, head.number, call, gas)
-        return { call, terms: { ...fees, gas }, rollupFee, fee: gas * fees.maxFeePerGas + rollupFee }
-      }),
-    )
-  const attempt = async (limits: bigint[]): Promise<Forecast> => {
-    const [steps, traced] = await Promise.all([price(limits), trace(limits, fees)])
-    return { head, steps, trace: traced ?? (request.maySponsor ? await trace(limits, NO_FEES) : undefined) }
-  }
+function price(rpc: Rpc, { calls, head, fees }: ForecastRequest, limits: bigint[]): Promise<PricedCall[]> {
+  return Promise.all(
+    calls.map(async (call, index) => {
+      const gas = limits[index] ?? PLAIN_GAS
+      const rollupFee = await readRollupFee(rpc, head, call, gas)
+      return { call, terms: { ...fees, gas }, rollupFee, fee: gas * fees.maxFeePerGas + rollupFee }
+    }),
+  )
+}
 
+/** Prices and traces the calls with these gas limits. */
+export async function forecastWithin(
+  rpc: Rpc,
+  tracer: Tracer,
+  request: ForecastRequest,
+  limits: bigint[],
+): Promise<Forecast> {
+  const trace = (fees: Fees): Promise<Trace | undefined> => traceWithin(tracer, request, limits, fees)
+  const [steps, traced] = await Promise.all([price(rpc, request, limits), trace(request.fees)])
+  return {
+    head: request.head,
+    steps,
+    trace: traced ?? (request.maySponsor ? await trace(NO_FEES) : undefined),
+  }
+}
+
+/**
+ * Chooses gas limits, and traces the calls with exactly the terms that would be signed. `estimate` is the node's
+ * for a lone call, unless it said that the call fails.
+ */
+export async function forecastCalls(
+  rpc: Rpc,
+  tracer: Tracer,
+  request: ForecastRequest,
+  estimate?: bigint,
+): Promise<Forecast> {
+  const { head } = request
+  const mostGas = min(MAX_GAS, head.gasLimit)
+  const attempt = (limits: bigint[]): Promise<Forecast> => forecastWithin(rpc, tracer, request, limits)
   let limits = estimate === undefined ? [] : [withHeadroom(estimate)]
   if (estimate === undefined) {
-    const rough = await trace([], NO_FEES)
+    const rough = await traceWithin(tracer, request, [], NO_FEES)
     // Gas used is net of refunds, which reach a fifth of what the call needs on the way.
     limits = (rough?.steps ?? []).map(({ gasUsed }) =>
       withHeadroom(gasUsed > PLAIN_GAS ? (gasUsed * 5n) / 4n : gasUsed),
     )
-    if (!rough || hasReverted(rough)) return { head, steps: await price([]), trace: rough }
+    if (!rough || hasReverted(rough)) return { head, steps: await price(rpc, request, []), trace: rough }
   }
   const first = await attempt(limits)
   if (!first.trace || !hasReverted(first.trace)) return first

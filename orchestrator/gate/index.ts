@@ -1,8 +1,11 @@
 export { actionRequest, callsRequest, checkPolicy, summarizeUse } from './check/index.ts'
 export {
   contractsOf,
+  type Effort,
+  FEW_PAGES,
   findStandingLook,
   firstPage,
+  passQuietBlocks,
   readAllowances,
   type Survey,
   scanAllowances,
@@ -10,7 +13,7 @@ export {
   surveyAllowances,
 } from './draws/index.ts'
 export { expireHeld } from './holds/index.ts'
-export { findEarlier, recover } from './lifecycle/index.ts'
+export { findEarlier, recover, stopRecovery } from './lifecycle/index.ts'
 export { type AgentRun, catchUp, lookUp, release, runAgent, send, sendRevoke } from './requests/index.ts'
 export {
   type AdminCall,

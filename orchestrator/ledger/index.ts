@@ -48,7 +48,7 @@ export { createLedger, type Database, type Db, type Ledger, type Tx } from './le
 export { openFile, openServer } from './open.ts'
 export { grantsInMotion, knownGrants, type Resumption, readOutstanding, readUses } from './outstanding.ts'
 export { redateFuture } from './redate.ts'
-export { absorbed, recordObservation, seenOf, staleSnapshot } from './registries.ts'
+export { absorbed, acceptedBlockOf, recordObservation, seenOf, staleSnapshot } from './registries.ts'
 export { NO_ROOM } from './room.ts'
 export {
   type ActionRow,
@@ -68,7 +68,7 @@ export type { Look, Looks } from './rows/looks.ts'
 export { meterSince } from './rows/meters.ts'
 export { defineNote } from './rows/notes.ts'
 export { ownsNoncesBelow, ownsPermits } from './rows/own-nonces.ts'
-export { findPolicyText } from './rows/policies.ts'
+export { findPolicyText, policyDigests } from './rows/policies.ts'
 export {
   type Followed,
   followedSignatures,

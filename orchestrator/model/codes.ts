@@ -28,6 +28,10 @@ export const CODE_TABLE = {
     STORE_UNREADABLE: ['A row is damaged, or a newer Interlock wrote it', 'Upgrade, or restore a backup'],
     INTERNAL_ERROR: ['A bug stopped a read or write of the store. That write was undone', 'Report it'],
     STALE_SNAPSHOT: ['The node is behind, or the registries changed during the check', RETRY],
+    BUSY: [
+      'More is waiting than can start within `waitSeconds`',
+      'Send it again after `details.retryAfterSeconds`',
+    ],
     CHECK_FAILED: ['A check threw', RETRY],
     CHECK_TIMEOUT: ['A check took too long', RETRY],
   },

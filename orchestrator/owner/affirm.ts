@@ -2,12 +2,15 @@ import { type Address, getAddress, type Hex, zeroAddress } from 'viem'
 import type { Snapshot } from '../chain/index.ts'
 import {
   type AdminCall,
+  FEW_PAGES,
+  findPolicy,
   findStoreFault,
   type Gate,
   isStoreBehind,
   observe,
   recover,
   type Standing,
+  scanAllowances,
 } from '../gate/index.ts'
 import {
   drawnUpNote,
@@ -17,7 +20,7 @@ import {
   renameStore,
   restoredNote,
 } from '../ledger/index.ts'
-import { InputError } from '../model/index.ts'
+import { InputError, ignoreRefusal } from '../model/index.ts'
 import { chargeLostActions, type LostAction } from './lost-actions.ts'
 
 /** What an affirmation changes. */
@@ -124,6 +127,7 @@ async function acceptStore(
   if (fault && !newStore && !isRolledBack && !(isRenamed && fault.code === 'WRONG_STORE')) throw fault
   if (isBehind && !newStore) await recover(gate)
   const lost = isBehind && !newStore ? await chargeLostActions(gate, await observe(gate)) : []
+  if (!isBehind && !fault) await passOwnBlocks(gate, snapshot)
   return gate.ledger.write(async (tx) => {
     // The owner takes the file back into use, so it may be moved again.
     if (fault?.code === 'STORE_MOVED') await movedNote.save(tx, false)
@@ -139,4 +143,12 @@ async function acceptStore(
     // A new id shuts out every copy of the old store, and marks where this trail's anchors start.
     return { storeId: (await renameStore(tx, gate.chainId, gate.wallet)).storeId, lost }
   })
+}
+
+/** Once the wallet is affirmed anew, nothing shows that its nonces until now were all the gate's, and their logs would have to be read. */
+async function passOwnBlocks(gate: Gate, snapshot: Snapshot): Promise<void> {
+  const names = snapshot.epoch > 0 ? (await findPolicy(gate, snapshot.digest))?.names : undefined
+  if (!names) return
+  const scan = { names, head: snapshot.head, snapshot, budgetMs: 0, mostPages: FEW_PAGES }
+  await scanAllowances(gate, scan).catch(ignoreRefusal)
 }

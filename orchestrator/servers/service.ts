@@ -39,7 +39,7 @@ function keepUp({ gate, config }: Workspace, webhook: Webhook | undefined, signa
     })
   }
   return Promise.all([
-    repeat(() => catchUp(gate).then(() => undefined)),
+    repeat(() => catchUp(gate, 'due').then(() => undefined)),
     webhook && repeat(async () => (await deliverWebhooks(gate, webhook)).problem),
   ])
 }

@@ -1,7 +1,7 @@
 import { join, resolve } from 'node:path'
 import { type LocalAccount, zeroAddress } from 'viem'
 import { createRpc, parseNodeUrl, type Rpc } from '../chain/index.ts'
-import type { Gate } from '../gate/index.ts'
+import { type Gate, stopRecovery } from '../gate/index.ts'
 import { createLedger, type Database, openFile, openServer } from '../ledger/index.ts'
 import { InputError } from '../model/index.ts'
 import { createHooks, type WritePolicy } from '../policy/index.ts'
@@ -17,6 +17,7 @@ export const STORE_FILE = '.interlock/store.db'
 /** A freeze of the store needs no node, and the line that named one may have been skipped. */
 const NO_NODE: Rpc = {
   request: () => Promise.reject(new InputError('INTERLOCK_RPC_URL', 'is not set')),
+  perSecond: () => undefined,
   origin: 'no node',
   close() {},
 }
@@ -105,8 +106,10 @@ async function wire(
     onProgress: options.onProgress,
   }
   async function close(): Promise<void> {
+    const stopping = stopRecovery(gate)
     await account.executor.close()
     rpc.close()
+    await stopping
     await ledger.close()
   }
   return { dir, config, env, keys, gate, close }

@@ -1,5 +1,14 @@
 import { availableParallelism, cpus, loadavg } from 'node:os'
 import { messageOf } from '../../orchestrator/model/index.ts'
+import {
+  burst,
+  callsPerPayment,
+  dryRunAfterCrash,
+  flood,
+  guardedBurst,
+  idleApproval,
+} from './base-payments.ts'
+import { idleWatcher, nextReport, revokeUnderLoad } from './base-watching.ts'
 import type { Figure } from './figure.ts'
 import { longHistory, verification } from './history.ts'
 import { concurrency, latency, roundTrips } from './network.ts'
@@ -9,6 +18,15 @@ import { type Rig, startRig } from './rig.ts'
 // `npm run bench [-- ROW ...]`. It exits with 1 if a target is missed. docs/performance.md gives the methods.
 
 const ROWS: Record<string, (rig: Rig) => Promise<Figure[]>> = {
+  calls: callsPerPayment,
+  burst,
+  flood,
+  idle: idleWatcher,
+  approval: idleApproval,
+  revoke: revokeUnderLoad,
+  crash: dryRunAfterCrash,
+  guarded: guardedBurst,
+  reconcile: nextReport,
   policy: policyVerdict,
   'round-trips': roundTrips,
   latency,

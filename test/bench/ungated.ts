@@ -5,11 +5,12 @@ import type { TestChain } from '../support/chain.ts'
 export async function ungatedPayer(
   chain: TestChain,
   { url, usdc, treasury }: { url: string; usdc: Address; treasury: Address },
+  pollingInterval = 10,
 ): Promise<() => Promise<void>> {
   const { account, address } = await chain.newAccount()
   await chain.write(usdc, 'mint(address,uint256)', [address, 10n ** 9n])
   // viem's default would wait for seconds whenever its first look for the receipt came too early.
-  const options = { account, chain: chain.client.chain, transport: http(url), pollingInterval: 10 }
+  const options = { account, chain: chain.client.chain, transport: http(url), pollingInterval }
   const client = createWalletClient(options).extend(publicActions)
   return async () => {
     const call = {

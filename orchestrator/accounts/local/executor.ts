@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises'
 import {
   type Address,
   type Hex,
@@ -7,7 +8,6 @@ import {
   type TypedDataDefinition,
   toHex,
 } from 'viem'
-import { z } from 'zod'
 import { guardedAccountAbi } from '../../../generated/contracts.ts'
 import { lowerAddress, wireBytes, wireQuantity } from '../../base/index.ts'
 import {
@@ -18,40 +18,31 @@ import {
   RpcError,
   readNonce,
   readReceipt,
-  receiptSchema,
   toRpcCall,
 } from '../../chain/index.ts'
 import { type Attempt, type Order, Refusal } from '../../model/index.ts'
 import type { Executor, Progress } from '../executor.ts'
 import { signCall, signDelegation, signMessage, signTypedData } from '../signer.ts'
+import { createBroadcast } from './broadcast.ts'
+import { createNonceWatch } from './nonce-watch.ts'
 
-/** How long a send waits for its receipt, where the node can answer with one. */
-const SYNC_WAIT_MS = 2_500
+/** How reth's and geth's pools turn away all but the next transaction of an EIP-7702 account. */
+const ONE_AT_A_TIME = /in-?flight transaction limit|gapped-nonce tx/i
+/** How long a backend is given to catch up with one that showed a nonce as used. */
+const LAG_PAUSE_MS = 250
 
-const landed = (attempt: Attempt, receipt: Receipt): Progress => ({
-  state: 'landed',
-  attempt,
-  receipt,
-  noncesUsed: 1,
-  sponsored: false,
-})
+const nonceOf = ({ payload }: Attempt): number => parseTransaction(payload as Hex).nonce ?? 0
 
 /** The executor that signs with a viem account in this process. The account is loaded when first needed. */
 export function createLocalExecutor(rpc: Rpc, loadAccount: () => Promise<LocalAccount>): Executor {
-  let hasSyncSend = true
+  const broadcast = createBroadcast(rpc)
+  const nonces = createNonceWatch(rpc)
+  /** The attempts that the pool will take only once those before them have landed. */
+  const turnedAway = new Set<string>()
 
-  async function broadcast(attempt: Attempt): Promise<Receipt | undefined> {
-    if (hasSyncSend) {
-      try {
-        const options = { retry: false, timeoutMs: SYNC_WAIT_MS }
-        return await rpc.request('eth_sendRawTransactionSync', [attempt.payload], receiptSchema, options)
-      } catch (error) {
-        // Whatever went wrong, the same bytes can safely go again by the plain method.
-        if (error instanceof RpcError && error.kind === 'unsupported') hasSyncSend = false
-      }
-    }
-    await rpc.request('eth_sendRawTransaction', [attempt.payload], z.unknown())
-    return readReceipt(rpc, attempt.id as Hex)
+  function landed(attempt: Attempt, receipt: Receipt): Progress {
+    nonces.last = Math.max(nonces.last, nonceOf(attempt) + 1)
+    return { state: 'landed', attempt, receipt, noncesUsed: 1, sponsored: false }
   }
 
   async function findReceipt(attempts: readonly Attempt[]): Promise<Progress | undefined> {
@@ -121,12 +112,14 @@ export function createLocalExecutor(rpc: Rpc, loadAccount: () => Promise<LocalAc
 
     async send(_order, attempt) {
       const hash = attempt.id as Hex
+      turnedAway.delete(hash)
       try {
         const receipt = await broadcast(attempt)
         return receipt?.hash === hash ? landed(attempt, receipt) : { state: 'pending', resend: true, hash }
       } catch (error) {
         // "Already known" and "nonce too low" prove nothing: the receipt decides.
         if (!(error instanceof RpcError)) throw error
+        if (ONE_AT_A_TIME.test(error.nodeMessage)) turnedAway.add(hash)
         const isBenign = /already (known|imported)|nonce too low/i.test(error.nodeMessage)
         return { state: 'pending', resend: true, hash, reason: isBenign ? undefined : error.message }
       }
@@ -134,15 +127,22 @@ export function createLocalExecutor(rpc: Rpc, loadAccount: () => Promise<LocalAc
 
     async status(order, attempts) {
       const last = attempts.at(-1) as Attempt
-      const { nonce = 0 } = parseTransaction(last.payload as Hex)
-      const [found, chainNonce] = await Promise.all([
-        findReceipt(attempts),
-        readNonce(rpc, order.from, 'latest'),
-      ])
-      if (found) return found
-      const hash = last.id as Hex
-      if (chainNonce <= nonce) return { state: 'pending', resend: true, hash }
-      return (await findReceipt(attempts)) ?? explainUsedNonce(rpc, order, attempts, nonce)
+      const [hash, nonce] = [last.id as Hex, nonceOf(last)]
+      const early = nonces.last > nonce ? await findReceipt(attempts) : undefined
+      if (early) return early
+      const isWaiting = turnedAway.has(hash)
+      const chainNonce = isWaiting && nonces.last === nonce ? nonce : await nonces.read(order.from)
+      if (isWaiting && chainNonce < nonce) {
+        const reason = `the node takes one transaction of this wallet at a time, and nonce ${chainNonce} is next`
+        return { state: 'pending', resend: false, hash, reason }
+      }
+      if (chainNonce <= nonce) return { state: 'pending', resend: true, hash, isDue: isWaiting }
+      turnedAway.delete(hash)
+      return (
+        (await findReceipt(attempts)) ??
+        (await sleep(LAG_PAUSE_MS).then(() => findReceipt(attempts))) ??
+        explainUsedNonce(rpc, order, attempts, nonce)
+      )
     },
 
     close: async () => {},

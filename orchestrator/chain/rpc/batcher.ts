@@ -5,11 +5,15 @@ import { CLOSED, createPoster, type HttpAnswer } from './http.ts'
 
 /** The limit of Base's public endpoints. */
 const MAX_BATCH = 10
-/** Methods that change nothing, so that one answer serves all who ask before the request leaves. */
-const READS = /^eth_(call|get|estimateGas|maxPriorityFeePerGas)/
 
-/** One try of one request. */
-export type Exchange = { method: string; params: unknown[]; timeoutMs: number; alone: boolean }
+/** One try of one request. Those of a `group` go in the same batch where there are batches. */
+export type Exchange = {
+  method: string
+  params: unknown[]
+  timeoutMs: number
+  alone: boolean
+  group?: object
+}
 
 /** A node's result, still unchecked, or why there is none. */
 export type Outcome = { result: unknown } | Fault
@@ -17,7 +21,14 @@ export type Outcome = { result: unknown } | Fault
 /** Sends requests to one URL, together where it can. */
 export type Batcher = { send(exchange: Exchange): Promise<Outcome>; close(): void }
 
-type Member = { id: number; method: string; json: string; deadline: number; settle(outcome: Outcome): void }
+type Member = {
+  id: number
+  method: string
+  group?: object
+  json: string
+  deadline: number
+  settle(outcome: Outcome): void
+}
 
 const replySchema = z.object({
   id: z.unknown().optional(),
@@ -30,37 +41,35 @@ type Reply = z.infer<typeof replySchema>
 export function createBatcher(url: URL): Batcher {
   const poster = createPoster(url)
   const queue: Member[] = []
-  const queuedReads = new Map<string, Promise<Outcome>>()
   let limit = MAX_BATCH
   let lastId = 0
   let closed = false
 
-  function send(exchange: Exchange): Promise<Outcome> {
-    if (exchange.alone || !READS.test(exchange.method)) return enqueue(exchange)
-    // A batch ends at its first request's deadline, so only requests with similar deadlines can share one.
-    const key = JSON.stringify([exchange.method, exchange.params, Math.round(exchange.timeoutMs / 100)])
-    const outcome = queuedReads.get(key) ?? enqueue(exchange)
-    queuedReads.set(key, outcome)
-    return outcome
-  }
-
-  function enqueue({ method, params, timeoutMs, alone }: Exchange): Promise<Outcome> {
+  function send({ method, params, timeoutMs, alone, group }: Exchange): Promise<Outcome> {
     return new Promise((settle) => {
       const id = ++lastId
       const json = JSON.stringify({ jsonrpc: '2.0', id, method, params })
-      const member = { id, method, json, deadline: performance.now() + timeoutMs, settle }
+      const member = { id, method, group, json, deadline: performance.now() + timeoutMs, settle }
       if (alone) dispatch([member], 1)
       else if (queue.push(member) === 1) setImmediate(flush)
     })
   }
 
   function flush(): void {
-    queuedReads.clear()
     dispatch(queue.splice(0), limit)
   }
 
   function dispatch(members: Member[], size: number): void {
-    for (let at = 0; at < members.length; at += size) void exchange(members.slice(at, at + size))
+    const sorted = [
+      ...new Set(
+        members.flatMap((one) => (one.group ? members.filter(({ group }) => group === one.group) : one)),
+      ),
+    ]
+    while (sorted.length > 0) {
+      const { group } = sorted[size] ?? {}
+      const start = group ? sorted.findIndex((member) => member.group === group) : 0
+      void exchange(sorted.splice(0, start || size))
+    }
   }
 
   async function exchange(members: Member[]): Promise<void> {

@@ -1,17 +1,24 @@
-import type { z } from 'zod'
+import { z } from 'zod'
 import { printable, wireQuantity } from '../../base/index.ts'
 import { InputError } from '../../model/index.ts'
+import { unsealedHash } from '../wire-fields.ts'
 import { createBatcher, type Exchange, type Outcome } from './batcher.ts'
 import { type Fault, RpcError } from './error.ts'
 import { timeoutFault } from './http.ts'
 import { shownOrigin } from './node-url.ts'
+import { createNodeQueue, type NodeQueue } from './queue.ts'
+import type { Sent } from './rate.ts'
+
+const unsealed = z.object({ blockHash: unsealedHash })
 
 /** One URL of a node. Each call is a single try. */
 export type Endpoint = {
   origin: string
   /** Resolves once the endpoint is known to serve the right chain. */
   checkChain(timeoutMs: number): Promise<void>
-  call<T>(exchange: Exchange, schema: z.ZodType<T>): Promise<T>
+  queue: NodeQueue
+  /** Makes a call whose turn has come. Calls that share a turn share one answer. */
+  call<T>(turn: Sent, exchange: Exchange, schema: z.ZodType<T>): Promise<T>
   close(): void
 }
 
@@ -26,6 +33,8 @@ export type EndpointOptions = {
 export function createEndpoint(url: URL, { chainId, isFallback, scrub }: EndpointOptions): Endpoint {
   const origin = shownOrigin(url)
   const batcher = createBatcher(url)
+  const queue = createNodeQueue()
+  const outcomes = new WeakMap<Sent, Promise<Outcome>>()
   let checked = chainId === undefined ? Promise.resolve() : undefined
 
   function errorOf(method: string, fault: Fault): RpcError {
@@ -63,9 +72,17 @@ export function createEndpoint(url: URL, { chainId, isFallback, scrub }: Endpoin
     })
   }
 
-  async function call<T>(exchange: Exchange, schema: z.ZodType<T>): Promise<T> {
+  async function send(turn: Sent, exchange: Exchange): Promise<Outcome> {
+    const outcome = await batcher.send(exchange)
+    if ('kind' in outcome && outcome.kind === 'rate-limited') queue.refuse(turn)
+    return outcome
+  }
+
+  async function call<T>(turn: Sent, exchange: Exchange, schema: z.ZodType<T>): Promise<T> {
     const { method, timeoutMs } = exchange
-    const both = Promise.all([checkChain(timeoutMs), batcher.send(exchange)])
+    const checking = checkChain(timeoutMs)
+    if (!outcomes.has(turn)) outcomes.set(turn, send(turn, exchange))
+    const both = Promise.all([checking, outcomes.get(turn) as Promise<Outcome>])
     const [, outcome] = await within(both, method, timeoutMs)
     const answer = parseOutcome(outcome, method, schema)
     if ('kind' in answer) throw errorOf(method, answer)
@@ -74,9 +91,13 @@ export function createEndpoint(url: URL, { chainId, isFallback, scrub }: Endpoin
 
   return {
     origin,
+    queue,
     call,
     checkChain: (timeoutMs) => within(checkChain(timeoutMs), 'eth_chainId', timeoutMs),
-    close: batcher.close,
+    close() {
+      batcher.close()
+      queue.close()
+    },
   }
 }
 
@@ -85,9 +106,10 @@ function parseOutcome<T>(outcome: Outcome, method: string, schema: z.ZodType<T>)
   try {
     const parsed = schema.safeParse(outcome.result)
     if (parsed.success) return { value: parsed.data }
-    if (outcome.result === null && method.startsWith('eth_getBlock')) {
-      return { kind: 'lagging', nodeMessage: 'block not found' }
-    }
+    const missing = /^eth_get(Block|Transaction(Receipt))/.exec(method)
+    const isAbsent = outcome.result === null || unsealed.safeParse(outcome.result).success
+    if (missing && isAbsent)
+      return { kind: 'lagging', nodeMessage: `${missing[2] ? 'receipt' : 'block'} not found` }
     const [issue] = parsed.error.issues
     return {
       kind: 'malformed',

@@ -94,3 +94,8 @@ function isBelowHead(message: string): boolean {
   const heights = /block height is (\d+) but requested was (\d+)/.exec(message)
   return heights !== null && Number(heights[2]) < Number(heights[1])
 }
+
+/** Whether a node lacks a method altogether, and not just the state that was asked for. */
+export function lacksMethod({ kind, rpcCode, nodeMessage }: Omit<Fault, 'retryAfterMs'>): boolean {
+  return kind === 'unsupported' && (rpcCode === -32601 || MISSING.test(nodeMessage))
+}

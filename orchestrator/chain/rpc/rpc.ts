@@ -4,6 +4,7 @@ import type { z } from 'zod'
 import { InputError } from '../../model/index.ts'
 import { createEndpoint, type Endpoint } from './endpoint.ts'
 import { RpcError, type RpcErrorKind } from './error.ts'
+import { lacksMethod } from './faults.ts'
 import { createScrubber, parseNodeUrl } from './node-url.ts'
 
 const DEFAULT_TIMEOUT_MS = 15_000
@@ -13,21 +14,35 @@ const LONGEST_BACKOFF_MS = 2_000
 const BENCH_MS = 30_000
 /** These are about the request, so neither waiting nor another endpoint is tried. */
 const FINAL: RpcErrorKind[] = ['rejected', 'range', 'too-large']
+/** Methods that change nothing, so that one answer serves all who ask before the request leaves. */
+const READS = /^(eth_(call|get|estimateGas|maxPriorityFeePerGas|blockNumber|simulate)|debug_trace)/
+
+/** How long a node that lacked a method is not asked for it again, where the caller can do without. */
+export const ASK_AGAIN_MS = 600_000
 
 /** How one request is sent. */
 export type RequestOptions = {
   /** `false` sends it once, to one endpoint. */
   retry?: boolean
-  /** The deadline for all its tries together. */
+  /** The deadline for all its tries together. Time in the queue does not count. */
   timeoutMs?: number
   /** Keeps a slow request out of batches. */
   alone?: boolean
+  /** Requests that are made together with the same object here reach the same backend, where batches allow. */
+  group?: object
+  /** The caller can do without the method, so a node that lacks it is not asked for a while. */
+  isOptional?: boolean
 }
+
+/** A function is called only as the request leaves the queue. */
+export type Params = unknown[] | (() => unknown[])
 
 /** A JSON-RPC client for one chain. */
 export type Rpc = {
   /** Throws `RpcError`, or `InputError` if an endpoint serves another chain. */
-  request<T>(method: string, params: unknown[], schema: z.ZodType<T>, options?: RequestOptions): Promise<T>
+  request<T>(method: string, params: Params, schema: z.ZodType<T>, options?: RequestOptions): Promise<T>
+  /** The calls a second that the node in use is kept to; nothing while it has shown no limit. */
+  perSecond(): number | undefined
   /** The first URL's scheme, host and port: safe to print. */
   origin: string
   close(): void
@@ -40,13 +55,14 @@ export type RpcOptions = { urls: string[]; chainId?: number; timeoutMs?: number 
 type Standing = { endpoint: Endpoint; failures: number; readyAt: number; error?: RpcError }
 
 /**
- * A client that batches, retries and falls back. A retry repeats the request unchanged, block included.
+ * A client that queues, batches, retries and falls back. A retry repeats the request unchanged, block included.
  *
  * @example await createRpc({ urls, chainId: 84532 }).request('eth_blockNumber', [], wireQuantity)
  */
 export function createRpc({ urls, chainId, timeoutMs = DEFAULT_TIMEOUT_MS }: RpcOptions): Rpc {
   const endpoints = openEndpoints(urls, chainId)
   const benchedUntil = new Map<Endpoint, number>()
+  const lacking = new Map<string, { error: RpcError; until: number }>()
   const closing = new AbortController()
   setMaxListeners(0, closing.signal)
 
@@ -60,26 +76,57 @@ export function createRpc({ urls, chainId, timeoutMs = DEFAULT_TIMEOUT_MS }: Rpc
 
   async function request<T>(
     method: string,
-    params: unknown[],
+    params: Params,
     schema: z.ZodType<T>,
     options: RequestOptions = {},
   ): Promise<T> {
-    const deadline = performance.now() + (options.timeoutMs ?? timeoutMs)
+    const lack = options.isOptional ? lacking.get(method) : undefined
+    if (lack && performance.now() < lack.until) throw lack.error
+    try {
+      return await tryAll(method, params, schema, options)
+    } catch (error) {
+      if (options.isOptional && error instanceof RpcError && lacksMethod(error))
+        lacking.set(method, { error, until: performance.now() + ASK_AGAIN_MS })
+      throw error
+    }
+  }
+
+  async function tryAll<T>(
+    method: string,
+    params: Params,
+    schema: z.ZodType<T>,
+    options: RequestOptions,
+  ): Promise<T> {
+    let deadline = performance.now() + (options.timeoutMs ?? timeoutMs)
+    const { group } = options
     const isSend = method.startsWith('eth_send')
     // A refused batch is sent again in parts, which must never happen to a transaction.
     const alone = isSend || options.alone === true
+    const question = Array.isArray(params) && !group && READS.test(method) && JSON.stringify([method, params])
     const standings = lineUp()
     for (let next = standings[0]; next; next = await waitForNext(standings, deadline, closing.signal)) {
       const { endpoint } = next
       const untried = standings.filter((standing) => standing.failures === 0).length
+      const left = (): number => Math.max(deadline - performance.now(), 1)
       // An endpoint that hangs must leave time for those behind it.
-      const share = (): number => Math.max(deadline - performance.now(), 1) / Math.max(untried, 1)
+      const share = (): number => left() / Math.max(untried, 1)
       let sent = false
       try {
         if (isSend) await endpoint.checkChain(share())
         sent = true
-        const allowed = options.retry === false ? Math.max(deadline - performance.now(), 1) : share()
-        return await endpoint.call({ method, params, timeoutMs: allowed, alone }, schema)
+        const [allowed, queuedAt] = [options.retry === false ? left() : share(), performance.now()]
+        // A shared call ends at its first caller's deadline, so only those with similar ones share it.
+        const key = question ? `${Math.round(allowed / 1000)} ${question}` : undefined
+        const turn = await endpoint.queue.turn({ key, group })
+        deadline += performance.now() - queuedAt
+        const exchange = {
+          method,
+          params: Array.isArray(params) ? params : params(),
+          timeoutMs: allowed,
+          alone,
+          group,
+        }
+        return await endpoint.call(turn, exchange, schema)
       } catch (error) {
         if (!(error instanceof RpcError) || FINAL.includes(error.kind)) throw error
         if (error.kind !== 'unsupported') benchedUntil.set(endpoint, performance.now() + BENCH_MS)
@@ -96,7 +143,8 @@ export function createRpc({ urls, chainId, timeoutMs = DEFAULT_TIMEOUT_MS }: Rpc
     for (const endpoint of endpoints) endpoint.close()
   }
 
-  return { request, origin: (endpoints[0] as Endpoint).origin, close }
+  const perSecond = (): number | undefined => lineUp()[0]?.endpoint.queue.perSecond()
+  return { request, perSecond, origin: (endpoints[0] as Endpoint).origin, close }
 }
 
 /** The wait after a request's nth failure: doubling, with jitter, and no less than the node asked for. */

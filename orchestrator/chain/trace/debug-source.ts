@@ -11,7 +11,7 @@ import { nextBlock, readingBlock, type Trace, type TraceRequest } from './trace.
 
 /** Forecasts with `debug_traceCall`: a call tree and a state diff for each step, chained through overrides. */
 export async function traceWithDebug(rpc: Rpc, { from, head, steps }: TraceRequest): Promise<Trace> {
-  const blockOverrides = nextBlock(head)
+  const blockOverrides = await nextBlock(rpc, head)
   const reading = readingBlock(blockOverrides)
   const proofs: (() => Promise<void>)[] = []
   const trace: Trace = {

@@ -1,17 +1,16 @@
 import type { Address, Hex } from 'viem'
 import { ETHER } from '../../model/index.ts'
 import { WrongBlock } from '../block-proof.ts'
+import { readAll } from '../bulk-read.ts'
 import type { Head } from '../head.ts'
 import { balanceQuery } from '../holdings.ts'
-import { type Query, readAll, type StateOverrides, viewAt, wordOf } from '../reader.ts'
+import { type Query, SLOT_GETTER, type StateOverrides, viewAt, wordOf } from '../reader.ts'
 import type { Rpc } from '../rpc/rpc.ts'
 import type { StateDiff } from './state-diff.ts'
 import type { CallTrace } from './trace.ts'
 
 // A debug trace cannot show which block it ran on. So the state that it started from is compared with a read that can.
 
-/** Returns `sload(calldata)`. */
-const SLOT_GETTER: Hex = '0x5f35545f5260205ff3'
 /** The OP stack's fee vaults. */
 const FEE_VAULT = /^0x420{36}(11|19|1a|1b)$/
 

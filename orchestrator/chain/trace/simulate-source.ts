@@ -57,7 +57,7 @@ export function readSimulatedCall(from: Address, call: Call, result: Result): Ca
 
 /** Forecasts with `eth_simulateV1`. A later state is read by running the steps again with a read behind them. */
 export async function traceWithSimulate(rpc: Rpc, { from, head, steps }: TraceRequest): Promise<Trace> {
-  const blockOverrides = nextBlock(head)
+  const blockOverrides = await nextBlock(rpc, head)
   const reading = readingBlock(blockOverrides)
   const calls = steps.map(({ call, terms }) => toRpcCall(from, call, terms))
   const { maxFeePerGas = 0n, maxPriorityFeePerGas = 0n } = steps[0]?.terms ?? {}
@@ -65,17 +65,23 @@ export async function traceWithSimulate(rpc: Rpc, { from, head, steps }: TraceRe
   const validation = maxFeePerGas > 0n
 
   /** Runs the first `count` steps and then a read, which shows the block that they all ran on. */
-  const simulate = (count: number, at: Address, data: Hex): Promise<{ results: Result[]; output: Hex }> => {
-    const { call, stateOverrides } = witnessedCall(head.number, at, data, {
-      [OBSERVER]: { balance: toHex(maxUint128) },
-    })
-    const read = toRpcCall(OBSERVER, call, { gas: READ_GAS, maxFeePerGas, maxPriorityFeePerGas })
-    // The read's overrides go in a later block. Otherwise a contract could see them, and behave well only while it is watched.
-    const blockStateCalls = [
-      { blockOverrides, calls: calls.slice(0, count) },
-      { blockOverrides: reading, stateOverrides, calls: [read] },
-    ]
-    const params = [{ blockStateCalls, validation, traceTransfers: true }, { blockHash: head.hash }]
+  const simulate = (
+    count: number,
+    at: Address,
+    data: () => Hex,
+  ): Promise<{ results: Result[]; output: Hex }> => {
+    const params = (): unknown[] => {
+      const { call, stateOverrides } = witnessedCall(head.number, at, data(), {
+        [OBSERVER]: { balance: toHex(maxUint128) },
+      })
+      const read = toRpcCall(OBSERVER, call, { gas: READ_GAS, maxFeePerGas, maxPriorityFeePerGas })
+      // The read's overrides go in a later block. Otherwise a contract could see them, and behave well only while it is watched.
+      const blockStateCalls = [
+        { blockOverrides, calls: calls.slice(0, count) },
+        { blockOverrides: reading, stateOverrides, calls: [read] },
+      ]
+      return [{ blockStateCalls, validation, traceTransfers: true }, { blockHash: head.hash }]
+    }
     return untilProven(rpc, head.number, async () => {
       const blocks = await rpc.request('eth_simulateV1', params, blocksSchema, { alone: true })
       const results = blocks.flatMap((block) => block.calls)
@@ -100,7 +106,7 @@ export async function traceWithSimulate(rpc: Rpc, { from, head, steps }: TraceRe
     }
 
   const trace: Trace = { source: 'eth_simulateV1', steps: [], views: [viewAt(rpc, head, {}, reading)] }
-  const { results } = await simulate(calls.length, READER, balanceQuery(ETHER, from).data)
+  const { results } = await simulate(calls.length, READER, () => balanceQuery(ETHER, from).data)
   for (const [index, result] of results.entries()) {
     const step = readSimulatedCall(from, steps[index]?.call as Call, result)
     trace.steps.push(step)

@@ -1,8 +1,10 @@
 import { type Address, type Hex, toHex } from 'viem'
 import { type Call, Refusal, type Terms } from '../../model/index.ts'
 import type { EventLog, Transfer } from '../../protocols/index.ts'
+import { secondsPerBlock } from '../block-time.ts'
 import { clockNear, type Head } from '../head.ts'
 import type { StateView } from '../reader.ts'
+import type { Rpc } from '../rpc/rpc.ts'
 
 /** The node method that a forecast came from. */
 export type TraceSource = 'debug_traceCall' | 'eth_simulateV1'
@@ -42,10 +44,12 @@ export function assertWithinLimit(what: keyof typeof LIMITS, count: number): voi
 }
 
 /** The next block's fields, so that a contract sees nothing that a real transaction would not show it. */
-export function nextBlock(head: Head): Record<string, Hex> {
+export async function nextBlock(rpc: Rpc, head: Head): Promise<Record<string, Hex>> {
+  // A simulation's block must be later than its parent, though Base's share a second.
+  const due = Number(head.timestamp) + Math.max(1, Math.round(await secondsPerBlock(rpc)))
   return {
     number: toHex(head.number + 1n),
-    time: toHex(Math.max(clockNear(head.timestamp), Number(head.timestamp) + 2)),
+    time: toHex(Math.max(clockNear(head.timestamp), due)),
     feeRecipient: head.miner,
     prevRandao: head.mixHash,
     baseFeePerGas: toHex(head.baseFeePerGas),

@@ -1,15 +1,12 @@
 import { Refusal } from '../../model/index.ts'
 import { RpcError } from '../rpc/error.ts'
-import type { Rpc } from '../rpc/rpc.ts'
+import { ASK_AGAIN_MS, type Rpc } from '../rpc/rpc.ts'
 import { traceWithDebug } from './debug-source.ts'
 import { traceWithSimulate } from './simulate-source.ts'
 import type { Trace, TraceRequest } from './trace.ts'
 
 /** Forecasts calls with the best source that a node offers. */
 export type Tracer = (request: TraceRequest) => Promise<Trace>
-
-/** How long a node that lacked `debug_traceCall` is not asked for it again. */
-const ASK_AGAIN_MS = 600_000
 
 const isUnsupported = (error: unknown): boolean => error instanceof RpcError && error.kind === 'unsupported'
 

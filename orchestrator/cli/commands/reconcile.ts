@@ -6,9 +6,12 @@ import { linkFor } from '../views/explorer.ts'
 import { reconciliationReport } from '../views/reconciliation.ts'
 
 /** `interlock reconcile` */
-export function run({ dir }: Invocation): Promise<Report> {
+export function run({ dir, options }: Invocation<{ full?: boolean }>): Promise<Report> {
   return withWorkspace(dir, async (workspace) => {
     const { gate } = workspace
-    return reconciliationReport(await reconcile(gate, reconcileOptions(workspace)), linkFor(gate))
+    return reconciliationReport(
+      await reconcile(gate, { ...reconcileOptions(workspace), full: options.full }),
+      linkFor(gate),
+    )
   })
 }

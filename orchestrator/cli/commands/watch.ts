@@ -33,7 +33,7 @@ function lastLine({ block, frozen, problems, unchecked: [first, ...more] }: Tick
   if (!first) return done(`Caught up to block ${block}.${state}`)
   const range = `${first.fromBlock} to ${first.toBlock}${more.length > 0 ? ', and others,' : ''}`
   return wrong(
-    `Read to block ${block}, but blocks ${range} are unchecked.${state} Run \`interlock reconcile\` on an archive node; the owner then runs \`interlock unfreeze\`.`,
+    `Read to block ${block}, but blocks ${range} are unchecked.${state} Run \`interlock reconcile --full\`, on an archive node if you can. The owner's \`interlock unfreeze\` acknowledges them.`,
   )
 }
 

@@ -1,8 +1,9 @@
+import type { Hex } from 'viem'
 import { RpcError, timeAt, WrongBlock, wasReplaced } from '../../chain/index.ts'
 import { redateFuture, staleSnapshot } from '../../ledger/index.ts'
 import { assertReviewHolds, NotYet } from '../../model/index.ts'
-import type { Need } from '../../policy/index.ts'
-import { checkFreeze, draftWarning, type Gate, policyInForce } from '../wallet/index.ts'
+import type { Need, Ruling } from '../../policy/index.ts'
+import { draftWarning, type Gate, policyInForce } from '../wallet/index.ts'
 import type { Context, Examined } from './context.ts'
 import { checkEffect, traceCalls } from './effect.ts'
 import { checkInvariants } from './invariants.ts'
@@ -28,21 +29,12 @@ export async function clear(gate: Gate, request: Request, run: Run): Promise<Cle
 }
 
 async function runStages(gate: Gate, request: Request, run: Run, lookahead: Lookahead): Promise<Clearance> {
-  const standing = await run.stage('freeze', () => checkFreeze(gate, lookahead.head))
+  const standing = await run.stage('freeze', () => lookahead.standing)
   const { head, digest } = standing.snapshot
   await redateFuture(gate.ledger, timeAt(head.timestamp))
   run.note({ block: String(head.number) })
 
-  const ruling = await run.stage('policy', async () => {
-    const policy = await policyInForce(gate, digest)
-    run.note({ warnings: [draftWarning(gate, policy) ?? [], gate.account.caveats].flat() })
-    const proposal = readRequest(gate, policy, request)
-    run.note({
-      intentHash: proposal.intent.hash,
-      summary: request.summary ?? summarize(policy, proposal.intent),
-    })
-    return checkPolicy(gate, policy, proposal, request)
-  })
+  const ruling = await runPolicyStage(gate, request, run, digest)
   run.note({ rules: ruling.rules.map(({ name }) => name) })
   const context: Context = { gate, id: run.decision.id, request, lookahead, standing, ruling }
 
@@ -72,6 +64,20 @@ async function runStages(gate: Gate, request: Request, run: Run, lookahead: Look
 
   await run.stage('simulate', () => checkSimulation(context, examined, pending))
   return { ...context, run, examined, ...verdict }
+}
+
+/** Stage 1, under the policy with a digest. */
+export function runPolicyStage(gate: Gate, request: Request, run: Run, digest: Hex): Promise<Ruling> {
+  return run.stage('policy', async () => {
+    const policy = await policyInForce(gate, digest)
+    run.note({ warnings: [draftWarning(gate, policy) ?? [], gate.account.caveats].flat() })
+    const proposal = readRequest(gate, policy, request)
+    run.note({
+      intentHash: proposal.intent.hash,
+      summary: request.summary ?? summarize(policy, proposal.intent),
+    })
+    return checkPolicy(gate, policy, proposal, request)
+  })
 }
 
 /** A pass starts again if the node could not answer from its block. A verdict never does. */

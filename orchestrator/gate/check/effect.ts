@@ -40,7 +40,7 @@ export async function traceCalls(
   const { names } = ruling.policy
   const [forecast, coverage, route] = await Promise.all([
     lookahead.forecast(ruling),
-    lookahead.scan(ruling.policy),
+    lookahead.scan(ruling),
     gate.account.route(ruling.intent, standing.snapshot, (request.resumes?.steps.length ?? 1) > 1),
   ])
   const runsCode = forecast.steps.some(({ call, terms }) => call.data !== '0x' || terms.gas > PLAIN_GAS)

@@ -1,4 +1,5 @@
-export { type Clearance, clear } from './clear.ts'
+export { type Clearance, clear, runPolicyStage } from './clear.ts'
+export { type Foresight, foresee } from './foresight.ts'
 export { agreedRules, judge } from './invariants.ts'
 export { readAllowancesAt, readOverwritten } from './overwrites.ts'
 export { checkPolicy } from './policy.ts'

@@ -28,7 +28,7 @@ import {
   type MeterReader,
   type Need,
 } from '../../policy/index.ts'
-import { bookDraws, scanAllowances, settleSignatures } from '../draws/index.ts'
+import { bookDraws, FEW_PAGES, scanAllowances, settleSignatures } from '../draws/index.ts'
 import type { Context, Examined } from './context.ts'
 import { assertTraceCurrent } from './in-flight.ts'
 import { distrustRacers } from './overwrites.ts'
@@ -47,7 +47,13 @@ export async function checkInvariants(context: Context, examined: Examined): Pro
   const { claims } = examined
   const raises = claims.flatMap(partsOf).some((part) => risesOf(part).length > 0)
   if (raises && (examined.coverage?.to ?? -1n) < head.number) {
-    const { to } = await scanAllowances(gate, names, head.number, SCAN_BUDGET_MS)
+    const { to } = await scanAllowances(gate, {
+      names,
+      head,
+      snapshot: standing.snapshot,
+      budgetMs: SCAN_BUDGET_MS,
+      mostPages: FEW_PAGES,
+    })
     throw new NotYet(
       'SCAN_BEHIND',
       `approvals have been searched up to block ${to} of ${head.number}, so the total exposure is not known yet`,

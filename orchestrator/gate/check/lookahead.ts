@@ -1,33 +1,26 @@
 import { ahead, stringify } from '../../base/index.ts'
-import {
-  createTracer,
-  estimateGas,
-  feesAt,
-  type Head,
-  RpcError,
-  readHead,
-  readTip,
-} from '../../chain/index.ts'
-import { type Forecast, forecastCalls } from '../../effects/index.ts'
+import { type Head, readHead } from '../../chain/index.ts'
+import type { Forecast } from '../../effects/index.ts'
 import { findWalletState } from '../../ledger/index.ts'
-import { type Call, ignoreRefusal, type Order } from '../../model/index.ts'
+import { ignoreRefusal, type Order } from '../../model/index.ts'
 import type { Policy, Ruling } from '../../policy/index.ts'
-import { type Coverage, scanAllowances } from '../draws/index.ts'
-import { findPolicy, type Gate, journalFor, perGate } from '../wallet/index.ts'
+import { type Coverage, FEW_PAGES, scanAllowances } from '../draws/index.ts'
+import { checkFreeze, findPolicy, type Gate, journalFor, type Standing } from '../wallet/index.ts'
 import { checkPolicy } from './policy.ts'
+import { isPlainTransfer, priceAndTrace } from './pricing.ts'
 import type { Request } from './request.ts'
 
 /** The node reads of one pass. They start as early as they can, and all are pinned to `head`. */
 export type Lookahead = {
   head: Promise<Head>
+  /** Stage 0's verdict. */
+  standing: Promise<Standing>
   forecast(ruling: Ruling): Promise<Forecast>
-  /** One page of the search for allowances; nothing if the node would not give it. */
-  scan(policy: Policy): Promise<Coverage | undefined>
+  /** A short step of the search for allowances; nothing if the node would not give it. */
+  scan(ruling: Ruling): Promise<Coverage | undefined>
   /** The account's early pre-flight, if it has one. */
   preflight(order: Order): Promise<void> | undefined
 }
-
-const tracerOf = perGate(({ rpc }) => createTracer(rpc))
 
 /** The policy that was in force when the chain was last read, unless the store is frozen. */
 async function likelyPolicy(gate: Gate): Promise<Policy | undefined> {
@@ -42,20 +35,28 @@ export async function lookAhead(gate: Gate, request: Request): Promise<Lookahead
     // The stages meet the same failure in their turn, and report it.
     .catch(ignoreRefusal)
   const head = ahead(readHead(gate.rpc))
+  const standing = ahead(checkFreeze(gate, head))
   const forecasts = new Map<string, Promise<Forecast>>()
   const scans = new Map<Policy, Promise<Coverage | undefined>>()
   const preflights = new Map<string, Promise<void>>()
   const lookahead: Lookahead = {
     head,
+    standing,
     forecast({ intent }) {
       const forecast = forecasts.get(intent.hash) ?? ahead(priceAndTrace(gate, intent.calls, head, request))
       forecasts.set(intent.hash, forecast)
       return forecast
     },
-    scan(policy) {
+    scan({ policy, intent: { calls } }) {
+      const mayGrant = calls.length === 0 || !calls.every(isPlainTransfer)
+      const job = {
+        names: policy.names,
+        snapshot: ahead(standing.then(({ snapshot }) => snapshot)),
+        budgetMs: 0,
+        mostPages: mayGrant ? FEW_PAGES : 0,
+      }
       const scan =
-        scans.get(policy) ??
-        head.then(({ number }) => scanAllowances(gate, policy.names, number, 0)).catch(ignoreRefusal)
+        scans.get(policy) ?? head.then((head) => scanAllowances(gate, { ...job, head })).catch(ignoreRefusal)
       scans.set(policy, scan)
       return scan
     },
@@ -69,33 +70,6 @@ export async function lookAhead(gate: Gate, request: Request): Promise<Lookahead
     },
   }
   if (likely?.intent.calls.length) void lookahead.forecast(likely)
-  if (likely) void lookahead.scan(likely.policy)
+  if (likely) void lookahead.scan(likely)
   return lookahead
-}
-
-async function priceAndTrace(
-  gate: Gate,
-  calls: readonly Call[],
-  knownHead: Promise<Head>,
-  request: Request,
-): Promise<Forecast> {
-  const { rpc, wallet: from } = gate
-  const [only] = calls.length === 1 ? calls : []
-  const estimating =
-    only &&
-    estimateGas(rpc, from, only).catch((error) => {
-      // The trace finds out why.
-      if (error instanceof RpcError && error.kind === 'rejected') return undefined
-      throw error
-    })
-  const [head, tip, estimate] = await Promise.all([knownHead, readTip(rpc), estimating])
-  const fees = feesAt(head, tip, request.resumes?.leastFees)
-  return forecastCalls(rpc, tracerOf(gate), {
-    from,
-    calls,
-    head,
-    fees,
-    estimate,
-    maySponsor: gate.account.gas.mayBeSponsored,
-  })
 }

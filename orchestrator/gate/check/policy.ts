@@ -33,7 +33,13 @@ export function readRequest(gate: Gate, policy: Policy, request: Request): Propo
 }
 
 /** Stage 1: a rule allows every call. It needs no network, and denies by default. */
-export function checkPolicy(gate: Gate, policy: Policy, proposal: Proposal, request: Request): Ruling {
+export function checkPolicy(
+  gate: Gate,
+  policy: Policy,
+  proposal: Proposal,
+  request: Request,
+  now = clockNear(newestBlock(gate).timestamp),
+): Ruling {
   const { intent } = proposal
   if (intent.chainId !== policy.chainId || intent.chainId !== gate.chainId) {
     const allowed =
@@ -45,12 +51,7 @@ export function checkPolicy(gate: Gate, policy: Policy, proposal: Proposal, requ
     })
   }
   if (intent.kind === 'typedData' || intent.kind === 'message') {
-    const rules = matchSignature(
-      policy.names,
-      policy.rules,
-      intent,
-      BigInt(clockNear(newestBlock(gate).timestamp)),
-    )
+    const rules = matchSignature(policy.names, policy.rules, intent, BigInt(now))
     return { ...proposal, policy, rules: [...new Set(rules)], matches: [] }
   }
   const matches = intent.calls.map((call, index) => {

@@ -22,6 +22,8 @@ export type Request = {
   idempotencyKey?: string
   /** It may use the rules that only Interlock itself can invoke. No caller's action sets this. */
   builtIn?: boolean
+  /** It is one of Interlock's own revokes, which wait in no line. Every stage still checks it. */
+  isUrgent?: boolean
   /** Its caller has not heard the answer until whoever passes that on calls `markTold`. */
   isToldLater?: boolean
   /** What Interlock calls an action of its own. */

@@ -47,7 +47,7 @@ export async function checkSignatureEffect({
 
   if (declared) assertHolds(names, { bounds: declared, closed: true, author: 'its "expect"' }, outcome, '')
 
-  const coverage = await lookahead.scan(policy)
+  const coverage = await lookahead.scan(ruling)
   const view = viewAt(gate.rpc, head.number)
   const granted = uses
     .filter(isGrant)

@@ -1,5 +1,13 @@
 import { size } from 'viem'
-import { type Head, readNoncesSpent, type StateView, timeAt, viewAt } from '../../chain/index.ts'
+import {
+  blocksIn,
+  type Head,
+  REORG_SECONDS,
+  readNoncesSpent,
+  type StateView,
+  timeAt,
+  viewAt,
+} from '../../chain/index.ts'
 import {
   type Followed,
   followedSignatures,
@@ -10,8 +18,6 @@ import {
 import { type Call, isGrant } from '../../model/index.ts'
 import type { Gate } from '../wallet/index.ts'
 
-/** How deep a grant's use must lie before it is no longer read again. */
-const REORG_DEPTH = 64n
 /** The shortest form of a signature. */
 const SIGNATURE_BYTES = 64
 
@@ -45,8 +51,11 @@ export async function settleSignatures(gate: Gate, head: Head): Promise<void> {
     gate.wallet,
     followed.flatMap(({ uses }) => uses),
   )
+  const depth = followed.some(({ usedAt }) => usedAt !== undefined)
+    ? await blocksIn(gate.rpc, REORG_SECONDS)
+    : 0n
   const moves = followed.flatMap((row) => {
-    const state = nextState(row, spent.splice(0, row.uses.length), head)
+    const state = nextState(row, spent.splice(0, row.uses.length), head, depth)
     return state ? [{ row, state }] : []
   })
   if (moves.length === 0) return
@@ -58,11 +67,12 @@ function nextState(
   { uses, usedAt }: Followed,
   spent: readonly (boolean | undefined)[],
   head: Head,
+  reorgDepth: bigint,
 ): SignatureState | undefined {
   const isUnspent = spent.every((one) => one === false)
   if (usedAt !== undefined) {
     if (isUnspent) return head.number >= usedAt ? 'live' : undefined
-    return spent.includes(true) && head.number >= usedAt + REORG_DEPTH ? 'used' : undefined
+    return spent.includes(true) && head.number >= usedAt + reorgDepth ? 'used' : undefined
   }
   if (spent.includes(true)) return uses.some(isGrant) ? 'newly-used' : 'used'
   return isUnspent && uses.every(({ deadline }) => deadline < head.timestamp) ? 'expired' : undefined

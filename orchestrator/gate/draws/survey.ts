@@ -1,19 +1,18 @@
-import {
-  allowanceFrom,
-  allowanceQuery,
-  type Head,
-  readAll,
-  readBalances,
-  timeAt,
-  viewAt,
-} from '../../chain/index.ts'
+import { allowanceFrom, allowanceQuery, readAll, readBalances, timeAt, viewAt } from '../../chain/index.ts'
 import { policyGrants } from '../../effects/index.ts'
 import { type Booking, knownGrants } from '../../ledger/index.ts'
 import { type Allowance, type Grant, grantKey, type Names, Refusal, usableAmount } from '../../model/index.ts'
 import { findPolicy, type Gate, isStoreBehind, type Standing } from '../wallet/index.ts'
 import { type Coverage, scanAllowances } from './allowance-scan.ts'
 import { bookDraws } from './book.ts'
+import type { Scan } from './search-note.ts'
 import { settleSignatures } from './signatures.ts'
+
+/** What a survey may spend on its search. */
+export type Effort = Pick<Scan, 'budgetMs' | 'mostPages'>
+
+/** A person's command finishes the search, and reads an hour of a hosted node's logs though it need not. */
+const THOROUGH: Effort = { budgetMs: Number.POSITIVE_INFINITY, mostPages: 40 }
 
 /** The wallet's allowances at a block. `coverage` is what was searched, or why the search failed. */
 export type Survey = { allowances: Allowance[]; unreadable: Grant[]; coverage: Coverage | Refusal }
@@ -24,10 +23,10 @@ export type Survey = { allowances: Allowance[]; unreadable: Grant[]; coverage: C
  */
 export async function readAllowances(
   gate: Gate,
-  names: Names,
-  head: Head,
+  scan: Omit<Scan, keyof Effort> & Partial<Effort>,
 ): Promise<Survey & { read: Allowance[] }> {
-  const coverage = await scanAllowances(gate, names, head.number, Number.POSITIVE_INFINITY).catch((error) => {
+  const { names, head } = scan
+  const coverage = await scanAllowances(gate, { ...THOROUGH, ...scan }).catch((error) => {
     if (error instanceof Refusal) return error
     throw error
   })
@@ -55,11 +54,11 @@ export async function surveyAllowances(
   gate: Gate,
   names: Names,
   standing: Standing,
-  options: Pick<Booking, 'isReconciling' | 'lost'> = {},
+  { effort, ...options }: Pick<Booking, 'isReconciling' | 'lost'> & { effort?: Effort } = {},
 ): Promise<Survey & Pick<Booking, 'balances'>> {
   const { snapshot } = standing
   const [{ read: allowances, ...survey }, balances, policy] = await Promise.all([
-    readAllowances(gate, names, snapshot.head),
+    readAllowances(gate, { names, head: snapshot.head, snapshot, ...effort }),
     readBalances(viewAt(gate.rpc, snapshot.head), names),
     findPolicy(gate, snapshot.digest),
   ])

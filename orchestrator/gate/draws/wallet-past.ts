@@ -5,6 +5,7 @@ import {
   type GrantTraces,
   ifServed,
   type Log,
+  type LogFilter,
   type LogPage,
   RpcError,
   readGrantTraces,
@@ -16,7 +17,7 @@ import { GRANT_TOPICS } from '../../protocols/index.ts'
 import type { Gate } from '../wallet/index.ts'
 
 /** The most node calls that a past from before this store is worth: under three minutes of a free plan. */
-const MAX_PAST_CALLS = 2_000
+export const MAX_PAST_CALLS = 2_000
 const CALLS_PER_PROBE = 3
 /** The pages of logs that one step reads. */
 const PAGES_PER_STEP = 9n
@@ -49,14 +50,19 @@ export type PastSearch = {
   span: bigint
 }
 
-/** Reads the events in which a wallet granted something, on these contracts or else on any. */
+/** The topics of the events in which a wallet granted something. */
+export function grantTopics(wallet: Address): LogFilter['topics'] {
+  return [Object.values(GRANT_TOPICS), pad(wallet)]
+}
+
+/** Reads those events, on these contracts or else on any. */
 export function scanGrants(
   { rpc, wallet }: Gate,
   address: Address[] | undefined,
   fromBlock: bigint,
   toBlock: bigint,
 ): AsyncGenerator<LogPage> {
-  return scanLogs(rpc, { address, topics: [Object.values(GRANT_TOPICS), pad(wallet)], fromBlock, toBlock })
+  return scanLogs(rpc, { address, topics: grantTopics(wallet), fromBlock, toBlock })
 }
 
 /** The first page of a scan, or nothing if the node will not serve it. */

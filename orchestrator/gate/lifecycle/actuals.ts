@@ -62,7 +62,10 @@ async function readMoves({ rpc, wallet }: Gate, plan: Plan, receipt: Receipt): P
   const paid = plan.calls.map(({ to, value }) => ({ asset: ETHER, from: wallet, to, amount: value }))
   if (!plan.getsEther) return paid
   return rpc
-    .request('debug_traceTransaction', [receipt.hash, { tracer: 'callTracer' }], frameSchema, { alone: true })
+    .request('debug_traceTransaction', [receipt.hash, { tracer: 'callTracer' }], frameSchema, {
+      alone: true,
+      isOptional: true,
+    })
     .then((root) => readCallTree(root).moves)
     .catch((error) => ignoreRefusal(error) ?? paid)
 }

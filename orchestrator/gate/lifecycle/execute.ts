@@ -10,8 +10,11 @@ import { LEASE_GRACE_MS, runAction } from './runner.ts'
 import { giveUpStep } from './settle.ts'
 import { type Signed, signStep } from './sign.ts'
 
+/** Who waits for an action. `onSigned` says that it no longer needs its place in the line. */
+export type Caller = { signal?: AbortSignal; onSigned?(): void }
+
 /** Stage 5: reserve, sign, store, send, and let the chain say what happened. It throws only if nothing was signed. */
-export function execute(clearance: Clearance, signal?: AbortSignal): Promise<Decision | Repeat> {
+export function execute(clearance: Clearance, { signal, onSigned }: Caller = {}): Promise<Decision | Repeat> {
   const { gate, id, run, request } = clearance
   const patience = callersPatience(gate, signal)
   return withHolder(gate.settings.waitMs + LEASE_GRACE_MS, !request.approved, async (holder) => {
@@ -25,6 +28,7 @@ export function execute(clearance: Clearance, signal?: AbortSignal): Promise<Dec
     let signed: Signed | undefined
     try {
       signed = await signStep(clearance, first).catch((error) => giveUp(gate, first, toRefusal(error)))
+      onSigned?.()
       const sent: Sent | undefined = signed && {
         kind: 'sent',
         steps,

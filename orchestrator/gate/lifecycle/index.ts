@@ -1,5 +1,5 @@
 export { findEarlier } from './earlier.ts'
-export { execute } from './execute.ts'
+export { type Caller, execute } from './execute.ts'
 export { issue, withSignature } from './issue.ts'
-export { follow, recover } from './recovery.ts'
+export { follow, type Reorgs, recover, recoverBeside, stopRecovery } from './recovery.ts'
 export { findTwin, originOf, type Repeat } from './reserve.ts'

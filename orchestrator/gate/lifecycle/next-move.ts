@@ -141,7 +141,8 @@ function whenPending(state: Sent, progress: ProgressOf<'pending'>, seen: Seen): 
       hash: progress.hash,
       reason: `it could not be priced again: ${messageOf(setback.error)}`,
     }
-  if (seen.hasSent || !seen.maySend) return { kind: 'wait', hash: progress.hash, reason: progress.reason }
+  if (seen.hasSent || !(seen.maySend || progress.isDue))
+    return { kind: 'wait', hash: progress.hash, reason: progress.reason }
   if (!progress.resend) return waitOrAbandon(state.step, progress, seen)
   if (!standing) return ask('standing')
 
@@ -152,7 +153,7 @@ function whenPending(state: Sent, progress: ProgressOf<'pending'>, seen: Seen): 
     last.cancels !== undefined || (step.plan.epoch === epoch && step.plan.digest === digest)
   if (step.nonce === undefined) return isAuthorized ? { kind: 'send' } : passAnew(step, last, progress, seen)
   const isNext = step.nonce === nonce
-  const isStuck = isNext && seen.clock - last.createdAt > seen.settings.repriceAfterMs
+  const isStuck = isNext && !progress.isDue && seen.clock - last.createdAt > seen.settings.repriceAfterMs
   if (isAuthorized && !isStuck) return { kind: 'send' }
   // It can be traced only once those ahead of it have landed.
   if (!isNext) return { kind: 'wait', hash: last.id as Hex, reason: `it waits for nonce ${nonce}` }

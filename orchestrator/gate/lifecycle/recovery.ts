@@ -1,4 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
+import { ahead, within } from '../../base/index.ts'
+import { atPriority } from '../../chain/index.ts'
 import {
   type Db,
   isAlive,
@@ -21,16 +23,27 @@ import { isOver, LEASE_GRACE_MS, type Patience, runAction } from './runner.ts'
 /** How long recovery works on one action. */
 const RECOVERY_MS = 10_000
 
-/** The recovery in progress, which concurrent callers share. */
-const recoveryOf = perGate((): { running?: Promise<void> } => ({}))
+/** How many actions it works on at once. */
+const AT_ONCE = 16
+/** How long after its start new work waits for a recovery. Most are over by then. */
+const HEAD_START_MS = 1_000
+/** How often the callers who are waiting look for a reorg, between them. */
+const TENDING_MS = 3_000
 
-/**
- * Runs every open action that nobody is working on. What is refused stays open with its reservation.
- * With `reorgs`, it first mends what a reorg has undone.
- */
-export function recover(gate: Gate, { reorgs = false }: { reorgs?: boolean } = {}): Promise<void> {
+/** The recovery in progress, which concurrent callers share. */
+type Recovery = { running?: Promise<void>; startedAt: number; tendedAt: number; stopping: AbortController }
+
+const recoveryOf = perGate((): Recovery => ({ startedAt: 0, tendedAt: 0, stopping: new AbortController() }))
+
+/** When a recovery first mends what a reorg has undone. `due` is at the account's own pace. */
+export type Reorgs = 'now' | 'due' | 'never'
+
+/** Runs every open action that nobody is working on. What is refused stays open with its reservation. */
+export function recover(gate: Gate, reorgs: Reorgs = 'due'): Promise<void> {
   const recovery = recoveryOf(gate)
-  recovery.running ??= recoverAll(gate, reorgs)
+  if (recovery.running) return recovery.running
+  recovery.startedAt = performance.now()
+  recovery.running = atPriority('inFlight', () => recoverAll(gate, reorgs))
     .catch(ignoreRefusal)
     .finally(() => {
       recovery.running = undefined
@@ -38,17 +51,38 @@ export function recover(gate: Gate, { reorgs = false }: { reorgs?: boolean } = {
   return recovery.running
 }
 
-async function recoverAll(gate: Gate, reorgs: boolean): Promise<void> {
-  if (reorgs || isReorgCheckDue(gate)) await reopenReorged(gate).catch(ignoreRefusal)
-  // The freeze stage names a gap for as long as this fails.
-  if (reorgs) await closeGaps(gate).catch(ignoreRefusal)
-  for (const { id, holder } of await gate.ledger.read(openActions))
-    if (!isAlive(holder)) await recoverOne(gate, id)
+/** Starts a recovery, and gives it a head start. What is `unfinished` by then goes on beside the new work. */
+export function recoverBeside(gate: Gate, isAgain: boolean): Promise<{ unfinished?: Promise<void> }> {
+  const unfinished = ahead(recover(gate, isAgain ? 'now' : 'due'))
+  const leftMs = recoveryOf(gate).startedAt + HEAD_START_MS - performance.now()
+  const finished = unfinished.then(() => ({}))
+  return within(leftMs, finished, () => ({ unfinished }))
 }
 
-async function recoverOne(gate: Gate, id: string): Promise<void> {
+/** Lets the recovery take on no more, and waits for its last turns. What is left open, the next process recovers. */
+export async function stopRecovery(gate: Gate): Promise<void> {
+  const { stopping, running } = recoveryOf(gate)
+  stopping.abort()
+  await running
+}
+
+async function recoverAll(gate: Gate, reorgs: Reorgs): Promise<void> {
+  const { signal } = recoveryOf(gate).stopping
+  if (reorgs === 'now' || (reorgs === 'due' && (await isReorgCheckDue(gate))))
+    await reopenReorged(gate).catch(ignoreRefusal)
+  // The freeze stage names a gap for as long as this fails.
+  if (reorgs === 'now') await closeGaps(gate).catch(ignoreRefusal)
+  const waiting = (await gate.ledger.read(openActions)).filter(({ holder }) => !isAlive(holder))
+  async function work(): Promise<void> {
+    for (let next = waiting.shift(); next && !signal.aborted; next = waiting.shift())
+      await recoverOne(gate, next.id, signal).catch(ignoreRefusal)
+  }
+  await Promise.all(waiting.slice(0, AT_ONCE).map(work))
+}
+
+async function recoverOne(gate: Gate, id: string, signal: AbortSignal): Promise<void> {
   const { ledger } = gate
-  const run = (): Promise<Waiting> => runAction(gate, id, { deadline: Date.now() + RECOVERY_MS })
+  const run = (): Promise<Waiting> => runAction(gate, id, { deadline: Date.now() + RECOVERY_MS, signal })
   try {
     await withHolder(RECOVERY_MS + LEASE_GRACE_MS, false, async (holder) => {
       if (!(await ledger.write((tx) => takeLease(tx, id, holder)))) return
@@ -72,7 +106,12 @@ export function callersPatience(gate: Gate, signal: AbortSignal | undefined): Pa
   return {
     deadline: Date.now() + gate.settings.waitMs,
     signal,
-    meanwhile: () => recover(gate, { reorgs: true }),
+    meanwhile() {
+      const recovery = recoveryOf(gate)
+      if (performance.now() - recovery.tendedAt < TENDING_MS) return Promise.resolve()
+      recovery.tendedAt = performance.now()
+      return within(HEAD_START_MS, ahead(recover(gate, 'now')), () => {})
+    },
   }
 }
 

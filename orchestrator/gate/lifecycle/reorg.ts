@@ -5,19 +5,32 @@ import { type Gate, perGate } from '../wallet/index.ts'
 /** The most settled steps that one check walks back through. */
 const MAX_STEPS = 1_000
 
-const lastCheckOf = perGate(() => ({ at: 0 }))
+/** A step that has stood for this long is checked again only when something else points to a reorg. */
+const FINAL_MS = 900_000
+
+/** When the last check was, and since when the newest step has been seen to stand. */
+const lastCheckOf = perGate((): { at: number; newest?: { hash?: string; since: number } } => ({ at: 0 }))
 
 /** Whether the account's pace calls for `reopenReorged`. */
-export function isReorgCheckDue(gate: Gate): boolean {
-  return Date.now() - lastCheckOf(gate).at >= gate.account.executor.pace.reorgCheckMs
+export async function isReorgCheckDue(gate: Gate): Promise<boolean> {
+  const { at, newest } = lastCheckOf(gate)
+  if (Date.now() - at < gate.account.executor.pace.reorgCheckMs) return false
+  if (!newest || at - newest.since < FINAL_MS) return true
+  const [step] = await gate.ledger.read((db) => stepsSettledAfter(db, -1n, 1))
+  return step?.result?.hash !== newest.hash
 }
 
 /** Reopens the settled steps that a reorg has undone, walking back from the newest until one still stands. */
 export async function reopenReorged(gate: Gate): Promise<void> {
-  lastCheckOf(gate).at = Date.now()
+  const check = lastCheckOf(gate)
+  check.at = Date.now()
   for (const limit of [1, MAX_STEPS]) {
     for (const step of await gate.ledger.read((db) => stepsSettledAfter(db, -1n, limit))) {
-      if (await stands(gate, step)) return
+      if (await stands(gate, step)) {
+        if (check.newest?.hash !== step.result?.hash)
+          check.newest = { hash: step.result?.hash, since: check.at }
+        return
+      }
       await gate.ledger.write((tx) => reopenStep(tx, step))
     }
   }

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { within } from '../../base/index.ts'
+import { atLeastPriority } from '../../chain/index.ts'
 import type { Sent, Waiting } from '../../ledger/index.ts'
 import type { Gate } from '../wallet/index.ts'
 import { type Turn, takeTurn } from './moves.ts'
@@ -27,7 +28,11 @@ export function isOver({ deadline, signal }: Patience): boolean {
  * The one runner, for new, retried and recovered actions alike. It takes turns on an action whose lease the
  * caller holds, until the chain has decided it or patience ends. Gives what the action still waits for.
  */
-export async function runAction(gate: Gate, id: string, patience: Patience, signed?: Sent): Promise<Waiting> {
+export function runAction(gate: Gate, id: string, patience: Patience, signed?: Sent): Promise<Waiting> {
+  return atLeastPriority('inFlight', () => takeTurns(gate, id, patience, signed))
+}
+
+async function takeTurns(gate: Gate, id: string, patience: Patience, signed?: Sent): Promise<Waiting> {
   const { pace } = gate.account.executor
   const { meanwhile } = patience
   const bounded = (turn: Promise<Turn>, ms = patience.deadline - Date.now()): Promise<Turn> =>

@@ -2,7 +2,7 @@ import { quote } from '../../base/index.ts'
 import { findAction, markLost, markTold, readAction } from '../../ledger/index.ts'
 import { type Decision, InputError, InterlockError, ignoreRefusal, messageOf } from '../../model/index.ts'
 import type { Request } from '../check/index.ts'
-import { recover, withSignature } from '../lifecycle/index.ts'
+import { type Reorgs, recover, withSignature } from '../lifecycle/index.ts'
 import type { Gate } from '../wallet/index.ts'
 import { type DecideOptions, decide } from './decide.ts'
 import { release, releaseApproved } from './release.ts'
@@ -29,8 +29,8 @@ export async function send(gate: Gate, request: Request, options: DecideOptions 
 }
 
 /** Settles all that is open, sends what has been approved, and finishes what stopped bundles left. What is refused waits for the next call. */
-export async function catchUp(gate: Gate): Promise<void> {
-  await recover(gate, { reorgs: true })
+export async function catchUp(gate: Gate, reorgs: Reorgs = 'now'): Promise<void> {
+  await recover(gate, reorgs)
   await releaseApproved(gate).catch(ignoreRefusal)
   await unwindAll(gate).catch(ignoreRefusal)
 }

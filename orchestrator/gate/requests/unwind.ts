@@ -1,4 +1,4 @@
-import { allowanceFrom, allowanceQuery, readAll, readHead, viewAt } from '../../chain/index.ts'
+import { allowanceFrom, allowanceQuery, atPriority, readAll, readHead, viewAt } from '../../chain/index.ts'
 import {
   findActionByKey,
   findUnreadable,
@@ -20,7 +20,8 @@ import { decide } from './decide.ts'
 
 /** Takes one grant back, through the gate like any other action. */
 export async function sendRevoke(gate: Gate, grant: Grant, idempotencyKey?: string): Promise<Decision> {
-  const decision = await decide(gate, { ...callsRequest(gate, [revokeCall(grant)], []), idempotencyKey })
+  const request = { ...callsRequest(gate, [revokeCall(grant)], []), idempotencyKey, isUrgent: true }
+  const decision = await atPriority('urgent', () => decide(gate, request))
   await markTold(gate.ledger, decision)
   return decision
 }

@@ -1,4 +1,5 @@
 import type { Hex, LocalAccount } from 'viem'
+import { atPriority } from '../../chain/index.ts'
 import { type FreezeCause, freezeStore } from '../../ledger/index.ts'
 import { messageOf } from '../../model/index.ts'
 import { type AdminCall, sendAdmin } from './admin-call.ts'
@@ -26,7 +27,9 @@ export async function freezeChain(
   try {
     const account = await loadKey()
     if (!account) return { problem: "no guardian's key is at hand" }
-    return { hash: (await sendAdmin(gate, account, freezeCall(gate, reason))).hash }
+    return {
+      hash: (await atPriority('urgent', () => sendAdmin(gate, account, freezeCall(gate, reason)))).hash,
+    }
   } catch (error) {
     return { problem: messageOf(error) }
   }

@@ -49,7 +49,10 @@ export function assertNotFrozen(state: WalletState | undefined): void {
 }
 
 /** Why this store cannot be trusted with the budgets, if it cannot. */
-export async function findStoreFault(db: Db, { snapshot, state }: Standing): Promise<Frozen | undefined> {
+export async function findStoreFault(
+  db: Db,
+  { snapshot, state }: Omit<Standing, 'takenAt'>,
+): Promise<Frozen | undefined> {
   if (snapshot.epoch > 0 && snapshot.storeId !== state.storeId)
     return (await movedNote.read(db))
       ? new Frozen('STORE_MOVED', 'this store was moved to PostgreSQL', { hint: HINTS.STORE_MOVED })
@@ -139,7 +142,7 @@ async function findGap(
 }
 
 /** Whether the wallet has done things that this store does not hold, or may have. */
-export async function isStoreBehind(db: Db, standing: Standing): Promise<boolean> {
+export async function isStoreBehind(db: Db, standing: Omit<Standing, 'takenAt'>): Promise<boolean> {
   if (standing.snapshot.epoch === 0) return false
   if ((await restoredNote.read(db)) || (await findStoreFault(db, standing))?.code === 'STORE_ROLLED_BACK')
     return true

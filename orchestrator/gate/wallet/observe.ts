@@ -1,5 +1,6 @@
 import { max, stringify } from '../../base/index.ts'
 import {
+  blocksIn,
   type Head,
   isDevNode,
   RpcError,
@@ -23,7 +24,7 @@ import {
 import { type Gate, perGate } from './gate.ts'
 
 /** How far behind the newest block seen a node may answer. The ledger covers the wallet's own steps in between. */
-const MAX_LAG_BLOCKS = 5n
+const MAX_LAG_SECONDS = 10
 
 /** The chain at one block, and the store once it has taken that in. */
 export type Standing = { snapshot: Snapshot; state: WalletState; takenAt: number }
@@ -57,7 +58,8 @@ async function assertRecent(gate: Gate, head: Head, state: WalletState): Promise
   const age = Math.floor(Date.now() / 1000) - Number(head.timestamp)
   const seen = newestBlock(gate)
   const newest = max(state.settledBlock, seen.number)
-  if (head.number + MAX_LAG_BLOCKS < newest && seenOf(gate.registries.freezeSwitch, state))
+  const lag = seenOf(gate.registries.freezeSwitch, state) ? newest - head.number : 0n
+  if (lag > 1n && lag > (await blocksIn(gate.rpc, MAX_LAG_SECONDS)))
     throw staleSnapshot(`the node is at block ${head.number}, but block ${newest} has been seen`)
   if (head.number >= seen.number) Object.assign(seen, { number: head.number, timestamp: head.timestamp })
   if (age > gate.settings.maxHeadAge && !(await isDevNode(gate.rpc)))

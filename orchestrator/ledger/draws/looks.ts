@@ -1,13 +1,11 @@
 import type { Address } from 'viem'
-import type { Header } from '../../chain/index.ts'
+import { type Header, REORG_SECONDS } from '../../chain/index.ts'
 import { type Charge, NATIVE } from '../../model/index.ts'
 import type { Db, Tx } from '../ledger.ts'
 import { type Look, type Looks, looksNote } from '../rows/looks.ts'
 import type { Difference, Sighting } from './departures.ts'
 
-/** The distance between the older looks that are kept, which is how deep a reorg they outlast. */
-const KEPT_EVERY_BLOCKS = 64n
-
+/** They are a reorg's depth apart. */
 const KEPT_LOOKS = 3
 
 function lookAt({ number, hash, timestamp }: Header, balances: ReadonlyMap<Address, bigint>): Look {
@@ -35,7 +33,7 @@ export async function advanceLooks(
   if (saved.bookedAt > head.number) return
   const bottomless = differences.filter((one) => one.bottomless.length > 0).map(({ token }) => token)
   const [last, ...older] = saved.looks as [Look, ...Look[]]
-  const isKept = last.hash !== head.hash && (!older[0] || last.block - older[0].block >= KEPT_EVERY_BLOCKS)
+  const isKept = last.hash !== head.hash && (!older[0] || last.time - older[0].time >= REORG_SECONDS)
   const looks = [{ ...lookAt(head, balances), bottomless }, ...(isKept ? [last] : []), ...older]
   await looksNote.save(tx, { ...saved, looks: looks.slice(0, KEPT_LOOKS) })
 }

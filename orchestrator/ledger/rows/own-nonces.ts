@@ -26,9 +26,14 @@ export async function ownsNoncesBelow({ sql, scope }: Db, nonce: number): Promis
   return true
 }
 
-/** Whether the gate signed a permit for each of a token's first `count` nonces. */
-export async function ownsPermits({ sql, scope }: Db, token: Address, count: number): Promise<boolean> {
-  if (count === 0) return true
+/** Whether the gate signed a permit for each of a token's nonces below `count`, from `first` on. */
+export async function ownsPermits(
+  { sql, scope }: Db,
+  token: Address,
+  count: number,
+  first = 0,
+): Promise<boolean> {
+  if (count <= first) return true
   const rows = await sql
     .selectFrom('signatures')
     .select('record')
@@ -37,7 +42,7 @@ export async function ownsPermits({ sql, scope }: Db, token: Address, count: num
     .execute()
   const nonces = rows
     .flatMap(({ record }) => usesRecord.parse(JSON.parse(record)).uses)
-    .filter((use) => use.kind === 'permit' && use.token === token && use.nonce < count)
+    .filter((use) => use.kind === 'permit' && use.token === token && use.nonce >= first && use.nonce < count)
     .map(({ nonce }) => nonce)
-  return new Set(nonces).size === count
+  return new Set(nonces).size === count - first
 }

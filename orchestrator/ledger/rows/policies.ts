@@ -20,3 +20,9 @@ export async function savePolicyText({ sql, scope }: Tx, digest: Hex, text: stri
     .onConflict((conflict) => conflict.columns(['scope', 'digest']).doUpdateSet({ text }))
     .execute()
 }
+
+/** The digests of all the policies whose text is kept. */
+export async function policyDigests({ sql, scope }: Db): Promise<Hex[]> {
+  const rows = await sql.selectFrom('policies').select('digest').where('scope', '=', scope).execute()
+  return rows.map(({ digest }) => digest as Hex)
+}

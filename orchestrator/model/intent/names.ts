@@ -3,7 +3,6 @@ import { lowerAddress, quote } from '../../base/index.ts'
 import { InputError } from '../errors.ts'
 import { type Asset, NATIVE } from './assets.ts'
 import { addressProblem } from './fields.ts'
-import type { KnownFunction } from './known-function.ts'
 
 /** A token as the policy pins it. Nothing here is ever read from the token itself. */
 export type Token = {
@@ -27,7 +26,8 @@ export type Names = {
   /** Every address that the policy holds, with a name or without. */
   mentioned: ReadonlySet<Address>
   /** The protocols' functions, by selector. */
-  functions: ReadonlyMap<Hex, KnownFunction>
+  // The two types name each other, so an import would be a cycle.
+  functions: ReadonlyMap<Hex, import('./known-function.ts').KnownFunction>
 }
 
 /** Reads an address, a name from the policy or `"self"`. */

@@ -1,6 +1,6 @@
 import type { Address } from 'viem'
 import { z } from 'zod'
-import { storedBigint, wireAddress, wireWord } from '../../base/index.ts'
+import { max, storedBigint, wireAddress, wireWord } from '../../base/index.ts'
 import { useRecord } from '../../model/index.ts'
 
 // The reconciler's own books. They are built from the chain and the trail, and never from the ledger's tables.
@@ -118,6 +118,8 @@ export const booksRecord = z.object({
   hash: wireWord.optional(),
   /** The wallet's nonce after that block. */
   nonce: z.int().optional(),
+  /** Set if the blocks after this one were passed over, so that `nonce` is only what the ledger's steps explain. */
+  nonceSeenAt: storedBigint.optional(),
   /** The signing authorities that stood affirmed then. */
   authorities: z.array(wireAddress),
   /** The last entry of the trail read. */
@@ -161,10 +163,16 @@ export function addBreach(books: Books, finding: Finding): void {
   tally(books, finding.losses, 'actual', 'unplanned')
 }
 
+/** Why blocks are unchecked whose logs the node serves in ranges too short to keep up with. */
+export const LOGS_UNREAD =
+  "this node's log ranges are too short to read them all, so a transfer that income hides, or one in a block whose state is gone, would not show. `interlock reconcile --full` reads them"
+
 /** Records blocks as unchecked, joined to the last such range if they continue it. */
 export function addUnchecked(books: Books, range: Unchecked): void {
-  const last = books.unchecked.at(-1)
-  if (last?.reason === range.reason && last.toBlock + 1n >= range.fromBlock) last.toBlock = range.toBlock
+  const last = books.unchecked.findLast(({ reason }) => reason === range.reason)
+  // Such stretches alternate with the wallet's own activity for as long as it lives, so they are kept as one.
+  const joins = last && (range.reason === LOGS_UNREAD || last.toBlock + 1n >= range.fromBlock)
+  if (joins) last.toBlock = max(last.toBlock, range.toBlock)
   else books.unchecked.push(range)
 }
 

@@ -47,7 +47,8 @@ export type Examined = {
 
 type Holdings = Map<Address, { balance?: bigint; permitNonce: bigint }>
 
-async function readHoldings({ rpc, wallet }: Lens, names: Names, block: bigint): Promise<Holdings> {
+/** The wallet's balance and count of permits in each token, at the end of a block. */
+export async function readHoldings({ rpc, wallet }: Lens, names: Names, block: bigint): Promise<Holdings> {
   const tokens = [...names.tokens.values()].filter(({ standard }) => standard !== 'erc1155')
   const queries = tokens.flatMap((token) => [
     balanceQuery(token, wallet),

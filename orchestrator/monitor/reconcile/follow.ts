@@ -1,100 +1,69 @@
-import { pad, zeroAddress } from 'viem'
-import type { Lens } from '../../accounts/index.ts'
+import { zeroAddress } from 'viem'
 import { min } from '../../base/index.ts'
 import {
+  type Activity,
   type Block,
   type Change,
   findActivity,
   ifServed,
   type Log,
-  type LogFilter,
-  type Rpc,
   readBlock,
   readHeader,
   readNonce,
-  type Snapshot,
-  scanLogs,
   walkNonces,
 } from '../../chain/index.ts'
-import type { Gate } from '../../gate/index.ts'
-import { type Grant, NATIVE, PERMIT2, Refusal } from '../../model/index.ts'
-import {
-  AUTHORIZATION_USED,
-  GRANT_TOPICS,
-  grantIn,
-  TRANSFER_TOPICS,
-  transfersIn,
-} from '../../protocols/index.ts'
-import { addBreach, addUnchecked, type Books } from './books.ts'
+import { markGrant } from '../../ledger/index.ts'
+import { grantKey, Refusal } from '../../model/index.ts'
+import { grantIn } from '../../protocols/index.ts'
+import { addBreach, addUnchecked, type Books, LOGS_UNREAD } from './books.ts'
 import { classifyActs, classifyDelegations, closeSteps, type Pass } from './classify.ts'
 import { examineBlock } from './examine.ts'
+import { endOfStretch, findLeads, type Leads } from './leads.ts'
 import { classifyOutside } from './outside.ts'
-import { authoritiesIn, type RegistryEvent, registryEventIn } from './registry-events.ts'
+import { authoritiesIn, type RegistryEvent } from './registry-events.ts'
+import type { Sight } from './sight.ts'
 
-/** The most blocks in one stretch, after which the caller can save its place. */
-const SEARCHED_BLOCKS = 20_000n
-/** The same where the node has no state to search, and every block is read. */
-const READ_BLOCKS = 500n
+/** The most blocks that are read one by one, where the node has no state to search. */
+const READ_BLOCKS = 600n
 const BLOCKS_AT_ONCE = 10
 
-/** What a pass works from. `grants` are all that the ledger has ever known to stand. */
-export type Sight = { gate: Gate; lens: Lens; snapshot: Snapshot; grants: readonly Grant[] }
+/** How a stretch's blocks are chosen: by the node's state, by their leads alone, or every one. */
+type Reading = Activity | 'leads' | 'all'
 
-type Range = Pick<LogFilter, 'fromBlock' | 'toBlock'>
-
-async function readLogs(rpc: Rpc, filter: LogFilter): Promise<Log[]> {
-  const pages: Log[][] = []
-  for await (const { logs } of scanLogs(rpc, filter)) pages.push(logs)
-  return pages.flat()
-}
-
-/** The events in which a token that matters names the wallet as owner, by block. */
-async function readOwnerLogs(
-  { lens, grants }: Sight,
-  { names }: Pass,
-  range: Range,
-): Promise<Map<bigint, Log[]>> {
-  const { rpc, wallet } = lens
-  const { transfer, single, batch } = TRANSFER_TOPICS
-  const address = [...new Set([PERMIT2, ...names.tokens.keys(), ...grants.map(({ token }) => token)])].filter(
-    (token) => token !== NATIVE,
-  )
-  const multi = [...names.tokens.values()].filter(({ standard }) => standard === 'erc1155')
-  const kinds = [transfer, AUTHORIZATION_USED, ...Object.values(GRANT_TOPICS)]
-  const logs = [
-    ...(await readLogs(rpc, { ...range, address, topics: [kinds, pad(wallet)] })),
-    ...(await readLogs(rpc, {
-      ...range,
-      address: multi.map((token) => token.address),
-      topics: [[single, batch], null, pad(wallet)],
-    })),
-  ]
-  // Anyone can make a real token announce that the wallet sent nothing.
-  const isTelling = (log: Log): boolean =>
-    log.topics[0] === AUTHORIZATION_USED ||
-    grantIn(log, wallet)?.stands === true ||
-    transfersIn(log).some(({ amount }) => amount > 0n)
-  const byBlock = new Map(logs.filter(isTelling).map(({ blockNumber }): [bigint, Log[]] => [blockNumber, []]))
-  for (const log of logs) byBlock.get(log.blockNumber)?.push(log)
-  return byBlock
-}
-
-function accountForNonces(books: Books, block: bigint, explained: number | undefined, actual: number): void {
-  books.nonce = actual
-  if (explained === undefined || actual <= explained) return
-  const reason = `the wallet's nonce rose to ${actual}, and its transactions and delegations explain only ${explained}`
-  addBreach(books, { class: 'unauthorized', block, reason, losses: [] })
-}
-
-type Stretch = {
+type Stretch = Leads & {
   changes: Map<bigint, Change>
-  logs: Map<bigint, Log[]>
-  events: RegistryEvent[]
   /** Whether the wallet may have code, as far as the blocks have been read. */
   isDelegated: boolean
 }
 
-async function readBlocks(sight: Sight, pass: Pass, stretch: Stretch, numbers: bigint[]): Promise<void> {
+/** Holds the wallet's nonce at the end of a block against what its transactions and delegations explain. */
+function accountForNonces(
+  { isBehind, snapshot }: Sight,
+  books: Books,
+  block: bigint,
+  explained: number | undefined,
+  actual: number,
+): void {
+  const { nonceSeenAt } = books
+  Object.assign(books, { nonce: actual, nonceSeenAt: undefined })
+  if (explained === undefined || actual <= explained) return
+  const reason = `the wallet's nonce rose to ${actual}, and its transactions and delegations explain only ${explained}`
+  // It may lie in a block that was passed over, and which the owner has affirmed since.
+  if (nonceSeenAt !== undefined) {
+    const unread = `${reason}; \`interlock reconcile --full\` finds the others`
+    addUnchecked(books, { fromBlock: nonceSeenAt + 1n, toBlock: block, reason: unread })
+  }
+  if (nonceSeenAt === undefined || (isBehind && block > snapshot.affirmedBlock))
+    addBreach(books, { class: 'unauthorized', block, reason, losses: [] })
+}
+
+async function readBlocks(
+  sight: Sight,
+  pass: Pass,
+  stretch: Stretch,
+  numbers: bigint[],
+  skips: boolean,
+): Promise<void> {
   const { lens } = sight
   const { books } = pass
   const walk = async (block: Block) => {
@@ -104,7 +73,9 @@ async function readBlocks(sight: Sight, pass: Pass, stretch: Stretch, numbers: b
     books.nonce = nonce
     const explained = opening === undefined ? undefined : opening + used
     const closing = change?.after.nonce ?? nonce
-    if (closing !== undefined) accountForNonces(books, block.number, explained, closing)
+    if (closing !== undefined && (used > 0 || change))
+      accountForNonces(sight, books, block.number, explained, closing)
+    if (skips) books.nonceSeenAt ??= block.number
     const isDelegated = stretch.isDelegated || delegations.length > 0 || change?.after.hasCode === true
     stretch.isDelegated = change ? change.after.hasCode : isDelegated
     const logs = stretch.logs.get(block.number) ?? []
@@ -134,59 +105,105 @@ function affirmUpTo(books: Books, events: RegistryEvent[], block: bigint): void 
  * If it throws, the books are half written and must be dropped.
  */
 export async function readStretch(sight: Sight, pass: Pass): Promise<RegistryEvent[]> {
-  const { gate, lens, snapshot } = sight
-  const { rpc, wallet } = lens
-  const { books } = pass
-  const [after, head] = [books.block, snapshot.head.number]
-  const widest = await readHeader(rpc, min(head, after + SEARCHED_BLOCKS))
-  const query = { account: wallet, slot: lens.history.relaySlot, after, last: widest.number }
-  const activity = await findActivity(rpc, query)
-  const end = activity ? widest : await readHeader(rpc, min(head, after + READ_BLOCKS))
-  const range = { fromBlock: after + 1n, toBlock: end.number }
-  const logs = await readOwnerLogs(sight, pass, range)
-  const registryLogs = await readLogs(rpc, { ...range, address: Object.values(gate.registries), topics: [] })
-  const events = registryLogs.flatMap((log) => registryEventIn(gate, snapshot.guardians, log))
-  const changes = new Map(activity?.changes.map((change) => [change.after.block, change]))
-  const possible = [
-    snapshot.authority,
-    ...books.authorities,
-    ...events.flatMap((event) => authoritiesIn(event) ?? []),
-  ]
-  const isDelegated = activity?.opening.hasCode ?? possible.some((authority) => authority !== zeroAddress)
-  const stretch = { changes, logs, events, isDelegated }
-  books.nonce = activity?.opening.nonce ?? books.nonce
-
-  // A sponsored call that reverts changes nothing, so the blocks that the ledger names are read too.
-  const pointedAt = books.steps.flatMap(({ settled, landed }) => (landed ? [] : (settled?.block ?? [])))
-  const numbers = activity
-    ? [...new Set([...changes.keys(), ...logs.keys(), ...pointedAt])]
-        .filter((number) => number > after && number <= end.number)
-        .sort((a, b) => Number(a - b))
-    : Array.from({ length: Number(end.number - after) }, (_, index) => after + 1n + BigInt(index))
-  for (let at = 0; at < numbers.length; at += BLOCKS_AT_ONCE) {
-    const some = numbers.slice(at, at + BLOCKS_AT_ONCE)
-    await readBlocks(sight, pass, stretch, some)
-    const done = (some.at(-1) ?? after) - books.start + 1n
-    if (!activity) gate.onProgress?.({ task: 'Reading every block', done, total: head - books.start + 1n })
-  }
-  if (!activity) await closeBlindStretch(sight, books, range, stretch.isDelegated)
-
-  const [first, last] = await Promise.all([readHeader(rpc, after), readHeader(rpc, end.number)])
-  if ((books.hash ?? first.hash) !== first.hash || last.hash !== end.hash)
-    throw new Refusal('REORG', `a reorg replaced blocks while ${after + 1n} to ${end.number} were read`, {
-      retryable: true,
-    })
-  affirmUpTo(books, events, end.number)
-  closeSteps(pass)
-  books.uses = books.uses.filter(({ deadline }) => deadline >= end.timestamp)
-  Object.assign(books, { block: end.number, hash: end.hash })
+  const { lens, snapshot, isFull } = sight
+  const after = pass.books.block
+  const last = await endOfStretch(sight, pass.books)
+  const activity = await findActivity(lens.rpc, {
+    account: lens.wallet,
+    slot: lens.history.relaySlot,
+    after,
+    last,
+  })
+  if (activity) return readThrough(sight, pass, last, activity)
+  const readAll = (): Promise<RegistryEvent[]> =>
+    readThrough(sight, pass, min(last, after + READ_BLOCKS), 'all')
+  if (isFull) return readAll()
+  if (snapshot.head.number - after > READ_BLOCKS) return readThrough(sight, pass, last, 'leads')
+  // A wallet with no code acts only by its nonce. If the leads explain that, the other blocks hold nothing.
+  if (mayBeDelegated(sight, pass.books, []) || pass.books.nonce === undefined) return readAll()
+  const trial = copyOf(pass)
+  const events = await readThrough(sight, trial, last, 'leads')
+  const doubts = ({ unchecked }: Books): number =>
+    unchecked.filter(({ reason }) => reason !== LOGS_UNREAD).length
+  if (trial.books.nonceSeenAt !== undefined || doubts(trial.books) > doubts(pass.books)) return readAll()
+  Object.assign(pass, trial)
   return events
 }
 
-async function closeBlindStretch({ lens }: Sight, books: Books, range: Range, isDelegated: boolean) {
-  const nonce = await ifServed(readNonce(lens.rpc, lens.wallet, range.toBlock))
-  if (nonce !== undefined) accountForNonces(books, range.toBlock, books.nonce, nonce)
-  const reason =
-    'the node keeps no state for them, so ether that the delegate moved for a contract would not show'
-  if (isDelegated) addUnchecked(books, { ...range, reason })
+/** A pass that can be written in and dropped. */
+export function copyOf({ names, ...rest }: Pass): Pass {
+  return { ...structuredClone(rest), names }
+}
+
+function mayBeDelegated({ snapshot }: Sight, books: Books, events: RegistryEvent[]): boolean {
+  const affirmed = events.flatMap((event) => authoritiesIn(event) ?? [])
+  return [snapshot.authority, ...books.authorities, ...affirmed].some(
+    (authority) => authority !== zeroAddress,
+  )
+}
+
+async function readThrough(
+  sight: Sight,
+  pass: Pass,
+  toBlock: bigint,
+  reading: Reading,
+): Promise<RegistryEvent[]> {
+  const { gate, lens, snapshot } = sight
+  const { books } = pass
+  const after = books.block
+  const range = { fromBlock: after + 1n, toBlock }
+  const activity = typeof reading === 'object' ? reading : undefined
+  const end = await readHeader(lens.rpc, toBlock)
+  const leads = await findLeads(sight, pass, range, activity)
+  const changes = new Map(activity?.changes.map((change) => [change.after.block, change]))
+  const isDelegated = activity?.opening.hasCode ?? mayBeDelegated(sight, books, leads.events)
+  const stretch = { ...leads, changes, isDelegated }
+  if (activity) accountForNonces(sight, books, after, books.nonce, activity.opening.nonce)
+  if (reading === 'leads') books.nonceSeenAt ??= after
+  const numbers =
+    reading === 'all'
+      ? Array.from({ length: Number(toBlock - after) }, (_, index) => after + 1n + BigInt(index))
+      : leads.numbers
+  for (let at = 0; at < numbers.length; at += BLOCKS_AT_ONCE) {
+    const some = numbers.slice(at, at + BLOCKS_AT_ONCE)
+    await readBlocks(sight, pass, stretch, some, reading === 'leads')
+    const done = (some.at(-1) ?? after) - books.start + 1n
+    if (reading === 'all')
+      gate.onProgress?.({ task: 'Reading every block', done, total: snapshot.head.number - books.start + 1n })
+  }
+  if (!activity) {
+    const nonce =
+      toBlock === snapshot.head.number
+        ? snapshot.nonce
+        : await ifServed(readNonce(lens.rpc, lens.wallet, toBlock))
+    if (nonce !== undefined) accountForNonces(sight, books, toBlock, books.nonce, nonce)
+    const reason =
+      'the node keeps no state for them, so ether that the delegate moved for a contract would not show'
+    if (stretch.isDelegated) addUnchecked(books, { ...range, reason })
+  }
+  if (!leads.hasAllLogs) addUnchecked(books, { ...range, reason: LOGS_UNREAD })
+  const [first, last] = await Promise.all([readHeader(lens.rpc, after), readHeader(lens.rpc, toBlock)])
+  if ((books.hash ?? first.hash) !== first.hash || last.hash !== end.hash)
+    throw new Refusal('REORG', `a reorg replaced blocks while ${after + 1n} to ${toBlock} were read`, {
+      retryable: true,
+    })
+  await markUnknownGrants(sight, [...leads.logs.values()].flat())
+  affirmUpTo(books, leads.events, toBlock)
+  closeSteps(pass)
+  books.uses = books.uses.filter(({ deadline }) => deadline >= end.timestamp)
+  Object.assign(books, { block: toBlock, hash: end.hash })
+  return leads.events
+}
+
+/** The gate does not search the logs for a grant that was made around it, so it is told of each one. */
+async function markUnknownGrants({ gate, grants }: Sight, logs: Log[]): Promise<void> {
+  const known = new Set(grants.map(grantKey))
+  const unknown = logs.filter((log) => {
+    const announced = grantIn(log, gate.wallet)
+    return announced?.stands && !known.has(grantKey(announced.grant))
+  })
+  if (unknown.length === 0) return
+  await gate.ledger.write(async (tx) => {
+    for (const log of unknown) await markGrant(tx, gate.wallet, log)
+  })
 }

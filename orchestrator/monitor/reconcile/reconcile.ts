@@ -1,27 +1,29 @@
 import { min, quote } from '../../base/index.ts'
+import { atPriority } from '../../chain/index.ts'
 import { catchUp, type Gate } from '../../gate/index.ts'
 import { findAction, recordEvent } from '../../ledger/index.ts'
 import { InputError, Refusal } from '../../model/index.ts'
 import { type Books, openBooks, type Unchecked } from './books.ts'
 import { closeSteps, type Pass } from './classify.ts'
 import { chargeExcess, freezeForBypass } from './consequences.ts'
-import { readStretch } from './follow.ts'
+import { copyOf, readStretch } from './follow.ts'
+import { resumePass, savePass } from './last-report.ts'
 import { entryOf, type Report, reportOf } from './report.ts'
-import { openFirstBooks, openSession, type ReconcileOptions, type Session } from './session.ts'
+import { openSession, type ReconcileOptions, type Session } from './session.ts'
 import { readTrail, readTrailEnd } from './trail-reader.ts'
 
 /** Reads up to the session's head. What the node will not give is left `unread`. */
-async function readToHead(session: Session, books: Books): Promise<{ pass: Pass; unread: Unchecked[] }> {
-  const { names, snapshot, policy } = session
+async function readToHead(session: Session, start: Pass): Promise<{ pass: Pass; unread: Unchecked[] }> {
+  const { snapshot, policy } = session
   const toBlock = snapshot.head.number
-  let pass: Pass = { books, names, matched: [], notices: [] }
+  let pass = start
   const unread = policy
     ? []
-    : [{ fromBlock: books.start, toBlock, reason: 'no known policy lists the tokens' }]
+    : [{ fromBlock: pass.books.start, toBlock, reason: 'no known policy lists the tokens' }]
   while (pass.books.block < toBlock) {
-    const next = { ...structuredClone({ ...pass, names: undefined }), names }
+    const next = copyOf(pass)
     try {
-      await readStretch(session, next)
+      await atPriority('history', () => readStretch(session, next))
     } catch (error) {
       if (!(error instanceof Refusal)) throw error
       return {
@@ -36,15 +38,19 @@ async function readToHead(session: Session, books: Books): Promise<{ pass: Pass;
 
 /**
  * Compares all that the wallet has done since its first affirmation with all that the trail authorized.
+ * It goes on from the last report, unless it is to be `full`.
  * It charges the excess to the budget, freezes for a bypass, and appends its report to the trail.
  *
  * @example const { status, findings, assets } = await reconcile(gate)
  */
-export async function reconcile(gate: Gate, options: ReconcileOptions = {}): Promise<Report> {
+export async function reconcile(
+  gate: Gate,
+  options: ReconcileOptions & { full?: boolean } = {},
+): Promise<Report> {
   await catchUp(gate)
-  const session = await openSession(gate)
-  const opened = await openFirstBooks(session)
-  await readTrail(gate.ledger, opened)
+  const session = { ...(await openSession(gate)), isFull: options.full }
+  const opened = await resumePass(session)
+  await readTrail(gate.ledger, opened.books)
   const { pass, unread } = await readToHead(session, opened)
   const { affirmedBlock } = session.moment
   const froze = await freezeForBypass(gate, pass.books.findings, {
@@ -54,6 +60,7 @@ export async function reconcile(gate: Gate, options: ReconcileOptions = {}): Pro
   return gate.ledger.write(async (tx) => {
     await readTrailEnd(tx, pass.books)
     closeSteps(pass)
+    await savePass(tx, session, pass)
     const charges = await chargeExcess(tx, session, pass.books)
     const report = { ...reportOf(pass, session.moment, unread), charges, ...(froze && { froze }) }
     await recordEvent(tx, 'reconciliation', entryOf('all', report))
@@ -90,7 +97,12 @@ export async function reconcileAction(
     steps: all.steps.filter(mayLandSince),
     uses: all.uses,
   }
-  const { pass, unread } = await readToHead(session, books)
+  const { pass, unread } = await readToHead(session, {
+    books,
+    names: session.names,
+    matched: [],
+    notices: [],
+  })
   // An earlier action that is still open may have landed before these blocks.
   pass.books.steps = pass.books.steps.filter((step) => step.id === id || step.landed)
   const report = reportOf(pass, moment, unread)

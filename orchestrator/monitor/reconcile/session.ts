@@ -1,10 +1,12 @@
 import type { Address, Hex } from 'viem'
 import { lensOf } from '../../accounts/index.ts'
-import { readAnchorHistory } from '../../chain/index.ts'
+import { readAnchorHistory, readHeader } from '../../chain/index.ts'
 import {
+  type Effort,
   findPolicy,
   findStoreFault,
   type Gate,
+  isStoreBehind,
   observe,
   type Standing,
   type Survey,
@@ -23,8 +25,8 @@ import { type Names, PAYLOADS, Refusal } from '../../model/index.ts'
 import type { Policy } from '../../policy/index.ts'
 import { createNames } from '../../protocols/index.ts'
 import { addUnchecked, type Books, openBooks } from './books.ts'
-import type { Sight } from './follow.ts'
 import type { Moment } from './report.ts'
+import type { Sight } from './sight.ts'
 
 /** How a reconciliation is made. */
 export type ReconcileOptions = {
@@ -51,7 +53,7 @@ export type Session = Sight & {
 }
 
 /** Reads the wallet's standing and allowances. Refuses in a store whose trail is not the wallet's. */
-export async function openSession(gate: Gate, seen?: Standing): Promise<Session> {
+export async function openSession(gate: Gate, seen?: Standing, effort?: Effort): Promise<Session> {
   const standing = seen ?? (await observe(gate))
   const { snapshot, state, takenAt } = standing
   if (snapshot.epoch === 0)
@@ -70,12 +72,13 @@ export async function openSession(gate: Gate, seen?: Standing): Promise<Session>
   const earlier = await gate.ledger.read(liveAllowances)
   const earlierSignatures = await gate.ledger.read(liveSignatures)
   const moving = await gate.ledger.read(grantsInMotion)
-  const survey = await surveyAllowances(gate, names, standing, { isReconciling: true })
+  const survey = await surveyAllowances(gate, names, standing, { isReconciling: true, effort })
   const unbooked = [...moving.values(), ...survey.unreadable].map(({ token }) => token)
   return {
     ...{ gate, snapshot, state, policy, names, survey, earlier, earlierSignatures, unbooked },
     knowsTokens: known !== undefined,
     lens: lensOf(gate),
+    isBehind: await gate.ledger.read((db) => isStoreBehind(db, standing)),
     grants: await gate.ledger.read(allGrants),
     moment: { takenAt, affirmedBlock: snapshot.affirmedBlock },
   }
@@ -101,7 +104,7 @@ export async function openFirstBooks({ gate, snapshot }: Session): Promise<Books
   for await (const { payload } of trailEvents(gate.ledger, { store: PAYLOADS.store }))
     storeIds.add(payload.storeId)
   const start = affirmations.find(({ storeId }) => storeIds.has(storeId))?.block ?? snapshot.affirmedBlock
-  const books = openBooks(start)
+  const books = { ...openBooks(start), nonce: await nonceWhenFirstAffirmed(gate, start) }
   const first = affirmations[0]?.block ?? start
   if (first < start)
     addUnchecked(books, {
@@ -110,4 +113,17 @@ export async function openFirstBooks({ gate, snapshot }: Session): Promise<Books
       reason: 'another store kept the trail then',
     })
   return books
+}
+
+/** The trail outlasts the node's state. */
+async function nonceWhenFirstAffirmed({ ledger }: Gate, block: bigint): Promise<number | undefined> {
+  const registry = PAYLOADS.registry.pick({ affirmedBlock: true, nextNonce: true })
+  for await (const { payload } of trailEvents(ledger, { registry }))
+    if (payload.affirmedBlock === block) return payload.nextNonce
+  return undefined
+}
+
+/** Whether the last block that some books read is still on the chain. */
+export async function isOnChain({ gate, snapshot }: Session, { block, hash }: Books): Promise<boolean> {
+  return block <= snapshot.head.number && (await readHeader(gate.rpc, block)).hash === hash
 }

@@ -1,20 +1,20 @@
 import { z } from 'zod'
-import { stringify, toJson, wireWord } from '../../base/index.ts'
-import { readHeader } from '../../chain/index.ts'
+import { storedBigint, stringify, toJson, wireWord } from '../../base/index.ts'
+import { blocksIn, type Pulse, REORG_SECONDS, readHeader } from '../../chain/index.ts'
+import { FEW_PAGES, passQuietBlocks } from '../../gate/index.ts'
 import { type Db, defineNote, findSeq, recordEvent, type Tx } from '../../ledger/index.ts'
 import { describeAmount, type Names, nameOf, Refusal } from '../../model/index.ts'
-import { type Books, booksRecord, type Unchecked } from '../reconcile/books.ts'
+import { addUnchecked, type Books, booksRecord, LOGS_UNREAD, type Unchecked } from '../reconcile/books.ts'
 import { closeSteps, type Notice, type Pass } from '../reconcile/classify.ts'
 import { chargeExcess, freezeForBypass } from '../reconcile/consequences.ts'
 import { readStretch } from '../reconcile/follow.ts'
+import { readOwnerLogs } from '../reconcile/owner-logs.ts'
 import type { RegistryEvent } from '../reconcile/registry-events.ts'
-import { entryOf, findingKey, findingsOf, reportOf } from '../reconcile/report.ts'
-import { openFirstBooks, type Session } from '../reconcile/session.ts'
+import { entryOf, findingKey, findingsOf, type Moment, reportOf } from '../reconcile/report.ts'
+import { isOnChain, openFirstBooks, type Session } from '../reconcile/session.ts'
 import { readTrail, readTrailEnd } from '../reconcile/trail-reader.ts'
 import { recordEvents, type WatchEvent } from './events.ts'
 
-/** The distance between two checkpoints. A reorg deeper than the older one starts from the first affirmation. */
-const CHECKPOINT_BLOCKS = 64n
 /** How many notices and registry events are remembered, so that reading their blocks again repeats none. */
 const REMEMBERED = 500
 
@@ -22,6 +22,8 @@ const cursorRecord = z.object({
   /** Counts the saves, so that of two watchers who read the same blocks only one records them. */
   revision: z.int(),
   books: booksRecord,
+  /** Nothing happened in the blocks after the books' last, up to this one. */
+  quiet: z.object({ block: storedBigint, parentHash: wireWord }).optional(),
   /** The block of the newer checkpoint. */
   checkpointAt: z.string().optional(),
   told: z.object({ findings: z.array(z.string()), events: z.array(z.string()) }),
@@ -30,19 +32,17 @@ const cursorRecord = z.object({
 type Cursor = z.output<typeof cursorRecord>
 
 const cursorNote = defineNote('watch-cursor', cursorRecord)
+/** They are a reorg's depth apart. One that is deeper than the older starts from the first affirmation. */
 const checkpointsNote = defineNote('watch-checkpoints', z.array(booksRecord))
 
 /** Where a tick's events go, once they are in the trail. */
-export type Announce = (events: readonly WatchEvent[]) => void
+type Announce = (events: readonly WatchEvent[]) => void
 
 /** The newest books whose last block is still on the chain. */
 async function rewind(session: Session, books: Books): Promise<Books> {
-  const { gate, snapshot } = session
-  const stands = async ({ block, hash }: Books): Promise<boolean> =>
-    block <= snapshot.head.number && (await readHeader(gate.rpc, block)).hash === hash
-  if (await stands(books)) return books
-  for (const checkpoint of (await gate.ledger.read(checkpointsNote.read)) ?? [])
-    if (await stands(checkpoint)) return checkpoint
+  if (await isOnChain(session, books)) return books
+  for (const checkpoint of (await session.gate.ledger.read(checkpointsNote.read)) ?? [])
+    if (await isOnChain(session, checkpoint)) return checkpoint
   return openFirstBooks(session)
 }
 
@@ -73,13 +73,23 @@ type Stretch = {
   found: RegistryEvent[]
   lead: WatchEvent[]
   toldUnchecked: Unchecked[]
+  reorgDepth: bigint
 }
 
-/** The blocks that have become unchecked. Ranges are only ever added or extended. */
+/** The blocks that have become unchecked. Ranges are only ever added or extended, and unread logs are told of once. */
 function uncheckedSince(before: Unchecked[], now: Unchecked[]): Unchecked[] {
   return now
     .map((range, index) => ({ ...range, fromBlock: (before[index]?.toBlock ?? range.fromBlock - 1n) + 1n }))
-    .filter(({ fromBlock, toBlock }) => fromBlock <= toBlock)
+    .filter(
+      ({ fromBlock, toBlock, reason }, index) =>
+        fromBlock <= toBlock && !(reason === LOGS_UNREAD && before[index]),
+    )
+}
+
+/** Unread logs are a standing limit of the node, which `doctor` names, and no news that needs a person now. */
+function uncheckedEvent({ fromBlock, toBlock, reason }: Unchecked, { affirmedBlock }: Moment): WatchEvent {
+  const level = toBlock > affirmedBlock && reason !== LOGS_UNREAD ? 'alert' : 'info'
+  return { event: 'unchecked', level, message: `blocks ${fromBlock} to ${toBlock} are unchecked: ${reason}` }
 }
 
 /** Saves the books with all that is new in them. Gives nothing if another watcher got there first. */
@@ -108,14 +118,7 @@ async function commit(tx: Tx, session: Session, stretch: Stretch): Promise<Watch
       const details = toJson(finding) as WatchEvent['details']
       return { event: finding.class, level: 'alert', message: finding.reason, details }
     }),
-    ...blind.map(({ fromBlock, toBlock, reason }): WatchEvent => {
-      const level = toBlock > moment.affirmedBlock ? 'alert' : 'info'
-      return {
-        event: 'unchecked',
-        level,
-        message: `blocks ${fromBlock} to ${toBlock} are unchecked: ${reason}`,
-      }
-    }),
+    ...blind.map((range) => uncheckedEvent(range, moment)),
   ]
   await recordEvents(tx, events)
 
@@ -129,7 +132,7 @@ async function commit(tx: Tx, session: Session, stretch: Stretch): Promise<Watch
   }
 
   let checkpointAt = cursor?.checkpointAt
-  if (checkpointAt === undefined || books.block - BigInt(checkpointAt) >= CHECKPOINT_BLOCKS) {
+  if (checkpointAt === undefined || books.block - BigInt(checkpointAt) >= stretch.reorgDepth) {
     await checkpointsNote.save(tx, [books, ...((await checkpointsNote.read(tx)) ?? []).slice(0, 1)])
     checkpointAt = String(books.block)
   }
@@ -160,16 +163,23 @@ export async function followChain(
   for (let reached = -1n; reached < head && !options.signal?.aborted; ) {
     const cursor = await gate.ledger.read(cursorNote.read)
     // A node that is behind the cursor is lagging, which must not be taken for a reorg.
-    if (cursor && cursor.books.block > head) return
+    if (cursor && (cursor.quiet?.block ?? cursor.books.block) > head) return
     const kept = cursor ? await rewind(session, cursor.books) : await openFirstBooks(session)
+    const { quiet } = cursor ?? {}
+    const isQuietKept =
+      quiet &&
+      kept === cursor?.books &&
+      (await readHeader(gate.rpc, quiet.block - 1n)).hash === quiet.parentHash
     const lead: WatchEvent[] = []
-    if (cursor && kept !== cursor.books) {
-      const message = `a reorg replaced block ${cursor.books.block}; reading again from block ${kept.block + 1n}`
+    if (cursor && (kept !== cursor.books || (quiet && !isQuietKept))) {
+      const message = `a reorg replaced block ${(quiet ?? cursor.books).block}; reading again from block ${kept.block + 1n}`
       lead.push({ event: 'reorg', level: 'info', message })
     }
     const pass: Pass = { books: structuredClone(kept), names, matched: [], notices: [] }
+    if (isQuietKept) Object.assign(pass.books, { block: quiet.block - 1n, hash: quiet.parentHash })
+    const from = pass.books.block + 1n
     await readTrail(gate.ledger, pass.books)
-    const found = kept.block < head ? await readStretch(session, pass) : []
+    const found = from <= head ? await readStretch(session, pass) : []
     const cause = { affirmedBlock: moment.affirmedBlock, always: options.freeze }
     const froze = await freezeForBypass(gate, pass.books.findings, cause)
     if (froze) {
@@ -179,7 +189,8 @@ export async function followChain(
     const stretch = {
       cursor,
       pass,
-      from: kept.block + 1n,
+      from,
+      reorgDepth: await blocksIn(gate.rpc, REORG_SECONDS),
       found,
       lead,
       toldUnchecked: cursor ? kept.unchecked : [],
@@ -188,4 +199,38 @@ export async function followChain(
     options.announce(events ?? [])
     if (events) reached = pass.books.block
   }
+}
+
+/**
+ * Moves the cursor over blocks in which the wallet's state stayed as the session found it, reading their logs if that
+ * is cheap. Gives nothing if they must be followed in full after all.
+ */
+export async function sweep(
+  session: Session,
+  { block: toBlock, parentHash }: Pulse,
+): Promise<WatchEvent[] | undefined> {
+  const { gate, names, snapshot, moment } = session
+  const cursor = await gate.ledger.read(cursorNote.read)
+  if (!cursor || cursor.books.block < snapshot.head.number) return undefined
+  const range = { fromBlock: (cursor.quiet?.block ?? cursor.books.block) + 1n, toBlock }
+  if (range.fromBlock > toBlock) return []
+  const logs = await readOwnerLogs(session, names, range, FEW_PAGES)
+  if (logs?.size) return undefined
+  const books = structuredClone(cursor.books)
+  if (!logs) addUnchecked(books, { ...range, reason: LOGS_UNREAD })
+  const events = uncheckedSince(cursor.books.unchecked, books.unchecked).map((one) =>
+    uncheckedEvent(one, moment),
+  )
+  return gate.ledger.write(async (tx) => {
+    if ((await cursorNote.read(tx))?.revision !== cursor.revision) return []
+    await cursorNote.save(tx, {
+      ...cursor,
+      revision: cursor.revision + 1,
+      books,
+      quiet: { block: toBlock, parentHash },
+    })
+    await passQuietBlocks(tx, snapshot.head.number, toBlock)
+    await recordEvents(tx, events)
+    return events
+  })
 }

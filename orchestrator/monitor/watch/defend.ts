@@ -1,5 +1,13 @@
 import { max } from '../../base/index.ts'
-import { allowanceFrom, allowanceQuery, readAll, readHead, timeAt, viewAt } from '../../chain/index.ts'
+import {
+  allowanceFrom,
+  allowanceQuery,
+  atPriority,
+  readAll,
+  readHead,
+  timeAt,
+  viewAt,
+} from '../../chain/index.ts'
 import { describeGrant } from '../../effects/index.ts'
 import { sendRevoke } from '../../gate/index.ts'
 import { readAllowance, readFlags } from '../../ledger/index.ts'
@@ -13,10 +21,20 @@ const LONGEST_PAUSE_MS = 600_000
 /** The revokes that failed, by `grantKey`. Each waits twice as long as before, or until `standing` changes. */
 export type Setbacks = Map<string, { standing: string; pauseMs: number; at: number }>
 
+const standingOf = ({ epoch, digest }: Session['snapshot']): string => `${epoch} ${digest}`
+
 type Due = { grant: Grant; why: string }
 
-function findDue({ gate, survey, policy, snapshot }: Session): Promise<Due[]> {
-  const now = timeAt(snapshot.head.timestamp)
+/** The grants to revoke at some time of the chain's, less those whose last try was too recent. */
+export function findDue(
+  { gate, survey, policy, snapshot }: Session,
+  setbacks: Setbacks,
+  now: number,
+): Promise<Due[]> {
+  const isWaiting = (grant: Grant): boolean => {
+    const setback = setbacks.get(grantKey(grant))
+    return setback?.standing === standingOf(snapshot) && Date.now() < setback.at + setback.pauseMs
+  }
   return gate.ledger.read(async (db) => {
     const flags = await readFlags(db)
     const due: Due[] = []
@@ -26,7 +44,7 @@ function findDue({ gate, survey, policy, snapshot }: Session): Promise<Due[]> {
       const since = maxAge && (await readAllowance(db, grant)).since
       const isOld = since && now - since > maxAge.seconds
       const why = flags[grant.spender]?.reason ?? (isOld && `it is older than ${maxAge.text}`)
-      if (why) due.push({ grant, why })
+      if (why && !isWaiting(grant)) due.push({ grant, why })
     }
     return due
   })
@@ -70,15 +88,11 @@ async function revoke(session: Session, { grant, why }: Due): Promise<WatchEvent
 /** Revokes, all at once and each through the gate, the grants of flagged spenders and those past their age. */
 export async function revokeDue(session: Session, setbacks: Setbacks): Promise<WatchEvent[]> {
   const { gate, snapshot } = session
-  const standing = `${snapshot.epoch} ${snapshot.digest}`
-  const isWaiting = ({ grant }: Due): boolean => {
-    const setback = setbacks.get(grantKey(grant))
-    return setback?.standing === standing && Date.now() < setback.at + setback.pauseMs
-  }
-  const due = (await findDue(session)).filter((one) => !isWaiting(one))
+  const standing = standingOf(snapshot)
+  const due = await findDue(session, setbacks, timeAt(snapshot.head.timestamp))
   return Promise.all(
     due.map(async (one) => {
-      const event = await revoke(session, one)
+      const event = await atPriority('urgent', () => revoke(session, one))
       const key = grantKey(one.grant)
       const pauseMs = Math.min(2 * (setbacks.get(key)?.pauseMs ?? FIRST_PAUSE_MS / 2), LONGEST_PAUSE_MS)
       if (event.level === 'alert') setbacks.set(key, { standing, pauseMs, at: Date.now() })

@@ -6,6 +6,7 @@ import {
   type Control,
   controlRecord,
   ifServed,
+  type Query,
   readAll,
   readControls,
   viewAt,
@@ -57,6 +58,10 @@ function findChange(was: Control, now: Control): { kind: string; reason: string 
   return { kind, reason: `its ${label} changed${how}` }
 }
 
+function acceptanceKey({ wallet }: Gate, spender: Address): Hex {
+  return digestOf({ purpose: 'clear spender', wallet, spender })
+}
+
 /**
  * What the owner anchors to clear a flag. It names this flag and the spender as it now is, so it
  * can clear no later flag, and accepts no later change.
@@ -67,22 +72,27 @@ export function acceptanceAnchor(
   flaggedAt: bigint,
   control: Control,
 ): [Hex, Hex] {
-  const key = digestOf({ purpose: 'clear spender', wallet: gate.wallet, spender })
-  return [key, digestOf({ flaggedAt, control })]
+  return [acceptanceKey(gate, spender), digestOf({ flaggedAt, control })]
+}
+
+/** Asks for what the owner last anchored to clear a spender. */
+export function acceptanceQuery({ gate, snapshot }: Session, spender: Address): Query {
+  return wordQuery(
+    gate.registries.auditAnchor,
+    KEYED_DIGEST,
+    snapshot.owner,
+    BigInt(acceptanceKey(gate, spender)),
+  )
 }
 
 type Review = Holding & { spender: Address; baseline: Baseline | undefined; now: Control }
 type Verdict = { next: Baseline | undefined; events?: WatchEvent[]; flag?: string; clears?: boolean }
 
-async function reviewFlagged(
-  { gate, snapshot, names }: Session,
-  review: Review,
-  flaggedAt: bigint,
-): Promise<Verdict> {
+async function reviewFlagged(session: Session, review: Review, flaggedAt: bigint): Promise<Verdict> {
+  const { gate, snapshot, names } = session
   const { spender, baseline, tracked, now } = review
-  const [key, digest] = acceptanceAnchor(gate, spender, flaggedAt, now)
-  const query = wordQuery(gate.registries.auditAnchor, KEYED_DIGEST, snapshot.owner, BigInt(key))
-  const [answer] = await readAll(viewAt(gate.rpc, snapshot.head.number), [query])
+  const [, digest] = acceptanceAnchor(gate, spender, flaggedAt, now)
+  const [answer] = await readAll(viewAt(gate.rpc, snapshot.head.number), [acceptanceQuery(session, spender)])
   if (wordOf(answer) !== BigInt(digest)) return { next: baseline }
   const message = `the owner cleared ${nameOf(names, spender)}`
   const event: WatchEvent = { event: 'cleared', level: 'info', message, details: { spender } }

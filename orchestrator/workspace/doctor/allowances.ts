@@ -1,7 +1,7 @@
 import { count } from '../../base/index.ts'
 import type { Snapshot } from '../../chain/index.ts'
 import { describeGrant } from '../../effects/index.ts'
-import { findPolicy, readAllowances, scanAllowances } from '../../gate/index.ts'
+import { FEW_PAGES, findPolicy, readAllowances, scanAllowances } from '../../gate/index.ts'
 import { overCap } from '../../owner/index.ts'
 import type { Workspace } from '../workspace.ts'
 import { fail, ok, type Result, warn } from './finding.ts'
@@ -14,7 +14,13 @@ export async function checkAllowances({ gate }: Workspace, snapshot: Snapshot): 
   const policy = await findPolicy(gate, digest)
   if (!policy) return []
   const { names } = policy
-  const { from, to } = await scanAllowances(gate, names, head.number, SEARCH_BUDGET_MS)
+  const { from, to } = await scanAllowances(gate, {
+    names,
+    head,
+    snapshot,
+    budgetMs: SEARCH_BUDGET_MS,
+    mostPages: FEW_PAGES,
+  })
   if (to < head.number)
     return [
       fail(
@@ -22,7 +28,7 @@ export async function checkAllowances({ gate }: Workspace, snapshot: Snapshot): 
         'Run `interlock status`, which finishes it.',
       ),
     ]
-  const { allowances, unreadable } = await readAllowances(gate, names, head)
+  const { allowances, unreadable } = await readAllowances(gate, { names, head, snapshot })
   const excessive = overCap(policy, snapshot, allowances)
   const reach = from > 0n ? `from block ${from} on, as "scanFromBlock" says` : "in the wallet's whole past"
   return [

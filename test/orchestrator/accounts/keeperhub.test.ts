@@ -378,7 +378,8 @@ describe('searching the chain', () => {
       ...rpc,
       request(method, params, ...rest) {
         methods.push(method)
-        const isOld = method === 'eth_getStorageAt' && Number(params[2]) < Number(order.block) + 290
+        const isOld =
+          method === 'eth_getStorageAt' && Number((params as unknown[])[2]) < Number(order.block) + 290
         return isPruned && isOld
           ? Promise.reject(
               new RpcError(rpc.origin, method, { kind: 'unsupported', nodeMessage: 'missing trie node' }),

@@ -3,6 +3,7 @@ import { privateKeyToAccount } from 'viem/accounts'
 import { afterAll, beforeAll, describe, expect, it } from 'vitest'
 import { z } from 'zod'
 import { lowerAddress, wireQuantity } from '../../../orchestrator/base/index.ts'
+import { secondsPerBlock } from '../../../orchestrator/chain/block-time.ts'
 import {
   createRpc,
   type LogFilter,
@@ -108,10 +109,13 @@ describe('scanLogs', () => {
       logRange: { blocks: 500 },
       // Stands in for 9,960 more blocks, all empty.
       intercept: (call) => {
+        if (!spanOf(call) && !(Number(call.params[0]) > HEAD)) return undefined
         if (!spanOf(call)) return { result: { number: call.params[0] } }
         return Number((call.params[0] as { fromBlock: Hex }).fromBlock) > HEAD ? { result: [] } : undefined
       },
     })
+    await secondsPerBlock(rpc)
+    proxy.reset()
     expect(await scan(rpc, { toBlock: 10_000n })).toEqual(EMITTED)
     expect(proxy.calls).toHaveLength(24)
   })
@@ -120,15 +124,12 @@ describe('scanLogs', () => {
     const { rpc, proxy } = await behindProxy(anvil.url, { logRange: { blocks: Number(blocks) } })
     let behind = 2
     // Behind a load balancer: the batches that ask for the last block's logs reach a node without it.
-    proxy.faults.intercept = async (call, forward) => {
+    proxy.faults.lag = () => {
       const asksForLast = (seen: Call): boolean => JSON.stringify(seen).includes(`"toBlock":"${toHex(HEAD)}"`)
       const batch = proxy.calls.slice(-(proxy.batches.at(-1) ?? 0))
-      if (behind === 0 || !batch.some((seen) => asksForLast(seen) && spanOf(seen) <= blocks)) return undefined
-      proxy.faults.lag = 1
-      const reply = await forward()
-      proxy.faults.lag = 0
-      if (asksForLast(call)) behind--
-      return reply
+      if (behind === 0 || !batch.some((seen) => asksForLast(seen) && spanOf(seen) <= blocks)) return 0
+      behind--
+      return 1
     }
     expect(await scan(rpc)).toEqual(EMITTED)
     expect(behind).toBe(0)

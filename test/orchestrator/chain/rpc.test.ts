@@ -116,10 +116,7 @@ describe('retries', () => {
 
   it('asks a lagging node for the same block', async () => {
     const { rpc, proxy } = await behindProxy(anvil.url, { lag: 2 })
-    proxy.faults.intercept = () => {
-      if (proxy.calls.length === 3) proxy.faults.lag = 0
-      return undefined
-    }
+    proxy.faults.lag = () => (proxy.calls.length < 3 ? 2 : 0)
     const call = { method: 'eth_getBalance', params: [addressOf(7), toHex(HEAD)] }
     expect(await rpc.request(call.method, call.params, wireQuantity)).toBe(7n)
     expect(proxy.calls).toEqual([call, call, call])

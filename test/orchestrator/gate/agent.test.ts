@@ -71,9 +71,9 @@ it('passes the whole gate with the lower amount', async () => {
 it('gives up after three attempts on a balance that keeps falling', async () => {
   const w = await setUpRig(chain, usdc, 'local')
   let left = parseEther('0.0009')
-  // Each pass asks for the tip once, before it traces.
+  // Each pass asks for a gas estimate once, before it traces.
   w.proxy.faults.intercept = async ({ method }) => {
-    if (method !== 'eth_maxPriorityFeePerGas') return undefined
+    if (method !== 'eth_estimateGas') return undefined
     left -= parseEther('0.0001')
     await chain.client.setBalance({ address: w.wallet.address, value: left })
   }

@@ -2,7 +2,7 @@ import { type Address, type Hex, verifyMessage } from 'viem'
 import { createSiweMessage } from 'viem/siwe'
 import { beforeAll, describe, expect, it } from 'vitest'
 import { stringify } from '../../../orchestrator/base/index.ts'
-import { readHead } from '../../../orchestrator/chain/index.ts'
+import { blocksIn, REORG_SECONDS, readHead } from '../../../orchestrator/chain/index.ts'
 import { settleSignatures } from '../../../orchestrator/gate/draws/signatures.ts'
 import type { Action } from '../../../orchestrator/index.ts'
 import { followedSignatures } from '../../../orchestrator/ledger/index.ts'
@@ -111,7 +111,7 @@ describe('a permit', () => {
     expect(await w.spent()).toBe('0 USDC')
     await submitSigned(chain, typedData, signature)
     expect(await w.status()).toMatchObject({ signatures: [], caps: [{ used: '3 USDC' }] })
-    await chain.client.mine({ blocks: 64, interval: 0 })
+    await chain.client.mine({ blocks: Number(await blocksIn(w.gate.rpc, REORG_SECONDS)), interval: 0 })
     const bytecode = (await chain.client.getCode({ address: usdc })) as Hex
     await chain.client.setCode({ address: usdc, bytecode: '0x' })
     await settleSignatures(w.gate, await readHead(w.gate.rpc))

@@ -1,6 +1,8 @@
 import { type Address, maxUint256, zeroAddress } from 'viem'
-import { beforeAll, describe, expect, it, vi } from 'vitest'
+import { beforeAll, describe, expect, it } from 'vitest'
+import { readHead } from '../../../orchestrator/chain/index.ts'
 import { type ProgressReport, scanAllowances } from '../../../orchestrator/gate/index.ts'
+import type { Names } from '../../../orchestrator/model/index.ts'
 import { PERMIT2 } from '../../../orchestrator/model/index.ts'
 import { revoke } from '../../../orchestrator/owner/index.ts'
 import type { TestAccount } from '../../support/chain.ts'
@@ -42,6 +44,9 @@ const listed = async (w: TestWorkspace): Promise<string[]> =>
 const anyone = (): Address => rig.chain.newAddress()
 
 describe('the search for approvals', () => {
+  const scan = async ({ gate }: TestWorkspace, names: Names, budgetMs: number) =>
+    scanAllowances(gate, { names, head: await readHead(gate.rpc), budgetMs, mostPages: 0 })
+
   it('finds unknown spenders in ranges of 10 blocks, resumes, and reports progress', async () => {
     const scanFromBlock = Number(await rig.chain.client.getBlockNumber())
     await rig.chain.client.mine({ blocks: 25 })
@@ -54,12 +59,7 @@ describe('the search for approvals', () => {
       config: { rpcUrl: proxy.url, scanFromBlock },
       options: { onProgress: (report) => reports.push(report) },
     })
-    const { to } = await scanAllowances(
-      w.gate,
-      w.gate.draft().names,
-      await rig.chain.client.getBlockNumber(),
-      0,
-    )
+    const { to } = await scan(w, w.gate.draft().names, 0)
     expect(to).toBe(BigInt(scanFromBlock + 9))
     proxy.reset()
     await w.refuses(approve('USDC', anyone(), 11n), 'invariants', 'AGGREGATE_ALLOWANCE_CAP')
@@ -71,25 +71,17 @@ describe('the search for approvals', () => {
     await w.lands(approve('USDC', anyone(), 10n))
   })
 
-  it('saves empty blocks only now and then, and a new token still starts it over', async () => {
+  it('starts over for a new token', async () => {
     const scanFromBlock = Number(await rig.chain.client.getBlockNumber())
     await rig.chain.client.mine({ blocks: 25 })
     const proxy = await rig.proxy({ logRange: { blocks: 10 } })
     const w = await open({ config: { rpcUrl: proxy.url, scanFromBlock } })
     const { names } = w.gate.draft()
-    const head = await rig.chain.client.getBlockNumber()
-    await scanAllowances(w.gate, names, head, Number.POSITIVE_INFINITY)
+    await scan(w, names, Number.POSITIVE_INFINITY)
     await rig.chain.client.mine({ blocks: 2 })
-    const writes = vi.spyOn(w.gate.ledger, 'write')
-    expect((await scanAllowances(w.gate, names, head + 2n, 0)).to).toBe(head + 2n)
-    expect(writes).not.toHaveBeenCalled()
 
     const tokens = new Map([...names.tokens, [anyone(), names.tokens.get(usdc) as never]])
-    const onePage = async () => (await scanAllowances(w.gate, { ...names, tokens }, head + 2n, 0)).to
-    expect([await onePage(), await onePage()]).toEqual([
-      BigInt(scanFromBlock + 9),
-      BigInt(scanFromBlock + 16),
-    ])
+    expect((await scan(w, { ...names, tokens }, 0)).to).toBe(BigInt(scanFromBlock + 9))
   })
 
   it("says what lies before its start block, where only the policy's addresses are read", async () => {

@@ -120,13 +120,14 @@ describe('with no old state', () => {
     w.node.faults = { stateBlocks: 8 }
     for (let round = 0; round < 2; round++) {
       await chain.client.mine({ blocks: 10 })
-      expect(alertsOf(await w.watcher.tick())).toEqual(['unchecked'])
+      // A watcher that was running would have seen that nothing stirred.
+      expect(alertsOf(await createWatcher(w.gate).tick())).toEqual(['unchecked'])
     }
     const { code, stdout } = await runCli(['watch', '--once'], w)
     expect([code, stdout]).toEqual([3, expect.stringContaining('unchecked')])
     expect(stdout).not.toContain('Caught up')
     await affirm()
-    expect(await w.watcher.tick()).toMatchObject({ unchecked: [], problems: [] })
+    expect(await createWatcher(w.gate).tick()).toMatchObject({ unchecked: [], problems: [] })
   })
 })
 

@@ -1,0 +1,75 @@
+import type { Address } from 'viem'
+import { z } from 'zod'
+import { min, storedBigint, wireAddress } from '../../base/index.ts'
+import type { Head, Snapshot } from '../../chain/index.ts'
+import { type Db, defineNote } from '../../ledger/index.ts'
+import { NATIVE, type Names, PERMIT2 } from '../../model/index.ts'
+import type { Gate } from '../wallet/index.ts'
+import { pastRecord } from './wallet-past.ts'
+
+/** What progress reports call the search. */
+export const TASK = 'Searching for approvals'
+
+const searchRecord = z.object({
+  from: storedBigint,
+  to: storedBigint,
+  contracts: z.array(wireAddress),
+  /** The contracts whose grants from before `from` are all known too. */
+  whole: z.array(wireAddress).optional(),
+  /** What is left to search before `from`, for some of the others. */
+  owed: z.object({ contracts: z.array(wireAddress), past: pastRecord }).optional(),
+  /** `to` is where a long search paused, and was no head that a reorg might since have replaced. */
+  isMidway: z.boolean().optional(),
+  /** How many of each token's permits lie behind `to`, at least. */
+  permits: z.record(wireAddress, z.number()).optional(),
+})
+
+/** How far the search for allowances has come. */
+export type Search = z.output<typeof searchRecord>
+
+/** Where the store keeps that. */
+export const searchNote = defineNote('approval-scan', searchRecord)
+
+/** One step of the search, up to `head`. */
+export type Scan = {
+  names: Names
+  head: Head
+  /** The wallet at the head. Without it, no block's logs can be left unread. */
+  snapshot?: Snapshot | Promise<Snapshot>
+  /** It stops after the first page that ends later, and can be resumed. */
+  budgetMs: number
+  /** The most log queries that it spends on blocks in which the state shows nothing but the gate's own doing. */
+  mostPages: number
+}
+
+/** A step that has begun. */
+export type Job = Scan & { gate: Gate; deadline: number }
+
+/** The contracts whose events speak of a policy's tokens. */
+export function contractsOf(names: Names): Address[] {
+  return [PERMIT2, ...[...names.tokens.keys()].filter((token) => token !== NATIVE)]
+}
+
+/** The contracts whose blocks before `from` are still to be accounted for. */
+export function owedBy({ from, whole = [] }: Search, names: Names): Address[] {
+  return from === 0n ? [] : contractsOf(names).filter((address) => !whole.includes(address))
+}
+
+/**
+ * What has been searched of what a policy needs. With `scanFromBlock`, a new token or another start begins the
+ * search again. Without it the search goes on from where it is, and the blocks behind it are the wallet's past.
+ */
+export async function searchFor(db: Db, { gate, names, head }: Job): Promise<Search & { isNew?: true }> {
+  const saved = await searchNote.read(db)
+  const { scanFromBlock: start } = gate.settings
+  const needed = contractsOf(names)
+  if (saved && needed.every((address) => saved.contracts.includes(address))) {
+    const startsTooLate = start !== undefined && start < saved.from && owedBy(saved, names).length > 0
+    if (!startsTooLate && (start ?? 0n) <= saved.to + 1n) return saved
+  }
+  if (start !== undefined) return { from: start, to: start - 1n, contracts: needed, isNew: true }
+  const to = min(saved?.to ?? head.number, head.number)
+  const contracts = [...new Set([...(saved?.contracts ?? []), ...needed])]
+  const whole = saved?.from === 0n ? saved.contracts : saved?.whole
+  return { from: to + 1n, to, contracts, whole, permits: saved?.permits, isNew: true }
+}

@@ -1,0 +1,123 @@
+import { min } from '../../base/index.ts'
+import {
+  type Activity,
+  bisectBlocks,
+  ifServed,
+  type Log,
+  pagesOf,
+  readAnchorHistory,
+  readLogs,
+  secondsPerBlock,
+} from '../../chain/index.ts'
+import { NATIVE, type Names } from '../../model/index.ts'
+import type { Books } from './books.ts'
+import type { Pass } from './classify.ts'
+import { readHoldings } from './examine.ts'
+import { type Range, readOwnerLogs } from './owner-logs.ts'
+import { type RegistryEvent, registryEventIn } from './registry-events.ts'
+import type { Sight } from './sight.ts'
+
+// Chooses the blocks worth reading, so that the cost follows the wallet's activity and not the chain's height.
+
+/** The most blocks in one stretch, after which the caller can save its place. */
+const SEARCHED_BLOCKS = 20_000n
+/** The same for a stretch whose logs are passed over, as a count of the wallet's own blocks. */
+const OWN_BLOCKS = 200
+/** Logs are worth following if one query covers this much time, or if they take no more queries than this. */
+const WORTHWHILE = { secondsPerPage: 20, pages: 30 }
+/** A step that was checked this recently may still be landing. */
+const LANDING_BLOCKS = 600n
+
+/** The blocks of a stretch in which something points to the wallet, in order, and their events. */
+export type Leads = {
+  numbers: bigint[]
+  logs: Map<bigint, Log[]>
+  events: RegistryEvent[]
+  /** False if only those blocks' logs were read. */
+  hasAllLogs: boolean
+}
+
+const ascending = (numbers: Iterable<bigint>): bigint[] => [...new Set(numbers)].sort((a, b) => Number(a - b))
+
+/** The blocks that the ledger names. A sponsored call that reverts shows in no state and no log. */
+function ownBlocks({ steps, block: after }: Books): bigint[] {
+  const named = steps.flatMap(({ settled, landed }) => (landed ? [] : (settled?.block ?? [])))
+  return ascending(named.filter((block) => block > after))
+}
+
+async function mostPagesFor({ lens, isFull }: Sight, blocks: bigint): Promise<number> {
+  if (isFull) return Number.POSITIVE_INFINITY
+  if (blocks <= BigInt(WORTHWHILE.pages)) return WORTHWHILE.pages
+  const seconds = Number(blocks) * (await secondsPerBlock(lens.rpc))
+  return Math.max(WORTHWHILE.pages, Math.ceil(seconds / WORTHWHILE.secondsPerPage))
+}
+
+/** The last block of the next stretch. */
+export async function endOfStretch(sight: Sight, books: Books): Promise<bigint> {
+  const [after, head] = [books.block, sight.snapshot.head.number]
+  const followsLogs = pagesOf(sight.lens.rpc, head - after) <= (await mostPagesFor(sight, head - after))
+  const end = min(head, followsLogs ? after + SEARCHED_BLOCKS : (ownBlocks(books)[OWN_BLOCKS] ?? head))
+  // The ledger cannot name the block of a step that has yet to settle, so a long stretch stops short of it.
+  const landing = books.steps.filter(({ settled, block }) => !settled && block > after + LANDING_BLOCKS)
+  return min(end, ...landing.map(({ block }) => block))
+}
+
+/** The blocks in which a token's balance fell or a permit was used, as far as later income leaves that to be seen. */
+async function findFalls({ lens }: Sight, names: Names, { fromBlock, toBlock }: Range): Promise<bigint[]> {
+  const probe = async (block: bigint) => ({
+    block,
+    fingerprint: '',
+    held: await readHoldings(lens, names, block),
+  })
+  const [first, last] = await Promise.all([probe(fromBlock - 1n), probe(toBlock)])
+  const falls = await bisectBlocks(first, last, probe, (before, after) =>
+    [...after.held].some(([token, { balance = 0n, permitNonce }]) => {
+      const was = before.held.get(token)
+      return token !== NATIVE && (balance < (was?.balance ?? 0n) || permitNonce !== was?.permitNonce)
+    }),
+  )
+  return falls.map(({ after }) => after.block)
+}
+
+async function readRegistryEvents({ gate, snapshot }: Sight, range: Range): Promise<RegistryEvent[]> {
+  const logs = await readLogs(gate.rpc, { ...range, address: Object.values(gate.registries), topics: [] })
+  return (logs ?? []).flatMap((log) => registryEventIn(gate, snapshot.guardians, log))
+}
+
+/** Finds a stretch's leads. `activity` is what the node's state shows of it, if it keeps that. */
+export async function findLeads(
+  sight: Sight,
+  { books, names }: Pass,
+  range: Range,
+  activity: Activity | undefined,
+): Promise<Leads> {
+  const isWithin = (block: bigint): boolean => block >= range.fromBlock && block <= range.toBlock
+  const known = [
+    ...ownBlocks(books).filter(isWithin),
+    ...(activity?.changes.map(({ after }) => after.block) ?? []),
+  ]
+  const mostPages = await mostPagesFor(sight, range.toBlock - range.fromBlock + 1n)
+  const all = await readOwnerLogs(sight, names, range, mostPages)
+  if (all) {
+    const events = await readRegistryEvents(sight, range)
+    return { numbers: ascending([...known, ...all.keys()]), logs: all, events, hasAllLogs: true }
+  }
+
+  const { gate, snapshot } = sight
+  const falls = activity && (await ifServed(findFalls(sight, names, range)))
+  const leads: Leads = {
+    numbers: ascending([...known, ...(falls ?? [])]),
+    logs: new Map(),
+    events: [],
+    hasAllLogs: false,
+  }
+  const alone = (block: bigint): Range => ({ fromBlock: block, toBlock: block })
+  const found = await Promise.all(leads.numbers.map((block) => readOwnerLogs(sight, names, alone(block))))
+  leads.logs = new Map(found.flatMap((logs) => [...(logs ?? [])]))
+  if (snapshot.affirmedBlock < range.fromBlock) return leads
+  const where = { ...gate.registries, wallet: gate.wallet, block: snapshot.head.number }
+  const { affirmations } = await readAnchorHistory(gate.rpc, where)
+  for (const block of ascending(affirmations.map((one) => one.block)).filter(isWithin))
+    leads.events.push(...(await readRegistryEvents(sight, alone(block))))
+  return leads
+}

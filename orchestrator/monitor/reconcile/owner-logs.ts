@@ -1,0 +1,44 @@
+import { pad } from 'viem'
+import { type Log, type LogFilter, readLogs } from '../../chain/index.ts'
+import { NATIVE, type Names, PERMIT2 } from '../../model/index.ts'
+import {
+  AUTHORIZATION_USED,
+  GRANT_TOPICS,
+  grantIn,
+  TRANSFER_TOPICS,
+  transfersIn,
+} from '../../protocols/index.ts'
+import type { Sight } from './sight.ts'
+
+/** Some blocks, ends included. */
+export type Range = Pick<LogFilter, 'fromBlock' | 'toBlock'>
+
+/** The events in which a token that matters names the wallet as owner, by block. Nothing if they take more than `mostPages`. */
+export async function readOwnerLogs(
+  { lens: { rpc, wallet }, grants }: Sight,
+  names: Names,
+  range: Range,
+  mostPages?: number,
+): Promise<Map<bigint, Log[]> | undefined> {
+  const { transfer, single, batch } = TRANSFER_TOPICS
+  const address = [...new Set([PERMIT2, ...names.tokens.keys(), ...grants.map(({ token }) => token)])].filter(
+    (token) => token !== NATIVE,
+  )
+  const multi = [...names.tokens.values()].filter(({ standard }) => standard === 'erc1155')
+  const kinds = [transfer, AUTHORIZATION_USED, ...Object.values(GRANT_TOPICS)]
+  const plain = await readLogs(rpc, { ...range, address, topics: [kinds, pad(wallet)] }, mostPages)
+  if (!plain) return undefined
+  const filter = {
+    address: multi.map((token) => token.address),
+    topics: [[single, batch], null, pad(wallet)],
+  }
+  const logs = [...plain, ...((await readLogs(rpc, { ...range, ...filter })) ?? [])]
+  // Anyone can make a real token announce that the wallet sent nothing.
+  const isTelling = (log: Log): boolean =>
+    log.topics[0] === AUTHORIZATION_USED ||
+    grantIn(log, wallet)?.stands === true ||
+    transfersIn(log).some(({ amount }) => amount > 0n)
+  const byBlock = new Map(logs.filter(isTelling).map(({ blockNumber }): [bigint, Log[]] => [blockNumber, []]))
+  for (const log of logs) byBlock.get(log.blockNumber)?.push(log)
+  return byBlock
+}

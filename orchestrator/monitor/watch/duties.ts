@@ -1,0 +1,56 @@
+import type { Gate } from '../../gate/index.ts'
+import { messageOf } from '../../model/index.ts'
+import type { Report } from '../reconcile/report.ts'
+import { recordEvents, type WatchEvent } from './events.ts'
+
+/** One look at the chain. `problems` are the duties that could not be done, and will be tried again. */
+export type Tick = {
+  block?: string
+  frozen: boolean
+  events: WatchEvent[]
+  problems: string[]
+  /** The blocks that this look or an earlier one could not check, until the owner affirms again. */
+  unchecked: Report['unchecked']
+}
+
+/** A look that has found nothing yet. */
+export const newTick = (): Tick => ({ frozen: true, events: [], problems: [], unchecked: [] })
+
+/** How a watcher does its duties, and tells of them. */
+export type Duties = {
+  /** One duty's failure stops no other. It is an alert when it starts, and not again until it has ended. */
+  perform<T>(tick: Tick, duty: string, work: () => Promise<T>): Promise<T | undefined>
+  /** Passes on events that are in the trail. */
+  announce(tick: Tick, events: readonly WatchEvent[]): void
+}
+
+/** Starts with no duty failing. */
+export function createDuties(gate: Gate, onEvent?: (event: WatchEvent) => void): Duties {
+  const failing = new Set<string>()
+
+  function announce(tick: Tick, events: readonly WatchEvent[]): void {
+    tick.events.push(...events)
+    for (const event of events) onEvent?.(event)
+  }
+
+  async function perform<T>(tick: Tick, duty: string, work: () => Promise<T>): Promise<T | undefined> {
+    try {
+      const result = await work()
+      failing.delete(duty)
+      return result
+    } catch (error) {
+      const message = `could not ${duty}: ${messageOf(error)}`
+      tick.problems.push(message)
+      if (failing.has(duty)) return undefined
+      failing.add(duty)
+      const event: WatchEvent = { event: 'problem', level: 'alert', message }
+      await gate.ledger
+        .write((tx) => recordEvents(tx, [event]))
+        .catch((failure) => tick.problems.push(`could not record that alert: ${messageOf(failure)}`))
+      announce(tick, [event])
+      return undefined
+    }
+  }
+
+  return { perform, announce }
+}

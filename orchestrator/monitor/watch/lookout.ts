@@ -1,0 +1,149 @@
+import { toJson } from '../../base/index.ts'
+import { atPriority, readPulse, timeAt } from '../../chain/index.ts'
+import {
+  type Effort,
+  freezeChain,
+  type Gate,
+  observe,
+  policyInForce,
+  type Standing,
+} from '../../gate/index.ts'
+import { Refusal } from '../../model/index.ts'
+import { openSession, type Session } from '../reconcile/session.ts'
+import { FULL_EVERY_MS } from './cadence.ts'
+import { followChain, readUnchecked, sweep } from './cursor.ts'
+import { findDue, revokeDue, type Setbacks } from './defend.ts'
+import type { Duties, Tick } from './duties.ts'
+import { recordEvents, type WatchEvent } from './events.ts'
+import { reviewSpenders } from './spenders.ts'
+import { markStore, type Stillness, type Stir, stirInStore, stirOnChain, takeStillness } from './stillness.ts'
+
+/** A full look. `quiet` is the stretch before it in which nothing stirred. */
+export type Sighting = { session: Session; quiet: Stillness | undefined }
+
+/** What a watcher can do, apart from when it does so. None of it throws. */
+export type Lookout = {
+  /** What the last full look saw, if it saw all that it should. */
+  still(): Stillness | undefined
+  /** What has changed since then. With `asksNode` off, only the store is asked. */
+  feel(tick: Tick, asksNode: boolean): Promise<Stir>
+  /** Reads the wallet and its spenders in full, and revokes what is due. */
+  defend(tick: Tick, effort?: Effort): Promise<Sighting | undefined>
+  /** Reconciles the blocks up to a full look. */
+  follow(tick: Tick, sighting: Sighting, signal?: AbortSignal): Promise<void>
+  /** Passes the quiet blocks since. False if their logs call for a full look. */
+  sweep(tick: Tick): Promise<boolean>
+}
+
+/** Puts the store's freeze on chain too, where it outlasts a lost store or a re-delegation that is undone. */
+async function carryFreeze(gate: Gate, { state, snapshot }: Standing): Promise<WatchEvent[]> {
+  if (!state.freeze || snapshot.flagged || !(await gate.guardian())) return []
+  const outcome = await freezeChain(gate, state.freeze.reason)
+  if ('problem' in outcome) throw new Refusal('FREEZE_NOT_SENT', outcome.problem)
+  const message = `the wallet is frozen: ${state.freeze.reason}`
+  const event: WatchEvent = { event: 'frozen', level: 'alert', message, details: outcome }
+  await gate.ledger.write((tx) => recordEvents(tx, [event]))
+  return [event]
+}
+
+/** Creates a lookout. With `freeze`, a bypass freezes the wallet. */
+export function createLookout(gate: Gate, { perform, announce }: Duties, freeze: boolean): Lookout {
+  const setbacks: Setbacks = new Map()
+  let still: Stillness | undefined
+
+  async function compare(tick: Tick, seen: Stillness, asksNode: boolean): Promise<Stir> {
+    const { session, queries, last } = seen
+    if (Math.abs(Date.now() - session.moment.takenAt) > FULL_EVERY_MS) return 'alarm'
+    const pulse = asksNode
+      ? await atPriority('urgent', () => readPulse(gate.rpc, gate.wallet, queries))
+      : last
+    // The store is read second, so that it knows of every action that the pulse shows.
+    const inStore = await stirInStore(gate, seen)
+    // A lagging backend has nothing new to say.
+    const isNewer = pulse.block >= last.block
+    const onChain = isNewer ? stirOnChain(seen, pulse) : 'none'
+    if (isNewer && onChain === 'none' && inStore === 'none') seen.last = pulse
+    const now = Math.max(Number(pulse.timestamp), timeAt(session.snapshot.head.timestamp))
+    const isDue = (await findDue(session, setbacks, now)).length > 0
+    if (isDue || onChain === 'alarm' || (onChain === 'own' && inStore === 'none')) return 'alarm'
+    Object.assign(tick, { block: String(seen.last.block), frozen: session.state.freeze !== undefined })
+    return inStore
+  }
+
+  async function listUnchecked(tick: Tick, { moment }: Session): Promise<void> {
+    const unchecked = await gate.ledger.read((db) => readUnchecked(db, moment.affirmedBlock))
+    tick.unchecked = toJson(unchecked) as Tick['unchecked']
+  }
+
+  async function passQuiet(tick: Tick, { session, last }: Stillness): Promise<boolean> {
+    const events = await sweep(session, last)
+    announce(tick, events ?? [])
+    await listUnchecked(tick, session)
+    return events !== undefined
+  }
+
+  return {
+    still: () => still,
+
+    async feel(tick, asksNode) {
+      const seen = still
+      if (!seen) return 'alarm'
+      return (await perform(tick, 'read the chain', () => compare(tick, seen, asksNode))) ?? 'none'
+    },
+
+    async defend(tick, effort) {
+      const quiet = still
+      still = undefined
+      const opening = await perform(tick, 'read the chain', async () => ({
+        before: await gate.ledger.read(markStore),
+        standing: await observe(gate),
+      }))
+      if (!opening) return undefined
+      const { before, standing } = opening
+      const { head } = standing.snapshot
+      Object.assign(tick, { block: String(head.number), frozen: standing.state.freeze !== undefined })
+      await perform(tick, 'freeze on chain', async () => announce(tick, await carryFreeze(gate, standing)))
+      const session = await perform(tick, 'read the allowances', () => openSession(gate, standing, effort))
+      if (!session) return undefined
+      const mark = await perform(tick, 'review the spenders', async () => {
+        const { grants } = await gate.ledger.read(markStore)
+        announce(tick, await reviewSpenders(session))
+        return { ...before, grants }
+      })
+      await perform(tick, 'revoke', async () => announce(tick, await revokeDue(session, setbacks)))
+      const { coverage } = session.survey
+      await perform(tick, 'search for approvals', async () => {
+        if (coverage instanceof Refusal) throw coverage
+      })
+      // A search that cannot be done is no reason to look in full every time. One that is under way is.
+      const isSearching = !(coverage instanceof Refusal) && coverage.to < head.number
+      if (mark && !isSearching)
+        still = await perform(tick, 'read the chain', () => takeStillness(session, mark))
+      return { session, quiet }
+    },
+
+    async follow(tick, { session, quiet }, signal) {
+      const following = {
+        freeze,
+        announce: (events: readonly WatchEvent[]) => announce(tick, events),
+        signal,
+      }
+      await perform(tick, 'find the policy in force', () => policyInForce(gate, session.snapshot.digest))
+      await perform(tick, 'check the newest blocks', () =>
+        atPriority('history', async () => {
+          if (quiet && quiet.last.block < session.snapshot.head.number) await passQuiet(tick, quiet)
+          await followChain(session, following)
+          await listUnchecked(tick, session)
+        }),
+      )
+      tick.frozen ||= tick.events.some(({ event }) => event === 'frozen')
+    },
+
+    async sweep(tick) {
+      const seen = still
+      if (!seen) return false
+      const pass = () => atPriority('history', () => passQuiet(tick, seen))
+      return (await perform(tick, 'check the newest blocks', pass)) ?? true
+    },
+  }
+}

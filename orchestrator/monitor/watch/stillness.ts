@@ -1,0 +1,102 @@
+import { type Address, zeroAddress } from 'viem'
+import { stringify } from '../../base/index.ts'
+import {
+  allowanceQuery,
+  balanceQuery,
+  controlGetters,
+  controlSlots,
+  type Pulse,
+  type PulseQueries,
+  permitQueries,
+  readPulse,
+  registryQueries,
+  slotQuery,
+  wordOf,
+} from '../../chain/index.ts'
+import type { Gate } from '../../gate/index.ts'
+import { type Db, knownGrants, readWalletState, trailHead, trailPages } from '../../ledger/index.ts'
+import { type Grant, grantKey, NATIVE } from '../../model/index.ts'
+import type { Session } from '../reconcile/session.ts'
+import { acceptanceQuery, baselinesNote } from './spenders.ts'
+
+// A full look at the chain is taken only when a pulse, of one or two calls, differs from the state that the last one saw.
+
+/** The entries that say that the gate has acted. */
+const DOINGS = ['attempt', 'execution', 'settlement', 'signature'] as const
+
+/** The store as a full look found it, before it reviewed the spenders. */
+export type StoreMark = { seq: number; grants: Grant[] }
+
+/** What a full look saw. The getters are in three runs: controls, doings, and balances. */
+export type Stillness = StoreMark & {
+  session: Session
+  queries: PulseQueries
+  /** Where the doings and the balances start among the getters. */
+  starts: { doings: number; balances: number }
+  /** The newest pulse that showed no change. */
+  last: Pulse
+  /** Whether a spender is watched. */
+  hasSpenders: boolean
+}
+
+/** `own` is what the gate's own actions may explain. */
+export type Stir = 'none' | 'own' | 'alarm'
+
+/** Reads the store's side of a `Stillness`. */
+export async function markStore(db: Db): Promise<StoreMark> {
+  return { seq: (await trailHead(db))?.seq ?? -1, grants: await knownGrants(db) }
+}
+
+/** Takes the pulse at a session's head. Gives nothing on a chain whose EVM shows neither its own height nor a nonce. */
+export async function takeStillness(session: Session, mark: StoreMark): Promise<Stillness | undefined> {
+  const { gate, snapshot, names, lens } = session
+  const { rpc, wallet } = gate
+  const spenders = Object.entries((await gate.ledger.read(baselinesNote.read)) ?? {})
+  const tokens = [...names.tokens.values()].filter(({ standard }) => standard !== 'erc1155')
+  const controls = [
+    ...registryQueries(gate.registries, wallet, snapshot.guardians),
+    ...spenders.flatMap(([spender, { control, flaggedAt }]) => [
+      ...controlGetters(spender as Address, control),
+      ...(flaggedAt === undefined ? [] : [acceptanceQuery(session, spender as Address)]),
+    ]),
+  ]
+  const doings = [
+    slotQuery(wallet, lens.history.relaySlot),
+    ...tokens.flatMap(({ address }) => (address === NATIVE ? [] : permitQueries(address, wallet))),
+    ...mark.grants.map((grant) => allowanceQuery(grant, wallet)),
+  ]
+  const queries = {
+    getters: [...controls, ...doings, ...tokens.map((token) => balanceQuery(token, wallet))],
+    slots: spenders.flatMap(([spender]) => controlSlots(spender as Address)),
+  }
+  const last = await readPulse(rpc, wallet, queries, snapshot.head.number)
+  if (last.block !== snapshot.head.number || last.created === zeroAddress) return undefined
+  const starts = { doings: controls.length, balances: controls.length + doings.length }
+  return { ...mark, session, queries, starts, last, hasSpenders: spenders.length > 0 }
+}
+
+/** What the store has learned since a full look, at no cost to the node. */
+export async function stirInStore({ ledger }: Gate, { session, seq, grants }: Stillness): Promise<Stir> {
+  const [state, known] = await ledger.read(
+    async (db) => [await readWalletState(db), await knownGrants(db)] as const,
+  )
+  const watched = new Set(grants.map(grantKey))
+  const isAsSeen =
+    stringify([state.freeze, state.seen]) === stringify([session.state.freeze, session.state.seen])
+  if (!isAsSeen || known.some((grant) => !watched.has(grantKey(grant)))) return 'alarm'
+  for await (const lines of trailPages(ledger, { after: seq, types: DOINGS }))
+    if (lines.length > 0) return 'own'
+  return 'none'
+}
+
+/** How a pulse differs from the last still one. Income is no stir, and neither is interest. */
+export function stirOnChain({ last, starts }: Stillness, now: Pulse): Stir {
+  const controls = ({ getters, slots }: Pulse): string => stringify([getters.slice(0, starts.doings), slots])
+  if (controls(now) !== controls(last)) return 'alarm'
+  const doings = ({ getters, created }: Pulse): string =>
+    stringify([getters.slice(starts.doings, starts.balances), created])
+  const hasFallen = now.getters.some(
+    (answer, at) => at >= starts.balances && (wordOf(answer) ?? -1n) < (wordOf(last.getters[at]) ?? -1n),
+  )
+  return hasFallen || doings(now) !== doings(last) ? 'own' : 'none'
+}
