@@ -14,7 +14,16 @@ export {
 } from './draws/index.ts'
 export { expireHeld } from './holds/index.ts'
 export { findEarlier, recover, stopRecovery } from './lifecycle/index.ts'
-export { type AgentRun, catchUp, lookUp, release, runAgent, send, sendRevoke } from './requests/index.ts'
+export {
+  type AgentRun,
+  catchUp,
+  lookUp,
+  readForCaller,
+  release,
+  runAgent,
+  send,
+  sendRevoke,
+} from './requests/index.ts'
 export {
   type AdminCall,
   type AdminIntent,

@@ -25,6 +25,7 @@ export function explainDecision(decision: Decision): string {
     case 'allowed':
       return `It would pass now: ${summary}. Nothing was signed.`
     case 'blocked':
+      if (code === 'BUSY') return `Interlock is busy (BUSY): ${reason}. Nothing was checked or signed.${mend}`
       return `Interlock refused this at the ${stage} stage ${why} Nothing was signed. ${retry}${mend}`
     case 'held':
       return `Interlock has held this for a person's approval ${why} Nothing is signed yet. Do not change or split it: repeat the identical request later to get the outcome.`

@@ -83,7 +83,6 @@ export function burst(rig: Rig): Promise<Figure[]> {
         ),
       )
       const { calls, overRate } = base.node
-      console.error(tallied(calls.map(({ method }) => method)))
       const rate = 200_000 / ms
       const landed = await base.chain.nonce(base.payer.wallet.address)
       return [

@@ -109,7 +109,7 @@ export function run(args: string[], env: Record<string, string | undefined>): Ru
 
 /** Amounts differ, as they would in earnest, so that no two payments can share a trace. */
 export function paymentOf(index: number, to = 'treasury'): Action {
-  return transfer('USDC', to, 10_000n + BigInt(index))
+  return transfer('USDC', to, String(10_000 + index))
 }
 
 /** Sends until the answer is something other than `BUSY`, coming back when told to. */

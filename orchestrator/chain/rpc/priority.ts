@@ -4,9 +4,15 @@ import { AsyncLocalStorage } from 'node:async_hooks'
  * Who gets a limited node's calls. `urgent` goes ahead of everything. The others share what is left in these
  * proportions, so that none of them starves.
  */
-export const SHARES = { urgent: Number.POSITIVE_INFINITY, inFlight: 32, fresh: 16, history: 1 } as const
+export const SHARES = {
+  urgent: Number.POSITIVE_INFINITY,
+  inFlight: 32,
+  fresh: 16,
+  reads: 8,
+  history: 1,
+} as const
 
-/** Freezes and revokes, actions that are signed, new actions, and the reading of past blocks. */
+/** Freezes and revokes, actions that are signed, new actions, a caller's own reads, and the reading of past blocks. */
 export type Priority = keyof typeof SHARES
 
 const running = new AsyncLocalStorage<Priority>()

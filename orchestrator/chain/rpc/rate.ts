@@ -1,11 +1,11 @@
 /** Providers count by the second. The rest allows for calls that arrive closer together than they left. */
-const WINDOW_MS = 1_050
+const WINDOW_MS = 1_030
 /** The share of the calls that a provider was seen to take in a second, which is kept to. */
-const MARGIN = 0.96
+const MARGIN = 0.98
 /** A first refusal of a few calls says little, as others may share the key. */
 const LOWEST_FIRST_RATE = 10
 /** After this long at the full rate with no refusal the rate is a tenth higher, and it then grows ever faster. */
-const PROBE_SECONDS = 20
+const PROBE_SECONDS = 10
 
 /** A call that has left. */
 export type Sent = { at: number; isRefused?: boolean }

@@ -112,7 +112,7 @@ async function pass(
   }
   const leave = request.isUrgent
     ? () => {}
-    : await waitInLine(gate, { isRevoke: foresight.isRevoke, hasStarted: isAgain, signal })
+    : await waitInLine(gate, foresight.isRevoke ? 'revoke' : 'action', { hasStarted: isAgain, signal })
   try {
     const clearance = await clear(gate, request, run)
     if (dryRun) return await record(gate, request, passedDryRun(clearance))

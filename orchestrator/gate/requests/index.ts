@@ -1,4 +1,5 @@
 export { type AgentRun, runAgent } from './agent.ts'
+export { readForCaller } from './line.ts'
 export { release } from './release.ts'
 export { catchUp, lookUp, send } from './send.ts'
 export { sendRevoke } from './unwind.ts'

@@ -1,3 +1,4 @@
+import { atPriority } from '../../chain/index.ts'
 import { Refusal } from '../../model/index.ts'
 import { type Gate, perGate } from '../wallet/index.ts'
 
@@ -18,11 +19,14 @@ export type Leave = () => void
 type Waiter = { start(): void; refuse(refusal: Refusal): void }
 type Line = { running: number; waiting: Waiter[] }
 
-/** Revokes have a line of their own. */
+/** Each kind of work has a line of its own, so that none can crowd out another. */
+export type Work = 'revoke' | 'action' | 'read'
+
 const linesOf = perGate(
-  (): Record<'revokes' | 'others', Line> => ({
-    revokes: { running: 0, waiting: [] },
-    others: { running: 0, waiting: [] },
+  (): Record<Work, Line> => ({
+    revoke: { running: 0, waiting: [] },
+    action: { running: 0, waiting: [] },
+    read: { running: 0, waiting: [] },
   }),
 )
 
@@ -39,7 +43,7 @@ function limitsOf({ rpc, settings }: Gate): { running: number; waiting: number; 
 function busy(gate: Gate, { running, waiting }: Line): Refusal {
   const ahead = running + waiting.length
   const seconds = Math.max(1, Math.ceil(ahead / 2 / limitsOf(gate).perSecond))
-  return new Refusal('BUSY', `${ahead} actions are ahead of this one, so it cannot start in time`, {
+  return new Refusal('BUSY', `${ahead} requests are ahead of this one, so it cannot start in time`, {
     hint: `Send it again in ${seconds} s.`,
     retryable: true,
     details: { retryAfterSeconds: String(seconds) },
@@ -62,9 +66,10 @@ function advance(gate: Gate, line: Line): void {
  */
 export function waitInLine(
   gate: Gate,
-  { isRevoke, hasStarted, signal }: { isRevoke?: boolean; hasStarted: boolean; signal?: AbortSignal },
+  work: Work,
+  { hasStarted, signal }: { hasStarted?: boolean; signal?: AbortSignal } = {},
 ): Promise<Leave> {
-  const line = linesOf(gate)[isRevoke ? 'revokes' : 'others']
+  const line = linesOf(gate)[work]
   const limits = limitsOf(gate)
   let isRunning = false
   function enter(): Leave {
@@ -101,4 +106,10 @@ export function waitInLine(
     if (hasStarted) line.waiting.unshift(waiter)
     else line.waiting.push(waiter)
   })
+}
+
+/** Reads the chain for a caller. On a node with a limit it waits in line, and takes little from the gate's own share. */
+export async function readForCaller<T>(gate: Gate, read: () => Promise<T>): Promise<T> {
+  const leave = gate.rpc.perSecond() === undefined ? undefined : await waitInLine(gate, 'read')
+  return atPriority('reads', read).finally(leave)
 }

@@ -11,7 +11,7 @@ import {
 import { z } from 'zod'
 import { wireQuantity } from '../../base/index.ts'
 import { readHead, readTip } from '../../chain/index.ts'
-import type { Gate } from '../../gate/index.ts'
+import { type Gate, readForCaller } from '../../gate/index.ts'
 import { nameField, Refusal, resolveAddress } from '../../model/index.ts'
 import { provide } from '../rpc/provider.ts'
 import { readNames } from './contract-tools.ts'
@@ -23,8 +23,8 @@ const POLL_MS = 500
 const txHash = z.string().regex(/^0x[0-9a-fA-F]{64}$/, 'expected 0x and 64 hex digits')
 const blockIdentifier = z.string().regex(/^(\d{1,18}|0x[0-9a-fA-F]{64})$/, 'expected a block number or hash')
 
-const quantity = ({ rpc }: Gate, method: string, ...params: unknown[]): Promise<bigint> =>
-  rpc.request(method, params, wireQuantity)
+const quantity = (gate: Gate, method: string, ...params: unknown[]): Promise<bigint> =>
+  readForCaller(gate, () => gate.rpc.request(method, params, wireQuantity))
 
 /** Something from the node, in viem's form. */
 async function fetchOne<Raw>(

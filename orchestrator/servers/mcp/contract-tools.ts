@@ -2,7 +2,7 @@ import { type AbiParameter, decodeAbiParameters, formatUnits, getAddress } from 
 import { z } from 'zod'
 import { printable, stringify, wireBytes } from '../../base/index.ts'
 import { describeRevert, RpcError } from '../../chain/index.ts'
-import type { Gate } from '../../gate/index.ts'
+import { type Gate, readForCaller } from '../../gate/index.ts'
 import {
   createEncodingRoom,
   type EncodingRoom,
@@ -75,7 +75,9 @@ async function read(gate: Gate, names: Names, input: CallArguments, at: string, 
   if (fn.abi.outputs.length === 0)
     throw new InputError(`${at}functionName`, 'has no outputs', 'End the signature like "returns (uint256)".')
   const params = [{ to, data: encodeCall(names, to, fn, input.args ?? [], `${at}args`, room) }, 'latest']
-  const data = await gate.rpc.request('eth_call', params, wireBytes, { alone: true }).catch((error) => {
+  const data = await readForCaller(gate, () =>
+    gate.rpc.request('eth_call', params, wireBytes, { alone: true }),
+  ).catch((error) => {
     if (!(error instanceof RpcError && error.kind === 'rejected')) throw error
     const reason = describeRevert(error.data, error.nodeMessage)
     throw new Refusal('REVERTED', `the call reverted: ${reason}`, { hint: UNTRUSTED })

@@ -105,14 +105,16 @@ export function actionResult(decision: Decision, fields: object): CallToolResult
 export function errorResult(error: unknown, { readOnlyHint }: ToolAnnotations): CallToolResult {
   const { code, hint } = error instanceof InterlockError ? error : { code: 'ERROR', hint: undefined }
   const isUnsure = !readOnlyHint && !(error instanceof InputError || error instanceof Refusal)
-  const isPassing = error instanceof ProviderError && error.code === CODES.internal
+  const isPassing =
+    error instanceof ProviderError && [CODES.internal, CODES.busy].some((one) => one === error.code)
   const retryable = isUnsure || isPassing || (error instanceof Refusal && error.retryable)
   const retry = retryable
     ? 'The same request may work later.'
     : 'Trying the same request again will not help.'
   const message = messageOf(error)
+  const details = error instanceof Refusal ? error.details : undefined
   const text = [`Error: ${message}.`, hint, isUnsure ? UNSURE : retry].filter(Boolean).join(' ')
-  return result(text, { error: { code, message, hint, retryable } }, true)
+  return result(text, { error: { code, message, hint, retryable, details } }, true)
 }
 
 /** A line of `expect` in words. Repeating its whole schema in each tool would double what a model has to read. */

@@ -1,5 +1,5 @@
 import { RpcError } from '../../chain/index.ts'
-import { type Decision, InputError, InterlockError, messageOf } from '../../model/index.ts'
+import { type Decision, InputError, InterlockError, messageOf, Refusal } from '../../model/index.ts'
 import { explainDecision } from '../outcome.ts'
 
 /** Error codes of JSON-RPC, EIP-1193, EIP-1474 and EIP-5792. */
@@ -15,6 +15,7 @@ export const CODES = {
   notAtomic: 5760,
   waiting: -32002,
   failed: -32003,
+  busy: -32005,
   invalidRequest: -32600,
   unknownMethod: -32601,
   invalidParams: -32602,
@@ -38,6 +39,7 @@ export class ProviderError extends Error {
 /** The error for a decision that gives its caller no hash or signature. */
 export function decisionError(decision: Decision): ProviderError {
   const { status } = decision
+  if (decision.code === 'BUSY') return new ProviderError(CODES.busy, explainDecision(decision), decision)
   const isWaiting = status === 'held' || status === 'unknown'
   const code = isWaiting ? CODES.waiting : status === 'failed' ? CODES.failed : CODES.refused
   return new ProviderError(code, explainDecision(decision), decision)
@@ -49,6 +51,10 @@ export function toProviderError(error: unknown): ProviderError {
   if (error instanceof RpcError && error.rpcCode !== undefined)
     return new ProviderError(error.rpcCode, error.nodeMessage, error.data)
   const hint = error instanceof InterlockError && error.hint ? `. ${error.hint}` : ''
+  if (error instanceof Refusal && error.code === 'BUSY') {
+    const { code, retryable, details } = error
+    return new ProviderError(CODES.busy, error.message + hint, { code, retryable, details })
+  }
   return new ProviderError(
     error instanceof InputError ? CODES.invalidParams : CODES.internal,
     messageOf(error) + hint,

@@ -1,6 +1,6 @@
 import { getAddress, zeroHash } from 'viem'
 import { z } from 'zod'
-import { actionRequest, findEarlier, type Gate } from '../../gate/index.ts'
+import { actionRequest, findEarlier, type Gate, readForCaller } from '../../gate/index.ts'
 import { findAction, markHanded } from '../../ledger/index.ts'
 import { type Action, type Decision, InputError, messageOf, Refusal } from '../../model/index.ts'
 import type { Interlock } from '../../workspace/index.ts'
@@ -43,7 +43,7 @@ export function askNode({
   method,
   params,
 }: Pick<RpcCall, 'gate' | 'method' | 'params'>): Promise<unknown> {
-  return gate.rpc.request(method, params, z.unknown(), { alone: true })
+  return readForCaller(gate, () => gate.rpc.request(method, params, z.unknown(), { alone: true }))
 }
 
 /** Refuses a request that names another account than the wallet. */
