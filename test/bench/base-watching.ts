@@ -92,7 +92,7 @@ export async function revokeUnderLoad(rig: Rig): Promise<Figure[]> {
       let refused = 0
       const loops = Array.from({ length: 100 }, async (_, index) => {
         for (; !signal.aborted; refused++) {
-          const { details } = await interlock.send(action(index), { signal })
+          const { details } = await interlock.send(action(index))
           if (details?.retryAfterSeconds) await sleep(100)
         }
       })

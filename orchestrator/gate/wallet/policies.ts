@@ -28,7 +28,8 @@ export async function findPolicy(gate: Gate, digest: Hex): Promise<Policy | unde
     await gate.ledger.write((tx) => recordPolicy(tx, draft))
     text = draft.text
   }
-  const policy = readPolicyText(text, gate.wallet)
+  // Of many who ask at once, only the first compiles it.
+  const policy = compiledPolicies(gate).get(digest) ?? readPolicyText(text, gate.wallet)
   compiledPolicies(gate).set(digest, policy)
   return policy
 }
