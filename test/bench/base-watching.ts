@@ -11,6 +11,7 @@ import type { Rig } from './rig.ts'
 
 /** Two rounds of an idle watcher's looks. */
 const IDLE_SECONDS = 72
+const CATCH_UP_MS = 20_000
 const LOOK_SECONDS = 2
 const [TOKENS, SPENDERS] = [5, 20]
 
@@ -18,7 +19,7 @@ const [TOKENS, SPENDERS] = [5, 20]
 async function idleCalls(base: BaseRig, seconds: number): Promise<number> {
   const watcher = base.spawn('watch')
   await watcher.says(/leads/)
-  for (let seen = -1; base.node.calls.length - seen > 6; await sleep(3_000)) seen = base.node.calls.length
+  await sleep(CATCH_UP_MS)
   base.node.reset()
   await sleep(seconds * 1000)
   await watcher.kill()
