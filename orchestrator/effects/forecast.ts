@@ -45,10 +45,13 @@ function traceWithin(
 ): Promise<Trace | undefined> {
   const mostGas = min(MAX_GAS, head.gasLimit)
   const steps = calls.map((call, index) => ({ call, terms: { ...fees, gas: limits[index] ?? mostGas } }))
-  return tracer({ from, head, steps }).catch((error) => {
-    if (isShortOfFunds(error)) return undefined
-    throw error
-  })
+  return tracer({ from, head, steps }).then(
+    (trace) => (couldNotPay(trace) ? undefined : trace),
+    (error) => {
+      if (isShortOfFunds(error)) return undefined
+      throw error
+    },
+  )
 }
 
 function price(rpc: Rpc, { calls, head, fees }: ForecastRequest, limits: bigint[]): Promise<PricedCall[]> {
@@ -104,6 +107,11 @@ export async function forecastCalls(
   // An estimate is made with no gas price, and a contract may do more once it sees one.
   const second = await attempt(limits.map((gas) => min(mostGas, max(gas * 3n, 300_000n))))
   return second.trace ? second : first
+}
+
+/** reth traces a call that sends more than the wallet has, where others refuse to. A contract's own words never stand alone here. */
+function couldNotPay(trace: Trace): boolean {
+  return trace.steps.at(-1)?.revert?.error === 'insufficient balance for transfer'
 }
 
 function isShortOfFunds(error: unknown): boolean {
