@@ -1,5 +1,6 @@
 import { defineConfig, type Rolldown, type UserConfig } from 'tsdown'
 import { bundleConsole } from './console/bundle.ts'
+import { readPublishedCode } from './sandbox/published-code.ts'
 import { noticesFor } from './script/notices.ts'
 
 const bundled = new Set<string>()
@@ -29,6 +30,15 @@ const prebuiltConsole: Rolldown.Plugin = {
   },
 }
 
+/** Puts the sandbox's borrowed bytecode in place of the module that finds it. */
+const prebuiltCode: Rolldown.Plugin = {
+  name: 'prebuilt-code',
+  load: {
+    filter: { id: /sandbox[\\/]published-code\.ts$/ },
+    handler: () => `export const readPublishedCode = () => (${JSON.stringify(readPublishedCode())})`,
+  },
+}
+
 const shared: UserConfig = {
   platform: 'node',
   target: 'node20',
@@ -41,7 +51,7 @@ const shared: UserConfig = {
 export const cli: UserConfig = {
   ...shared,
   entry: { cli: 'orchestrator/cli/main.ts' },
-  plugins: [prebuiltConsole, listBundled, notices],
+  plugins: [prebuiltConsole, prebuiltCode, listBundled, notices],
   dts: false,
   minify: true,
   // jsonc-parser's `main` is a UMD file whose own imports no bundler can follow.

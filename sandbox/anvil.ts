@@ -41,12 +41,21 @@ const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const
 
 const running = new Set<ChildProcess>()
 
+/** Refuses a number that is no port. */
+export function assertPort(port = 0): void {
+  if (!Number.isInteger(port) || port < 0 || port > 65_535)
+    throw new InputError('--port', `${port} is not a port`, 'use a whole number up to 65535')
+}
+
+/** The error for a port that something else listens on. */
+export function portInUse(port: number): InputError {
+  return new InputError('--port', `port ${port} is in use`, 'choose another, or stop what listens there')
+}
+
 /** Starts anvil on 127.0.0.1. It ends with this process at the latest. */
 export async function startAnvil(options: AnvilOptions = {}): Promise<Anvil> {
   const { chainId = 84532, port = 0, forkUrl, args = [] } = options
-  if (!Number.isInteger(port) || port < 0 || port > 65_535) {
-    throw new InputError('--port', `${port} is not a port`, 'use a whole number up to 65535')
-  }
+  assertPort(port)
   const fork = forkUrl === undefined ? undefined : parseNodeUrl(forkUrl, '--fork')
   const flags = ['--host', '127.0.0.1', '--port', String(port), '--chain-id', String(chainId)]
   if (fork) flags.push('--fork-url', fork.href, '--no-storage-caching')
@@ -116,9 +125,7 @@ async function silence(url: string): Promise<void> {
 }
 
 function startFailure(output: string, port: number, fork: URL | undefined): InterlockError {
-  if (/already in use|os error 10048/i.test(output)) {
-    return new InputError('--port', `port ${port} is in use`, 'choose another, or stop what listens there')
-  }
+  if (/already in use|os error 10048/i.test(output)) return portInUse(port)
   const reason = printable(
     createScrubber(fork ? [fork] : [])(output)
       .replace(/\s+/g, ' ')

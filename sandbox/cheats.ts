@@ -11,7 +11,7 @@ export type Cheats = {
   rpc: Rpc
   setBalance(address: Address, wei: bigint): Promise<void>
   /** Calls a function as any account, which needs ETH but no key. Throws if it reverts. */
-  callAs(from: Address, to: Address, signature: string, args: readonly unknown[]): Promise<void>
+  callAs(from: Address, to: Address, signature: string, args: readonly unknown[], wei?: bigint): Promise<void>
   /** Deploys creation code as any account. */
   deployAs(from: Address, data: Hex): Promise<Address>
   /** The balance of a token, or of ETH. */
@@ -20,7 +20,7 @@ export type Cheats = {
 
 /** `rpc` must lead to an anvil. */
 export function createCheats(rpc: Rpc): Cheats {
-  async function sendAs(request: { from: Address; to?: Address; data: Hex }) {
+  async function sendAs(request: { from: Address; to?: Address; data: Hex; value?: Hex }) {
     await rpc.request('anvil_impersonateAccount', [request.from], z.unknown())
     const receipt = await rpc
       .request('eth_sendTransactionSync', [request], receiptSchema, { retry: false })
@@ -32,8 +32,8 @@ export function createCheats(rpc: Rpc): Cheats {
     rpc,
     setBalance: async (address, wei) =>
       void (await rpc.request('anvil_setBalance', [address, toHex(wei)], z.unknown())),
-    callAs: async (from, to, signature, args) =>
-      void (await sendAs({ from, to, data: encode(signature, args) })),
+    callAs: async (from, to, signature, args, wei = 0n) =>
+      void (await sendAs({ from, to, data: encode(signature, args), value: toHex(wei) })),
     deployAs: async (from, data) => (await sendAs({ from, data })).contractAddress as Address,
     async balanceOf(holder, token) {
       if (!token) return rpc.request('eth_getBalance', [holder, 'latest'], wireQuantity)

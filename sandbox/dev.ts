@@ -2,9 +2,10 @@ import { existsSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import { type Action, NATIVE } from '../orchestrator/model/index.ts'
 import { readDraftAlone, scaffold, schemaRef, writeJsonFile } from '../orchestrator/workspace/index.ts'
+import { usdcOn } from './base-contracts.ts'
 import { clearOldSandbox } from './marker.ts'
 import { type Sandbox, type SandboxOptions, startSandbox } from './sandbox.ts'
-import { approveUsdc, payUsdc, STRANGER, sandboxPolicy, stockToken, USDC } from './world.ts'
+import { approveUsdc, payUsdc, STRANGER, sandboxPolicy, stockToken } from './world.ts'
 
 const EXAMPLES: Record<string, Action> = {
   'actions/pay-usdc.json': payUsdc('treasury', '2.5 USDC'),
@@ -17,7 +18,9 @@ const EXAMPLES: Record<string, Action> = {
 export type Dev = Sandbox & { actions: string[]; notes: string[] }
 
 /** Makes a folder a ready workspace on a new local chain. Policy and action files already there are kept. */
-export async function startDev(options: Pick<SandboxOptions, 'dir' | 'port' | 'keeperhub'>): Promise<Dev> {
+export async function startDev(
+  options: Pick<SandboxOptions, 'dir' | 'port' | 'keeperhub' | 'node'>,
+): Promise<Dev> {
   const dir = resolve(options.dir)
   await clearOldSandbox(dir)
   const { kept } = scaffold(dir, sandboxPolicy())
@@ -30,9 +33,10 @@ export async function startDev(options: Pick<SandboxOptions, 'dir' | 'port' | 'k
     dir,
     chainId,
     async stock(cheats, wallet) {
-      await stockToken(cheats, wallet, '1000')
-      for (const token of names.tokens.values())
-        if (![USDC, NATIVE].includes(token.address)) await stockToken(cheats, wallet, '1000', token)
+      const usdc = { name: 'USDC', address: usdcOn(chainId), decimals: 6 }
+      for (const token of [usdc, ...names.tokens.values()])
+        if (token === usdc || ![usdc.address, NATIVE].includes(token.address))
+          await stockToken(cheats, wallet, '1000', token)
     },
   })
   const notes = kept.length > 0 ? [`Anchored as found, so the examples may not fit: ${kept.join(', ')}`] : []

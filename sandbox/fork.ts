@@ -19,7 +19,7 @@ import { copyHoldings } from './stand-in-wallet.ts'
 import { throwawayDir } from './throwaway.ts'
 
 /** `dir` is the real workspace. Only its `interlock.json` and its policy folder are read. */
-export type ForkOptions = Pick<SandboxOptions, 'dir' | 'port' | 'keeperhub'> &
+export type ForkOptions = Pick<SandboxOptions, 'dir' | 'port' | 'keeperhub' | 'node'> &
   Pick<Gate, 'onProgress'> & { forkUrl: string }
 
 /**

@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path'
 import type { Address } from 'viem'
 import { z } from 'zod'
 import { sha256 } from '../orchestrator/base/index.ts'
-import { createRpc } from '../orchestrator/chain/index.ts'
+import { createRpc, RpcError } from '../orchestrator/chain/index.ts'
 import { InputError, parseInput } from '../orchestrator/model/index.ts'
 import {
   CONFIG_FILE,
@@ -65,7 +65,8 @@ async function isUp({ rpcUrl, wallet }: z.output<typeof markerSchema>): Promise<
     .request('eth_getBalance', [wallet, 'latest'], z.string(), { retry: false })
     .then(
       (balance) => balance !== '0x0',
-      () => false,
+      // A model node that is busy is there all the same.
+      (error) => error instanceof RpcError && error.kind === 'rate-limited',
     )
     .finally(rpc.close)
 }

@@ -4,6 +4,7 @@ import { sandboxTokenAbi, sandboxTokenBytecode } from '../generated/contracts.ts
 import { lowerAddress, wireBytes, wireWord } from '../orchestrator/base/index.ts'
 import type { Action, Token } from '../orchestrator/model/index.ts'
 import { BASE_SEPOLIA, type PolicyFiles, SEPOLIA_USDC } from '../orchestrator/workspace/index.ts'
+import { WETH } from './base-contracts.ts'
 import type { Cheats } from './cheats.ts'
 
 /** The sandbox's token stands at USDC's address, so that a policy written here carries over to Base Sepolia. */
@@ -20,7 +21,9 @@ export const PARTIES = {
 /** An address that no rule names. */
 export const STRANGER: Address = getAddress('0xbad0000000000000000000000000000000000bad')
 
-/** The slots in which the token keeps its name and symbol. */
+type Listed = Pick<Token, 'name' | 'address' | 'decimals'>
+
+/** The slots in which a test token keeps its name and symbol. */
 const TEXT_SLOTS = [3, 4]
 
 /** The sandbox's rules, with any further recipients of ETH. */
@@ -72,25 +75,36 @@ export function approveUsdc(spender: string, amount: string): Action {
   return { to: 'USDC', function: 'approve(address,uint256)', args: [spender, amount] }
 }
 
-/** Puts a test token in place, and mints whole tokens for the wallet. */
+/** Gives the wallet whole tokens. An address that has no token yet gets a test token. */
 export async function stockToken(
   cheats: Cheats,
   wallet: Address,
   whole: string,
-  { name, address, decimals }: Pick<Token, 'name' | 'address' | 'decimals'> = {
-    name: 'USDC',
-    address: USDC,
-    decimals: SEPOLIA_USDC.decimals,
-  },
+  token: Listed = { name: 'USDC', address: USDC, decimals: SEPOLIA_USDC.decimals },
+): Promise<void> {
+  const { address } = token
+  const amount = parseUnits(whole, token.decimals)
+  if (address === WETH) {
+    await cheats.setBalance(wallet, (await cheats.balanceOf(wallet)) + amount)
+    return cheats.callAs(wallet, WETH, 'deposit()', [], amount)
+  }
+  if ((await cheats.rpc.request('eth_getCode', [address, 'latest'], wireBytes)) === '0x')
+    await placeTestToken(cheats, wallet, token)
+  await cheats.callAs(wallet, address, 'mint(address,uint256)', [wallet, amount])
+}
+
+async function placeTestToken(
+  cheats: Cheats,
+  payer: Address,
+  { name, address, decimals }: Listed,
 ): Promise<void> {
   const { rpc } = cheats
   const creation = { abi: sandboxTokenAbi, bytecode: sandboxTokenBytecode }
-  const model = await cheats.deployAs(wallet, encodeDeployData({ ...creation, args: [name, name, decimals] }))
+  const model = await cheats.deployAs(payer, encodeDeployData({ ...creation, args: [name, name, decimals] }))
   const code = await rpc.request('eth_getCode', [model, 'latest'], wireBytes)
   await rpc.request('anvil_setCode', [address, code], z.unknown())
   for (const slot of TEXT_SLOTS.map((index) => toHex(index))) {
     const word = await rpc.request('eth_getStorageAt', [model, slot, 'latest'], wireWord)
     await rpc.request('anvil_setStorageAt', [address, slot, word], z.unknown())
   }
-  await cheats.callAs(wallet, address, 'mint(address,uint256)', [wallet, parseUnits(whole, decimals)])
 }

@@ -15,7 +15,7 @@ if [[ -e node_modules/solc || -e node_modules/@foundry-rs/forge ]]; then
   exit 1
 fi
 
-for name in viem zod commander @noble/hashes; do
+for name in viem zod commander @noble/hashes Permit2 Multicall3; do
   if ! grep -A 12 "^===== $name " node_modules/interlock-gate/dist/THIRD-PARTY-NOTICES.txt | grep Copyright >/dev/null; then
     echo "The notices lack the licence of $name, which is bundled." >&2
     exit 1

@@ -1,12 +1,12 @@
 import type { Address, Hex } from 'viem'
-import { lowerAddress, wireQuantity } from '../base/index.ts'
+import { lowerAddress, max, wireQuantity } from '../base/index.ts'
 import { type AnchorHistory, type Rpc, readAnchorHistory } from '../chain/index.ts'
 import { InputError, messageOf } from '../model/index.ts'
 import { judgeAnchors, type Sightings } from './anchors.ts'
 import type { TrailReport } from './report.ts'
 
-/** All that an auditor needs of the chain. */
-export type AuditChain = { rpc: Rpc; freezeSwitch: Address; auditAnchor: Address }
+/** All that an auditor needs of the chain. It is read at `least`, if the node's head is an earlier block. */
+export type AuditChain = { rpc: Rpc; freezeSwitch: Address; auditAnchor: Address; least?: bigint }
 
 /** Compares a trail with the chain as its entries go by. It writes what it finds into the report. */
 export type ChainCheck = {
@@ -29,7 +29,7 @@ export async function startChainCheck(chain: AuditChain, report: TrailReport): P
   }
   const node = await Promise.all([
     rpc.request('eth_chainId', [], wireQuantity),
-    rpc.request('eth_blockNumber', [], wireQuantity),
+    rpc.request('eth_blockNumber', [], wireQuantity).then((head) => max(head, chain.least ?? 0n)),
   ]).catch(unreadable)
   const seen: Sightings = { stores: new Map(), unaffirmed: 0, heads: new Map() }
   let wallet: Address | undefined

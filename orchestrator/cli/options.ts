@@ -26,6 +26,11 @@ export function choiceOption<const Word extends string>(
   throw new InputError(flag, `${quote(text)} is not known`, `Use ${words.join(' or ')}.`)
 }
 
+/** The model node that `--node` names, if it was given. */
+export function nodeOption(text: string | undefined): 'hosted' | 'free' | undefined {
+  return text === undefined ? undefined : choiceOption(text, '--node', ['hosted', 'free'])
+}
+
 /** A whole number from the command line, if it was given. */
 export function integerOption(text: string | undefined, flag: string): number | undefined {
   if (text === undefined) return undefined

@@ -11,7 +11,10 @@ export const COMMANDS: Record<string, CommandSpec[]> = {
     {
       usage: 'demo',
       summary: 'Play the whole story on a throwaway chain',
-      options: { '--rpc <url>': 'play it on a testnet, paid for by INTERLOCK_DEMO_KEY' },
+      options: {
+        '--rpc <url>': 'play it on a testnet, paid for by INTERLOCK_DEMO_KEY',
+        '--node <plan>': "play it on 200 ms blocks, behind a provider's limits: hosted or free",
+      },
       load: () => import('./commands/demo.ts'),
     },
     {
@@ -19,6 +22,7 @@ export const COMMANDS: Record<string, CommandSpec[]> = {
       summary: 'Run a local chain with a ready workspace',
       options: {
         '--port <number>': "the chain's port (default: any free one)",
+        '--node <plan>': "200 ms blocks, behind a provider's limits: hosted or free",
         '--keeperhub': 'send through a local stand-in for KeeperHub',
         '--fork <url>': "rehearse this workspace's policy on a fork, without its keys",
       },

@@ -10,7 +10,7 @@ export { GATE, type Interlock, interlockOf, type SendOptions } from './interlock
 export { SCHEMA_DIR, schemaRef, writeJsonSchemas } from './json-schemas.ts'
 export { createKeys, type Keys } from './keys.ts'
 export { scaffold } from './scaffold.ts'
-export { BASE_SEPOLIA, type PolicyFiles, SEPOLIA_USDC } from './starter.ts'
+export { BASE_SEPOLIA, KNOWN_TOKENS, type PolicyFiles, SEPOLIA_USDC } from './starter.ts'
 export { reconcileOptions, watcherOptions } from './watch-options.ts'
 export {
   nodeUrls,

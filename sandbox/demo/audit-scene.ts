@@ -8,9 +8,12 @@ import type { Scene, Venue } from './stage.ts'
 /** The trail is anchored and verified, and forgeries are caught. */
 export const audit: Scene<Venue> = {
   title: 'The record cannot be rewritten',
-  async play({ say, confirm, gate }) {
-    const verify = (lines: string[]) =>
-      verifyTrail({ lines: [lines], chain: { rpc: gate.rpc, ...gate.registries } })
+  async play({ say, confirm, gate, newestBlock }) {
+    const verify = async (lines: string[]) =>
+      verifyTrail({
+        lines: [lines],
+        chain: { rpc: gate.rpc, ...gate.registries, least: await newestBlock() },
+      })
     say('Every decision above is in a hash-chained trail. Its head goes on chain, through the gate.')
     const { hash, seq } = await anchorTrail(gate)
     confirm(hash !== undefined, `Entry ${seq} is anchored in ${hash}.`)

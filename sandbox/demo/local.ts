@@ -1,4 +1,5 @@
 import { BASE_SEPOLIA, scaffold } from '../../orchestrator/workspace/index.ts'
+import type { ModelNode } from '../provider/model-nodes.ts'
 import { type Sandbox, startSandbox } from '../sandbox.ts'
 import { throwawayDir } from '../throwaway.ts'
 import { sandboxPolicy, stockToken } from '../world.ts'
@@ -29,12 +30,18 @@ export const SCENES: Scene[] = [
   audit,
 ]
 
+/** The story on a model node: every scene that needs no stand-in for a service. */
+export const MODEL_NODE_SCENES: Scene[] = SCENES.filter(
+  (scene) => ![duplicate, priceEvidence].includes(scene),
+)
+
 /** Starts the demo's chain, with a workspace in a temporary folder. */
-export function startDemo(): Promise<Sandbox> {
+export function startDemo(node?: ModelNode): Promise<Sandbox> {
   const dir = throwawayDir('demo')
   scaffold(dir, sandboxPolicy())
   return startSandbox({
     dir,
+    node,
     chainId: BASE_SEPOLIA,
     stock: (cheats, wallet) => stockToken(cheats, wallet, '100'),
   })

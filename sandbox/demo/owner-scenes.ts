@@ -1,5 +1,5 @@
 import { join } from 'node:path'
-import { freezeCall, sendAdmin } from '../../orchestrator/gate/index.ts'
+import { freezeCall } from '../../orchestrator/gate/index.ts'
 import { resolveToken } from '../../orchestrator/model/index.ts'
 import { planAffirmation, submit } from '../../orchestrator/owner/index.ts'
 import { POLICY_FILE } from '../../orchestrator/policy/index.ts'
@@ -35,7 +35,7 @@ export const freeze: Scene<Venue> = {
   title: 'Someone pulls the brake',
   async play({ say, lands, refused, gate, owner }) {
     say('Someone with the right calls freeze() on FreezeSwitch, as they could from a block explorer.')
-    await sendAdmin(gate, (await gate.guardian()) ?? owner, freezeCall(gate, 'odd activity'))
+    await submit(gate, [freezeCall(gate, 'odd activity')], (await gate.guardian()) ?? owner)
     await refused(payUsdc('treasury', '5 USDC'), 'freeze', 'FROZEN')
     say('Only the owner can end a freeze. The owner affirms the wallet again.')
     await submit(gate, [(await planAffirmation(gate)).call], owner)

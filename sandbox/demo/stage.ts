@@ -1,13 +1,7 @@
 import type { Address, LocalAccount } from 'viem'
 import { max } from '../../orchestrator/base/index.ts'
-import {
-  balanceFrom,
-  balanceQuery,
-  readAll,
-  readHead,
-  readNonce,
-  viewAt,
-} from '../../orchestrator/chain/index.ts'
+import { balanceFrom, balanceQuery, readAll, readNonce, viewAt } from '../../orchestrator/chain/index.ts'
+import { readHeadAfterAdmin } from '../../orchestrator/gate/index.ts'
 import { readWalletState } from '../../orchestrator/ledger/index.ts'
 import {
   type Action,
@@ -40,6 +34,8 @@ export type Stage<Place extends Venue = Sandbox> = Pick<Workspace, 'gate'> & {
   sandbox: Place
   /** What the chain says that an address holds of `ETH` or a token of the policy. */
   balanceOf(holder: Address, asset: string): Promise<bigint>
+  /** The newest block that the story has seen. A node may answer from before it. */
+  newestBlock(): Promise<bigint>
   owner: LocalAccount
   say(text: string): void
   /** States a fact, which must hold. */
@@ -64,7 +60,14 @@ export function createStage<Place extends Venue>(
 ): Stage<Place> {
   const { gate } = workspace
   const interlock = interlockOf(workspace)
-  const nonce = (): Promise<number> => readNonce(gate.rpc, gate.wallet, 'pending')
+  async function newest(): Promise<bigint> {
+    const { settledBlock } = await gate.ledger.read(readWalletState)
+    return max((await readHeadAfterAdmin(gate)).number, settledBlock)
+  }
+  async function nonce(): Promise<number> {
+    const blocks = [await newest(), 'pending'] as const
+    return Math.max(...(await Promise.all(blocks.map((block) => readNonce(gate.rpc, gate.wallet, block)))))
+  }
   async function send(action: Action, options?: SendOptions): Promise<Answer> {
     const decision = await interlock.send(action, options)
     show({ decision })
@@ -74,14 +77,10 @@ export function createStage<Place extends Venue>(
     gate,
     sandbox,
     owner,
+    newestBlock: newest,
     async balanceOf(holder, name) {
       const asset = gate.draft().names.tokens.get(resolveToken(gate.draft().names, name, 'asset')) ?? ETHER
-      // A public node may answer from before the last receipt.
-      const block = max(
-        (await readHead(gate.rpc)).number,
-        (await gate.ledger.read(readWalletState)).settledBlock,
-      )
-      const [answer] = await readAll(viewAt(gate.rpc, block), [balanceQuery(asset, holder)])
+      const [answer] = await readAll(viewAt(gate.rpc, await newest()), [balanceQuery(asset, holder)])
       return balanceFrom(asset, holder, answer) ?? 0n
     },
     say: (say) => show({ say }),

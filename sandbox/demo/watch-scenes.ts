@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises'
 import { type Address, formatEther, type Hex, pad, parseEther, toHex, zeroAddress } from 'viem'
 import { privateKeyToAccount } from 'viem/accounts'
 import { z } from 'zod'
@@ -20,18 +21,30 @@ import type { Scene, Stage } from './stage.ts'
 
 const walletKeyOf = ({ dir }: Sandbox): Hex => readEnv(dir, {}).INTERLOCK_WALLET_KEY as Hex
 
+/** How long a watcher may take to see what a node that lags shows late. */
+const WATCH_MS = 30_000
+
+/** Has a watcher look until it reports an event of this kind. */
+async function watchFor(watcher: ReturnType<typeof createWatcher>, kind: string) {
+  for (const deadline = Date.now() + WATCH_MS; Date.now() < deadline; await sleep(200)) {
+    const found = (await watcher.tick()).events.find(({ event }) => event === kind)
+    if (found) return found
+  }
+  return undefined
+}
+
 /** The watcher takes an allowance back from a spender whose code has changed. */
 export const upgrade: Scene = {
   title: 'A spender is upgraded after it was approved',
-  async play({ say, lands, refused, confirm, gate }) {
+  async play({ say, lands, refused, confirm, gate, sandbox: { cheats } }) {
     const watcher = createWatcher(gate)
     await lands(approveUsdc('exchange', '1 USDC'))
     await watcher.tick()
     say("The sandbox points the exchange's ERC-1967 slot at a stranger's code, as an upgrade would.")
     const change = [PARTIES.exchange, PROXY_SLOTS.implementation, pad(STRANGER)]
-    await gate.rpc.request('anvil_setStorageAt', change, z.unknown())
-    await gate.rpc.request('evm_mine', [], z.unknown())
-    const revoked = (await watcher.tick()).events.find(({ event }) => event === 'revoked')
+    await cheats.rpc.request('anvil_setStorageAt', change, z.unknown())
+    await cheats.rpc.request('evm_mine', [], z.unknown())
+    const revoked = await watchFor(watcher, 'revoked')
     confirm(
       revoked !== undefined,
       `The watcher revoked it through the gate, and read back that ${revoked?.message}.`,
@@ -44,7 +57,8 @@ export const upgrade: Scene = {
 export const takeover: Scene = {
   title: 'A thief borrows the wallet for one transaction',
   async play({ say, refused, confirm, gate, owner, sandbox }) {
-    const { rpc, chainId, wallet } = gate
+    const { chainId, wallet } = gate
+    const { rpc } = sandbox.cheats
     const stolen = privateKeyToAccount(walletKeyOf(sandbox))
     const first = await readNonce(rpc, wallet, 'latest')
     const tuple = async (address: Address, nonce: number) => {
@@ -57,7 +71,7 @@ export const takeover: Scene = {
     const [from] = await rpc.request('eth_accounts', [], z.array(z.string()))
     const authorizationList = [await tuple(STRANGER, first), await tuple(zeroAddress, first + 1)]
     await rpc.request('eth_sendTransactionSync', [{ from, to: from, authorizationList }], z.unknown())
-    const frozen = (await createWatcher(gate).tick()).events.find(({ event }) => event === 'frozen')
+    const frozen = await watchFor(createWatcher(gate), 'frozen')
     confirm(frozen?.details?.hash !== undefined, `The guardian told FreezeSwitch that ${frozen?.message}.`)
     await refused(payUsdc('treasury', '5 USDC'), 'freeze', 'DELEGATION_CHANGED')
     say('In earnest the owner would now move the funds to a new key. Here the owner affirms again.')

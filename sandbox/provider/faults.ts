@@ -9,7 +9,7 @@ export type Reply = { result?: unknown; error?: NodeError; status?: number }
 type NodeError = { code: number; message: string; data?: unknown }
 type Forward = (call: Call) => Promise<Reply>
 
-/** What a proxy does wrong. Codes and texts are those reported of Base's public endpoints, Alchemy and geth. */
+/** What a proxy does wrong. Codes and texts are those reported of Base's public endpoints, Alchemy, geth and reth. */
 export type Faults = {
   /** The largest batch taken; 0 takes none. */
   batchLimit?: number
@@ -155,6 +155,13 @@ async function replyBehind(backend: Backend, call: Call, forward: Forward): Prom
   const head = Math.max((await backend.head()) - backend.lag, 0)
   if (method === 'eth_blockNumber') return { result: hex(head) }
   const params = [...call.params]
+  if (method === 'debug_traceTransaction') {
+    const { result } = await forward({ method: 'eth_getTransactionReceipt', params: [params[0]] })
+    if (Number((result as { blockNumber: string } | null)?.blockNumber) > head)
+      return { error: { code: -32001, message: 'transaction not found' } }
+  }
+  if (method === 'debug_traceBlockByNumber' && Number(params[0]) > head)
+    return { error: { code: -32001, message: `block not found: ${params[0]}` } }
   const at = BLOCK_GETTERS.includes(method) ? 0 : STATE_BLOCK_AT[method]
   if (at !== undefined) {
     const block = await heightOf(params[at], forward)

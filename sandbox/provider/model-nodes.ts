@@ -29,3 +29,9 @@ export const MODEL_NODES: Readonly<Record<'hosted' | 'free', Readonly<Faults>>> 
 
 /** A model node's name. */
 export type ModelNode = keyof typeof MODEL_NODES
+
+/** A model node's main limits, in words. */
+export function describeNode(name: ModelNode): string {
+  const { perSecond, logRange } = MODEL_NODES[name]
+  return `a ${name} plan's limits: ${perSecond} calls a second, logs ${logRange?.blocks} blocks at a time, and backends that lag`
+}

@@ -37,8 +37,15 @@ export type RpcProxy = {
 type Envelope = Call & { id: unknown }
 type Answer = { status: number; body: unknown; headers?: Record<string, string> }
 
+/** Any free port by default. A proxy that runs for days must not be `isRecording`, since the record only grows. */
+export type ProxyOptions = { port?: number; isRecording?: boolean }
+
 /** Starts a loopback proxy that plays the limits and failures of real providers. */
-export async function startProxy(upstreamUrl: string, faults: Faults = {}, port = 0): Promise<RpcProxy> {
+export async function startProxy(
+  upstreamUrl: string,
+  faults: Faults = {},
+  { port = 0, isRecording = true }: ProxyOptions = {},
+): Promise<RpcProxy> {
   let answeredTrips = 0
   let servedAt: number[] = []
 
@@ -70,8 +77,10 @@ export async function startProxy(upstreamUrl: string, faults: Faults = {}, port 
 
   async function answer(body: Envelope | Envelope[]): Promise<Answer | 'drop'> {
     const members = [body].flat()
-    proxy.calls.push(...members.map(({ method, params = [] }) => ({ method, params })))
-    proxy.batches.push(members.length)
+    if (isRecording) {
+      proxy.calls.push(...members.map(({ method, params = [] }) => ({ method, params })))
+      proxy.batches.push(members.length)
+    }
     const { delayMs } = proxy.faults
     if (delayMs) await sleep(typeof delayMs === 'number' ? delayMs : delayMs())
     const refusal = refusalOf(proxy.faults, Array.isArray(body) ? body.length : undefined)

@@ -1,5 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises'
+import type { Address } from 'viem'
 import { ahead, createQueue } from '../../orchestrator/base/index.ts'
+import { createRpc } from '../../orchestrator/chain/index.ts'
+import { createCheats } from '../../sandbox/cheats.ts'
+import { BLOCK_MS, MODEL_NODES, type ModelNode } from '../../sandbox/provider/model-nodes.ts'
+import { fundStranger } from '../../sandbox/provider/model-rig.ts'
 import type { RpcProxy } from '../../sandbox/provider/proxy.ts'
 import type { TestChain } from '../support/chain.ts'
 import type { TestPostgres } from '../support/postgres.ts'
@@ -11,16 +16,24 @@ export const REPLICAS = 4
 /** The one that is never killed, so that its memory can be followed through the whole run. */
 export const SPARED = 0
 
-const BLOCK_MS = 1_000
+const SLOW_BLOCK_MS = 1_000
 
 /** Mines blocks, and replaces the newest few with empty ones when asked. */
 export type Miner = { reorg(depth: number): Promise<void>; stop(): Promise<void> }
 
 /**
  * A real node goes from one head to the next at an instant. Anvil can answer a call at one block
- * from the state of the next, so the proxy's calls are held while its head changes.
+ * from the state of the next, so the proxy's calls are held while its head changes. With `model`, the
+ * proxy has that node's limits, blocks come at Base's pace, and a stranger pays the token in each.
  */
-export async function startMiner({ client }: TestChain, proxy: RpcProxy): Promise<Miner> {
+export async function startMiner(
+  { client, url }: TestChain,
+  proxy: RpcProxy,
+  model?: { node: ModelNode; token: Address },
+): Promise<Miner> {
+  const rpc = createRpc({ urls: [url] })
+  const transfer = model && (await fundStranger(createCheats(rpc), model.token))
+  if (model) Object.assign(proxy.faults, MODEL_NODES[model.node])
   const inTurn = createQueue()
   const inFlight = new Set<Promise<unknown>>()
   let change: Promise<unknown> | undefined
@@ -42,14 +55,21 @@ export async function startMiner({ client }: TestChain, proxy: RpcProxy): Promis
   await client.setAutomine(false)
   let isStopped = false
   async function mine(): Promise<void> {
-    for (; !isStopped; await sleep(BLOCK_MS)) await alone(() => client.mine({ blocks: 1 }))
+    while (!isStopped) {
+      const due = sleep(model ? BLOCK_MS : SLOW_BLOCK_MS)
+      await alone(async () => {
+        await transfer?.()
+        await client.mine({ blocks: 1 })
+      })
+      await due
+    }
   }
   const mining = ahead(mine())
   return {
     reorg: (depth) => alone(() => client.request({ method: 'anvil_reorg', params: [depth, []] } as never)),
     stop() {
       isStopped = true
-      return mining
+      return mining.finally(rpc.close)
     },
   }
 }
@@ -70,9 +90,10 @@ export function createFaults(world: World): Record<string, () => Promise<void>> 
     restart: () => postgres.restart(random(2_000)),
     reorg: () => miner.reorg(1 + random(3)),
     async lag() {
+      const usual = proxy.faults.lag
       proxy.faults.lag = 1 + random(8)
       await sleep(1_000 + random(2_000))
-      proxy.faults.lag = undefined
+      proxy.faults.lag = usual
     },
     async rateLimit() {
       proxy.faults.rateLimit = { times: 20 + random(100), status: random(2) === 0 ? 200 : 429 }

@@ -15,7 +15,7 @@ import { auditChain, auditTrail, type Payment } from './replicas-audit.ts'
 import { createFaults, type Miner, REPLICAS, SPARED, startMiner } from './replicas-faults.ts'
 import { createFleet, type Fleet } from './replicas-fleet.ts'
 
-// npm run soak:replicas -- [--seed TEXT] [--count N] [--minutes N]
+// npm run soak:replicas -- [--seed TEXT] [--count N] [--minutes N] [--node hosted]
 
 const CALLERS = 32
 /** The share of each token's payments that its cap admits, so that callers race for a last unit four times. */
@@ -29,10 +29,12 @@ const { values } = parseArgs({
     seed: { type: 'string', default: '1' },
     count: { type: 'string', default: '5000' },
     minutes: { type: 'string', default: '60' },
+    node: { type: 'string' },
   },
 })
 const count = parseInput(z.coerce.number().int().min(100), values.count, '--count')
 const minutes = parseInput(z.coerce.number().positive().max(1440), values.minutes, '--minutes')
+const node = parseInput(z.literal('hosted').optional(), values.node, '--node')
 const startedAt = Date.now()
 const elapsed = (): number => Math.round((Date.now() - startedAt) / 1000)
 const megabytes = (bytes: number): number => Math.round(bytes / 2 ** 20)
@@ -74,9 +76,10 @@ async function setUp() {
 async function insist(fleet: Fleet, { token, amount, answers }: Payment, caller: string): Promise<void> {
   const random = seeded(`${values.seed}:${amount}:${caller}`)
   const action = { ...transfer(token.symbol, 'treasury', String(amount)), idempotencyKey: `pay-${amount}` }
-  for (; ; await sleep(100 + random(900))) {
+  for (let toldMs = 0; ; await sleep(toldMs + 100 + random(900))) {
     if (fleet.problems.length > 0) throw new Error(fleet.problems.join('\n'))
     const decision = await fleet.send(random(REPLICAS), action)
+    toldMs = Number(decision?.details?.retryAfterSeconds ?? 0) * 1000
     if (!decision) continue
     const { id, status, code, warnings } = decision
     answers.push({ id, status, code, warnings })
@@ -124,7 +127,11 @@ async function race(fleet: Fleet, miner: Miner, payments: Payment[]) {
 async function soak(): Promise<string[]> {
   const { w, payments } = await setUp()
   const fleet = await createFleet(w.dir, { ...w.env, INTERLOCK_RPC_URL: proxy.url })
-  const miner = await startMiner(chain, proxy)
+  const miner = await startMiner(
+    chain,
+    proxy,
+    node && { node, token: (payments[0] as Payment).token.address },
+  )
   // The first leader is one that may be killed.
   await Promise.all(Array.from({ length: REPLICAS - 1 }, (_, n) => fleet.start(n + 1)))
   while (fleet.leader() < 0) await sleep(50)

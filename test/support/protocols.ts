@@ -1,5 +1,6 @@
 import { type Address, type Hex, maxUint256, parseEther, parseUnits, toHex, zeroAddress } from 'viem'
-import { packageArtifact, packageFile } from './artifacts.ts'
+import { readPublishedCode } from '../../sandbox/published-code.ts'
+import { packageArtifact } from './artifacts.ts'
 import { STRANGER, type TestChain } from './chain.ts'
 
 /** Where the protocols landed. The stranger holds the liquidity, and a stock of every ERC-20 but shares. */
@@ -95,10 +96,7 @@ export async function installWeth(chain: TestChain): Promise<Address> {
 
 /** Puts Permit2 at its canonical address. Its signing domain is right on any chain but 31337. */
 export async function installPermit2(chain: TestChain): Promise<Address> {
-  const source = packageFile('@uniswap/v4-periphery/lib/permit2/test/utils/DeployPermit2.sol')
-  const code = /hex"([0-9a-f]+)"/.exec(source)?.[1]
-  if (!code) throw new Error('@uniswap/v4-periphery no longer holds the code of Permit2')
-  await chain.client.setCode({ address: PERMIT2, bytecode: `0x${code}` })
+  await chain.client.setCode({ address: PERMIT2, bytecode: readPublishedCode().permit2 })
   return PERMIT2
 }
 

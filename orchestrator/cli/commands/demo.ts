@@ -1,7 +1,9 @@
 import { type Audience, playDemo } from '../../../sandbox/demo/demo.ts'
 import type { Scene, Venue } from '../../../sandbox/demo/stage.ts'
 import { startOnTestnet, TESTNET_SCENES } from '../../../sandbox/demo/testnet.ts'
+import { InputError } from '../../model/index.ts'
 import type { Invocation, Report } from '../command.ts'
+import { nodeOption } from '../options.ts'
 import { print } from '../output.ts'
 import { untilSignal } from '../signals.ts'
 import { done } from '../style.ts'
@@ -12,12 +14,21 @@ import { nextLines } from '../views/next.ts'
 /** `interlock demo` */
 export async function run({
   json,
-  options: { rpc },
-}: Invocation<{ rpc?: string }>): Promise<Report | number> {
+  options,
+}: Invocation<{ rpc?: string; node?: string }>): Promise<Report | number> {
+  const { rpc } = options
+  const node = nodeOption(options.node)
+  if (rpc !== undefined && node)
+    throw new InputError(
+      '--node',
+      'cannot go with --rpc',
+      'Give one of them: a model node has a chain of its own.',
+    )
   if (rpc === undefined) {
     // Loaded here, so that a demo with a funded key loads no stand-in.
-    const { SCENES, startDemo } = await import('../../../sandbox/demo/local.ts')
-    return play(json, 'a throwaway chain', startDemo, SCENES)
+    const { MODEL_NODE_SCENES, SCENES, startDemo } = await import('../../../sandbox/demo/local.ts')
+    const where = node ? `a throwaway chain behind a ${node} plan's limits` : 'a throwaway chain'
+    return play(json, where, () => startDemo(node), node ? MODEL_NODE_SCENES : SCENES)
   }
   return play(json, 'a testnet', () => startOnTestnet(rpc, process.env), TESTNET_SCENES)
 }

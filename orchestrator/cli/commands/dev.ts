@@ -2,20 +2,26 @@ import { join } from 'node:path'
 import { getAddress } from 'viem'
 import { type Dev, startDev } from '../../../sandbox/dev.ts'
 import { startFork } from '../../../sandbox/fork.ts'
+import { describeNode } from '../../../sandbox/provider/model-nodes.ts'
 import { EXIT, type Invocation, type Report } from '../command.ts'
-import { integerOption } from '../options.ts'
+import { integerOption, nodeOption } from '../options.ts'
 import { print } from '../output.ts'
 import { createProgress } from '../progress.ts'
 import { untilSignal } from '../signals.ts'
 import { done, field, shellWord } from '../style.ts'
 import { nextLines } from '../views/next.ts'
 
-type Options = { port?: string; keeperhub?: boolean; fork?: string }
+type Options = { port?: string; keeperhub?: boolean; fork?: string; node?: string }
 
 /** `interlock dev`. It reports once the chain is ready, and stays up until a signal. */
 export async function run({ dir, json, options }: Invocation<Options>): Promise<number> {
   const { keeperhub, fork: forkUrl } = options
-  const common = { dir, keeperhub, port: integerOption(options.port, '--port') }
+  const common = {
+    dir,
+    keeperhub,
+    node: nodeOption(options.node),
+    port: integerOption(options.port, '--port'),
+  }
   const signal = untilSignal()
   const progress = createProgress()
   const starting =
@@ -41,6 +47,7 @@ function report({ cheats: _cheats, stop: _stop, ...dev }: Dev, dir: string): Rep
   const example = dev.actions[0] ? shellWord(join(dir, dev.actions[0])) : 'FILE'
   const text = [
     done(`Chain ${dev.chainId} is up at ${dev.rpcUrl}. Ctrl-C stops it.`),
+    ...field('Node', dev.node && describeNode(dev.node)),
     ...field('Workspace', dev.dir),
     ...field('Wallet', getAddress(dev.wallet)),
     ...field('KeeperHub', dev.keeperhubUrl && `a stand-in at ${dev.keeperhubUrl}`),

@@ -44,6 +44,16 @@ test.each([
   expect(readdirSync(env.TMPDIR)).toEqual([])
 })
 
+test.each(['hosted', 'free'])(
+  'the demo plays on the %s node',
+  { ...LONG, timeout: 600_000 },
+  async (node) => {
+    const { code, json, stdout } = await runCli<{ scenes: PlayedScene[] }>(['demo', '--node', node, '--json'])
+    expect(code, stdout).toBe(0)
+    expect(json.scenes).toHaveLength(13)
+  },
+)
+
 test('a scene whose outcome differs fails the demo', async () => {
   const untrue: Scene = {
     title: 'Untrue',

@@ -1,7 +1,10 @@
 import { appendFileSync, cpSync, existsSync, readdirSync, readFileSync, statSync } from 'node:fs'
 import { join } from 'node:path'
+import { createPublicClient, http } from 'viem'
 import { afterAll, expect, onTestFinished, test } from 'vitest'
 import { createInterlock, type Status } from '../../../orchestrator/index.ts'
+import { readConfig } from '../../../orchestrator/workspace/index.ts'
+import { USDC } from '../../../sandbox/world.ts'
 import { startChain } from '../../support/chain.ts'
 import { runCli } from '../../support/cli.ts'
 import { startDevCli } from '../../support/dev.ts'
@@ -60,8 +63,41 @@ test("dev takes the repository's own policy", async () => {
   const dir = tempDir()
   for (const name of ['policy/policy.json', 'policy/invariants.json']) cpSync(name, join(dir, name))
   await dev([], dir)
-  const input = JSON.stringify(transfer('USDC', 'self', '1 USDC'))
-  expect((await runCli(['send', '-', '--json'], { dir, input })).json).toMatchObject({ status: 'executed' })
+  for (const token of ['USDC', 'WETH']) {
+    const input = JSON.stringify(transfer(token, 'self', `0.001 ${token}`))
+    expect((await runCli(['send', '-', '--json'], { dir, input })).json).toMatchObject({ status: 'executed' })
+  }
+})
+
+test('dev --node puts a model node before a chain that strangers use', LONG, async () => {
+  const dir = tempDir()
+  const { rpcUrl } = await dev(['--node', 'free'], dir)
+  expect(readConfig(dir).rpcUrl).toBe(rpcUrl)
+  const client = createPublicClient({ transport: http(rpcUrl), cacheTime: 0 })
+  expect((await runCli(['send', 'actions/pay-usdc.json', '--json'], { dir })).json).toMatchObject({
+    status: 'executed',
+    source: 'eth_simulateV1',
+  })
+  const toBlock = (await client.getBlockNumber()) - 10n
+  await expect(client.getLogs({ fromBlock: toBlock - 10n, toBlock })).rejects.toThrow('10 block range')
+  await expect
+    .poll(
+      async () => {
+        const last = (await client.getBlockNumber()) - 10n
+        return (await client.getLogs({ address: USDC, fromBlock: last - 9n, toBlock: last })).length
+      },
+      { timeout: 20_000, interval: 500 },
+    )
+    .toBeGreaterThan(4)
+  const refusals = {
+    'is in use': ['--node', 'hosted', '--port', new URL(rpcUrl).port],
+    'hosted or free': ['--node', 'paid'],
+  }
+  for (const [problem, args] of Object.entries(refusals))
+    expect(await runCli(['dev', ...args], { dir: tempDir() })).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining(problem),
+    })
 })
 
 test(
