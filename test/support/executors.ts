@@ -38,12 +38,17 @@ const servers: { close(): Promise<void> }[] = []
 /** Whether a JSON-RPC method broadcasts. */
 export const isBroadcast = (method: string): boolean => method.startsWith('eth_sendRawTransaction')
 
-/** `config` is laid over `interlock.json`. Call `closeRigs` before stopping the chain. */
+/** `config` is laid over `interlock.json`, and `executor` over KeeperHub's settings. Call `closeRigs` before stopping the chain. */
 export async function setUpRig(
   chain: TestChain,
   usdc: Address,
   shape: Shape,
-  { config = {}, env = {}, ether = 10 }: Pick<SetUp, 'config' | 'env'> & { ether?: number } = {},
+  {
+    config = {},
+    env = {},
+    ether = 10,
+    executor,
+  }: Pick<SetUp, 'config' | 'env'> & { ether?: number; executor?: object } = {},
 ): Promise<Rig> {
   const [wallet, treasury] = [await chain.newAccount(ether), chain.newAddress()]
   const [proxy, hub] = await Promise.all([
@@ -53,7 +58,7 @@ export async function setUpRig(
   ])
   servers.push(proxy, hub)
   const pace = { pollSeconds: 0.02, quietSeconds: 0.05, requestsPerMinute: 100_000 }
-  const remote = shape !== 'local' && { executor: { kind: 'keeperhub', url: hub.url, ...pace } }
+  const remote = shape !== 'local' && { executor: { kind: 'keeperhub', url: hub.url, ...pace, ...executor } }
   const workspace = await setUpWorkspace(chain, {
     ...everydayRules(usdc, treasury),
     wallet,

@@ -67,7 +67,7 @@ export async function judge(inquiry: Case): Promise<Progress> {
     const claimed = await claim(inquiry, found)
     if (claimed) return claimed
   }
-  return judgeAbsent(inquiry, isCarried === true && reported?.blockNumber === null)
+  return judgeAbsent(inquiry, head.number, isCarried === true && reported?.blockNumber === null)
 }
 
 /** The transactions that KeeperHub has named for open attempts. The store knows those of other processes. */
@@ -122,16 +122,17 @@ function judgeUnsent({ timing, tracked }: Case): Progress {
   return { state: 'pending', resend, reason, isUnsent: !isSending }
 }
 
-/** KeeperHub may have acted, and the chain up to its head holds no such transaction. `isPooled` if the reported one waits. */
-async function judgeAbsent(inquiry: Case, isPooled: boolean): Promise<Progress> {
+/** KeeperHub may have acted, and the chain up to `searched` holds no such transaction. `isPooled` if the reported one waits. */
+async function judgeAbsent(inquiry: Case, searched: bigint, isPooled: boolean): Promise<Progress> {
   const { view, timing, tracked } = inquiry
   const { order, attempt, memo } = tracked
   if (failedUnsigned(memo)) {
     return { state: 'dead', code: 'KEEPERHUB_REFUSED', reason: `KeeperHub refused: ${memo.report?.error}` }
   }
   if (isPooled || tracked.isSending || Date.now() < (memo.notBefore ?? 0)) return waiting(inquiry)
+  // Not `latest`: on a fast chain the transaction may have landed since the search.
   const [sealed, queued] = await Promise.all([
-    readActivity(view.rpc, order.from, 'latest'),
+    readActivity(view.rpc, order.from, searched),
     readActivity(view.rpc, order.from, 'pending'),
   ])
   if (sealed !== queued) return waiting(inquiry, 'a transaction of the wallet is waiting for a block')

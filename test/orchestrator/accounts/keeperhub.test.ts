@@ -361,7 +361,7 @@ describe('searching the chain', () => {
   /** A payment that lands 200 blocks after its order and 100 before anyone looks, with its reply lost. */
   async function buried() {
     const buriedStep = await payment()
-    await chain.client.mine({ blocks: 200 })
+    await chain.client.mine({ blocks: 200, interval: 2 })
     setFaults({ nextRepliesDropped: 1 })
     restart({ timing: { quietMs: 600_000 } })
     await buriedStep.send()
@@ -391,8 +391,8 @@ describe('searching the chain', () => {
     expect(await status()).toMatchObject(LANDED)
     expect(methods.length).toBeLessThan(70)
     restart({ rpc: seen(true) })
-    expect(await status()).toMatchObject(WAITING)
     expect(await settle()).toMatchObject(LANDED)
+    expect(methods.length).toBeGreaterThan(300)
     expect(writes()).toHaveLength(2)
   })
 
