@@ -1,4 +1,13 @@
-export { actionRequest, callsRequest, checkPolicy, summarizeUse } from './check/index.ts'
+export {
+  actionRequest,
+  callsRequest,
+  checkPolicy,
+  clear,
+  createRun,
+  newDecisionId,
+  type Request,
+  summarizeUse,
+} from './check/index.ts'
 export {
   contractsOf,
   type Effort,
@@ -27,16 +36,20 @@ export {
 export {
   type AdminCall,
   type AdminIntent,
+  type AdminOptions,
   type AdminResult,
   assertMaySign,
   assertNotFrozen,
+  CATCH_UP_MS,
   type ChainFreeze,
   CONTRACTS,
   checkFreeze,
   draftWarning,
   encodeAdmin,
+  findDeployed,
   findPolicy,
   findStoreFault,
+  forgetAdmin,
   freezeCall,
   freezeChain,
   freezeWallet,
@@ -46,6 +59,7 @@ export {
   observe,
   type ProgressReport,
   policyInForce,
+  readHeadAfterAdmin,
   type Standing,
   sendAdmin,
   tryDraft,

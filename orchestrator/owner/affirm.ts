@@ -7,7 +7,6 @@ import {
   findStoreFault,
   type Gate,
   isStoreBehind,
-  observe,
   recover,
   type Standing,
   scanAllowances,
@@ -21,6 +20,7 @@ import {
   restoredNote,
 } from '../ledger/index.ts'
 import { InputError, ignoreRefusal } from '../model/index.ts'
+import { observeCurrent } from './current.ts'
 import { chargeLostActions, type LostAction } from './lost-actions.ts'
 
 /** What an affirmation changes. */
@@ -70,7 +70,7 @@ export function standingAuthorities(snapshot: Snapshot): Address[] {
 
 /** Draws up the owner's affirmation. It never accepts a delegate or a store that was not asked for by name. */
 export async function planAffirmation(gate: Gate, options: AffirmOptions = {}): Promise<Affirmation> {
-  const standing = await observe(gate)
+  const standing = await observeCurrent(gate)
   const { snapshot } = standing
   const wanted = new Set([...standingAuthorities(snapshot), ...(options.delegates ?? [])])
   const authorities = [...wanted].filter((address) => !options.dropDelegates?.includes(address))
@@ -126,7 +126,7 @@ async function acceptStore(
   const isRolledBack = fault?.code === 'STORE_ROLLED_BACK'
   if (fault && !newStore && !isRolledBack && !(isRenamed && fault.code === 'WRONG_STORE')) throw fault
   if (isBehind && !newStore) await recover(gate)
-  const lost = isBehind && !newStore ? await chargeLostActions(gate, await observe(gate)) : []
+  const lost = isBehind && !newStore ? await chargeLostActions(gate, await observeCurrent(gate)) : []
   if (!isBehind && !fault) await passOwnBlocks(gate, snapshot)
   return gate.ledger.write(async (tx) => {
     // The owner takes the file back into use, so it may be moved again.

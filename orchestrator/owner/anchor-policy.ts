@@ -1,9 +1,10 @@
 import type { Hex } from 'viem'
 import { type StateView, viewAt } from '../chain/index.ts'
-import { type AdminCall, findPolicy, type Gate, observe } from '../gate/index.ts'
+import { type AdminCall, findPolicy, type Gate } from '../gate/index.ts'
 import { recordPolicy } from '../ledger/index.ts'
 import { describeAmount, InputError, UNLIMITED } from '../model/index.ts'
 import { POLICY_FILE, type Policy } from '../policy/index.ts'
+import { observeCurrent } from './current.ts'
 import { findTokenFaults } from './token-check.ts'
 
 /** The owner's calls that put the draft in force: none if it is in force already. */
@@ -38,7 +39,7 @@ export async function planPolicyAnchor(
   options: { raise?: boolean } = {},
 ): Promise<PolicyAnchoring> {
   const draft = draftForChain(gate)
-  const { snapshot } = await observe(gate)
+  const { snapshot } = await observeCurrent(gate)
   await assertTokensMatch(viewAt(gate.rpc, snapshot.head.number), draft)
   const inForce = await findPolicy(gate, snapshot.digest)
   const notes: string[] = []

@@ -1,6 +1,6 @@
 import type { Address, LocalAccount } from 'viem'
 import type { Registries } from '../chain/index.ts'
-import { type AdminIntent, type Gate, sendAdmin } from '../gate/index.ts'
+import { type AdminIntent, findDeployed, type Gate, sendAdmin } from '../gate/index.ts'
 import { startLedger } from '../ledger/index.ts'
 import { InputError } from '../model/index.ts'
 
@@ -17,22 +17,28 @@ export function assertNotWallet(gate: Gate, role: keyof Roles, address: Address)
     )
 }
 
-/** Deploys the three registries. `payer` only pays for that, and gets no role by it. */
-export async function deployRegistries(
-  gate: Gate,
-  payer: LocalAccount,
-  { owner, guardian }: Roles,
-): Promise<Registries> {
-  assertNotWallet(gate, 'owner', owner)
-  assertNotWallet(gate, 'guardian', guardian)
+function creationOf(contract: keyof Registries, { owner, guardian }: Roles): AdminIntent {
+  return { contract, functionName: 'constructor', args: contract === 'auditAnchor' ? [] : [owner, guardian] }
+}
+
+/** Whether the gate's registries are those of a deployment, with these roles, that did not run to its end. */
+export async function isDeploymentUnfinished(gate: Gate, roles: Roles): Promise<boolean> {
+  return (await findDeployed(gate, creationOf('freezeSwitch', roles))) === gate.registries.freezeSwitch
+}
+
+/**
+ * Deploys the three registries, or those that an interrupted run left undone. `payer` only pays for that, and gets
+ * no role by it. Call `forgetAdmin` once their addresses are safe.
+ */
+export async function deployRegistries(gate: Gate, payer: LocalAccount, roles: Roles): Promise<Registries> {
+  assertNotWallet(gate, 'owner', roles.owner)
+  assertNotWallet(gate, 'guardian', roles.guardian)
   await startLedger(gate.ledger, gate.chainId, gate.wallet)
-  const deploy = async (contract: keyof Registries, args: unknown[]): Promise<Address> => {
-    const intent: AdminIntent = { contract, functionName: 'constructor', args }
-    return (await sendAdmin(gate, payer, intent)).created as Address
-  }
+  const deploy = async (contract: keyof Registries): Promise<Address> =>
+    (await sendAdmin(gate, payer, creationOf(contract, roles), { isResumable: true })).created as Address
   return {
-    freezeSwitch: await deploy('freezeSwitch', [owner, guardian]),
-    policyRegistry: await deploy('policyRegistry', [owner, guardian]),
-    auditAnchor: await deploy('auditAnchor', []),
+    freezeSwitch: await deploy('freezeSwitch'),
+    policyRegistry: await deploy('policyRegistry'),
+    auditAnchor: await deploy('auditAnchor'),
   }
 }

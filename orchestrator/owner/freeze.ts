@@ -1,8 +1,9 @@
 import type { LocalAccount } from 'viem'
 import { printable } from '../base/index.ts'
-import { type ChainFreeze, freezeChain, type Gate, observe } from '../gate/index.ts'
+import { type ChainFreeze, freezeChain, type Gate } from '../gate/index.ts'
 import { freezeStore, startLedger } from '../ledger/index.ts'
 import { ignoreRefusal } from '../model/index.ts'
+import { observeCurrent } from './current.ts'
 
 /**
  * Stops the wallet: in the store first, which needs no key or node, and then on chain with the first
@@ -22,6 +23,6 @@ export async function freeze(
     outcome = await freezeChain(gate, reason, load)
   }
   // Dates the freeze, so that the next affirmation from anywhere clears it.
-  await observe(gate).catch(ignoreRefusal)
+  await observeCurrent(gate).catch(ignoreRefusal)
   return outcome
 }

@@ -1,9 +1,18 @@
 import { type Address, type LocalAccount, zeroAddress } from 'viem'
 import { recordedGuards, recordGuard } from '../accounts/index.ts'
 import type { Snapshot } from '../chain/index.ts'
-import { callsRequest, catchUp, checkFreeze, type Gate, send, sendAdmin } from '../gate/index.ts'
+import {
+  assertMaySign,
+  callsRequest,
+  catchUp,
+  forgetAdmin,
+  type Gate,
+  send,
+  sendAdmin,
+} from '../gate/index.ts'
 import { type Decision, InputError, OWN_KEY_PREFIX } from '../model/index.ts'
 import { type AffirmOptions, planAffirmation } from './affirm.ts'
+import { observeCurrent } from './current.ts'
 import { type Submission, submit } from './submit.ts'
 
 /** `owner` affirms, or is `'print'` to have its calls given back. `payer` deploys the guard if none is known. */
@@ -19,6 +28,7 @@ export type GuardChange = Submission & { delegate: Address; isInPlace: boolean; 
 export async function installGuard(gate: Gate, { owner, payer }: GuardKeys): Promise<GuardChange> {
   const delegate = (await findGuard(gate, await settled(gate))) ?? (await deployGuard(gate, await payer()))
   await gate.ledger.write((tx) => recordGuard(tx, delegate))
+  await forgetAdmin(gate, ['guardedAccount'])
   const change = await delegateTo(gate, delegate, owner)
   if (!change.isInPlace || !(await settled(gate)).authorities.includes(zeroAddress)) return change
   const { sent, calls } = await affirm(gate, { dropDelegates: [zeroAddress] }, owner)
@@ -39,7 +49,13 @@ async function settled(gate: Gate): Promise<Snapshot> {
       "The guard needs the local executor: KeeperHub's sponsor installs a delegate of its own.",
     )
   await catchUp(gate)
-  return (await checkFreeze(gate)).snapshot
+  return readUnfrozen(gate)
+}
+
+async function readUnfrozen(gate: Gate): Promise<Snapshot> {
+  const standing = await observeCurrent(gate)
+  await assertMaySign(gate, standing)
+  return standing.snapshot
 }
 
 async function findGuard(
@@ -53,18 +69,15 @@ async function findGuard(
 
 async function deployGuard(gate: Gate, payer: LocalAccount): Promise<Address> {
   const args = [gate.registries.freezeSwitch, gate.registries.policyRegistry]
-  const { created } = await sendAdmin(gate, payer, {
-    contract: 'guardedAccount',
-    functionName: 'constructor',
-    args,
-  })
+  const intent = { contract: 'guardedAccount', functionName: 'constructor', args } as const
+  const { created } = await sendAdmin(gate, payer, intent, { isResumable: true })
   return created as Address
 }
 
 async function affirm(gate: Gate, options: AffirmOptions, owner: GuardKeys['owner']): Promise<Submission> {
   const { call } = await planAffirmation(gate, options)
   // The call answers the freezes that came before it was drawn up, so there must be none by then.
-  await checkFreeze(gate)
+  await readUnfrozen(gate)
   return submit(gate, [call], owner)
 }
 

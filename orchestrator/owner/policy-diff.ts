@@ -1,6 +1,7 @@
 import { type Hex, zeroHash } from 'viem'
-import { findPolicy, type Gate, observe } from '../gate/index.ts'
+import { findPolicy, type Gate } from '../gate/index.ts'
 import { compilePolicy, diffPolicies, type PolicyChange } from '../policy/index.ts'
+import { observeCurrent } from './current.ts'
 
 /** How the draft differs from the policy in force. `inForceDigest` is unset if none is anchored. */
 export type PolicyDiff = { draftDigest: Hex; inForceDigest?: Hex; changes: PolicyChange[] }
@@ -8,7 +9,7 @@ export type PolicyDiff = { draftDigest: Hex; inForceDigest?: Hex; changes: Polic
 /** Compares the draft with the policy in force, or with one that allows nothing if there is none to compare with. */
 export async function diffPolicy(gate: Gate): Promise<PolicyDiff> {
   const draft = gate.draft()
-  const { digest } = (await observe(gate)).snapshot
+  const { digest } = (await observeCurrent(gate)).snapshot
   const inForce = await findPolicy(gate, digest)
   const nothing = { policy: { version: 1, chainId: gate.chainId, rules: [] }, invariants: { version: 1 } }
   const changes = diffPolicies(inForce ?? compilePolicy(nothing, gate.wallet), draft)

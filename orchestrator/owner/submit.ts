@@ -10,15 +10,16 @@ import {
 import { type Json, toJson } from '../base/index.ts'
 import {
   type AdminCall,
+  type AdminOptions,
   type AdminResult,
   CONTRACTS,
   encodeAdmin,
   type Gate,
-  observe,
   sendAdmin,
 } from '../gate/index.ts'
 import { recordEvent } from '../ledger/index.ts'
 import { ignoreRefusal } from '../model/index.ts'
+import { observeCurrent } from './current.ts'
 
 /** A call for a Safe or a hardware wallet to make. */
 export type PrintedCall = { to: Address; value: '0'; data: Hex; function: string; args: Json }
@@ -47,6 +48,7 @@ export async function submit(
   gate: Gate,
   calls: readonly AdminCall[],
   signer: LocalAccount | 'print',
+  options?: AdminOptions,
 ): Promise<Submission> {
   if (signer === 'print') {
     const printed = calls.map((call) => printCall(gate, call))
@@ -54,8 +56,8 @@ export async function submit(
     return { sent: [], calls: printed }
   }
   const sent: AdminResult[] = []
-  for (const call of calls) sent.push(await sendAdmin(gate, signer, call))
+  for (const call of calls) sent.push(await sendAdmin(gate, signer, call, options))
   // They have landed whether or not the node can show it yet, and the next action will see them.
-  await observe(gate).catch(ignoreRefusal)
+  await observeCurrent(gate).catch(ignoreRefusal)
   return { sent, calls: [] }
 }

@@ -1,10 +1,13 @@
-import { type Address, getAddress, zeroAddress } from 'viem'
+import { type Address, getAddress, type LocalAccount, zeroAddress } from 'viem'
 import { lowerAddress } from '../base/index.ts'
 import type { Registries } from '../chain/index.ts'
+import { forgetAdmin } from '../gate/index.ts'
 import { InputError } from '../model/index.ts'
 import {
   type Affirmation,
   deployRegistries,
+  isDeploymentUnfinished,
+  observeCurrent,
   planAffirmation,
   type Roles,
   type Submission,
@@ -24,22 +27,26 @@ export type DeployOptions = Partial<Roles> & {
 /** A new set of registries, and what became of the wallet's affirmation. */
 export type Deployment = Roles & Submission & Pick<Affirmation, 'notes'> & { registries: Registries }
 
-/** Deploys the registries, records their addresses and affirms the wallet. */
+/** Deploys the registries, records their addresses and affirms the wallet. Run again, it does what is still undone. */
 export async function deployWorkspace(
   workspace: Workspace,
   options: DeployOptions = {},
 ): Promise<Deployment> {
   const { config, keys, gate } = workspace
-  if (config.registries && !options.replace)
-    throw new InputError(
-      `${CONFIG_FILE}: registries`,
-      'is set already',
-      'To affirm the wallet in them, run `interlock unfreeze`. To deploy a new set, add --replace.',
-    )
   const [ownerKey, guardianKey] = [await keys.find('owner'), await keys.find('guardian')]
-  const payer = ownerKey ?? (options.owner && guardianKey) ?? (await keys.need('owner'))
-  const owner = options.owner ?? lowerAddress(payer.address)
+  const ownerHere = ownerKey && lowerAddress(ownerKey.address)
   const guardian = options.guardian ?? (guardianKey ? lowerAddress(guardianKey.address) : zeroAddress)
+  const named = options.owner ?? ownerHere
+  if (config.registries && !options.replace) {
+    if (!named || !(await isDeploymentUnfinished(gate, { owner: named, guardian })))
+      throw new InputError(
+        `${CONFIG_FILE}: registries`,
+        'is set already',
+        'To affirm the wallet in them, run `interlock unfreeze`. To deploy a new set, add --replace.',
+      )
+  }
+  const payer = ownerKey ?? (options.owner && guardianKey) ?? (await keys.need('owner'))
+  const owner = named ?? lowerAddress(payer.address)
   const registries = await deployRegistries(gate, payer, { owner, guardian })
   setConfig(
     workspace.dir,
@@ -47,15 +54,22 @@ export async function deployWorkspace(
     Object.fromEntries(Object.entries(registries).map(([name, address]) => [name, getAddress(address)])),
   )
   gate.registries = registries
-  const { call, notes } = await planAffirmation(gate, {
-    delegates: [...executorDelegates(config), ...(options.delegates ?? [])],
+  const signer = !options.print && ownerKey && ownerHere === owner ? ownerKey : 'print'
+  const affirmation = await affirmOnce(workspace, options, signer)
+  await forgetAdmin(gate, Object.keys(registries))
+  return { registries, owner, guardian, ...affirmation }
+}
+
+/** A second affirmation would end any freeze that has come since the first. */
+async function affirmOnce(
+  { gate, config }: Workspace,
+  { delegates = [] }: DeployOptions,
+  signer: LocalAccount | 'print',
+): Promise<Submission & Pick<Affirmation, 'notes'>> {
+  const done = { sent: [], calls: [], notes: [] }
+  if ((await observeCurrent(gate)).snapshot.epoch > 0) return done
+  const { call, notes, epoch } = await planAffirmation(gate, {
+    delegates: [...executorDelegates(config), ...delegates],
   })
-  const isOwnerHere = !options.print && ownerKey && lowerAddress(ownerKey.address) === owner
-  return {
-    registries,
-    owner,
-    guardian,
-    notes,
-    ...(await submit(gate, [call], isOwnerHere ? ownerKey : 'print')),
-  }
+  return epoch > 1 ? done : { notes, ...(await submit(gate, [call], signer, { isResumable: true })) }
 }

@@ -1,11 +1,14 @@
 export {
   type AdminCall,
   type AdminIntent,
+  type AdminOptions,
   type AdminResult,
   CONTRACTS,
   encodeAdmin,
+  findDeployed,
   sendAdmin,
 } from './admin-call.ts'
+export { CATCH_UP_MS, forgetAdmin, readHeadAfterAdmin } from './admin-memory.ts'
 export { type ChainFreeze, freezeCall, freezeChain, freezeWallet } from './freeze.ts'
 export { type Gate, type ProgressReport, perGate, type Settings } from './gate.ts'
 export { journalFor } from './journal.ts'
