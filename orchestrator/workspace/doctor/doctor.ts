@@ -3,17 +3,10 @@ import { KEEPERHUB_URL } from '../../accounts/index.ts'
 import { verifyTrail } from '../../audit/index.ts'
 import { count, wireQuantity } from '../../base/index.ts'
 import { feesAt, readTip, type Snapshot, viewAt } from '../../chain/index.ts'
-import {
-  assertMaySign,
-  findPolicy,
-  observe,
-  policyInForce,
-  type Standing,
-  tryDraft,
-} from '../../gate/index.ts'
+import { assertMaySign, findPolicy, policyInForce, type Standing, tryDraft } from '../../gate/index.ts'
 import { proveWritable, startLedger, storeLines } from '../../ledger/index.ts'
 import { InputError } from '../../model/index.ts'
-import { draftForChain, findTokenFaults } from '../../owner/index.ts'
+import { draftForChain, findTokenFaults, observeCurrent } from '../../owner/index.ts'
 import type { Policy } from '../../policy/index.ts'
 import { keeperHubKey } from '../account.ts'
 import type { Workspace } from '../workspace.ts'
@@ -23,6 +16,7 @@ import { examine, type Finding, fail, ok, type Result, warn } from './finding.ts
 import { checkHookModules } from './hooks.ts'
 import { examineNodes } from './node.ts'
 import { checkBytecode, checkDelegation, checkRoles } from './registries.ts'
+import { rehearse } from './rehearsal.ts'
 
 /** The gas of a token transfer, with room to spare. */
 const TRANSFER_GAS = 100_000n
@@ -50,7 +44,7 @@ export async function diagnose(workspace: Workspace): Promise<Finding[]> {
 
   let standing: Standing | undefined
   const freeze = await examine('freeze', 'See `interlock status`.', async () => {
-    standing = await observe(gate)
+    standing = await observeCurrent(gate)
     await assertMaySign(gate, standing)
     return ok(`the wallet and this store are affirmed, in epoch ${standing.snapshot.epoch}`)
   })
@@ -70,7 +64,12 @@ export async function diagnose(workspace: Workspace): Promise<Finding[]> {
     examine('actions', 'See `interlock status`.', () => checkActions(workspace)),
     examine('gas', 'Try again.', () => checkGas(workspace, snapshot)),
   ])
-  return [...findings, ...freeze, ...rest.flat()]
+  findings.push(...freeze, ...rest.flat())
+  if (failed(findings.filter(({ check }) => !check.startsWith('fallback')))) return findings
+  const rehearsal = await examine('rehearsal', 'Try again, and see docs/codes.md.', async () =>
+    rehearse(gate, await needsGas(workspace, snapshot.digest)),
+  )
+  return [...findings, ...rehearsal]
 }
 
 async function checkStore({ gate, env }: Workspace): Promise<Result> {
@@ -109,7 +108,12 @@ async function checkDigest(
   { digest, policyVersion }: Snapshot,
   isDraftBroken: boolean,
 ): Promise<Result> {
-  await policyInForce(gate, digest)
+  const { rules } = await policyInForce(gate, digest)
+  if (rules.length === 0)
+    return fail(
+      'the policy in force has no rule, so it allows no action',
+      'Add a rule to policy/policy.json; the owner then runs `interlock policy anchor`.',
+    )
   if (!isDraftBroken && gate.draft().digest === digest)
     return ok(`the files are the policy in force, version ${policyVersion}`)
   return warn(
@@ -142,6 +146,12 @@ async function checkTokens(workspace: Workspace, { head, digest }: Snapshot): Pr
   return [...new Map(problems.map((problem) => [problem.text, problem])).values()]
 }
 
+/** A sponsor may pay, and signatures need no gas. */
+async function needsGas(workspace: Workspace, digest: Hex): Promise<boolean> {
+  const rules = (await readablePolicies(workspace, digest)).flatMap((policy) => policy.rules)
+  return !workspace.gate.account.gas.mayBeSponsored && rules.some(({ sign, revokes }) => !sign && !revokes)
+}
+
 async function checkGas(
   workspace: Workspace,
   { head, balance, guardian, digest }: Snapshot,
@@ -155,10 +165,7 @@ async function checkGas(
           `the ${who} holds ${formatEther(held)} ETH, and a transaction may need ${formatEther(needed)}`,
           `Send ETH to ${getAddress(address)}.`,
         )
-  // A sponsor may pay, and signatures need no gas.
-  const rules = (await readablePolicies(workspace, digest)).flatMap((policy) => policy.rules)
-  const needsGas = !gate.account.gas.mayBeSponsored && rules.some(({ sign, revokes }) => !sign && !revokes)
-  const results = [judge('wallet', gate.wallet, balance, needsGas ? fail : warn)]
+  const results = [judge('wallet', gate.wallet, balance, (await needsGas(workspace, digest)) ? fail : warn)]
   if (guardian === zeroAddress) return results
   return [
     ...results,

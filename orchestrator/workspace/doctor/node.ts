@@ -18,9 +18,8 @@ import {
 import { PERMIT2 } from '../../model/index.ts'
 import { nodeUrls, type Workspace } from '../workspace.ts'
 import { examine, type Finding, fail, ok, type Result, warn } from './finding.ts'
+import { checkMethods, checkOverrides, OTHER_NODE } from './methods.ts'
 
-const OTHER_NODE =
-  'Set rpcUrl in interlock.json, or INTERLOCK_RPC_URL, to a node that offers it: see docs/nodes.md.'
 /** About five hours of Base: what a day-old cursor or a first search needs to cover in few requests. */
 const PROBED_BLOCKS = 10_000n
 const COMFORTABLE_RANGE = 500n
@@ -42,6 +41,8 @@ export async function examineNodes(workspace: Workspace): Promise<Finding[]> {
     const at = head
     const abilities = at && [
       examine(name('trace'), OTHER_NODE, () => traceSupport(workspace, rpc, at)),
+      examine(name('methods'), OTHER_NODE, () => checkMethods(rpc, at)),
+      examine(name('overrides'), OTHER_NODE, () => checkOverrides(rpc, at)),
       examine(name('limits'), OTHER_NODE, () => limits(workspace, rpc, at)),
     ]
     return [...reached, ...(await Promise.all(abilities ?? []).finally(rpc.close)).flat()]
@@ -67,7 +68,7 @@ async function traceSupport({ gate }: Workspace, rpc: Rpc, head: Head): Promise<
     steps: [{ call: { to: zeroAddress, value: 0n, data: '0x' }, terms }],
   })
   await Promise.all([viewAt(rpc, head.number), ...views].map((view) => readSlot(view, READER, pad('0x'))))
-  if (source === 'debug_traceCall') return ok('debug_traceCall and state overrides work')
+  if (source === 'debug_traceCall') return ok('debug_traceCall works')
   return warn(
     'there is no debug_traceCall, so eth_simulateV1 is used, which shows no inner calls',
     OTHER_NODE,

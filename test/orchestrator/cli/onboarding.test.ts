@@ -6,7 +6,7 @@ import type { Decision } from '../../../orchestrator/index.ts'
 import { diagnose, initWorkspace, openUndeployed, setConfig } from '../../../orchestrator/workspace/index.ts'
 import { interview } from '../../../orchestrator/workspace/interview.ts'
 import type { PlayedScene } from '../../../sandbox/demo/demo.ts'
-import { startProxy } from '../../../sandbox/provider/proxy.ts'
+import { type Call, type Faults, startProxy } from '../../../sandbox/provider/proxy.ts'
 import { runCli } from '../../support/cli.ts'
 import { LONG } from '../../support/long.ts'
 import {
@@ -94,6 +94,21 @@ describe('doctor', () => {
       'policy files',
       'brackets',
     ],
+    [
+      'a policy with no rules',
+      (w) => w.anchor({ policy: { rules: [] }, invariants: {} }),
+      'digest',
+      'Add a rule',
+    ],
+    [
+      'a fee cap that no transaction fits',
+      (w) =>
+        w.anchor({
+          invariants: { ...everydayRules(usdc, usdc).invariants, fees: { perAction: '1 wei' } },
+        }),
+      'rehearsal',
+      'fee',
+    ],
     ['a lost store', (w) => rmSync(join(w.dir, '.interlock'), { recursive: true }), 'freeze', '--new-store'],
   ]
 
@@ -109,6 +124,39 @@ describe('doctor', () => {
     const w = await setUp()
     await breakIt(w)
     expect((await failures(w))[check]).toContain(mend)
+  })
+
+  const refusing = (isRefused: (call: Call) => boolean): Faults => ({
+    intercept: (call) =>
+      isRefused(call) ? { error: { code: -32602, message: 'invalid params' } } : undefined,
+  })
+  const ignoresBlockOverrides: Faults = {
+    intercept: ({ method, params }, forward) =>
+      method === 'eth_call' ? forward({ method, params: params.slice(0, 3) }) : undefined,
+  }
+
+  it.each<[string, Faults, string]>([
+    [
+      'refuses block overrides',
+      refusing(({ method, params }) => method === 'eth_call' && params.length > 3),
+      'overrides',
+    ],
+    ['ignores block overrides', ignoresBlockOverrides, 'overrides'],
+    ['only reads', { missingMethods: ['eth_sendRawTransaction'] }, 'methods'],
+    ['gives no estimate', { missingMethods: ['eth_estimateGas'] }, 'methods'],
+    ['gives no receipts', { missingMethods: ['eth_getTransactionReceipt'] }, 'methods'],
+    [
+      'traces no call with fees',
+      refusing(
+        ({ method, params }) =>
+          method === 'debug_traceCall' && JSON.stringify(params).includes('maxFeePerGas'),
+      ),
+      'rehearsal',
+    ],
+  ])('is not ready on a node that %s', async (_, faults, check) => {
+    const [w, proxy] = await Promise.all([setUp(), startProxy(chain.url, faults)])
+    setConfig(w.dir, 'rpcUrl', proxy.url)
+    expect(await failures(w).finally(proxy.close)).toHaveProperty(check)
   })
 
   it('tries a fallback node by itself', async () => {
