@@ -142,7 +142,10 @@ function rangeRefusal({ blocks, form }: NonNullable<Faults['logRange']>, call: C
 }
 
 async function mustWait(serializedTransaction: TransactionSerialized, forward: Forward): Promise<boolean> {
-  const params = [await recoverTransactionAddress({ serializedTransaction }), 'latest']
+  const sender = await recoverTransactionAddress({ serializedTransaction }).catch(() => undefined)
+  // Bytes that are no transaction are the node's to refuse.
+  if (!sender) return false
+  const params = [sender, 'latest']
   const [code, nonce] = await Promise.all([
     forward({ method: 'eth_getCode', params }),
     forward({ method: 'eth_getTransactionCount', params }),
