@@ -12,6 +12,7 @@ import { keeperHubKey } from '../account.ts'
 import type { Workspace } from '../workspace.ts'
 import { checkActions } from './actions.ts'
 import { checkAllowances } from './allowances.ts'
+import { estimateCost } from './cost.ts'
 import { examine, type Finding, fail, ok, type Result, warn } from './finding.ts'
 import { checkHookModules } from './hooks.ts'
 import { examineNodes } from './node.ts'
@@ -63,6 +64,7 @@ export async function diagnose(workspace: Workspace): Promise<Finding[]> {
     ),
     examine('actions', 'See `interlock status`.', () => checkActions(workspace)),
     examine('gas', 'Try again.', () => checkGas(workspace, snapshot)),
+    examine('cost', 'Try again.', () => estimateCost(workspace)),
   ])
   findings.push(...freeze, ...rest.flat())
   if (failed(findings.filter(({ check }) => !check.startsWith('fallback')))) return findings

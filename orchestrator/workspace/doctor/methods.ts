@@ -35,7 +35,7 @@ export async function checkMethods(rpc: Rpc, head: Head): Promise<Result[]> {
   const tries: [purpose: string, attempt: () => Promise<unknown>][] = [
     ['priced', () => readTip(rpc)],
     ['priced', () => estimateGas(rpc, zeroAddress, NO_CALL)],
-    ['priced', () => readRollupFee(rpc, head.number, NO_CALL, 21_000n)],
+    ['priced', () => readRollupFee(rpc, head, NO_CALL, 21_000n)],
     ['sent', () => trySending(rpc)],
     ['followed', () => readReceipt(rpc, zeroHash)],
     ['followed', () => readTransaction(rpc, zeroHash)],

@@ -1,9 +1,11 @@
 import { pad, zeroAddress } from 'viem'
 import { count, max } from '../../base/index.ts'
 import {
+  blocksIn,
   createRpc,
   createTracer,
   type Head,
+  ifServed,
   isDevNode,
   type LogPage,
   PLAIN_GAS,
@@ -20,8 +22,8 @@ import { nodeUrls, type Workspace } from '../workspace.ts'
 import { examine, type Finding, fail, ok, type Result, warn } from './finding.ts'
 import { checkMethods, checkOverrides, OTHER_NODE } from './methods.ts'
 
-/** About five hours of Base: what a day-old cursor or a first search needs to cover in few requests. */
-const PROBED_BLOCKS = 10_000n
+/** How long a watcher may be down, with the node still able to show what it missed in a few requests. */
+const PROBED_SECONDS = 1_800
 const COMFORTABLE_RANGE = 500n
 
 /** Checks every configured node by itself, so that a broken fallback is found before it is needed. */
@@ -76,7 +78,7 @@ async function traceSupport({ gate }: Workspace, rpc: Rpc, head: Head): Promise<
 }
 
 async function limits({ gate }: Workspace, rpc: Rpc, head: Head): Promise<Result[]> {
-  const fromBlock = max(0n, head.number - PROBED_BLOCKS + 1n)
+  const fromBlock = max(0n, head.number - (await blocksIn(rpc, PROBED_SECONDS)) + 1n)
   const pages = scanLogs(rpc, {
     address: [PERMIT2],
     topics: [null, pad(gate.wallet)],
@@ -92,10 +94,7 @@ async function limits({ gate }: Workspace, rpc: Rpc, head: Head): Promise<Result
     page.toBlock < head.number
       ? `logs come ${count(range, 'block')} at a time`
       : `logs for the last ${count(range, 'block')} come at once`
-  const keepsState = await readNonce(rpc, gate.wallet, fromBlock).then(
-    () => true,
-    () => false,
-  )
+  const keepsState = (await ifServed(readNonce(rpc, gate.wallet, fromBlock))) !== undefined
   return [
     isNarrow ? warn(`${logs}, so the search for approvals is slow`, OTHER_NODE) : ok(logs),
     ...(keepsState

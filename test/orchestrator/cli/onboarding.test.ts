@@ -10,6 +10,7 @@ import { type Call, type Faults, startProxy } from '../../../sandbox/provider/pr
 import { runCli } from '../../support/cli.ts'
 import { LONG } from '../../support/long.ts'
 import {
+  approve,
   everydayRules,
   setUpWorkspace,
   type TestWorkspace,
@@ -32,6 +33,23 @@ describe('doctor', () => {
     const { code, stdout } = await runCli(['doctor'], { dir, env })
     expect(code, stdout).toBe(0)
     expect(stdout).not.toContain('→')
+  })
+
+  it('says what a day costs, by the pause between looks and by whether an allowance stands', async () => {
+    const w = await setUp()
+    const cost = async () => {
+      const workspace = await openUndeployed(w)
+      const text = (await diagnose(workspace).finally(workspace.close)).find(
+        ({ check }) => check === 'cost',
+      )?.text
+      return Number(/about ([\d,]+) calls/.exec(text ?? '')?.[1]?.replaceAll(',', ''))
+    }
+    const idle = await cost()
+    await w.lands(approve('USDC', 'spender1', '1 USDC'))
+    const watchful = await cost()
+    setConfig(w.dir, 'watch', { pollSeconds: 20 })
+    expect(watchful).toBeGreaterThan(idle)
+    expect(await cost()).toBeLessThan(idle)
   })
 
   const faults: [string, (w: TestWorkspace) => unknown, string, string][] = [
