@@ -78,7 +78,8 @@ export async function auditTrail({ gate }: TestWorkspace, payments: Payment[]): 
   const isOutage = ({ status, code }: Payment['answers'][number]) =>
     status === 'unknown' || code === 'STORE_UNAVAILABLE'
   const problems = answers
-    .filter((answer) => !unrecorded.includes(answer))
+    // A caller that is turned away has had no verdict.
+    .filter((answer) => answer.code !== 'BUSY' && !unrecorded.includes(answer))
     .filter((answer) => !recorded.has(isOutage(answer) ? answer.id : `${answer.id} ${answer.status}`))
     .map((answer) => `the trail lacks the answer ${stringify(answer)}`)
 
