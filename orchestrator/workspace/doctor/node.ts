@@ -1,9 +1,11 @@
 import { pad, zeroAddress } from 'viem'
 import { count, max } from '../../base/index.ts'
 import {
+  blocksIn,
   createRpc,
   createTracer,
   type Head,
+  ifServed,
   isDevNode,
   type LogPage,
   PLAIN_GAS,
@@ -18,11 +20,10 @@ import {
 import { PERMIT2 } from '../../model/index.ts'
 import { nodeUrls, type Workspace } from '../workspace.ts'
 import { examine, type Finding, fail, ok, type Result, warn } from './finding.ts'
+import { checkMethods, checkOverrides, OTHER_NODE } from './methods.ts'
 
-const OTHER_NODE =
-  'Set rpcUrl in interlock.json, or INTERLOCK_RPC_URL, to a node that offers it: see docs/nodes.md.'
-/** About five hours of Base: what a day-old cursor or a first search needs to cover in few requests. */
-const PROBED_BLOCKS = 10_000n
+/** How long a watcher may be down, with the node still able to show what it missed in a few requests. */
+const PROBED_SECONDS = 1_800
 const COMFORTABLE_RANGE = 500n
 
 /** Checks every configured node by itself, so that a broken fallback is found before it is needed. */
@@ -42,6 +43,8 @@ export async function examineNodes(workspace: Workspace): Promise<Finding[]> {
     const at = head
     const abilities = at && [
       examine(name('trace'), OTHER_NODE, () => traceSupport(workspace, rpc, at)),
+      examine(name('methods'), OTHER_NODE, () => checkMethods(rpc, at)),
+      examine(name('overrides'), OTHER_NODE, () => checkOverrides(rpc, at)),
       examine(name('limits'), OTHER_NODE, () => limits(workspace, rpc, at)),
     ]
     return [...reached, ...(await Promise.all(abilities ?? []).finally(rpc.close)).flat()]
@@ -67,7 +70,7 @@ async function traceSupport({ gate }: Workspace, rpc: Rpc, head: Head): Promise<
     steps: [{ call: { to: zeroAddress, value: 0n, data: '0x' }, terms }],
   })
   await Promise.all([viewAt(rpc, head.number), ...views].map((view) => readSlot(view, READER, pad('0x'))))
-  if (source === 'debug_traceCall') return ok('debug_traceCall and state overrides work')
+  if (source === 'debug_traceCall') return ok('debug_traceCall works')
   return warn(
     'there is no debug_traceCall, so eth_simulateV1 is used, which shows no inner calls',
     OTHER_NODE,
@@ -75,7 +78,7 @@ async function traceSupport({ gate }: Workspace, rpc: Rpc, head: Head): Promise<
 }
 
 async function limits({ gate }: Workspace, rpc: Rpc, head: Head): Promise<Result[]> {
-  const fromBlock = max(0n, head.number - PROBED_BLOCKS + 1n)
+  const fromBlock = max(0n, head.number - (await blocksIn(rpc, PROBED_SECONDS)) + 1n)
   const pages = scanLogs(rpc, {
     address: [PERMIT2],
     topics: [null, pad(gate.wallet)],
@@ -91,10 +94,7 @@ async function limits({ gate }: Workspace, rpc: Rpc, head: Head): Promise<Result
     page.toBlock < head.number
       ? `logs come ${count(range, 'block')} at a time`
       : `logs for the last ${count(range, 'block')} come at once`
-  const keepsState = await readNonce(rpc, gate.wallet, fromBlock).then(
-    () => true,
-    () => false,
-  )
+  const keepsState = (await ifServed(readNonce(rpc, gate.wallet, fromBlock))) !== undefined
   return [
     isNarrow ? warn(`${logs}, so the search for approvals is slow`, OTHER_NODE) : ok(logs),
     ...(keepsState
