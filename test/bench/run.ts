@@ -9,6 +9,7 @@ import {
   idleApproval,
 } from './base-payments.ts'
 import { idleWatcher, nextReport, revokeUnderLoad } from './base-watching.ts'
+import { deployUnderLag } from './deploy.ts'
 import type { Figure } from './figure.ts'
 import { longHistory, verification } from './history.ts'
 import { concurrency, latency, roundTrips } from './network.ts'
@@ -25,6 +26,7 @@ const ROWS: Record<string, (rig: Rig) => Promise<Figure[]>> = {
   approval: idleApproval,
   revoke: revokeUnderLoad,
   crash: dryRunAfterCrash,
+  deploy: deployUnderLag,
   guarded: guardedBurst,
   reconcile: nextReport,
   policy: policyVerdict,
