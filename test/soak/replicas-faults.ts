@@ -19,7 +19,7 @@ export const SPARED = 0
 const SLOW_BLOCK_MS = 1_000
 
 /** Mines blocks, and replaces the newest few with empty ones when asked. */
-export type Miner = { reorg(depth: number): Promise<void>; stop(): Promise<void> }
+export type Miner = { blocksPerSecond: number; reorg(depth: number): Promise<void>; stop(): Promise<void> }
 
 /**
  * A real node goes from one head to the next at an instant. Anvil can answer a call at one block
@@ -52,11 +52,12 @@ export async function startMiner(
       change = undefined
     })
 
+  const blockMs = model ? BLOCK_MS : SLOW_BLOCK_MS
   await client.setAutomine(false)
   let isStopped = false
   async function mine(): Promise<void> {
     while (!isStopped) {
-      const due = sleep(model ? BLOCK_MS : SLOW_BLOCK_MS)
+      const due = sleep(blockMs)
       await alone(async () => {
         await transfer?.()
         await client.mine({ blocks: 1 })
@@ -66,6 +67,7 @@ export async function startMiner(
   }
   const mining = ahead(mine())
   return {
+    blocksPerSecond: 1000 / blockMs,
     reorg: (depth) => alone(() => client.request({ method: 'anvil_reorg', params: [depth, []] } as never)),
     stop() {
       isStopped = true
@@ -88,10 +90,10 @@ export function createFaults(world: World): Record<string, () => Promise<void>> 
       await fleet.start(slot)
     },
     restart: () => postgres.restart(random(2_000)),
-    reorg: () => miner.reorg(1 + random(3)),
+    reorg: () => miner.reorg((1 + random(3)) * miner.blocksPerSecond),
     async lag() {
       const usual = proxy.faults.lag
-      proxy.faults.lag = 1 + random(8)
+      proxy.faults.lag = (1 + random(8)) * miner.blocksPerSecond
       await sleep(1_000 + random(2_000))
       proxy.faults.lag = usual
     },
