@@ -11,6 +11,8 @@ import type { ModelNode } from './provider/model-nodes.ts'
 import { type ModelRig, openModelRig } from './provider/model-rig.ts'
 
 const GAS_MONEY = parseEther('10')
+/** Two minutes of a model node's blocks. Each state that anvil writes to disk holds the hash of every earlier block. */
+const FEWER_STATES = ['--max-persisted-states', '600']
 
 /** What a sandbox is made from. `dir` must hold the two policy files. */
 export type SandboxOptions = Pick<AnvilOptions, 'port' | 'forkUrl'> & {
@@ -45,7 +47,7 @@ export type Sandbox = {
 export async function startSandbox(options: SandboxOptions): Promise<Sandbox> {
   const { dir, chainId, port, forkUrl, node } = options
   assertPort(port)
-  const anvil = await startAnvil({ chainId, port: node ? undefined : port, forkUrl })
+  const anvil = await startAnvil({ chainId, forkUrl, ...(node ? { args: FEWER_STATES } : { port }) })
   const cheats = createCheats(createRpc({ urls: [anvil.url], timeoutMs: 120_000 }))
   const closers: (() => unknown)[] = [anvil.stop, cheats.rpc.close]
   async function stop(): Promise<void> {
