@@ -67,7 +67,13 @@ contract Reader {
     /// @notice `read`, with the block that answered and the `nextCreation` of the address that this code is on.
     function pulse(Query[] calldata queries, uint256 gasEach, uint256 maxBytes)
         external
-        returns (uint256 number, uint256 timestamp, bytes32 parentHash, Answer[] memory answers, address created)
+        returns (
+            uint256 number,
+            uint256 timestamp,
+            bytes32 parentHash,
+            Answer[] memory answers,
+            address created
+        )
     {
         answers = read(queries, gasEach, maxBytes);
         return (block.number, block.timestamp, blockhash(block.number - 1), answers, nextCreation());

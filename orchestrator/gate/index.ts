@@ -57,6 +57,7 @@ export {
   isStoreBehind,
   newestBlock,
   observe,
+  observeCurrent,
   type ProgressReport,
   policyInForce,
   readHeadAfterAdmin,

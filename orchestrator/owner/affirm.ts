@@ -7,6 +7,7 @@ import {
   findStoreFault,
   type Gate,
   isStoreBehind,
+  observeCurrent,
   recover,
   type Standing,
   scanAllowances,
@@ -20,7 +21,6 @@ import {
   restoredNote,
 } from '../ledger/index.ts'
 import { InputError, ignoreRefusal } from '../model/index.ts'
-import { observeCurrent } from './current.ts'
 import { chargeLostActions, type LostAction } from './lost-actions.ts'
 
 /** What an affirmation changes. */

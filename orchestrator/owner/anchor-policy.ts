@@ -1,10 +1,9 @@
 import type { Hex } from 'viem'
 import { type StateView, viewAt } from '../chain/index.ts'
-import { type AdminCall, findPolicy, type Gate } from '../gate/index.ts'
+import { type AdminCall, findPolicy, type Gate, observeCurrent } from '../gate/index.ts'
 import { recordPolicy } from '../ledger/index.ts'
 import { describeAmount, InputError, UNLIMITED } from '../model/index.ts'
 import { POLICY_FILE, type Policy } from '../policy/index.ts'
-import { observeCurrent } from './current.ts'
 import { findTokenFaults } from './token-check.ts'
 
 /** The owner's calls that put the draft in force: none if it is in force already. */

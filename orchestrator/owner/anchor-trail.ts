@@ -1,10 +1,17 @@
 import { encodeFunctionData, type Hex } from 'viem'
 import { auditAnchorAbi } from '../../generated/contracts.ts'
 import { anchorKeyOf } from '../chain/index.ts'
-import { callsRequest, findStoreFault, type Gate, type Request, send, sendAdmin } from '../gate/index.ts'
+import {
+  callsRequest,
+  findStoreFault,
+  type Gate,
+  observeCurrent,
+  type Request,
+  send,
+  sendAdmin,
+} from '../gate/index.ts'
 import { startLedger, trailHead } from '../ledger/index.ts'
 import { type Decision, InputError } from '../model/index.ts'
-import { observeCurrent } from './current.ts'
 
 /** An attempt to commit the trail's head. `hash` is set if it landed; `decision` if the wallet tried. */
 export type TrailAnchoring = {

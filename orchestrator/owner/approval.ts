@@ -3,12 +3,11 @@ import { z } from 'zod'
 import { signTypedData } from '../accounts/index.ts'
 import { lowerAddress, printable, quote } from '../base/index.ts'
 import { readAll, viewAt } from '../chain/index.ts'
-import { expireHeld, type Gate, newestBlock, release } from '../gate/index.ts'
+import { expireHeld, type Gate, newestBlock, observeCurrent, release } from '../gate/index.ts'
 import { type Db, findAction, recordApproval, recordRejection } from '../ledger/index.ts'
 import { addressField, bytesField, type Decision, InputError, Refusal } from '../model/index.ts'
 import { SIGNATURE_ACCEPTED, signatureQuestion } from '../protocols/index.ts'
 import { type ApprovalRequest, type Held, requestOf, toTypedData } from './approval-request.ts'
-import { observeCurrent } from './current.ts'
 
 /** An approver's signature. `approver` may be left out for an account with a key. */
 export const approvalSchema = z.strictObject({ approver: addressField.optional(), signature: bytesField })

@@ -1,9 +1,8 @@
 import type { LocalAccount } from 'viem'
 import { printable } from '../base/index.ts'
-import { type ChainFreeze, freezeChain, type Gate } from '../gate/index.ts'
+import { type ChainFreeze, freezeChain, type Gate, observeCurrent } from '../gate/index.ts'
 import { freezeStore, startLedger } from '../ledger/index.ts'
 import { ignoreRefusal } from '../model/index.ts'
-import { observeCurrent } from './current.ts'
 
 /**
  * Stops the wallet: in the store first, which needs no key or node, and then on chain with the first

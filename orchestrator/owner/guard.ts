@@ -7,12 +7,12 @@ import {
   catchUp,
   forgetAdmin,
   type Gate,
+  observeCurrent,
   send,
   sendAdmin,
 } from '../gate/index.ts'
 import { type Decision, InputError, OWN_KEY_PREFIX } from '../model/index.ts'
 import { type AffirmOptions, planAffirmation } from './affirm.ts'
-import { observeCurrent } from './current.ts'
 import { type Submission, submit } from './submit.ts'
 
 /** `owner` affirms, or is `'print'` to have its calls given back. `payer` deploys the guard if none is known. */

@@ -1,7 +1,6 @@
 import { type Hex, zeroHash } from 'viem'
-import { findPolicy, type Gate } from '../gate/index.ts'
+import { findPolicy, type Gate, observeCurrent } from '../gate/index.ts'
 import { compilePolicy, diffPolicies, type PolicyChange } from '../policy/index.ts'
-import { observeCurrent } from './current.ts'
 
 /** How the draft differs from the policy in force. `inForceDigest` is unset if none is anchored. */
 export type PolicyDiff = { draftDigest: Hex; inForceDigest?: Hex; changes: PolicyChange[] }

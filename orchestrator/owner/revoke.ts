@@ -16,6 +16,7 @@ import {
   contractsOf,
   firstPage,
   type Gate,
+  observeCurrent,
   policyInForce,
   type Survey,
   scanGrants,
@@ -79,7 +80,7 @@ export type Revocation = {
 
 /** Takes allowances back, each through the gate. A frozen wallet is a thrown refusal. */
 export async function revoke(gate: Gate, selection: RevokeSelection): Promise<Revocation> {
-  const standing = await checkFreeze(gate)
+  const standing = await checkFreeze(gate, () => observeCurrent(gate))
   const { snapshot } = standing
   const { head } = snapshot
   const policy = await policyInForce(gate, snapshot.digest)

@@ -10,7 +10,7 @@ import {
   findPolicy,
   type Gate,
   isStoreBehind,
-  observe,
+  observeCurrent,
   policyInForce,
   type Standing,
   type Survey,
@@ -141,7 +141,7 @@ export async function readStatus(gate: Gate, { settle = true }: { settle?: boole
     warnings: [],
   }
   try {
-    const standing = await observe(gate).catch((error) => {
+    const standing = await observeCurrent(gate).catch((error) => {
       status.freeze = freezeOf(() => assertNotFrozen(state))
       throw error
     })

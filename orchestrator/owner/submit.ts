@@ -15,11 +15,11 @@ import {
   CONTRACTS,
   encodeAdmin,
   type Gate,
+  observeCurrent,
   sendAdmin,
 } from '../gate/index.ts'
 import { recordEvent } from '../ledger/index.ts'
 import { ignoreRefusal } from '../model/index.ts'
-import { observeCurrent } from './current.ts'
 
 /** A call for a Safe or a hardware wallet to make. */
 export type PrintedCall = { to: Address; value: '0'; data: Hex; function: string; args: Json }

@@ -1,13 +1,12 @@
 import { type Address, getAddress, type LocalAccount, zeroAddress } from 'viem'
 import { lowerAddress } from '../base/index.ts'
 import type { Registries } from '../chain/index.ts'
-import { forgetAdmin } from '../gate/index.ts'
+import { forgetAdmin, observeCurrent } from '../gate/index.ts'
 import { InputError } from '../model/index.ts'
 import {
   type Affirmation,
   deployRegistries,
   isDeploymentUnfinished,
-  observeCurrent,
   planAffirmation,
   type Roles,
   type Submission,

@@ -5,7 +5,7 @@ import { findWalletState } from '../../ledger/index.ts'
 import { ignoreRefusal, type Order } from '../../model/index.ts'
 import type { Policy, Ruling } from '../../policy/index.ts'
 import { type Coverage, FEW_PAGES, scanAllowances } from '../draws/index.ts'
-import { checkFreeze, findPolicy, type Gate, journalFor, type Standing } from '../wallet/index.ts'
+import { checkFreeze, findPolicy, type Gate, journalFor, observe, type Standing } from '../wallet/index.ts'
 import { checkPolicy } from './policy.ts'
 import { isPlainTransfer, priceAndTrace } from './pricing.ts'
 import type { Request } from './request.ts'
@@ -35,7 +35,7 @@ export async function lookAhead(gate: Gate, request: Request): Promise<Lookahead
     // The stages meet the same failure in their turn, and report it.
     .catch(ignoreRefusal)
   const head = ahead(readHead(gate.rpc))
-  const standing = ahead(checkFreeze(gate, head))
+  const standing = ahead(checkFreeze(gate, () => observe(gate, head)))
   const forecasts = new Map<string, Promise<Forecast>>()
   const scans = new Map<Policy, Promise<Coverage | undefined>>()
   const preflights = new Map<string, Promise<void>>()

@@ -9,6 +9,7 @@ export {
   sendAdmin,
 } from './admin-call.ts'
 export { CATCH_UP_MS, forgetAdmin, readHeadAfterAdmin } from './admin-memory.ts'
+export { observeCurrent } from './current.ts'
 export { type ChainFreeze, freezeCall, freezeChain, freezeWallet } from './freeze.ts'
 export { type Gate, type ProgressReport, perGate, type Settings } from './gate.ts'
 export { journalFor } from './journal.ts'

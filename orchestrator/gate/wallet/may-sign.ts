@@ -1,5 +1,5 @@
 import { stringify } from '../../base/index.ts'
-import type { Head, Snapshot } from '../../chain/index.ts'
+import type { Snapshot } from '../../chain/index.ts'
 import {
   countUnnumberedSteps,
   type Db,
@@ -31,8 +31,8 @@ const HINTS: Record<string, string> = {
 }
 
 /** Stage 0: nothing on chain or in the store says stop, and this store is the wallet's whole ledger. */
-export async function checkFreeze(gate: Gate, head?: Promise<Head>): Promise<Standing> {
-  const standing = await observe(gate, head).catch(async (error) => {
+export async function checkFreeze(gate: Gate, look = () => observe(gate)): Promise<Standing> {
+  const standing = await look().catch(async (error) => {
     if (!(error instanceof InputError)) assertNotFrozen(await gate.ledger.read(findWalletState))
     throw error
   })

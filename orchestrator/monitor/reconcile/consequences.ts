@@ -1,7 +1,7 @@
 import { type Address, zeroAddress } from 'viem'
 import { toJson } from '../../base/index.ts'
 import { timeAt } from '../../chain/index.ts'
-import { freezeWallet, type Gate, newestBlock, observe } from '../../gate/index.ts'
+import { freezeWallet, type Gate, newestBlock, observeCurrent } from '../../gate/index.ts'
 import { bookExcess, grantsInMotion, liveAllowances, type Tx } from '../../ledger/index.ts'
 import type { Charge } from '../../model/index.ts'
 import type { Books, Finding } from './books.ts'
@@ -49,7 +49,7 @@ export async function freezeForBypass(
   }
   if (!since(options.affirmedBlock)) return undefined
   // The owner may have affirmed while the blocks were read.
-  const { snapshot, state } = await observe(gate)
+  const { snapshot, state } = await observeCurrent(gate)
   const cause = since(snapshot.affirmedBlock)
   if (!cause || state.freeze) return undefined
   const code = cause.delegate ? 'DELEGATION_CHANGED' : cause.class.toUpperCase()

@@ -7,7 +7,7 @@ import {
   findStoreFault,
   type Gate,
   isStoreBehind,
-  observe,
+  observeCurrent,
   type Standing,
   type Survey,
   surveyAllowances,
@@ -54,7 +54,7 @@ export type Session = Sight & {
 
 /** Reads the wallet's standing and allowances. Refuses in a store whose trail is not the wallet's. */
 export async function openSession(gate: Gate, seen?: Standing, effort?: Effort): Promise<Session> {
-  const standing = seen ?? (await observe(gate))
+  const standing = seen ?? (await observeCurrent(gate))
   const { snapshot, state, takenAt } = standing
   if (snapshot.epoch === 0)
     throw new Refusal(

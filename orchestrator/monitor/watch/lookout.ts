@@ -4,7 +4,7 @@ import {
   type Effort,
   freezeChain,
   type Gate,
-  observe,
+  observeCurrent,
   policyInForce,
   type Standing,
 } from '../../gate/index.ts'
@@ -96,7 +96,7 @@ export function createLookout(gate: Gate, { perform, announce }: Duties, freeze:
       still = undefined
       const opening = await perform(tick, 'read the chain', async () => ({
         before: await gate.ledger.read(markStore),
-        standing: await observe(gate),
+        standing: await observeCurrent(gate),
       }))
       if (!opening) return undefined
       const { before, standing } = opening

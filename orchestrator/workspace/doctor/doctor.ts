@@ -3,10 +3,17 @@ import { KEEPERHUB_URL } from '../../accounts/index.ts'
 import { verifyTrail } from '../../audit/index.ts'
 import { count, wireQuantity } from '../../base/index.ts'
 import { feesAt, readTip, type Snapshot, viewAt } from '../../chain/index.ts'
-import { assertMaySign, findPolicy, policyInForce, type Standing, tryDraft } from '../../gate/index.ts'
+import {
+  assertMaySign,
+  findPolicy,
+  observeCurrent,
+  policyInForce,
+  type Standing,
+  tryDraft,
+} from '../../gate/index.ts'
 import { proveWritable, startLedger, storeLines } from '../../ledger/index.ts'
 import { InputError } from '../../model/index.ts'
-import { draftForChain, findTokenFaults, observeCurrent } from '../../owner/index.ts'
+import { draftForChain, findTokenFaults } from '../../owner/index.ts'
 import type { Policy } from '../../policy/index.ts'
 import { keeperHubKey } from '../account.ts'
 import type { Workspace } from '../workspace.ts'

@@ -3,6 +3,7 @@ import { beforeAll, describe, expect, it, onTestFinished } from 'vitest'
 import { compiledPolicies } from '../../../orchestrator/gate/wallet/policies.ts'
 import { recordPolicy } from '../../../orchestrator/ledger/index.ts'
 import { createWatcher, reconcile, type Tick } from '../../../orchestrator/monitor/index.ts'
+import { openWorkspace } from '../../../orchestrator/workspace/index.ts'
 import { startProxy } from '../../../sandbox/provider/proxy.ts'
 import { calldata, STRANGER } from '../../support/chain.ts'
 import { runCli } from '../../support/cli.ts'
@@ -94,7 +95,11 @@ describe('with no old state', () => {
     w.node.faults = { stateBlocks: 8, missingMethods: NO_TRACES }
     expect(await reconcile(w.gate)).toMatchObject({ status: 'unchecked', unchecked: [{ toBlock: block }] })
     w.node.faults = { stateBlocks: 8 }
-    expect(await reconcile(w.gate)).toMatchObject({ findings: [{ class: 'unauthorized', block }] })
+    // A process that has found the traces missing does not ask again soon.
+    const { gate, close } = await openWorkspace(w)
+    expect(await reconcile(gate).finally(close)).toMatchObject({
+      findings: [{ class: 'unauthorized', block }],
+    })
   })
 
   it('a token that announces what is left of an allowance is believed only if it fell by the draw', async () => {

@@ -86,6 +86,7 @@ describe('a look at a wallet that has not stirred', () => {
     await mine(60)
     await w.watcher.tick()
     await w.steal()
+    await mine(15)
     expect(alertsOf(await w.watcher.tick())).toEqual(['frozen', 'unauthorized'])
   })
 })

@@ -1,8 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import { ahead } from '../base/index.ts'
-import { CATCH_UP_MS, type Gate, observe, readHeadAfterAdmin, type Standing } from '../gate/index.ts'
-import { findWalletState } from '../ledger/index.ts'
-import { Refusal } from '../model/index.ts'
+import { ahead } from '../../base/index.ts'
+import { findWalletState } from '../../ledger/index.ts'
+import { Refusal } from '../../model/index.ts'
+import { CATCH_UP_MS, readHeadAfterAdmin } from './admin-memory.ts'
+import type { Gate } from './gate.ts'
+import { observe, type Standing } from './observe.ts'
 
 /** Observes the chain at a block that includes all that this store has seen land, on a node that lags now and then too. */
 export async function observeCurrent(gate: Gate): Promise<Standing> {
