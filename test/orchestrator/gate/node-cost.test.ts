@@ -149,7 +149,8 @@ describe('an approval long after the last action, where logs come five blocks at
         await submitSigned(chain, typedData, await w.wallet.account.signTypedData(typedData as never))
       else await chain.write(usdc, 'approve(address,uint256)', [spender, value], { from: owner })
       w.node.faults = SHORT_RANGES
-      await chain.client.mine({ blocks: 80, interval: 0 })
+      await idle()
+      expect((await w.status()).allowances).toHaveLength(1)
       if (how === 'a transaction') await w.unfreeze()
       await w.refuses(approve('USDC', 'spender1', '3 USDC'), 'invariants', 'AGGREGATE_ALLOWANCE_CAP')
     },
