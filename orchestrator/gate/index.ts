@@ -54,6 +54,7 @@ export {
   freezeChain,
   freezeWallet,
   type Gate,
+  isFarBehind,
   isStoreBehind,
   newestBlock,
   observe,

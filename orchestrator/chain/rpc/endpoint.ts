@@ -74,7 +74,7 @@ export function createEndpoint(url: URL, { chainId, isFallback, scrub }: Endpoin
 
   async function send(turn: Sent, exchange: Exchange): Promise<Outcome> {
     const outcome = await batcher.send(exchange)
-    if ('kind' in outcome && outcome.kind === 'rate-limited') queue.refuse(turn)
+    queue.report(turn, 'kind' in outcome && outcome.kind === 'rate-limited')
     return outcome
   }
 

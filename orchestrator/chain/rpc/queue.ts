@@ -8,8 +8,8 @@ export type Ticket = { key?: string; group?: object }
 export type NodeQueue = {
   /** Resolves when a call may leave. */
   turn(ticket: Ticket): Promise<Sent>
-  /** Says that the provider refused a call for its rate. */
-  refuse(call: Sent): void
+  /** Says whether the provider refused a call for its rate. */
+  report(call: Sent, isRefused: boolean): void
   perSecond(): number | undefined
   /** Lets all that waits go at once. */
   close(): void
@@ -90,7 +90,7 @@ export function createNodeQueue(): NodeQueue {
 
   return {
     turn,
-    refuse: (call) => rate.refuse(call, performance.now()),
+    report: (call, isRefused) => (isRefused ? rate.refuse(call, performance.now()) : rate.serve()),
     perSecond: rate.perSecond,
     close() {
       isClosed = true

@@ -7,6 +7,9 @@ const LOWEST_FIRST_RATE = 10
 /** After this long at the full rate with no refusal the rate is a tenth higher, and it then grows ever faster. */
 const PROBE_SECONDS = 10
 
+/** A provider that has refused all for this long has no rate to keep to: its quota is spent. */
+const SPENT_MS = 3_000
+
 /** A call that has left. */
 export type Sent = { at: number; isRefused?: boolean }
 
@@ -20,6 +23,8 @@ export type Rate = {
   take(now: number, hasWaited: boolean): Sent
   /** Lowers the rate to what the provider took around the time that it refused a call. */
   refuse(call: Sent, now: number): void
+  /** Says that the provider took a call. */
+  serve(): void
 }
 
 /** Starts with no limit, and learns one from refusals. */
@@ -28,6 +33,7 @@ export function createRate(): Rate {
   let cut: { at: number; from: number | undefined; to: number; waited: number } | undefined
   /** When the calls so far would all have left, if they had left evenly. */
   let evenAt = 0
+  let refusedSince: number | undefined
 
   const perSecond = (): number | undefined =>
     cut && cut.to * (1 + 0.1 * (cut.waited / cut.to / PROBE_SECONDS) ** 3)
@@ -54,13 +60,23 @@ export function createRate(): Rate {
       return call
     },
 
+    serve() {
+      refusedSince = undefined
+    },
+
     refuse(call, now) {
       call.isRefused = true
+      if (now - (refusedSince ?? now) > SPENT_MS) {
+        // What waits may as well go, and fail or fall back in its own time.
+        cut = undefined
+        return
+      }
+      refusedSince ??= now
       // The calls that left before a cut are refused for the same cause, and only sharpen its measure.
       const { at, from } = cut && call.at <= cut.at ? cut : { at: now, from: perSecond() }
       const taken = takenAround(call.at).filter((one) => one.at <= at).length * MARGIN
       const to = from
-        ? Math.min(from * MARGIN, Math.max(taken, from * 0.7, 1))
+        ? Math.max(1, Math.min(from * MARGIN, Math.max(taken, from * 0.7)))
         : Math.max(taken, LOWEST_FIRST_RATE)
       cut = { at, from, to, waited: 0 }
       evenAt = Math.max(evenAt, now + WINDOW_MS / 2)

@@ -2,6 +2,7 @@ import { readHeader } from '../../chain/index.ts'
 import {
   type Booking,
   bookSighting,
+  type Db,
   type Difference,
   type DrawEvents,
   departuresIn,
@@ -68,4 +69,12 @@ async function readEvents(
     logs,
     times: new Map(headers.map(({ number, timestamp }) => [number, Math.max(look.time, Number(timestamp))])),
   }
+}
+
+/** Whether some balance is lower than the ledger's steps and booked draws explain. */
+export async function isShort(db: Db, sighting: Booking): Promise<boolean> {
+  const [look] = (await readLooks(db))?.looks ?? []
+  if (!look || look.block > sighting.snapshot.head.number) return false
+  const differences = await findDifferences(db, sighting, look)
+  return differences.some(({ shortfall = 0n, booked, moving }) => shortfall > booked && moving.length === 0)
 }

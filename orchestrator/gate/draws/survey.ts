@@ -4,7 +4,7 @@ import { type Booking, knownGrants } from '../../ledger/index.ts'
 import { type Allowance, type Grant, grantKey, type Names, Refusal, usableAmount } from '../../model/index.ts'
 import { findPolicy, type Gate, isStoreBehind, type Standing } from '../wallet/index.ts'
 import { type Coverage, scanAllowances } from './allowance-scan.ts'
-import { bookDraws } from './book.ts'
+import { bookDraws, isShort } from './book.ts'
 import type { Scan } from './search-note.ts'
 import { settleSignatures } from './signatures.ts'
 
@@ -55,7 +55,7 @@ export async function surveyAllowances(
   names: Names,
   standing: Standing,
   { effort, ...options }: Pick<Booking, 'isReconciling' | 'lost'> & { effort?: Effort } = {},
-): Promise<Survey & Pick<Booking, 'balances'>> {
+): Promise<Survey & Pick<Booking, 'balances'> & { isShort: boolean }> {
   const { snapshot } = standing
   const [{ read: allowances, ...survey }, balances, policy] = await Promise.all([
     readAllowances(gate, { names, head: snapshot.head, snapshot, ...effort }),
@@ -64,7 +64,7 @@ export async function surveyAllowances(
   ])
   await settleSignatures(gate, snapshot.head)
   const isBehind = await gate.ledger.read((db) => isStoreBehind(db, standing))
-  await bookDraws(gate, {
+  const booking = {
     ...options,
     names,
     limits: policy?.limits,
@@ -72,6 +72,7 @@ export async function surveyAllowances(
     allowances,
     balances,
     isBehind,
-  })
-  return { ...survey, balances }
+  }
+  await bookDraws(gate, booking)
+  return { ...survey, balances, isShort: await gate.ledger.read((db) => isShort(db, booking)) }
 }

@@ -252,5 +252,9 @@ function explain({ from, intent: { contract, functionName } }: Sending, error: u
       hint: 'Send it some ETH.',
     })
   const why = describeRevert(error.data, error.nodeMessage, CONTRACTS[contract].abi)
-  return new Refusal('WOULD_REVERT', `${contract}.${functionName} from ${from} would fail: ${why}`)
+  return new Refusal('WOULD_REVERT', `${contract}.${functionName} from ${from} would fail: ${why}`, {
+    hint: why.includes('StaleAffirmation')
+      ? 'The wallet was frozen again meanwhile. See why with `interlock status`, and try again.'
+      : undefined,
+  })
 }

@@ -22,5 +22,5 @@ export {
   findStoreFault,
   isStoreBehind,
 } from './may-sign.ts'
-export { chainNow, newestBlock, observe, type Standing } from './observe.ts'
+export { chainNow, isFarBehind, newestBlock, observe, type Standing } from './observe.ts'
 export { draftWarning, findPolicy, policyInForce, tryDraft } from './policies.ts'

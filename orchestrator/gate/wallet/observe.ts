@@ -54,12 +54,17 @@ export async function observe(gate: Gate, knownHead?: Promise<Head>): Promise<St
   return { snapshot, takenAt, state: await ledger.write((tx) => recordObservation(tx, observation)) }
 }
 
+/** Whether an answer that lags by some blocks is too old to go by. */
+export async function isFarBehind({ rpc }: Gate, blocks: bigint): Promise<boolean> {
+  return blocks > 1n && blocks > (await blocksIn(rpc, MAX_LAG_SECONDS))
+}
+
 async function assertRecent(gate: Gate, head: Head, state: WalletState): Promise<void> {
   const age = Math.floor(Date.now() / 1000) - Number(head.timestamp)
   const seen = newestBlock(gate)
   const newest = max(state.settledBlock, seen.number)
   const lag = seenOf(gate.registries.freezeSwitch, state) ? newest - head.number : 0n
-  if (lag > 1n && lag > (await blocksIn(gate.rpc, MAX_LAG_SECONDS)))
+  if (await isFarBehind(gate, lag))
     throw staleSnapshot(`the node is at block ${head.number}, but block ${newest} has been seen`)
   if (head.number >= seen.number) Object.assign(seen, { number: head.number, timestamp: head.timestamp })
   if (age > gate.settings.maxHeadAge && !(await isDevNode(gate.rpc)))

@@ -69,7 +69,8 @@ const stepRecord = z.object({
 /** An authorized step, followed until the chain and the trail have both spoken of it. */
 export type OpenStep = z.output<typeof stepRecord>
 
-const findingRecord = z.object({
+/** The stored form of a `Finding`. */
+export const findingRecord = z.object({
   class: z.enum([
     'duplicate',
     'unauthorized',
@@ -122,6 +123,8 @@ export const booksRecord = z.object({
   nonceSeenAt: storedBigint.optional(),
   /** The signing authorities that stood affirmed then. */
   authorities: z.array(wireAddress),
+  /** The last block at which the gate found that something had been drawn. */
+  drawnAt: storedBigint.optional(),
   /** The last entry of the trail read. */
   seq: z.int(),
   steps: z.array(stepRecord),

@@ -26,6 +26,8 @@ import type { Sight } from './sight.ts'
 /** The most blocks that are read one by one, where the node has no state to search. */
 const READ_BLOCKS = 600n
 const BLOCKS_AT_ONCE = 10
+const FALL_UNREAD =
+  'a balance fell by more than the gate sent, and this node would take too long to show who took it. `interlock reconcile --full` finds out'
 
 /** How a stretch's blocks are chosen: by the node's state, by their leads alone, or every one. */
 type Reading = Activity | 'leads' | 'all'
@@ -181,6 +183,7 @@ async function readThrough(
       'the node keeps no state for them, so ether that the delegate moved for a contract would not show'
     if (stretch.isDelegated) addUnchecked(books, { ...range, reason })
   }
+  if (leads.hidesAFall) addUnchecked(books, { ...range, reason: FALL_UNREAD })
   if (!leads.hasAllLogs) addUnchecked(books, { ...range, reason: LOGS_UNREAD })
   const [first, last] = await Promise.all([readHeader(lens.rpc, after), readHeader(lens.rpc, toBlock)])
   if ((books.hash ?? first.hash) !== first.hash || last.hash !== end.hash)

@@ -1,8 +1,10 @@
 import { z } from 'zod'
 import { storedBigint, wireAddress, wireWord } from '../../base/index.ts'
-import { defineNote, type Tx } from '../../ledger/index.ts'
-import { booksRecord } from './books.ts'
+import type { Gate } from '../../gate/index.ts'
+import { defineNote, type Tx, trailEvents } from '../../ledger/index.ts'
+import { type Books, booksRecord, type Finding, findingRecord } from './books.ts'
 import type { Pass } from './classify.ts'
+import { findingKey } from './report.ts'
 import { isOnChain, openFirstBooks, type Session } from './session.ts'
 
 /** How many of the newest matches, and of the newest notices, a report carries on from earlier ones. */
@@ -70,4 +72,22 @@ export async function savePass(tx: Tx, session: Session, { books, matched, notic
   const older = ((await reportsNote.read(tx)) ?? []).find((one) => one.books.block < books.block)
   const pass = { books, ...lists, subject: subjectOf(session), node: session.gate.rpc.origin }
   await reportsNote.save(tx, older ? [pass, older] : [pass])
+}
+
+/** What the watcher found in blocks that these books could not check. It saw them while the node still could show them. */
+export async function foundEarlier({ ledger }: Gate, books: Books): Promise<Finding[]> {
+  if (books.unchecked.length === 0) return []
+  const found = new Map<string, Finding>()
+  const reconciliation = z.object({ scope: z.string(), findings: z.array(findingRecord) })
+  for await (const { payload } of trailEvents(ledger, { reconciliation }))
+    for (const finding of payload.scope === 'increment' ? payload.findings : [])
+      found.set(findingKey(finding), finding)
+  const isUnchecked = ({ block }: Finding): boolean =>
+    books.unchecked.some(({ fromBlock, toBlock }) => block >= fromBlock && block <= toBlock)
+  const isKnown = ({ block, hash }: Finding): boolean =>
+    books.findings.some((one) => one.block === block && one.hash === hash)
+  const isBypass = (finding: Finding): boolean => ['duplicate', 'unauthorized'].includes(finding.class)
+  return [...found.values()].filter(
+    (finding) => isBypass(finding) && isUnchecked(finding) && !isKnown(finding),
+  )
 }

@@ -23,8 +23,8 @@ import type { Sight } from './sight.ts'
 const SEARCHED_BLOCKS = 20_000n
 /** The same for a stretch whose logs are passed over, as a count of the wallet's own blocks. */
 const OWN_BLOCKS = 200
-/** Logs are worth following if one query covers this much time, or if they take no more queries than this. */
-const WORTHWHILE = { secondsPerPage: 20, pages: 30 }
+/** Logs are worth following if one query covers this much time, or if they take no more queries than these. */
+const WORTHWHILE = { secondsPerPage: 20, pages: 30, pagesForAFall: 2_000 }
 /** A step that was checked this recently may still be landing. */
 const LANDING_BLOCKS = 600n
 
@@ -35,6 +35,8 @@ export type Leads = {
   events: RegistryEvent[]
   /** False if only those blocks' logs were read. */
   hasAllLogs: boolean
+  /** Set if a balance fell, and neither logs nor state showed where. */
+  hidesAFall?: boolean
 }
 
 const ascending = (numbers: Iterable<bigint>): bigint[] => [...new Set(numbers)].sort((a, b) => Number(a - b))
@@ -45,17 +47,28 @@ function ownBlocks({ steps, block: after }: Books): bigint[] {
   return ascending(named.filter((block) => block > after))
 }
 
-async function mostPagesFor({ lens, isFull }: Sight, blocks: bigint): Promise<number> {
-  if (isFull) return Number.POSITIVE_INFINITY
-  if (blocks <= BigInt(WORTHWHILE.pages)) return WORTHWHILE.pages
+/** Whether the wallet has lost something, by no step of the gate's, in the blocks that the books have yet to read. */
+export function hasFallen({ isShort }: Sight, { drawnAt = 0n, block }: Books): boolean {
+  return isShort || drawnAt > block
+}
+
+/** The log queries that some blocks are worth for their time alone, and no fewer than `least`. */
+export async function pagesWorth({ lens }: Sight, blocks: bigint, least: number): Promise<number> {
+  if (blocks <= BigInt(least)) return least
   const seconds = Number(blocks) * (await secondsPerBlock(lens.rpc))
-  return Math.max(WORTHWHILE.pages, Math.ceil(seconds / WORTHWHILE.secondsPerPage))
+  return Math.max(least, Math.ceil(seconds / WORTHWHILE.secondsPerPage))
+}
+
+async function mostPagesFor(sight: Sight, books: Books, blocks: bigint): Promise<number> {
+  if (sight.isFull) return Number.POSITIVE_INFINITY
+  return pagesWorth(sight, blocks, hasFallen(sight, books) ? WORTHWHILE.pagesForAFall : WORTHWHILE.pages)
 }
 
 /** The last block of the next stretch. */
 export async function endOfStretch(sight: Sight, books: Books): Promise<bigint> {
   const [after, head] = [books.block, sight.snapshot.head.number]
-  const followsLogs = pagesOf(sight.lens.rpc, head - after) <= (await mostPagesFor(sight, head - after))
+  const followsLogs =
+    pagesOf(sight.lens.rpc, head - after) <= (await mostPagesFor(sight, books, head - after))
   const end = min(head, followsLogs ? after + SEARCHED_BLOCKS : (ownBlocks(books)[OWN_BLOCKS] ?? head))
   // The ledger cannot name the block of a step that has yet to settle, so a long stretch stops short of it.
   const landing = books.steps.filter(({ settled, block }) => !settled && block > after + LANDING_BLOCKS)
@@ -96,7 +109,7 @@ export async function findLeads(
     ...ownBlocks(books).filter(isWithin),
     ...(activity?.changes.map(({ after }) => after.block) ?? []),
   ]
-  const mostPages = await mostPagesFor(sight, range.toBlock - range.fromBlock + 1n)
+  const mostPages = await mostPagesFor(sight, books, range.toBlock - range.fromBlock + 1n)
   const all = await readOwnerLogs(sight, names, range, mostPages)
   if (all) {
     const events = await readRegistryEvents(sight, range)
@@ -110,6 +123,7 @@ export async function findLeads(
     logs: new Map(),
     events: [],
     hasAllLogs: false,
+    hidesAFall: !falls && hasFallen(sight, books),
   }
   const alone = (block: bigint): Range => ({ fromBlock: block, toBlock: block })
   const found = await Promise.all(leads.numbers.map((block) => readOwnerLogs(sight, names, alone(block))))

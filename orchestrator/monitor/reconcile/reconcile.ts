@@ -3,11 +3,11 @@ import { atPriority } from '../../chain/index.ts'
 import { catchUp, type Gate } from '../../gate/index.ts'
 import { findAction, recordEvent } from '../../ledger/index.ts'
 import { InputError, Refusal } from '../../model/index.ts'
-import { type Books, openBooks, type Unchecked } from './books.ts'
+import { addBreach, type Books, openBooks, type Unchecked } from './books.ts'
 import { closeSteps, type Pass } from './classify.ts'
 import { chargeExcess, freezeForBypass } from './consequences.ts'
 import { copyOf, readStretch } from './follow.ts'
-import { resumePass, savePass } from './last-report.ts'
+import { foundEarlier, resumePass, savePass } from './last-report.ts'
 import { entryOf, type Report, reportOf } from './report.ts'
 import { openSession, type ReconcileOptions, type Session } from './session.ts'
 import { readTrail, readTrailEnd } from './trail-reader.ts'
@@ -57,11 +57,13 @@ export async function reconcile(
     affirmedBlock,
     always: options.freeze ?? true,
   })
+  const earlier = await foundEarlier(gate, pass.books)
   return gate.ledger.write(async (tx) => {
     await readTrailEnd(tx, pass.books)
     closeSteps(pass)
     await savePass(tx, session, pass)
     const charges = await chargeExcess(tx, session, pass.books)
+    for (const finding of earlier) addBreach(pass.books, finding)
     const report = { ...reportOf(pass, session.moment, unread), charges, ...(froze && { froze }) }
     await recordEvent(tx, 'reconciliation', entryOf('all', report))
     return report

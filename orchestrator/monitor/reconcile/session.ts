@@ -78,6 +78,7 @@ export async function openSession(gate: Gate, seen?: Standing, effort?: Effort):
     ...{ gate, snapshot, state, policy, names, survey, earlier, earlierSignatures, unbooked },
     knowsTokens: known !== undefined,
     lens: lensOf(gate),
+    isShort: survey.isShort,
     isBehind: await gate.ledger.read((db) => isStoreBehind(db, standing)),
     grants: await gate.ledger.read(allGrants),
     moment: { takenAt, affirmedBlock: snapshot.affirmedBlock },

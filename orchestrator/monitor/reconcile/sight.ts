@@ -12,6 +12,8 @@ export type Sight = {
   grants: readonly Grant[]
   /** Whether the wallet's nonce is past what the ledger explains. */
   isBehind: boolean
+  /** Whether a balance is lower than the ledger explains. */
+  isShort: boolean
   /** Read all logs, and every block whose state is gone, whatever that costs. */
   isFull?: boolean
 }

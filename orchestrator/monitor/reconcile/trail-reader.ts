@@ -95,6 +95,7 @@ function absorb(books: Books, { seq, type, payload, timestamp }: TrailEvent<type
     case 'draw': {
       const undone = (payload.undone ?? []).map(({ token, amount }) => ({ token, amount: -amount }))
       tally(books, [...payload.charges, ...undone], 'booked')
+      books.drawnAt = payload.block
       break
     }
     case 'reconciliation':

@@ -4,8 +4,8 @@ export const POLL_SECONDS = 2
 export const IDLE_EVERY = 3
 /** Every sixth pulse is followed by the logs of the quiet blocks. */
 export const SWEEP_EVERY = 6
-/** While the gate is at work its own actions stir every pulse, so a full look waits for this many looks. */
-export const BUSY_EVERY = 8
+/** While the gate is at work its own actions stir every pulse, so a full look waits for eight looks, or this long. */
+export const BUSY = { looks: 8, ms: 16_000 }
 /** What keeps failing is tried again after twice as many looks each time, up to this many. */
 export const LONGEST_SETBACK = 256
 /** A full look is taken this often, whatever the pulse says. */

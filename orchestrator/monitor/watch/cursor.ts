@@ -8,6 +8,7 @@ import { addUnchecked, type Books, booksRecord, LOGS_UNREAD, type Unchecked } fr
 import { closeSteps, type Notice, type Pass } from '../reconcile/classify.ts'
 import { chargeExcess, freezeForBypass } from '../reconcile/consequences.ts'
 import { readStretch } from '../reconcile/follow.ts'
+import { pagesWorth } from '../reconcile/leads.ts'
 import { readOwnerLogs } from '../reconcile/owner-logs.ts'
 import type { RegistryEvent } from '../reconcile/registry-events.ts'
 import { entryOf, findingKey, findingsOf, type Moment, reportOf } from '../reconcile/report.ts'
@@ -214,7 +215,12 @@ export async function sweep(
   if (!cursor || cursor.books.block < snapshot.head.number) return undefined
   const range = { fromBlock: (cursor.quiet?.block ?? cursor.books.block) + 1n, toBlock }
   if (range.fromBlock > toBlock) return []
-  const logs = await readOwnerLogs(session, names, range, FEW_PAGES)
+  const logs = await readOwnerLogs(
+    session,
+    names,
+    range,
+    await pagesWorth(session, toBlock - range.fromBlock + 1n, FEW_PAGES),
+  )
   if (logs?.size) return undefined
   const books = structuredClone(cursor.books)
   if (!logs) addUnchecked(books, { ...range, reason: LOGS_UNREAD })

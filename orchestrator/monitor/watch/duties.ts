@@ -1,5 +1,6 @@
+import { RpcError } from '../../chain/index.ts'
 import type { Gate } from '../../gate/index.ts'
-import { messageOf } from '../../model/index.ts'
+import { messageOf, Refusal } from '../../model/index.ts'
 import type { Report } from '../reconcile/report.ts'
 import { recordEvents, type WatchEvent } from './events.ts'
 
@@ -20,6 +21,8 @@ export const newTick = (): Tick => ({ frozen: true, events: [], problems: [], un
 export type Duties = {
   /** One duty's failure stops no other. It is an alert when it starts, and not again until it has ended. */
   perform<T>(tick: Tick, duty: string, work: () => Promise<T>): Promise<T | undefined>
+  /** From now on, a duty that the node fails is an alert only if it fails twice running. */
+  bearWithNode(): void
   /** Passes on events that are in the trail. */
   announce(tick: Tick, events: readonly WatchEvent[]): void
 }
@@ -27,6 +30,7 @@ export type Duties = {
 /** Starts with no duty failing. */
 export function createDuties(gate: Gate, onEvent?: (event: WatchEvent) => void): Duties {
   const failing = new Set<string>()
+  let stumbled: Set<string> | undefined
 
   function announce(tick: Tick, events: readonly WatchEvent[]): void {
     tick.events.push(...events)
@@ -37,11 +41,15 @@ export function createDuties(gate: Gate, onEvent?: (event: WatchEvent) => void):
     try {
       const result = await work()
       failing.delete(duty)
+      stumbled?.delete(duty)
       return result
     } catch (error) {
       const message = `could not ${duty}: ${messageOf(error)}`
       tick.problems.push(message)
-      if (failing.has(duty)) return undefined
+      const isNodes = error instanceof RpcError || (error instanceof Refusal && error.retryable)
+      const isFirstStumble = isNodes && stumbled?.has(duty) === false
+      stumbled?.add(duty)
+      if (failing.has(duty) || isFirstStumble) return undefined
       failing.add(duty)
       const event: WatchEvent = { event: 'problem', level: 'alert', message }
       await gate.ledger
@@ -52,5 +60,9 @@ export function createDuties(gate: Gate, onEvent?: (event: WatchEvent) => void):
     }
   }
 
-  return { perform, announce }
+  function bearWithNode(): void {
+    stumbled = new Set()
+  }
+
+  return { perform, announce, bearWithNode }
 }

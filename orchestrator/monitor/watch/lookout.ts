@@ -1,9 +1,11 @@
-import { toJson } from '../../base/index.ts'
-import { atPriority, readPulse, timeAt } from '../../chain/index.ts'
+import { max, toJson } from '../../base/index.ts'
+import { atPriority, type Pulse, readPulse, timeAt } from '../../chain/index.ts'
 import {
   type Effort,
   freezeChain,
   type Gate,
+  isFarBehind,
+  newestBlock,
   observeCurrent,
   policyInForce,
   type Standing,
@@ -27,7 +29,7 @@ export type Lookout = {
   still(): Stillness | undefined
   /** What has changed since then. With `asksNode` off, only the store is asked. */
   feel(tick: Tick, asksNode: boolean): Promise<Stir>
-  /** Reads the wallet and its spenders in full, and revokes what is due. */
+  /** Reads the wallet and its spenders in full, and revokes what is due. A watcher that will look again gives an `effort`. */
   defend(tick: Tick, effort?: Effort): Promise<Sighting | undefined>
   /** Reconciles the blocks up to a full look. */
   follow(tick: Tick, sighting: Sighting, signal?: AbortSignal): Promise<void>
@@ -35,9 +37,22 @@ export type Lookout = {
   sweep(tick: Tick): Promise<boolean>
 }
 
+/** How long `interlock freeze` is given to reach the chain by itself. */
+const FREEZE_SECONDS = 10
+
+/** A second freeze could land after the owner has ended the first. */
+function mayBeOnItsWay({ state: { freeze }, snapshot }: Standing): boolean {
+  return (
+    freeze?.code === 'FROZEN' && !snapshot.flagged && Math.abs(Date.now() / 1000 - freeze.at) < FREEZE_SECONDS
+  )
+}
+
 /** Puts the store's freeze on chain too, where it outlasts a lost store or a re-delegation that is undone. */
 async function carryFreeze(gate: Gate, { state, snapshot }: Standing): Promise<WatchEvent[]> {
   if (!state.freeze || snapshot.flagged || !(await gate.guardian())) return []
+  // The owner may have affirmed since the snapshot, or the node may have been behind.
+  const now = await observeCurrent(gate)
+  if (now.snapshot.flagged || now.state.freeze?.at !== state.freeze.at) return []
   const outcome = await freezeChain(gate, state.freeze.reason)
   if ('problem' in outcome) throw new Refusal('FREEZE_NOT_SENT', outcome.problem)
   const message = `the wallet is frozen: ${state.freeze.reason}`
@@ -51,6 +66,16 @@ export function createLookout(gate: Gate, { perform, announce }: Duties, freeze:
   const setbacks: Setbacks = new Map()
   let still: Stillness | undefined
 
+  /** A node that has stopped shows no change either. The full look then says so. */
+  async function isStale({ session }: Stillness, pulse: Pulse): Promise<boolean> {
+    const newest = newestBlock(gate)
+    newest.number = max(newest.number, pulse.block)
+    const ageOf = (ms: number): number => (Date.now() - ms) / 1000
+    // An idle development chain is old and well, so it gets a full look only now and then.
+    const age = Math.min(ageOf(Number(pulse.timestamp) * 1000), ageOf(session.moment.takenAt))
+    return age > gate.settings.maxHeadAge || isFarBehind(gate, newest.number - pulse.block)
+  }
+
   async function compare(tick: Tick, seen: Stillness, asksNode: boolean): Promise<Stir> {
     const { session, queries, last } = seen
     if (Math.abs(Date.now() - session.moment.takenAt) > FULL_EVERY_MS) return 'alarm'
@@ -59,6 +84,7 @@ export function createLookout(gate: Gate, { perform, announce }: Duties, freeze:
       : last
     // The store is read second, so that it knows of every action that the pulse shows.
     const inStore = await stirInStore(gate, seen)
+    if (asksNode && (await isStale(seen, pulse))) return 'alarm'
     // A lagging backend has nothing new to say.
     const isNewer = pulse.block >= last.block
     const onChain = isNewer ? stirOnChain(seen, pulse) : 'none'
@@ -102,13 +128,16 @@ export function createLookout(gate: Gate, { perform, announce }: Duties, freeze:
       const { before, standing } = opening
       const { head } = standing.snapshot
       Object.assign(tick, { block: String(head.number), frozen: standing.state.freeze !== undefined })
-      await perform(tick, 'freeze on chain', async () => announce(tick, await carryFreeze(gate, standing)))
+      const isCarryOwed = effort !== undefined && mayBeOnItsWay(standing)
+      if (!isCarryOwed)
+        await perform(tick, 'freeze on chain', async () => announce(tick, await carryFreeze(gate, standing)))
       const session = await perform(tick, 'read the allowances', () => openSession(gate, standing, effort))
       if (!session) return undefined
       const mark = await perform(tick, 'review the spenders', async () => {
         const { grants } = await gate.ledger.read(markStore)
-        announce(tick, await reviewSpenders(session))
-        return { ...before, grants }
+        const { events, isWhole } = await reviewSpenders(session)
+        announce(tick, events)
+        return isWhole ? { ...before, grants } : undefined
       })
       await perform(tick, 'revoke', async () => announce(tick, await revokeDue(session, setbacks)))
       const { coverage } = session.survey
@@ -117,8 +146,8 @@ export function createLookout(gate: Gate, { perform, announce }: Duties, freeze:
       })
       // A search that cannot be done is no reason to look in full every time. One that is under way is.
       const isSearching = !(coverage instanceof Refusal) && coverage.to < head.number
-      if (mark && !isSearching)
-        still = await perform(tick, 'read the chain', () => takeStillness(session, mark))
+      if (mark && !isSearching && !isCarryOwed)
+        still = await perform(tick, 'take the pulse', () => takeStillness(session, mark))
       return { session, quiet }
     },
 

@@ -1,6 +1,6 @@
 import { atPriority } from '../../chain/index.ts'
 import { type Effort, FEW_PAGES } from '../../gate/index.ts'
-import { BUSY_EVERY, IDLE_EVERY, LONGEST_SETBACK, SWEEP_EVERY } from './cadence.ts'
+import { BUSY, IDLE_EVERY, LONGEST_SETBACK, SWEEP_EVERY } from './cadence.ts'
 import { newTick } from './duties.ts'
 import type { Lookout, Sighting } from './lookout.ts'
 
@@ -22,6 +22,7 @@ export function createRounds(lookout: Lookout, mayIdle: boolean, signal: AbortSi
   const since = { pulse: 0, sweep: 0, full: 0 }
   /** After a failure, how many looks the next full one waits. Zero while all is well. */
   let setback = 0
+  let lookedAt = 0
   let hasFailed = false
   let isOwed = false
   let hasNews = false
@@ -46,6 +47,7 @@ export function createRounds(lookout: Lookout, mayIdle: boolean, signal: AbortSi
   async function lookInFull(isUrgent: boolean): Promise<void> {
     setback = hasFailed ? Math.min(2 * setback || 1, LONGEST_SETBACK) : 0
     Object.assign(since, { sweep: 0, full: 0 })
+    lookedAt = performance.now()
     isOwed = false
     hasFailed = false
     hasNews = true
@@ -59,12 +61,13 @@ export function createRounds(lookout: Lookout, mayIdle: boolean, signal: AbortSi
   async function next(): Promise<void> {
     since.full++
     // With no pulse to compare, every look would be a full one.
-    if (hasFailed && !lookout.still() && since.full <= Math.min(setback, BUSY_EVERY)) return
+    if (hasFailed && !lookout.still() && since.full <= Math.min(setback, BUSY.looks)) return
     const asksNode = ++since.pulse >= (mayIdle && !lookout.still()?.hasSpenders ? IDLE_EVERY : 1)
     if (asksNode) since.pulse = 0
     const stir = await lookout.feel(newTick(), asksNode)
     const isRetry = hasFailed && since.full > setback
-    if (stir === 'alarm' || isOwed || isRetry || (stir === 'own' && since.full >= BUSY_EVERY))
+    const hasWaited = since.full >= BUSY.looks || performance.now() - lookedAt >= BUSY.ms
+    if (stir === 'alarm' || isOwed || isRetry || (stir === 'own' && hasWaited))
       await lookInFull(stir === 'alarm')
     if (unread) readBeside(followAll)
     else if (asksNode && stir === 'none' && !hasFailed && !reading && ++since.sweep >= SWEEP_EVERY)

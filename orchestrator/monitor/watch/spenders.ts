@@ -152,7 +152,8 @@ async function reviewSpender(session: Session, review: Review): Promise<Verdict>
 }
 
 /** Compares every spender with its baseline. It flags those that changed, and clears those that the owner has accepted. */
-export async function reviewSpenders(session: Session): Promise<WatchEvent[]> {
+export async function reviewSpenders(session: Session): Promise<{ events: WatchEvent[]; isWhole: boolean }> {
+  let isWhole = true
   const { gate, snapshot } = session
   const { baselines, bySpender } = await gate.ledger.read(async (db) => {
     const baselines = (await baselinesNote.read(db)) ?? {}
@@ -164,7 +165,10 @@ export async function reviewSpenders(session: Session): Promise<WatchEvent[]> {
       const { tracked, signed } = bySpender.get(spender) as Holding
       // A grant made since this block was read is left for the next look.
       const blocks = [...tracked.map(({ sinceBlock }) => sinceBlock), ...signed.map(({ block }) => block)]
-      if (blocks.some((block) => block > snapshot.head.number)) return []
+      if (blocks.some((block) => block > snapshot.head.number)) {
+        isWhole = false
+        return []
+      }
       const verdict = await reviewSpender(session, {
         spender,
         baseline: baselines[spender],
@@ -175,7 +179,7 @@ export async function reviewSpenders(session: Session): Promise<WatchEvent[]> {
       return isSame(verdict.next, baselines[spender]) ? [] : [{ spender, ...verdict }]
     }),
   )
-  if (reviewed.flat().length === 0) return []
+  if (reviewed.flat().length === 0) return { events: [], isWhole }
   return gate.ledger.write(async (tx) => {
     const current = (await baselinesNote.read(tx)) ?? {}
     // Another watcher may have dealt with some of them meanwhile.
@@ -189,7 +193,7 @@ export async function reviewSpenders(session: Session): Promise<WatchEvent[]> {
     await baselinesNote.save(tx, current)
     const events = verdicts.flatMap(({ events }) => events ?? [])
     await recordEvents(tx, events)
-    return events
+    return { events, isWhole }
   })
 }
 

@@ -84,6 +84,7 @@ export function createWatcher(gate: Gate, options: WatcherOptions = {}): Watcher
     },
     run: (signal) =>
       withHolder(LEASE_MS, false, async (holder) => {
+        duties.bearWithNode()
         let leads = false
         const contend = async (): Promise<void> => {
           const led = leads

@@ -96,12 +96,14 @@ async function limits({ gate }: Workspace, rpc: Rpc, head: Head): Promise<Result
       : `logs for the last ${count(range, 'block')} come at once`
   const keepsState = (await ifServed(readNonce(rpc, gate.wallet, fromBlock))) !== undefined
   return [
-    isNarrow ? warn(`${logs}, so the search for approvals is slow`, OTHER_NODE) : ok(logs),
+    isNarrow
+      ? warn(`${logs}, so quiet blocks stay unchecked, and the search of a wallet's past is slow`, OTHER_NODE)
+      : ok(logs),
     ...(keepsState
       ? []
       : [
           warn(
-            'old state is not kept, so a watcher that falls behind must read every block',
+            'old state is not kept, so blocks that no watcher followed may stay unchecked',
             'Keep `interlock watch` running, or use an archive node.',
           ),
         ]),

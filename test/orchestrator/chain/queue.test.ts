@@ -15,6 +15,7 @@ import {
 import { createRate, type Sent } from '../../../orchestrator/chain/rpc/rate.ts'
 import { ETHER } from '../../../orchestrator/model/index.ts'
 import { startChain } from '../../support/chain.ts'
+import { LONG } from '../../support/long.ts'
 import { useChain } from '../../support/workspace.ts'
 import { behindProxy, failureOf, rpcFor } from './rig.ts'
 
@@ -36,6 +37,7 @@ function saturate(limitAt: (second: number) => number, seconds: number) {
       const isOver = now - (served.at(-limitAt(now / 1000)) ?? -1000) < 1000
       ;(isOver ? refused : served).push(now)
       if (isOver) rate.refuse(call, now)
+      else rate.serve()
     }
     onTheWay = onTheWay.filter(({ arrivesAt }) => arrivesAt > now)
   }
@@ -71,6 +73,14 @@ describe('the queue', () => {
     expect(order.indexOf(0)).toBeLessThan(order.indexOf(110))
     expect(order.indexOf(2)).toBeGreaterThan(order.indexOf(105))
     expect(order.indexOf(2)).toBeLessThan(order.indexOf(139))
+  })
+
+  it('holds nothing back from a provider whose quota is spent', LONG, async () => {
+    const { rpc } = await behindProxy(chain.url, { rateLimit: { times: Number.POSITIVE_INFINITY } })
+    const failures = await Promise.all(
+      Array.from({ length: 40 }, (_, index) => failureOf(balance(rpc, index))),
+    )
+    expect(new Set(failures.map(({ code }) => code))).toEqual(new Set(['NODE_RATE_LIMITED']))
   })
 
   it('keeps a group in one batch', async () => {

@@ -5,7 +5,8 @@ import type { Faults } from '../../../sandbox/provider/faults.ts'
 import { startProxy } from '../../../sandbox/provider/proxy.ts'
 import { STRANGER } from '../../support/chain.ts'
 import { LONG } from '../../support/long.ts'
-import { payment, submitSigned } from '../../support/signatures.ts'
+import { deploySpenderProxy } from '../../support/proxies.ts'
+import { payment, permit, submitSigned } from '../../support/signatures.ts'
 import { approve, everydayRules, setUpWorkspace, transfer, useChain } from '../../support/workspace.ts'
 
 const FREE: Faults = { logRange: { blocks: 5 }, stateBlocks: 20, missingMethods: ['debug_'] }
@@ -85,9 +86,55 @@ describe('a look at a wallet that has not stirred', () => {
     w.node.faults = FREE
     await mine(60)
     await w.watcher.tick()
-    await w.steal()
-    await mine(15)
+    const block = await w.steal()
+    await mine(200)
     expect(alertsOf(await w.watcher.tick())).toEqual(['frozen', 'unauthorized'])
+    // By now only the watcher's word is left of it.
+    expect(await reconcile(w.gate)).toMatchObject({ status: 'findings', findings: [{ block }] })
+  })
+
+  it('reads the logs of however long a pause, where they come in wide ranges', LONG, async () => {
+    const w = await setUp()
+    w.node.faults = { logRange: { blocks: 400 } }
+    await w.watcher.tick()
+    await w.steal()
+    await w.earn(7n)
+    await mine(850)
+    expect(alertsOf(await w.watcher.tick())).toEqual(['frozen', 'unauthorized'])
+  })
+
+  it('is no comfort on a node that has fallen far behind', LONG, async () => {
+    const w = await setUp()
+    await w.watcher.tick()
+    await mine(130)
+    await w.watcher.tick()
+    w.node.faults = { lag: 120 }
+    expect((await w.watcher.tick()).problems).toEqual([expect.stringContaining('has been seen')])
+  })
+
+  it('is not taken until a spender that the node did not show yet is watched', async () => {
+    const [w, spender] = [await setUp(), await deploySpenderProxy(chain, 'uups')]
+    const { policy } = everydayRules(usdc, STRANGER)
+    const rules = [
+      {
+        name: 'permit',
+        sign: 'permit',
+        token: 'USDC',
+        to: [spender.address],
+        max: '1 USDC',
+        maxLifetime: '1h',
+      },
+    ]
+    await w.anchor({ policy: { ...policy, rules } })
+    await mine(5)
+    await w.send({
+      typedData: permit(usdc, { owner: w.wallet.address, spender: spender.address, value: 1n }),
+    })
+    w.node.faults = { lag: 2 }
+    await w.watcher.tick()
+    w.node.faults = {}
+    await spender.upgrade()
+    expect(alertsOf(await w.watcher.tick())).toContain('implementation-changed')
   })
 })
 
