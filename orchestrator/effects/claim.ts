@@ -4,6 +4,7 @@ import type { Bound, Charge, Claim, Names } from '../model/index.ts'
 import type { Transfer } from '../protocols/index.ts'
 import { isRevoke, netOf, type Outcome } from './effect.ts'
 import type { PricedCall } from './forecast.ts'
+import { isVouchedFor } from './probes.ts'
 
 /** The most that some bounds let the wallet send of each token. */
 export function worstCase(bounds: readonly Bound[]): Map<Address, bigint> {
@@ -51,6 +52,7 @@ export function claimOf(
   const losses = lossesOf(outcome)
   const moved = outcome.transfers.map(({ asset }) => asset.address).filter((token) => names.tokens.has(token))
   const outflows = [...new Set([...losses.keys(), ...declared.keys(), ...moved])].flatMap((token) => {
+    if (outcome.debts?.has(token)) return []
     const sent = sentOf(outcome.transfers, token, names.wallet)
     const amount = max(
       losses.get(token) ?? 0n,
@@ -66,11 +68,9 @@ export function claimOf(
   )
   for (const { grant, amount } of outcome.restated ?? [])
     approvals.push({ grant, before: amount, after: amount })
-  // Any contract can pose as a token, so only a revoke of a listed token, or in Permit2, is spared the budgets.
-  const isVouchedFor = approvals.every(
-    ({ grant }) => grant.via === 'permit2' || names.tokens.has(grant.token),
-  )
-  return { outflows, approvals, fee: step.fee, rules, isRevoke: isVouchedFor && isRevoke(outcome.effects) }
+  // Any contract can pose as a token, so only a revoke at one that the policy names is spared the budgets.
+  const isKnown = approvals.every(({ grant }) => isVouchedFor(names, grant))
+  return { outflows, approvals, fee: step.fee, rules, isRevoke: isKnown && isRevoke(outcome.effects) }
 }
 
 /** The wallet's loss of a token as transfers tell it. NFTs that come in do not offset others that go out. */

@@ -30,9 +30,9 @@ type Flow = {
 /** Every way in which an outcome breaks a declaration, in words. */
 export function findMismatches(names: Names, declaration: Declaration, outcome: Outcome): string[] {
   const { bounds, closed } = declaration
-  const found = flowsOf(bounds, outcome.effects).flatMap((flow) =>
-    flowMismatches(names, flow, outcome, closed),
-  )
+  const found = flowsOf(bounds, outcome.effects)
+    .filter(({ token }) => !outcome.debts?.has(token))
+    .flatMap((flow) => flowMismatches(names, flow, outcome, closed))
   const declaredGrants = new Set<string>()
   for (const bound of bounds) {
     if (bound.kind !== 'approve') continue
@@ -143,6 +143,8 @@ export function describeGrant(names: Names, { via, token, spender, id }: Grant):
     token: id === undefined ? 'allowance' : `approval for id ${id}`,
     operator: 'operator approval',
     permit2: 'Permit2 allowance',
+    delegation: 'credit delegation',
+    authorization: 'authorization',
   }
   return `the ${nameOf(names, token)} ${what[via]} of ${nameOf(names, spender)}`
 }

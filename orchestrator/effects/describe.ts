@@ -23,14 +23,21 @@ export function describeBounds(names: Names, bounds: readonly Bound[]): Expect[]
       }
     }
     const spender = nameOf(names, bound.grant.spender)
-    if (bound.grant.via === 'operator')
-      return { kind: 'operator', ...asset, spender, approved: bound.most === UNLIMITED }
+    const { via } = bound.grant
+    if (via === 'operator' || via === 'authorization')
+      return {
+        kind: 'operator',
+        ...asset,
+        spender,
+        approved: bound.most === UNLIMITED,
+        ...(via !== 'operator' && { via }),
+      }
     return {
       kind: 'approve',
       ...asset,
       spender,
       ...size,
-      ...(bound.grant.via === 'permit2' && { via: 'permit2' as const }),
+      ...(via !== 'token' && { via }),
     }
   })
 }

@@ -1,9 +1,10 @@
 import type { Address } from 'viem'
-import { min, sum } from '../base/index.ts'
+import { max, min, sum } from '../base/index.ts'
 import { type CallTrace, type Trace, timeAt } from '../chain/index.ts'
 import {
   type Allowance,
   type Asset,
+  assetKey,
   ETHER,
   type Grant,
   grantKey,
@@ -35,10 +36,34 @@ export type Outcome = {
   allowanceAfter(grant: Grant): bigint
   /** Allowances set to the size that they already have. Such a call would restore one that falls before it lands. */
   restated?: Allowance[]
+  /** The change in each token that is a debt. Those are no assets, and are left out of all the rest. */
+  debts?: ReadonlyMap<Address, bigint>
+  /** The tokens that bear interest, whose balances round. */
+  accruing?: ReadonlySet<Address>
 }
 
 /** A forecast, with the getters read in each of its states. */
-export type Measured = Forecast & { wallet: Address; trace: Trace; probes: Probes; readings: Reading[] }
+export type Measured = Forecast & {
+  wallet: Address
+  trace: Trace
+  probes: Probes
+  readings: Reading[]
+  accruing?: ReadonlySet<Address>
+  /** The tokens that are debts, each with the token that is owed. */
+  debtTokens?: ReadonlyMap<Address, Address>
+  /** The NFTs of emptied positions that the calls burn, by `assetKey`. */
+  spent?: ReadonlySet<string>
+}
+
+/** States are read a second after the calls, in which interest stays below this share of a balance. */
+const NOISE_SHARE = 10_000_000n
+/** By how many base units an interest-bearing balance may round. */
+export const ROUNDING = 2n
+
+/** How far an interest-bearing figure can seem to move when nothing has moved it. */
+export function noiseIn(figure: bigint): bigint {
+  return figure / NOISE_SHARE + ROUNDING
+}
 
 /** What some transfers add to a holder's balance of a token. */
 export function netOf(transfers: readonly Transfer[], token: Address, holder: Address): bigint {
@@ -50,14 +75,20 @@ export function netOf(transfers: readonly Transfer[], token: Address, holder: Ad
 
 /** Computes the effect of the steps from `start` up to, but not including, `end`. */
 export function outcomeOf(measured: Measured, start: number, end: number): Outcome {
-  const { wallet, probes } = measured
+  const { wallet, probes, accruing, debtTokens = new Map<Address, Address>(), spent } = measured
   const steps = measured.trace.steps.slice(start, end)
   const [before, after] = [measured.readings[start], measured.readings[end]] as [Reading, Reading]
-  const transfers = steps.flatMap((step) => walletTransfers(wallet, step))
+  const logged = steps.flatMap((step) => walletTransfers(wallet, step))
+  const isAsset = (asset: Asset): boolean => !debtTokens.has(asset.address) && !spent?.has(assetKey(asset))
+  const transfers = logged.filter(({ asset }) => isAsset(asset))
   const probed = [...probes.balances.values()]
   const change = (asset: Asset, holder: Address): bigint => {
     const key = balanceKey(asset, holder)
-    return (after.balances.get(key) ?? 0n) - (before.balances.get(key) ?? 0n)
+    const [was, is] = [before.balances.get(key) ?? 0n, after.balances.get(key) ?? 0n]
+    if (!accruing?.has(asset.address)) return is - was
+    // The events' exact figure stands where the getters bear it out.
+    const told = netOf(logged, asset.address, holder)
+    return max(is - was - told, told - (is - was)) <= noiseIn(max(was, is)) ? told : is - was
   }
   const changeOfIds = (token: Address, holder: Address): bigint => {
     const ids = probed.filter(
@@ -77,7 +108,7 @@ export function outcomeOf(measured: Measured, start: number, end: number): Outco
 
   const effects: Effect[] = []
   for (const { asset, holder } of probed) {
-    if (holder !== wallet) continue
+    if (holder !== wallet || !isAsset(asset)) continue
     // NFTs that are probed by id are left out of their collection's count, or they would count twice.
     const byId = asset.id === undefined ? changeOfIds(asset.address, wallet) : 0n
     const net =
@@ -100,6 +131,10 @@ export function outcomeOf(measured: Measured, start: number, end: number): Outco
     effects,
     transfers,
     arrived,
+    accruing,
+    debts: new Map(
+      [...debtTokens.keys()].map((address) => [address, change({ standard: 'erc20', address }, wallet)]),
+    ),
     restated: allowancesSet(measured, start, end).filter(
       ({ grant }) =>
         !effects.some((one) => one.kind === 'approve' && grantKey(one.grant) === grantKey(grant)),

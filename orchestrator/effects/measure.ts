@@ -7,23 +7,29 @@ import {
   isSilent,
   readAll,
   type StateView,
+  wordOf,
+  wordQuery,
 } from '../chain/index.ts'
 import { type Allowance, type Names, nameOf, Refusal } from '../model/index.ts'
+import { TOKEN_GETTERS } from '../protocols/index.ts'
 import type { Probes } from './probes.ts'
 
 /** What the getters say in one state, by `balanceKey` and `grantKey`. What has no getter is left out. */
 export type Reading = { balances: Map<string, bigint>; allowances: Map<string, Allowance> }
 
-/** Reads every probe in every state, in one round trip. `absent` are listed tokens with no code. */
+/** Reads every probe in every state, in one round trip. `absent` are listed tokens with no code, and `accruing` bear interest. */
 export async function measure(
   names: Names,
   views: readonly StateView[],
   probes: Probes,
-): Promise<{ readings: Reading[]; absent: Address[] }> {
+): Promise<{ readings: Reading[]; absent: Address[]; accruing: Set<Address> }> {
   const [balances, grants] = [[...probes.balances], [...probes.grants]]
+  const fungible = balances.filter(([, { asset }]) => probes.mayAccrue && asset.standard === 'erc20')
+  const suspects = [...new Set(fungible.map(([, { asset }]) => asset.address))]
   const queries = [
     ...balances.map(([, { asset, holder }]) => balanceQuery(asset, holder)),
     ...grants.map(([, { grant }]) => allowanceQuery(grant, names.wallet)),
+    ...suspects.map((token) => wordQuery(token, TOKEN_GETTERS.scaledBalanceOf, names.wallet)),
   ]
   const answers = await Promise.all(views.map((view) => readAll(view, queries)))
   const readings = views.map((): Reading => ({ balances: new Map(), allowances: new Map() }))
@@ -56,5 +62,7 @@ export async function measure(
     assertReadable(values, vital, grant.token, 'allowance')
     for (const [state, value] of values.entries()) if (value) readings[state]?.allowances.set(key, value)
   }
-  return { readings, absent: [...absent] }
+  const scaled = answers[0]?.slice(balances.length + grants.length) ?? []
+  const accruing = new Set(suspects.filter((_, index) => wordOf(scaled[index]) !== undefined))
+  return { readings, absent: [...absent], accruing }
 }

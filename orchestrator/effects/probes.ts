@@ -12,7 +12,7 @@ import {
   PERMIT2,
   selectorOf,
 } from '../model/index.ts'
-import { addressIn, grantIn, TRANSFER, type Transfer, transfersIn } from '../protocols/index.ts'
+import { addressIn, grantIn, movesIn, showsInterest, TRANSFER, type Transfer } from '../protocols/index.ts'
 
 /** A balance to read before and after. If `vital`, a getter that fails is a refusal. `hasCode` if its token logged. */
 export type BalanceProbe = { asset: Asset; holder: Address; vital: boolean; hasCode: boolean }
@@ -20,8 +20,12 @@ export type BalanceProbe = { asset: Asset; holder: Address; vital: boolean; hasC
 /** An allowance to read before and after. */
 export type GrantProbe = { grant: Grant; vital: boolean }
 
-/** Everything that some calls may have changed. */
-export type Probes = { balances: Map<string, BalanceProbe>; grants: Map<string, GrantProbe> }
+/** Everything that some calls may have changed. With `mayAccrue`, each token is asked whether it bears interest. */
+export type Probes = {
+  balances: Map<string, BalanceProbe>
+  grants: Map<string, GrantProbe>
+  mayAccrue?: boolean
+}
 
 /** How many of a call's leading arguments are tried as a spender. */
 const LEADING_WORDS = 4
@@ -36,7 +40,7 @@ export function walletTransfers(
   wallet: Address,
   { moves, logs }: Pick<CallTrace, 'moves' | 'logs'>,
 ): Transfer[] {
-  return [...moves, ...logs.flatMap(transfersIn)].filter(
+  return [...moves, ...movesIn(logs)].filter(
     ({ from, to, amount }) => amount > 0n && (from === wallet) !== (to === wallet),
   )
 }
@@ -44,6 +48,8 @@ export function walletTransfers(
 /** The grants of a token that any address in the policy, or Permit2, could hold. */
 export function policyGrants(names: Names, token: Address): Grant[] {
   const spenders = [...names.mentioned].filter((address) => address !== names.wallet)
+  const right = names.rights.get(token)
+  if (right) return spenders.map((spender) => ({ via: right, token, spender }))
   const standard = names.tokens.get(token)?.standard
   if (standard === undefined || standard === 'native') return []
   if (standard !== 'erc20') return spenders.map((spender) => ({ via: 'operator', token, spender }))
@@ -51,6 +57,11 @@ export function policyGrants(names: Names, token: Address): Grant[] {
     { via: 'token', token, spender },
     ...(spender === PERMIT2 ? [] : [{ via: 'permit2' as const, token, spender }]),
   ])
+}
+
+/** Whether the policy names the contract that holds a grant. Any other could be posing as a token. */
+export function isVouchedFor({ tokens, rights }: Names, { via, token }: Grant): boolean {
+  return via === 'permit2' || tokens.has(token) || rights.has(token)
 }
 
 /** Decides where to look: at what the policy lists, what the ledger knows, what is declared and what the trace touches. */
@@ -63,6 +74,7 @@ export function chooseProbes(
   const { wallet } = names
   const probes: Probes = { balances: new Map(), grants: new Map() }
   const logs = steps.flatMap((step) => step.logs)
+  probes.mayAccrue = showsInterest(logs)
   const emitters = new Set(logs.map(({ address }) => address))
   const watch = (asset: Asset, holder: Address, vital: boolean): void => {
     const key = balanceKey(asset, holder)
@@ -141,8 +153,7 @@ export function chooseProbes(
   for (const token of names.tokens.keys()) if (token !== NATIVE) watchWhole(token, wallet, true)
   // A contract that is neither listed nor touched gets no say, or its getter could veto every action.
   for (const grant of known)
-    if (grant.via === 'permit2' || names.tokens.has(grant.token) || contracts.has(grant.token))
-      watchGrant(grant, false)
+    if (isVouchedFor(names, grant) || contracts.has(grant.token)) watchGrant(grant, false)
   for (const token of inQuestion) for (const grant of policyGrants(names, token)) watchGrant(grant, false)
   return probes
 }

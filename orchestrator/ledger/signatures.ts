@@ -5,6 +5,7 @@ import {
   type Grant,
   isGrant,
   meterCharges,
+  meterWorth,
   NEVER_FALLS,
   PERMIT2,
   type Use,
@@ -43,8 +44,16 @@ export async function settleSubmitted(
     if (row.claim.outflows.some(({ token }) => !paid.some((charge) => charge.token === token))) continue
     await moveSignature(tx, row, row.uses.some(isGrant) ? 'newly-used' : 'used', block)
     await append(tx, 'signature', { event: 'used', id: row.actionId, block, by: step.actionId })
+    // A cancelled order no longer shows whether it was filled first.
+    if (row.claim.worth?.isOrder) await chargeWorth(tx, row, now)
     await chargeMeters(tx, new Map([[ACTION_METER, 1n]]), now)
   }
+}
+
+/** It may be found long after it was used, which was by its deadline. */
+async function chargeWorth(tx: Tx, { claim: { worth }, uses }: SignatureRow, now: number): Promise<void> {
+  if (worth)
+    await chargeMeters(tx, meterWorth(worth), Math.min(now, ...uses.map(({ deadline }) => Number(deadline))))
 }
 
 /** The allowance went with the reorg, which must not look like a draw. */
@@ -122,7 +131,8 @@ export async function moveSignatures(
     const event = state === 'expired' ? state : 'used'
     await append(tx, 'signature', { event, id: row.actionId, block })
     await chargeMeters(tx, new Map([[ACTION_METER, 1n]]), now)
-    if (event === 'used') used.push(row)
+    if (event === 'used' || row.uses.some(({ order }) => order?.isPartial)) await chargeWorth(tx, row, now)
+    if (event === 'used' && !row.claim.worth?.isOrder) used.push(row)
   }
   await bookUses(tx, used, block, now)
 }

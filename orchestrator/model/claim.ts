@@ -2,6 +2,8 @@ import type { Address } from 'viem'
 import { addTo, sum } from '../base/index.ts'
 import type { Grant } from './intent/assets.ts'
 
+import { drawMeter, LOSS_METER, stakeMeter } from './value.ts'
+
 /** An amount that leaves the wallet, with the recipient and the rules that it counts under. */
 export type Charge = { token: Address; amount: bigint; to: Address; rules: string[] }
 
@@ -28,6 +30,24 @@ export type Claim = Part & {
   parts?: Part[]
   /** The most that the chain lets the wallet lose of some tokens, net of what comes in. */
   netLosses?: { token: Address; amount: bigint }[]
+  worth?: Worth
+}
+
+/** What a step or a signature does to the wallet's value and debt. Sums are in dollars. */
+export type Worth = {
+  /** At its worst. */
+  loss: bigint
+  /** Its real loss is `base`, less what the wallet's changes in these tokens prove to be worth. */
+  base: bigint
+  rates: { token: Address; rate: bigint }[]
+  /** What it borrows or puts up for sale, which counts toward approval thresholds. */
+  stakes: Charge[]
+  /** Its stakes are what a signed order sells. */
+  isOrder?: boolean
+  /** It raises a debt or lowers a health factor, so no other that does may be in flight. */
+  isRisky?: boolean
+  /** It mends a loan, and is spared the budgets: all of them, or those on what leaves. */
+  spared?: 'all' | 'spending'
 }
 
 /** A claim call by call, as budgets, thresholds and flags judge it. */
@@ -72,11 +92,30 @@ export function meterCharges(
   return totals
 }
 
+/** What some charges add to each meter if they left outside the gate, which makes them losses too. */
+export function meterDraws(charges: readonly Charge[]): Map<string, bigint> {
+  const totals = meterCharges(charges)
+  for (const { token, amount } of charges) addTo(totals, drawMeter(token), amount)
+  return totals
+}
+
+/** What a loss and some stakes add to each meter. */
+export function meterWorth(
+  { loss, stakes }: Pick<Worth, 'loss' | 'stakes'>,
+  totals = new Map<string, bigint>(),
+): Map<string, bigint> {
+  addTo(totals, LOSS_METER, loss)
+  for (const { token, amount, rules } of stakes)
+    for (const rule of rules) addTo(totals, stakeMeter(token, rule), amount)
+  return totals
+}
+
 /** What some claims add to each meter. */
 export function meterClaims(claims: readonly Claim[]): Map<string, bigint> {
   const totals = new Map<string, bigint>()
   for (const claim of claims) {
     for (const { outflows } of partsOf(claim)) meterCharges(outflows, totals)
+    if (claim.worth) meterWorth(claim.worth, totals)
     addTo(totals, FEE_METER, claim.fee)
     addTo(totals, ACTION_METER, claim.isRevoke ? 0n : 1n)
   }

@@ -36,6 +36,14 @@ export const decisionSchema = z.object({
   source: z.enum(['debug_traceCall', 'eth_simulateV1']).optional().describe('Where the effect came from.'),
   declared: z.array(expectSchema).optional(),
   effect: z.array(expectSchema).describe('As observed, in the form of "expect".'),
+  value: z
+    .object({
+      loss: z.string().optional().describe('At its worst.'),
+      borrows: z.array(z.string()).optional(),
+      health: z.string().optional().describe('The lowest that it leaves, of those that it changes.'),
+    })
+    .optional()
+    .describe("What it does to the wallet's value and debt."),
   warnings: z.array(z.string()),
   writePolicy: z.array(policyResultSchema).optional().describe('What each write policy said of each call.'),
   approval: z

@@ -6,12 +6,15 @@ export {
   FEE_METER,
   meterCharges,
   meterClaims,
+  meterDraws,
+  meterWorth,
   outflowMeter,
   type Part,
   partsOf,
   risesOf,
   sentBy,
   underOwnRules,
+  type Worth,
 } from './claim.ts'
 export { type Code, foreignCode } from './codes.ts'
 export { type Decision, decisionSchema, STAGES, type Stage, withVerdict } from './decision.ts'
@@ -42,9 +45,11 @@ export {
   ETHER,
   type Grant,
   grantKey,
+  isRight,
   NATIVE,
   NEVER_FALLS,
   PERMIT2,
+  type Right,
   UNLIMITED,
   usableAmount,
 } from './intent/assets.ts'
@@ -85,10 +90,12 @@ export {
   wordAt,
 } from './intent/functions.ts'
 export { callsIntent, hashOf, type Intent, type Proposal, propose } from './intent/intent.ts'
-export type { DecodedCall, KnownFunction } from './intent/known-function.ts'
+export type { DecodedCall, EventLog, KnownFunction, Lending } from './intent/known-function.ts'
 export {
   type Names,
   nameOf,
+  type Price,
+  pegOf,
   resolveAddress,
   resolveAddresses,
   resolveToken,
@@ -127,3 +134,14 @@ export {
   type TrailEvent,
   type TrailPayload,
 } from './trail-events.ts'
+export {
+  drawMeter,
+  formatHealth,
+  formatUsd,
+  LOSS_METER,
+  ONE,
+  RATE_UNITS,
+  stakeMeter,
+  worthOf,
+} from './value.ts'
+export type { Getter, Holdings, Position, RateOf, Venue, Words } from './venue.ts'

@@ -17,7 +17,7 @@ const assetRecord = z.object({
 
 /** A grant. */
 export const grantRecord = z.object({
-  via: z.enum(['token', 'operator', 'permit2']),
+  via: z.enum(['token', 'operator', 'permit2', 'delegation', 'authorization']),
   token: wireAddress,
   spender: wireAddress,
   id: storedBigint.optional(),
@@ -57,6 +57,17 @@ const partRecord = z.object({
 export const claimRecord = partRecord.extend({
   parts: z.array(partRecord).optional(),
   netLosses: z.array(amountOfToken).optional(),
+  worth: z
+    .object({
+      loss: storedBigint,
+      base: storedBigint,
+      rates: z.array(z.object({ token: wireAddress, rate: storedBigint })),
+      stakes: z.array(chargeRecord),
+      isOrder: z.boolean().optional(),
+      isRisky: z.boolean().optional(),
+      spared: z.enum(['all', 'spending']).optional(),
+    })
+    .optional(),
 })
 
 const effectRecord = z.discriminatedUnion('kind', [
@@ -163,6 +174,15 @@ export const useRecord = z.object({
   nonce: storedBigint,
   deadline: storedBigint,
   expiresAt: storedBigint.optional(),
+  order: z
+    .object({
+      buys: wireAddress,
+      least: storedBigint,
+      receiver: wireAddress,
+      filledAt: storedBigint,
+      isPartial: z.boolean(),
+    })
+    .optional(),
 })
 
 const signer = { chainId: z.int(), from: wireAddress, hash: wireWord }

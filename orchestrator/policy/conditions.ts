@@ -37,7 +37,10 @@ export type Condition = {
 type Scope = { names: Names; fn: Fn; targets: readonly Address[]; where: string }
 
 /** Compiles a rule's `args`, and insists that no address or `bytes` argument is left without one. */
-export function compileConditions(scope: Scope, args: Record<string, ConditionInput>): Condition[] {
+export function compileConditions(
+  scope: Scope,
+  args: Record<string, ConditionInput>,
+): { conditions: Condition[]; openWord?: string } {
   const conditions: Condition[] = []
   const covered: Step[][] = []
   for (const [path, input] of Object.entries(args)) {
@@ -59,16 +62,17 @@ export function compileConditions(scope: Scope, args: Record<string, ConditionIn
     covered.push(condition.steps)
   }
   const shapes = covered.map(shapeOf)
-  const open = sensitiveLeaves(scope.fn.abi.inputs).find(
+  const leaves = sensitiveLeaves(scope.fn.abi.inputs).filter(
     ({ shape }) => !shapes.some((start) => shape.startsWith(start)),
   )
+  const open = leaves.find(({ type }) => type !== 'bytes32')
   if (open)
     throw new InputError(
       scope.where,
       `the ${open.type} argument "${open.path}" has no condition`,
       `Add "${open.path}": { "in": [...] }, or "${open.path}": "any" if every value may pass.`,
     )
-  return conditions
+  return { conditions, openWord: leaves[0]?.path }
 }
 
 type Found = { parameter: AbiParameter; steps: Step[] }
@@ -153,7 +157,7 @@ function sensitiveLeaves(members: readonly AbiParameter[], path = '', shape = ''
       type: parameter.type,
     }
     if (leaf.type === 'tuple') return sensitiveLeaves(componentsOf(parameter), `${leaf.path}.`, leaf.shape)
-    return leaf.type === 'address' || leaf.type === 'bytes' ? [leaf] : []
+    return ['address', 'bytes', 'bytes32'].includes(leaf.type) ? [leaf] : []
   })
 }
 
@@ -200,13 +204,20 @@ export function explainBreach(names: Names, condition: Condition, value: unknown
   const show = (scalar: Scalar): string => {
     if (type === 'address') return nameOf(names, scalar as Address)
     if (typeof scalar === 'bigint') return unit ? formatAmount(names, unit, scalar) : String(scalar)
-    return quote(scalar)
+    const address = addressInWord(type, scalar)
+    return address ? nameOf(names, address) : quote(scalar)
   }
   const scalar = scalarOf(type, value)
   if (oneOf && !oneOf.has(scalar)) return `${path} is ${show(scalar)}, not ${listSome(oneOf, show)}`
   if (max !== undefined && (scalar as bigint) > max)
     return `${path} is ${show(scalar)}, above the limit of ${show(max)}`
   return `${path} is ${show(scalar)}, below the least of ${show(min ?? 0n)}`
+}
+
+/** The address that a `bytes32` value holds, if it has that shape. */
+export function addressInWord(type: string, value: unknown): Address | undefined {
+  const isAddress = type === 'bytes32' && /^0x0{24}(?!0{16})/.test(String(value))
+  return isAddress ? `0x${String(value).slice(26)}` : undefined
 }
 
 /** The first few members of a set, for a message. */

@@ -1,9 +1,9 @@
-import { type Address, getAddress } from 'viem'
-import { NATIVE, type Names, nameOf } from '../model/index.ts'
-import type { OutflowCap, WindowCap } from './limits.ts'
+import { type Address, formatEther, getAddress } from 'viem'
+import { formatHealth, formatUsd, NATIVE, type Names, nameOf, type Price } from '../model/index.ts'
+import type { Limits, OutflowCap, WindowCap } from './limits.ts'
 import { findLookAlikes } from './look-alikes.ts'
 import type { Policy } from './policy.ts'
-import { amountTerm, durationTerm, nameAndAddress, ruleTerm } from './rule-terms.ts'
+import { amountTerm, durationTerm, nameAndAddress, ruleTerm, useTerm } from './rule-terms.ts'
 import {
   compareTerms,
   type Direction,
@@ -61,12 +61,15 @@ function termsOf(policy: Policy, other: Policy): Term[] {
     rules,
     limits,
     writePolicy,
+    uses,
+    places,
     ...rest
   } = policy
   return [
     ...leafTerms(rest),
     ...nameTerms(names),
-    ...rules.map((rule) => ruleTerm(policy, rule)),
+    ...rules.filter(({ use }) => !use).map((rule) => ruleTerm(policy, rule)),
+    ...uses.map((use) => useTerm(policy, use)),
     ...limitTerms(policy, other),
     ...writePolicyTerms(names, writePolicy),
   ]
@@ -76,17 +79,73 @@ function nameTerms(names: Names): Term[] {
   return [...names.addresses].map(([name, address]) => {
     const token = names.tokens.get(address)
     if (token?.name !== name) return plainTerm(`the name "${name}"`, getAddress(address))
-    const { name: _, tolerance, ...rest } = token
+    const { name: _, tolerance, price, debtOf, ...rest } = token
     return groupTerm(`token ${name}`, `the token "${name}"`, 'changes', [
       ...leafTerms({ ...rest, address: getAddress(address) }),
+      ...(debtOf ? [plainTerm('debtOf', nameAndAddress(names, debtOf))] : priceTerms(names, price)),
       amountTerm(names, 'tolerance', address, tolerance, 'loosens'),
     ])
   })
 }
 
+function priceTerms(names: Names, price: Price | undefined): Term[] {
+  if (!price || price.kind === 'vault') return []
+  if (price.kind === 'fixed') return [plainTerm('price', `${formatEther(price.usd)} USD`)]
+  if (price.kind !== 'feed') return [plainTerm('price', `that of ${nameAndAddress(names, price.token)}`)]
+  return [
+    plainTerm('price', `from the feed ${nameAndAddress(names, price.feed)}`),
+    figureTerm('maxAge', price.maxAge, `${price.maxAge} s`, 'loosens'),
+  ]
+}
+
+function valueTerms({ losses, debts }: Limits, others: Limits): Term[] {
+  const [windows, otherWindows] = [losses?.windows ?? [], others.losses?.windows ?? []]
+  const { perAction } = losses ?? {}
+  const limit = (label: string, value: bigint, shown: string, more: Direction, added: Direction): Term => ({
+    ...figureTerm(label, value, shown, more),
+    added,
+  })
+  return [
+    perAction &&
+      limit('the most that an exchange may lose', perAction.share, perAction.text, 'loosens', 'tightens'),
+    // The first window lets priced tokens leave with no outflow cap.
+    ...windows.map((cap) =>
+      groupTerm(
+        `losses ${windowKey(cap, windows, otherWindows)}`,
+        `the loss budget ${during(cap)}`,
+        otherWindows.length > 0 ? 'tightens' : 'changes',
+        [
+          figureTerm('max', cap.max, formatUsd(cap.max), 'loosens'),
+          durationTerm('window', cap.window, 'tightens'),
+        ],
+      ),
+    ),
+    debts?.max !== undefined &&
+      limit('the cap on debts', debts.max, formatUsd(debts.max), 'loosens', 'loosens'),
+    debts &&
+      limit(
+        'the least health factor',
+        debts.minHealth,
+        formatHealth(debts.minHealth),
+        'tightens',
+        'tightens',
+      ),
+  ].filter((term) => !!term)
+}
+
 function limitTerms({ names, limits }: Policy, { limits: others }: Policy): Term[] {
-  const { allowances, outflows, minBalances, feePerAction, feeWindows, actionWindows, storage, ...rest } =
-    limits
+  const {
+    allowances,
+    outflows,
+    minBalances,
+    feePerAction,
+    feeWindows,
+    actionWindows,
+    storage,
+    losses,
+    debts,
+    ...rest
+  } = limits
   return [
     // A token with no allowance cap cannot be approved at all.
     ...[...allowances].map(([token, { perSpender, aggregate, maxAge, ...more }]) =>
@@ -136,6 +195,7 @@ function limitTerms({ names, limits }: Policy, { limits: others }: Policy): Term
         equals ? [plainTerm('equals', equals, 'tightens')] : [],
       ),
     ),
+    ...valueTerms(limits, others),
     ...leafTerms(rest, 'invariants'),
   ]
 }

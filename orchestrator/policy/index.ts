@@ -1,3 +1,4 @@
+export { addressInWord, findBreach } from './conditions.ts'
 export { diffPolicies } from './diff.ts'
 export { policyDigest } from './digest.ts'
 export { readPinned } from './evidence/custom-hooks.ts'
@@ -35,13 +36,24 @@ export {
 } from './invariants/draws.ts'
 export { capInForce, totalExposure } from './invariants/exposure.ts'
 export { judgeClaims, type SpendingView } from './invariants/judge.ts'
+export { allowedLoss, checkExchange, type Exchange, withDraws } from './invariants/losses.ts'
 export { type Commitments, type Drawable, forecastPromises, isGrantable } from './invariants/promises.ts'
 export { checkSlots, type SlotReading } from './invariants/storage.ts'
 export type { Limits, OutflowCap } from './limits.ts'
+export { isCoveredByLosses } from './limits.ts'
 export { findLookAlikes } from './look-alikes.ts'
 export { type Match, matchCall } from './match.ts'
 export { openArguments } from './open-arguments.ts'
-export { compilePolicy, INVARIANTS_FILE, POLICY_FILE, type Policy, readPolicyText } from './policy.ts'
+export {
+  assertNoOpenWords,
+  compilePolicy,
+  INVARIANTS_FILE,
+  POLICY_FILE,
+  type Policy,
+  readPolicyText,
+} from './policy.ts'
+export { defaultActions, familyOf, findPreset } from './presets.ts'
+export { NO_PRICES, type Prices, priceSource, readPrices } from './prices.ts'
 export { canRevoke, capCovers, openRecipients, type PolicyWarning, type Reach, reachOf } from './reach.ts'
 export { nameAndAddress } from './rule-terms.ts'
 export type { Rule } from './rules.ts'
@@ -50,3 +62,4 @@ export { invariantsSchema, type PolicyFile, policySchema } from './schema.ts'
 export { matchSignature, messageText } from './sign-rules.ts'
 export { swapWarnings } from './swap-warnings.ts'
 export type { PolicyChange } from './terms.ts'
+export { distinct } from './venues.ts'

@@ -6,10 +6,12 @@ import {
   NATIVE,
   type Names,
   nameOf,
+  ONE,
   parseAmount,
   resolveAddress,
   resolveToken,
 } from '../model/index.ts'
+import { priceSource } from './prices.ts'
 import type { InvariantsFile } from './schema.ts'
 
 /** Bounds on a token's allowances: to any one spender, and to all together. */
@@ -33,6 +35,40 @@ export type Limits = {
   feeWindows: WindowCap[]
   actionWindows: WindowCap[]
   storage: WatchedSlot[]
+  /** `perAction` is a share of `ONE`, and the windows are in dollars. */
+  losses?: { perAction?: { share: bigint; text: string }; windows: WindowCap[] }
+  debts?: { max?: bigint; minHealth: bigint }
+}
+
+/** Leaves room for collateral to fall by a fifth. */
+const DEFAULT_MIN_HEALTH = '1.25'
+
+/** Whether the loss budgets bound what leaves of a token, so that it needs no outflow cap. */
+export function isCoveredByLosses(names: Names, { losses }: Limits, token: Address): boolean {
+  return losses !== undefined && losses.windows.length > 0 && priceSource(names, token) !== undefined
+}
+
+function compileValueLimits(
+  { losses, debts }: InvariantsFile,
+  source: string,
+): Pick<Limits, 'losses' | 'debts'> {
+  const figure = (text: string): bigint => parseEther(text.replace(/ USD$|%$/, ''))
+  const minHealth = figure(debts?.minHealth ?? DEFAULT_MIN_HEALTH)
+  if (minHealth < ONE)
+    throw new InputError(
+      `${source}: debts.minHealth`,
+      'is below 1, where a loan is liquidated',
+      'Write a figure such as "1.5".',
+    )
+  return {
+    losses: losses && {
+      perAction: losses.perAction
+        ? { share: figure(losses.perAction) / 100n, text: losses.perAction }
+        : undefined,
+      windows: (losses.windows ?? []).map(({ max, window }) => ({ max: figure(max), window })),
+    },
+    debts: debts && { max: debts.max ? figure(debts.max) : undefined, minHealth },
+  }
 }
 
 /** Room for 1.5 million gas at 3 gwei: far above Base's fees, far below a slipped decimal. */
@@ -66,7 +102,8 @@ export function compileLimits(
 
   const allowances = new Map<Address, AllowanceCap>()
   each('allowances', file.allowances, (cap, at) => {
-    const token = listedToken(cap.token, `${at}.token`)
+    const named = resolveToken(names, cap.token, `${at}.token`)
+    const token = names.rights.has(named) ? named : listedToken(cap.token, `${at}.token`)
     if (token === NATIVE) throw new InputError(`${at}.token`, 'ETH has no allowances; name a token')
     if (allowances.has(token))
       throw new InputError(`${at}.token`, `${nameOf(names, token)} is capped twice`, 'Keep one.')
@@ -93,6 +130,7 @@ export function compileLimits(
 
   const { perAction, windows } = file.fees ?? {}
   return {
+    ...compileValueLimits(file, source),
     allowances,
     outflows,
     minBalances: each('minBalances', file.minBalances, ({ asset, min }, at) => {

@@ -1,4 +1,4 @@
-import type { AbiFunction } from 'viem'
+import type { AbiFunction, Address } from 'viem'
 import {
   type Call,
   type Decoded,
@@ -16,6 +16,7 @@ import {
   isMulticall,
   MAX_INNER_CALLS,
   MAX_MULTICALL_DEPTH,
+  objectionTo,
   readSwap,
   revokeFunction,
   type Swap,
@@ -23,6 +24,7 @@ import {
 import { anyReaches, candidatesAmong } from './candidates.ts'
 import { explainBreach, findBreach, listSome } from './conditions.ts'
 import type { Policy } from './policy.ts'
+import { priceSource } from './prices.ts'
 import type { Rule } from './rules.ts'
 
 /** The longest attribution tag, in bytes, that a rule may allow after the arguments. */
@@ -31,7 +33,7 @@ const MAX_TAG_BYTES = 256
 const RULES_NAMED = 3
 
 /** The rules that allow a call. The demands of all of them bind. `swaps` are the trades that its calldata holds. */
-export type Match = { call: Call; rules: Rule[]; abi?: AbiFunction; swaps?: Swap[] }
+export type Match = { call: Call; rules: Rule[]; abi?: AbiFunction; swaps?: Swap[]; isByVersion?: boolean }
 
 // How far a call gets in a rule. Between the first two lies the index of the condition that it breaks.
 const NOT_CANONICAL = -1
@@ -49,11 +51,36 @@ const POLICY_HINT =
 export function matchCall(policy: Policy, call: Call): Match {
   const match = matchOne(policy, call, revokeFunction(call, policy.names))
   if (isMulticall(call.data)) match.rules = [...new Set([...match.rules, ...matchInner(policy, call)])]
-  const { stray, trades } = readSwap(policy.names, call) ?? {}
-  if (!stray) return { ...match, swaps: trades }
-  throw new Refusal('SWAP_OUTPUT_NOT_TO_WALLET', stray, {
-    hint: 'Make the wallet the recipient, or end the multicall with sweepToken, unwrapWETH9 or refundETH.',
-  })
+  const { stray, unknown, trades, hasFee, isByVersion } = readSwap(policy.names, call) ?? {}
+  const objection = unknown ?? objectionTo(policy.names, call)
+  if (objection) throw new Refusal('CALL_NOT_UNDERSTOOD', objection, { hint: 'Build the call without that.' })
+  if (stray)
+    throw new Refusal('SWAP_OUTPUT_NOT_TO_WALLET', stray, {
+      hint: 'Make the wallet the recipient, or end the multicall with sweepToken, unwrapWETH9 or refundETH.',
+    })
+  const traded = (trades ?? []).flatMap(({ tokenIn, tokenOut }) => [tokenIn, tokenOut])
+  const isValued =
+    policy.limits.losses?.perAction && traded.every((token) => priceSource(policy.names, token))
+  if (hasFee && !isValued)
+    throw new Refusal('SWAP_OUTPUT_NOT_TO_WALLET', 'part of the output would go to a fee recipient', {
+      hint: 'Build the swap with no fee. One is allowed only within "losses.perAction", between tokens that have a price.',
+    })
+  return { ...match, rules: admitting(policy.names, match.rules, traded), swaps: trades, isByVersion }
+}
+
+/** The rules whose `assets` hold every traded token. Each function that had a rule must keep one. */
+function admitting(names: Names, rules: Rule[], traded: readonly Address[]): Rule[] {
+  const outside = ({ assets }: Rule): Address | undefined =>
+    assets && traded.find((token) => !assets.has(token))
+  const kept = rules.filter((rule) => !outside(rule))
+  const lost = rules.find(({ fn }) => !kept.some((rule) => rule.fn?.selector === fn?.selector))
+  if (!lost?.assets) return kept
+  const allowed = listSome(lost.assets, (token) => nameOf(names, token))
+  throw new Refusal(
+    'ASSET_NOT_ALLOWED',
+    `rule "${lost.name}": it trades ${nameOf(names, outside(lost) as Address)}, not ${allowed}`,
+    { hint: POLICY_HINT, details: { rule: lost.name } },
+  )
 }
 
 function matchInner(policy: Policy, call: Call): Rule[] {

@@ -1,4 +1,4 @@
-import type { Address, Hex } from 'viem'
+import { type Address, type Hex, zeroAddress } from 'viem'
 import { lowerAddress } from '../base/index.ts'
 import {
   type Fn,
@@ -10,11 +10,15 @@ import {
   resolveAddress,
   type Token,
 } from '../model/index.ts'
-import { createNames, type Protocol } from '../protocols/index.ts'
+import { createNames, type Protocol, SEQUENCER_FEEDS } from '../protocols/index.ts'
 import { type PolicyDocuments, policyDigest, policyText } from './digest.ts'
 import { compileLimits, type Limits } from './limits.ts'
+import { type Expansion, expandUse } from './presets.ts'
+import { DEFAULT_GRACE_PERIOD } from './price-settings.ts'
+import { assertNoCircle, compilePrice, type Sequencer } from './prices.ts'
 import { compileRule, type Rule } from './rules.ts'
-import { invariantsSchema, type PolicyFile, policySchema } from './schema.ts'
+import { invariantsSchema, type PolicyFile, policySchema, type RuleInput } from './schema.ts'
+import { type Places, placesOf, rightsIn } from './venues.ts'
 import { compileWritePolicy, type WriteSettings } from './write-policy.ts'
 
 /** Where a workspace keeps its draft of the rules. */
@@ -29,7 +33,11 @@ export type Policy = {
   text: string
   chainId: number
   names: Names
+  /** Those written by hand, then those that presets stand for. */
   rules: Rule[]
+  uses: Expansion[]
+  places: Places
+  sequencer?: Sequencer
   /** Plain transfers are under `0x`. */
   rulesBySelector: ReadonlyMap<Hex, Rule[]>
   /** The names of what may be called on each target that a rule lists, for a refusal's words. */
@@ -47,18 +55,38 @@ export function compilePolicy(
 ): Policy {
   const file = parseInput(policySchema, documents.policy, POLICY_FILE)
   const invariants = parseInput(invariantsSchema, documents.invariants, INVARIANTS_FILE)
-  const names = compileNames(file, wallet, protocols)
+  const written = compileNames(file, wallet, protocols)
+  const uses = (file.use ?? []).map((input, index) =>
+    expandUse(written, input, `${POLICY_FILE}: use[${index}]`),
+  )
   const functions = new Map<string, Fn>()
   const ruleNames = new Set<string>()
   const rulesBySelector = new Map<Hex, Rule[]>()
   const functionsByTarget = new Map<Address, Set<string>>()
-  const rules = file.rules.map((input, index) => {
-    const where = `${POLICY_FILE}: rules[${index}]`
+  const compile = (input: RuleInput, where: string, use?: string): Rule => {
     if (ruleNames.has(input.name))
-      throw new InputError(`${where}.name`, `"${input.name}" is used twice`, 'Rename one.')
+      throw new InputError(
+        `${where}.name`,
+        `"${input.name}" is used twice`,
+        use ? 'Give this entry a "name" of its own.' : 'Rename one.',
+      )
     ruleNames.add(input.name)
-    return compileRule(names, input, where, functions)
-  })
+    return { ...compileRule(written, input, where, functions), use }
+  }
+  const rules = [
+    ...file.rules.map((input, index) => compile(input, `${POLICY_FILE}: rules[${index}]`)),
+    ...uses.flatMap((use, index) =>
+      use.rules.map((input) => compile(input, `${POLICY_FILE}: use[${index}]`, use.name)),
+    ),
+  ]
+  const names: Names = {
+    ...written,
+    rights: new Map([...rightsIn(rules), ...written.rights]),
+    mentioned: new Set([
+      ...written.mentioned,
+      ...addressesIn(uses.map((use) => use.rules)).filter((address) => address !== zeroAddress),
+    ]),
+  }
   for (const rule of rules.filter(({ revokes, sign }) => !revokes && !sign)) {
     const selector = rule.fn?.selector ?? '0x'
     rulesBySelector.get(selector)?.push(rule) ?? rulesBySelector.set(selector, [rule])
@@ -67,6 +95,12 @@ export function compilePolicy(
       functionsByTarget.set(target, (functionsByTarget.get(target) ?? new Set<string>()).add(name))
   }
   const text = policyText(documents)
+  const writePolicy = compileWritePolicy(
+    names,
+    file.chainId,
+    file.writePolicy ?? {},
+    `${POLICY_FILE}: writePolicy`,
+  )
   return {
     digest: policyDigest(text),
     text,
@@ -77,13 +111,46 @@ export function compilePolicy(
     functionsByTarget,
     revokeRules: rules.filter(({ revokes }) => revokes),
     limits: compileLimits(names, ruleNames, invariants, INVARIANTS_FILE),
-    writePolicy: compileWritePolicy(
-      names,
-      file.chainId,
-      file.writePolicy ?? {},
-      `${POLICY_FILE}: writePolicy`,
-    ),
+    writePolicy,
+    uses,
+    places: placesOf(rules),
+    sequencer: sequencerOf(names, file, writePolicy),
   }
+}
+
+/** The policy's own feed, or else that of a price policy, or else the chain's. */
+function sequencerOf(
+  names: Names,
+  { sequencer, chainId }: PolicyFile,
+  { hooks }: WriteSettings,
+): Sequencer | undefined {
+  const gracePeriod = sequencer?.gracePeriod?.seconds ?? DEFAULT_GRACE_PERIOD
+  if (sequencer)
+    return {
+      address: resolveAddress(names, sequencer.address, `${POLICY_FILE}: sequencer.address`),
+      gracePeriod,
+    }
+  const [ofHook] = [...hooks.values()].flatMap(
+    (hook) => (hook.kind === 'price-safety' && hook.chainlink?.sequencer) || [],
+  )
+  const address = SEQUENCER_FEEDS[chainId]
+  return ofHook ?? (address && { address, gracePeriod })
+}
+
+/** Refuses a draft that leaves a `bytes32` argument with no condition. A policy in force may. */
+export function assertNoOpenWords({ rules }: Policy): void {
+  for (const [index, { openWord }] of rules.entries()) {
+    if (openWord === undefined) continue
+    throw new InputError(
+      `${POLICY_FILE}: rules[${index}].args`,
+      `the bytes32 argument "${openWord}" has no condition, and could name a recipient`,
+      `Add "${openWord}": { "in": [...] } with values or the names of addresses, or "${openWord}": "any" if every value may pass.`,
+    )
+  }
+}
+
+function addressesIn(rules: object): Address[] {
+  return (JSON.stringify(rules).match(/(?<=")0x[0-9a-f]{40}(?=")/gi) ?? []).map(lowerAddress)
 }
 
 /** Compiles a policy from its stored text. */
@@ -107,15 +174,18 @@ function compileNames(file: PolicyFile, wallet: Address, protocols?: readonly Pr
   })
   const plain = createNames(wallet, tokens, addresses, [], protocols)
   const detailed = tokens.map((token): Token => {
-    const { underlying, tolerance = 0 } = file.tokens?.[token.name] ?? {}
+    const input = file.tokens?.[token.name] ?? { address: token.address }
+    const { underlying, tolerance = 0 } = input
     const where = `${POLICY_FILE}: tokens.${token.name}`
     return {
       ...token,
       underlying:
         underlying === undefined ? undefined : resolveAddress(plain, underlying, `${where}.underlying`),
       tolerance: parseAmount(plain, tolerance, `${where}.tolerance`, token.address),
+      ...compilePrice(plain, input, where),
     }
   })
-  const unnamed = JSON.stringify(file.rules).match(/(?<=")0x[0-9a-f]{40}(?=")/gi) ?? []
-  return createNames(wallet, detailed, addresses, unnamed.map(lowerAddress), protocols)
+  const names = createNames(wallet, detailed, addresses, addressesIn(file.rules), protocols)
+  assertNoCircle(names, POLICY_FILE)
+  return names
 }

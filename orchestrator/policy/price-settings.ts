@@ -10,7 +10,7 @@ const DEFAULT_DATA_AGE = 25 * 3600
 /** Where Insight's own DANGER begins. Its thresholds are not signed, and may move. */
 const DEFAULT_DEVIATION_BPS = 300
 /** Time for prices to catch up after a sequencer's outage. */
-const DEFAULT_GRACE_PERIOD = 3600
+export const DEFAULT_GRACE_PERIOD = 3600
 
 /** A pinned signing key. Its window is in seconds, ends included. */
 export type TrustedKey = { address: Address; from: number; until: number; revoked: boolean; sample: boolean }

@@ -46,7 +46,8 @@ function mostAt(rule: Rule, argument: number | undefined): bigint {
 export function reachOf(rule: Rule): Reach[] {
   const { sign, known, maxValue, expect = [] } = rule
   if (sign) {
-    if (!('token' in sign)) return []
+    // An order moves nothing but what its relayer is approved for.
+    if (!('token' in sign) || sign.kind === 'order') return []
     const kind = sign.kind === 'payment' || sign.kind === 'permit2-transfer' ? 'send' : 'approve'
     return [{ kind, tokens: [sign.token], parties: sign.parties && [...sign.parties], most: sign.max }]
   }
@@ -83,7 +84,7 @@ export function openRecipients(rule: Rule): string[] {
       const item = elementOf(member)?.element ?? member
       const here = [...place, index]
       if (item.type === 'tuple') return walk(componentsOf(item), here)
-      const isRecipient = /^_?(to|dst|recipients?|receivers?|beneficiary|spender|onBehalfOf)_?$/i.test(
+      const isRecipient = /^_?(to|dst|recipients?|receivers?|beneficiary|spender|onBehalf(Of)?)_?$/i.test(
         member.name ?? '',
       )
       const isBound = rule.conditions.some(

@@ -7,12 +7,14 @@ import {
   NATIVE,
   type Names,
   nameOf,
+  resolveToken,
   UNLIMITED,
 } from '../model/index.ts'
 import type { ApprovalTerms } from './approval.ts'
-import type { Condition } from './conditions.ts'
+import { addressInWord, type Condition } from './conditions.ts'
 import { openArguments } from './open-arguments.ts'
 import type { Policy } from './policy.ts'
+import { type Expansion, subjectsOf } from './presets.ts'
 import type { Rule } from './rules.ts'
 import type { SignTerms } from './sign-rules.ts'
 import { type Direction, figureTerm, groupTerm, leafTerms, plainTerm, setTerm, type Term } from './terms.ts'
@@ -55,6 +57,9 @@ export function ruleTerm(policy: Policy, rule: Rule): Term {
     revokes,
     sign,
     approval,
+    assets,
+    use: __,
+    openWord: ___,
     ...rest
   } = rule
   const wider = bindsOthers(policy, rule) ? 'changes' : 'loosens'
@@ -64,6 +69,14 @@ export function ruleTerm(policy: Policy, rule: Rule): Term {
     to,
     amountTerm(names, 'maxValue', NATIVE, maxValue, wider),
     ...conditions.flatMap((condition) => conditionTerms(names, condition, wider)),
+    ...(assets
+      ? [
+          {
+            ...setTerm('assets', assets, (token) => nameAndAddress(names, token), wider),
+            added: 'tightens' as const,
+          },
+        ]
+      : []),
     ...(attributionTag ? [plainTerm('attributionTag', 'allowed', wider)] : []),
     ...(expect
       ? [
@@ -88,6 +101,38 @@ export function ruleTerm(policy: Policy, rule: Rule): Term {
   return { ...term, shown: [term.shown, ...open].join(', ') }
 }
 
+/** An entry of `use`, in place of the rules that it stands for. Its words say what a new one allows. */
+export function useTerm({ names, rules }: Policy, { name, preset, terms, words }: Expansion): Term {
+  const approval = rules.find((rule) => rule.use === name && rule.approval)?.approval
+  const resolved = (text: string): string => nameAndAddress(names, resolveToken(names, text, name))
+  const subjects = subjectsOf({
+    ...terms,
+    assets: terms.assets.map(resolved),
+    markets: terms.markets.map(({ lltv, ...parts }) => ({
+      loan: resolved(parts.loan),
+      collateral: resolved(parts.collateral),
+      oracle: resolved(parts.oracle),
+      irm: resolved(parts.irm),
+      lltv,
+    })),
+  })
+  const held = approval ? [approvalTerm(names, approval)] : []
+  const term = groupTerm(
+    `use ${name} ${preset.name} ${terms.address}`,
+    `preset "${name}" (${preset.name})`,
+    'loosens',
+    [
+      setTerm('allow', terms.allow, String, 'loosens'),
+      setTerm(preset.takes, subjects, String, 'loosens'),
+      ...held,
+    ],
+  )
+  return {
+    ...term,
+    shown: [`it ${words}`, ...held.map(({ shown }) => `with approval (${shown})`)].join(', '),
+  }
+}
+
 function subjectOf({ sign, revokes, fn }: Rule): string {
   if (sign) return `${sign.kind} ${'token' in sign ? sign.token : ''}`
   return revokes ? 'revokes' : (fn?.selector ?? '0x')
@@ -105,7 +150,8 @@ function conditionTerms(names: Names, condition: Condition, wider: Direction): T
   const { path, type, steps, oneOf, min, max, maxLength, unit } = condition
   const narrower = wider === 'loosens' ? 'tightens' : wider
   const show = (value: string | bigint | boolean): string => {
-    if (type === 'address') return nameAndAddress(names, value as Address)
+    const address = type === 'address' ? (value as Address) : addressInWord(type, value)
+    if (address) return nameAndAddress(names, address)
     if (typeof value !== 'bigint') return printableValue(value)
     return unit ? describeAmount(names, unit, value) : String(value)
   }
@@ -158,6 +204,7 @@ function signTerms(names: Names, sign: SignTerms, wider: Direction): Term[] {
     kind,
     setTerm('to', sign.parties, (address) => nameAndAddress(names, address), wider),
     amountTerm(names, 'max', sign.token, sign.max, wider),
+    ...(sign.buys ? [setTerm('assets', sign.buys, (token) => nameAndAddress(names, token), wider)] : []),
     lifetime,
   ]
 }

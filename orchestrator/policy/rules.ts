@@ -14,7 +14,7 @@ import {
 import { type ApprovalTerms, compileApproval } from './approval.ts'
 import { type Condition, compileConditions } from './conditions.ts'
 import type { RuleInput } from './schema.ts'
-import { compileSignTerms, type SignTerms } from './sign-rules.ts'
+import { compileSignTerms, resolveAssets, type SignTerms } from './sign-rules.ts'
 
 /** A rule, ready to match calls. */
 export type Rule = {
@@ -33,6 +33,12 @@ export type Rule = {
   /** If set, it allows signatures and no call. */
   sign?: SignTerms
   approval?: ApprovalTerms
+  /** The only tokens that its swaps may trade. Any, if unset. */
+  assets?: ReadonlySet<Address>
+  /** The entry of `use` that it comes from. */
+  use?: string
+  /** A `bytes32` argument that has no condition. */
+  openWord?: string
 }
 
 /** Resolves one rule. `functions` shares a parsed signature between rules, so that a call is decoded once. */
@@ -70,17 +76,21 @@ export function compileRule(names: Names, input: RuleInput, where: string, funct
   } else if (input.args || input.attributionTag) {
     throw new InputError(`${where}.${input.args ? 'args' : 'attributionTag'}`, 'needs "function"')
   }
+  const known = fn && names.functions.get(fn.selector)
+  if (input.assets && known?.role !== 'swap')
+    throw new InputError(`${where}.assets`, 'applies only to a swap or an order', 'Put limits under "args".')
   return {
-    name: input.name,
-    targets,
-    fn,
-    known: fn && names.functions.get(fn.selector),
-    conditions: fn
+    ...(fn
       ? compileConditions(
           { names, fn, targets: [...(targets ?? [])], where: `${where}.args` },
           input.args ?? {},
         )
-      : [],
+      : { conditions: [] }),
+    assets: resolveAssets(names, input.assets, `${where}.assets`),
+    name: input.name,
+    targets,
+    fn,
+    known,
     maxValue: parseAmount(names, input.maxValue ?? 0, `${where}.maxValue`, NATIVE),
     attributionTag: input.attributionTag ?? false,
     expect: input.expect && resolveBounds(names, input.expect, `${where}.expect`),

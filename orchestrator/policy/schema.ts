@@ -23,12 +23,26 @@ const label = z
 
 const header = { $schema: z.string().optional(), version: z.literal(1) }
 
+const decimal = z.string().regex(/^\d{1,20}(\.\d{1,18})?$/, 'expected a figure in quotes, such as "1.5"')
+const dollars = z.string().regex(/^\d{1,20}(\.\d{1,18})? USD$/, 'expected a sum such as "500 USD"')
+
+const priceSchema = z.union(
+  [
+    z.strictObject({ usd: decimal }),
+    z.strictObject({ chainlink: nameField.describe('A feed in USD.'), maxAge: durationField }),
+    z.strictObject({ as: nameField.describe('A token that it is worth one for one.') }),
+  ],
+  { error: 'expected { "usd": "1" }, { "chainlink": "0x…", "maxAge": "20m" } or { "as": "USDC" }' },
+)
+
 const tokenSchema = z.strictObject({
   address: addressField,
   decimals: z.int().min(0).max(77).optional().describe('Required for ERC-20. Never read from the token.'),
   standard: z.enum(['erc20', 'erc721', 'erc1155']).optional().describe('erc20 unless given.'),
   underlying: nameField.optional().describe('For an ERC-4626 vault: the token that it takes deposits in.'),
   tolerance: amountField.optional().describe('How far a rebasing token may miss a declared amount.'),
+  price: priceSchema.optional().describe('What one whole token is worth.'),
+  debtOf: nameField.optional().describe('Its balance is what the wallet owes of this token.'),
 })
 
 const scalar = z.union([z.string(), z.number(), z.boolean()])
@@ -51,7 +65,8 @@ const conditionSchema = z.union(
   { error: 'expected "any", or an object with "in", "min", "max" or "maxLength"' },
 )
 
-const ruleSchema = z.strictObject({
+/** One rule. */
+export const ruleSchema = z.strictObject({
   name: label,
   description: z.string().max(1000).optional(),
   to: z
@@ -64,6 +79,11 @@ const ruleSchema = z.strictObject({
   maxValue: amountField.optional().describe('0 unless given.'),
   attributionTag: z.boolean().optional().describe('Allow up to 256 bytes after the arguments.'),
   expect: expectListSchema.optional().describe('Bounds on the effect, whatever the caller declares.'),
+  assets: z
+    .array(nameField)
+    .min(1)
+    .optional()
+    .describe('The only tokens that a swap may sell and buy, or that an order may buy.'),
   revokes: z.literal(true).optional().describe('Allow calls that only lower an approval.'),
   sign: z
     .enum([...USE_KINDS, 'siwe', 'message'])
@@ -107,13 +127,41 @@ const ruleSchema = z.strictObject({
     .describe('Hold the action until people agree.'),
 })
 
+const useSchema = z.strictObject({
+  preset: z.string().max(64).describe('With its version, such as "aave-v3@1".'),
+  name: label.optional().describe("What its rules' names start with. The preset's own unless given."),
+  description: z.string().max(1000).optional(),
+  at: nameField,
+  assets: z.array(nameField).min(1).max(64).optional(),
+  markets: z
+    .array(
+      z.strictObject({
+        loan: nameField,
+        collateral: nameField,
+        oracle: nameField,
+        irm: nameField,
+        lltv: z.string().regex(/^\d{1,18}$/, 'expected the integer that the market holds, in quotes'),
+      }),
+    )
+    .min(1)
+    .max(32)
+    .optional(),
+  allow: z.array(z.string().max(32)).min(1).optional().describe('All but "borrow" unless given.'),
+  approval: ruleSchema.shape.approval,
+})
+
 /** `policy/policy.json`: which actions may be considered at all. */
 export const policySchema = z.strictObject({
   ...header,
   chainId: chainIdField,
   tokens: z.record(label, tokenSchema).optional(),
   addresses: z.record(label, addressField).optional(),
-  rules: z.array(ruleSchema),
+  sequencer: z
+    .strictObject({ address: nameField, gracePeriod: durationField.optional().describe('1h unless given.') })
+    .optional()
+    .describe("Chainlink's feed of the sequencer's uptime. On Base, its own unless given."),
+  use: z.array(useSchema).max(100).optional().describe('Presets: the rules for a protocol, by name.'),
+  rules: z.array(ruleSchema).default([]),
   writePolicy: writePolicySchema.optional(),
 })
 
@@ -145,6 +193,22 @@ export const invariantsSchema = z.strictObject({
       }),
     )
     .optional(),
+  losses: z
+    .strictObject({
+      perAction: z
+        .string()
+        .regex(/^(100|\d{1,2}(\.\d{1,4})?)%$/, 'expected a share such as "1%"')
+        .optional()
+        .describe('The most that one exchange may lose of what goes in.'),
+      windows: z.array(z.strictObject({ max: dollars, window })).optional(),
+    })
+    .optional(),
+  debts: z
+    .strictObject({
+      max: dollars.optional().describe('Without it, no debt may rise.'),
+      minHealth: decimal.optional().describe('1.25 unless given.'),
+    })
+    .optional(),
   minBalances: z.array(z.strictObject({ asset: nameField, min: amountField })).optional(),
   fees: z
     .strictObject({
@@ -164,3 +228,5 @@ export type InvariantsFile = z.output<typeof invariantsSchema>
 export type RuleInput = z.output<typeof ruleSchema>
 /** One argument's condition as written. */
 export type ConditionInput = z.output<typeof conditionSchema>
+/** One entry of `use` as written. */
+export type UseInput = z.output<typeof useSchema>

@@ -6,20 +6,30 @@ import {
   describeAmount,
   InputError,
   type Intent,
+  NATIVE,
   type Names,
   nameOf,
   parseAmount,
   Refusal,
   resolveAddress,
   resolveAddresses,
+  resolveToken,
   type Use,
 } from '../model/index.ts'
+import { isWrappedEther } from '../protocols/index.ts'
 import { listSome } from './conditions.ts'
 import type { RuleInput } from './schema.ts'
 
 /** What a rule lets the wallet sign. `parties` are the spenders or recipients; anyone, if unset. */
 export type SignTerms =
-  | { kind: Use['kind']; token: Address; parties?: ReadonlySet<Address>; max: bigint; maxLifetime: Duration }
+  | {
+      kind: Use['kind']
+      token: Address
+      parties?: ReadonlySet<Address>
+      max: bigint
+      maxLifetime: Duration
+      buys?: ReadonlySet<Address>
+    }
   | { kind: 'siwe'; domains: string[]; maxLifetime?: Duration }
   | { kind: 'message'; startsWith: string }
 
@@ -34,6 +44,7 @@ const FIELDS = [
   'attributionTag',
   'expect',
   'revokes',
+  'assets',
 ] as const
 /** A deadline is set from the caller's clock, which may run a little ahead. */
 const CLOCK_SKEW_SECONDS = 5n
@@ -55,7 +66,13 @@ export function compileSignTerms(names: Names, input: RuleInput, where: string):
     return undefined
   }
   const needed: readonly string[] =
-    kind === 'siwe' ? ['domains'] : kind === 'message' ? ['startsWith'] : SPENDING
+    kind === 'siwe'
+      ? ['domains']
+      : kind === 'message'
+        ? ['startsWith']
+        : kind === 'order'
+          ? [...SPENDING, 'assets']
+          : SPENDING
   for (const key of FIELDS) {
     const isAllowed = needed.includes(key) || (kind === 'siwe' && key === 'maxLifetime')
     if (key in input && !isAllowed)
@@ -71,7 +88,21 @@ export function compileSignTerms(names: Names, input: RuleInput, where: string):
     throw new InputError(`${where}.token`, 'is not an ERC-20 token of the policy')
   const parties = resolveAddresses(names, input.to, `${where}.to`)
   const max = parseAmount(names, input.max ?? 0, `${where}.max`, token)
-  return { kind, token, parties, max, maxLifetime: maxLifetime as Duration }
+  if (kind === 'order' && !parties) throw new InputError(`${where}.to`, 'must list the exchanges')
+  const buys = resolveAssets(names, input.assets, `${where}.assets`)
+  return { kind, token, parties, max, maxLifetime: maxLifetime as Duration, buys }
+}
+
+/** Resolves a rule's `assets`. WETH brings ETH with it, since routers wrap and unwrap on the way. */
+export function resolveAssets(
+  names: Names,
+  list: string[] | undefined,
+  where: string,
+): Set<Address> | undefined {
+  const tokens = list?.map((text, index) => resolveToken(names, text, `${where}[${index}]`))
+  return (
+    tokens && new Set(tokens.some((token) => isWrappedEther(names, token)) ? [...tokens, NATIVE] : tokens)
+  )
 }
 
 type Signing = { name: string; sign?: SignTerms }
@@ -87,7 +118,7 @@ export function matchSignature<Rule extends Signing>(
   if (intent.kind !== 'typedData' || !intent.uses?.length)
     throw new Refusal(
       'UNKNOWN_TYPED_DATA',
-      'the typed data is no ERC-2612 permit, Permit2 permit or ERC-3009 authorization, so what it allows cannot be bounded',
+      'the typed data is no ERC-2612 permit, Permit2 permit, ERC-3009 authorization or CoW order, so what it allows cannot be bounded',
     )
   if (intent.owner && intent.owner !== names.wallet)
     throw new Refusal(
@@ -98,7 +129,7 @@ export function matchSignature<Rule extends Signing>(
   return uses.flatMap((use) => {
     // A batch may not pass a rule's limit by naming one token twice.
     const amount = uses.reduce((total, other) => total + (other.token === use.token ? other.amount : 0n), 0n)
-    const what = `a ${use.kind} of ${nameOf(names, use.token)}`
+    const what = `${use.order ? 'an' : 'a'} ${use.kind} of ${nameOf(names, use.token)}`
     return pick(rules, what, (terms) =>
       'token' in terms && terms.kind === use.kind && terms.token === use.token
         ? breachOfUse(names, terms, { ...use, amount }, now)
@@ -136,9 +167,15 @@ function breachOfUse(
 ): string | undefined {
   const show = (amount: bigint): string => describeAmount(names, use.token, amount)
   if (terms.parties && !terms.parties.has(use.party)) {
-    const role = use.kind === 'payment' ? 'recipient' : 'spender'
+    const role = use.kind === 'payment' ? 'recipient' : use.order ? 'exchange' : 'spender'
     return `the ${role} is ${nameOf(names, use.party)}, not ${listSome(terms.parties, (party) => nameOf(names, party))}`
   }
+  const { order } = use
+  if (order && order.receiver !== names.wallet)
+    return `the receiver is ${nameOf(names, order.receiver)}, not the wallet`
+  if (order && terms.buys && !terms.buys.has(order.buys))
+    return `it buys ${nameOf(names, order.buys)}, not ${listSome(terms.buys, (token) => nameOf(names, token))}`
+  if (order && (order.least === 0n || order.buys === use.token)) return 'it buys nothing'
   if (use.amount > terms.max)
     return `the amount is ${show(use.amount)}, above the limit of ${show(terms.max)}`
   return (

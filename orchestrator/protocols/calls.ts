@@ -3,13 +3,18 @@ import { lowerAddress } from '../base/index.ts'
 import {
   type Bound,
   type Call,
+  componentsOf,
   type Decoded,
   type DecodedCall,
   decodeCanonical,
+  type EventLog,
   type Fn,
   type KnownFunction,
+  type Lending,
+  memberOf,
   type Names,
   selectorOf,
+  type Venue,
 } from '../model/index.ts'
 
 /** A call's entry in the protocols' table, if it has that meaning at the contract called. */
@@ -25,11 +30,53 @@ function decodeCall(fn: Fn, call: Call): (DecodedCall & Decoded) | undefined {
   return { ...decoded, call, address, amount: (index) => decoded.args[index] as bigint }
 }
 
-/** What a call says it does, if a protocol can read that from its calldata. */
-export function decodeDeclaration(names: Names, call: Call): Bound[] | undefined {
+/** What a call says it does, if a protocol can read that. `logs` are those of its trace, if it has one. */
+export function decodeDeclaration(
+  names: Names,
+  call: Call,
+  logs: readonly EventLog[] = [],
+): Bound[] | undefined {
+  return ask(names, call, 'declare', (fn, decoded) => fn.declare?.(decoded, names, logs))
+}
+
+/** Why a call's protocol refuses it under any rule, if it does. */
+export function objectionTo(names: Names, call: Call): string | undefined {
+  return ask(names, call, 'objection', (fn, decoded) => fn.objection?.(decoded, names))
+}
+
+/** What a call does to the wallet's own loan, if anything. */
+export function lendingOf(names: Names, call: Call, logs: readonly EventLog[]): Lending | undefined {
+  return ask(names, call, 'lending', (fn, decoded) => fn.lending?.(decoded, names, logs))
+}
+
+/** The signed order that a call confirms or cancels. */
+export function orderOf(names: Names, call: Call): ReturnType<NonNullable<KnownFunction['order']>> {
+  return ask(names, call, 'order', (fn, decoded) => fn.order?.(decoded, names))
+}
+
+/** The venues that a call names. */
+export function venuesOf(names: Names, call: Call): Venue[] {
+  const venues = ask(names, call, 'venues', (fn, { args }) =>
+    fn.venues?.(call.to, (index = 0, member) => {
+      const input = fn.abi.inputs[index]
+      return [
+        input && member !== undefined ? memberOf(args[index], componentsOf(input), member) : args[index],
+      ]
+    }),
+  )
+  return venues ?? []
+}
+
+/** Decodes a call only if its function can answer the question. */
+function ask<Answer>(
+  names: Names,
+  call: Call,
+  question: keyof KnownFunction,
+  answer: (fn: KnownFunction, decoded: DecodedCall) => Answer,
+): Answer | undefined {
   const fn = knownFunction(names, call)
-  const decoded = fn?.declare && decodeCall(fn, call)
-  return decoded && fn?.declare?.(decoded, names)
+  const decoded = fn?.[question] ? decodeCall(fn, call) : undefined
+  return fn && decoded && answer(fn, decoded)
 }
 
 /** The function of a call that has the form of a revoke. Only its observed effect can prove it one. */

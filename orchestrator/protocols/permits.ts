@@ -7,6 +7,7 @@ import { selectorsOf } from './protocol.ts'
 /** The getters that say whether a signature fits a token, and whether it has been used. */
 export const PERMIT_GETTERS = selectorsOf({
   domainSeparator: 'DOMAIN_SEPARATOR()',
+  orderDomain: 'domainSeparator()',
   nonces: 'nonces(address)',
   unorderedNonces: 'nonces(address,uint256)',
   authorizationState: 'authorizationState(address,bytes32)',

@@ -1,10 +1,7 @@
-import { type Address, decodeAbiParameters, type Hex, zeroAddress } from 'viem'
-import { type Asset, type Grant, PERMIT2 } from '../model/index.ts'
+import { type Address, decodeAbiParameters, type Hex, toEventSelector, zeroAddress } from 'viem'
+import { type Asset, type EventLog, type Grant, PERMIT2 } from '../model/index.ts'
 
 // Events only say where to look: any contract can emit any of them.
-
-/** An event, from a receipt, a trace or a log query. */
-export type EventLog = { address: Address; topics: readonly Hex[]; data: Hex }
 
 /** A movement that an event or a call frame claims. */
 export type Transfer = { asset: Asset; from: Address; to: Address; amount: bigint }
@@ -23,6 +20,16 @@ export const GRANT_TOPICS = {
   permit2Approval: '0xda9fa7c1b00402c17d0161b249b1ab8bbec047c5a52207b9c112deffd817036b',
   permit2Permit: '0xc6a377bfc4eb120024a8ac08eef205be16b817020812c73223e81d1bdb9708ec',
   permit2Lockdown: '0x89b1add15eff56b3dfe299ad94e01f2b52fbcb80ae1a3baea6ae8c04cb2b98a4',
+  delegation: toEventSelector('BorrowAllowanceDelegated(address,address,address,uint256)'),
+  authorization: toEventSelector('SetAuthorization(address,address,address,bool)'),
+} as const
+
+/** The events of Aave's interest-bearing tokens, and that of a change in their rates. */
+export const INTEREST_TOPICS = {
+  mint: toEventSelector('Mint(address,address,uint256,uint256,uint256)'),
+  burn: toEventSelector('Burn(address,address,uint256,uint256,uint256)'),
+  transfer: toEventSelector('BalanceTransfer(address,address,uint256,uint256)'),
+  rates: toEventSelector('ReserveDataUpdated(address,uint256,uint256,uint256,uint256,uint256)'),
 } as const
 
 /** The address in the low 20 bytes of a word. */
@@ -63,10 +70,39 @@ export function transfersIn(log: EventLog): Transfer[] {
   }
 }
 
+/**
+ * The movements that one transaction's logs claim. An interest-bearing token folds the interest earned so far
+ * into each mint and burn, and says how much in its next event. That part is no movement, and is taken out.
+ */
+export function movesIn(logs: readonly EventLog[]): Transfer[] {
+  return logs.flatMap((log, index) => {
+    const [transfers, next] = [transfersIn(log), logs[index + 1]]
+    const [transfer] = transfers
+    const isScaled = next?.topics[0] === INTEREST_TOPICS.mint || next?.topics[0] === INTEREST_TOPICS.burn
+    if (!transfer || !isScaled || next.address !== log.address) return transfers
+    const isMint = transfer.from === zeroAddress
+    if (isMint === (transfer.to === zeroAddress)) return transfers
+    const holder = isMint ? transfer.to : transfer.from
+    const change = (isMint ? transfer.amount : -transfer.amount) - BigInt(wordsOf(next)[3] ?? 0)
+    return change >= 0n
+      ? { ...transfer, from: zeroAddress, to: holder, amount: change }
+      : { ...transfer, from: holder, to: zeroAddress, amount: -change }
+  })
+}
+
+/** Whether some logs show that an interest-bearing token moved, or that its rate changed. */
+export function showsInterest(logs: readonly EventLog[]): boolean {
+  return logs.some(({ topics }) => Object.values(INTEREST_TOPICS).some((topic) => topic === topics[0]))
+}
+
 /** The grant of `owner` that a log speaks of, and whether it claims that any of it stands. */
 export function grantIn(log: EventLog, owner: Address): { grant: Grant; stands: boolean } | undefined {
   const { address: token, topics } = log
-  const [first, second, third] = wordsOf(log)
+  const [first, second, third, fourth] = wordsOf(log)
+  if (topics[0] === GRANT_TOPICS.authorization) {
+    if (!second || !third || !fourth || addressIn(second) !== owner) return undefined
+    return { grant: { via: 'authorization', token, spender: addressIn(third) }, stands: BigInt(fourth) > 0n }
+  }
   if (!first || !second || !third || addressIn(first) !== owner) return undefined
   const spender = addressIn(second)
   const stands = BigInt(third) > 0n
@@ -78,6 +114,8 @@ export function grantIn(log: EventLog, owner: Address): { grant: Grant; stands: 
       return { grant: { via: 'token', token, spender }, stands }
     case GRANT_TOPICS.approvalForAll:
       return { grant: { via: 'operator', token, spender }, stands }
+    case GRANT_TOPICS.delegation:
+      return { grant: { via: 'delegation', token, spender }, stands: BigInt(fourth ?? 0) > 0n }
     case GRANT_TOPICS.permit2Approval:
     case GRANT_TOPICS.permit2Permit:
     case GRANT_TOPICS.permit2Lockdown: {

@@ -105,6 +105,8 @@ export const tokenProtocol: Protocol = {
 export const TOKEN_GETTERS = selectorsOf({
   decimals: 'decimals()',
   balanceOf: 'balanceOf(address)',
+  scaledBalanceOf: 'scaledBalanceOf(address)',
+  symbol: 'symbol()',
   balanceOfId: 'balanceOf(address,uint256)',
   ownerOf: 'ownerOf(uint256)',
   allowance: 'allowance(address,address)',

@@ -3,11 +3,16 @@ import { NATIVE, type Names } from '../model/index.ts'
 import { defineFunction, gains, loses, type Protocol } from './protocol.ts'
 
 /** WETH on Base and every other OP-stack chain. */
-const OP_STACK_WETH: Address = '0x4200000000000000000000000000000000000006'
+export const OP_STACK_WETH: Address = '0x4200000000000000000000000000000000000006'
 
 /** Whether a token is wrapped ETH: the policy's `WETH`, or the OP stack's. */
 export function isWrappedEther(names: Names, token: Address): boolean {
   return token === OP_STACK_WETH || names.tokens.get(token)?.name === 'WETH'
+}
+
+/** The wrapped ETH that routers use: the policy's `WETH`, or else the OP stack's. */
+export function wrappedEtherOf(names: Names): Address {
+  return names.addresses.get('WETH') ?? OP_STACK_WETH
 }
 
 /** Wrapping and unwrapping ETH. */

@@ -1,6 +1,6 @@
 import { type Address, zeroAddress } from 'viem'
 import { max, min, sum } from '../../base/index.ts'
-import type { Declaration, Outcome } from '../../effects/index.ts'
+import { type Declaration, type Outcome, ROUNDING } from '../../effects/index.ts'
 import {
   type AllowanceChange,
   type Asset,
@@ -10,6 +10,7 @@ import {
   ETHER,
   type Grant,
   grantKey,
+  isRight,
   NATIVE,
   type Names,
   type ReceiveBound,
@@ -35,9 +36,10 @@ type Terms = Pick<Declaration, 'bounds' | 'closed'>
 
 /** The verified bounds, in the form that GuardedAccount checks after the calls. */
 export function guardBounds(verification: Verification): GuardBound[] {
-  const allowances = allowanceCeilings(verification).map(
-    ({ grant, after }): GuardBound => ({ kind: 'allowance', grant, most: after }),
-  )
+  // The guard has no getter for a right. The call that sets one says how large it will be.
+  const allowances = allowanceCeilings(verification)
+    .filter(({ grant }) => !isRight(grant))
+    .map(({ grant, after }): GuardBound => ({ kind: 'allowance', grant, most: after }))
   return [
     ...tokenBounds(verification),
     ...idBounds(verification),
@@ -59,9 +61,13 @@ function leastOf({ declared, declarations }: Verification, under: (terms: Terms)
   return max(byCall, declared ? under({ bounds: declared, closed: true }) : -UNLIMITED, -UNLIMITED)
 }
 
+function toleranceOf({ names, whole }: Verification, token: Address): bigint {
+  return max(names.tokens.get(token)?.tolerance ?? 0n, whole.accruing?.has(token) ? ROUNDING : 0n)
+}
+
 /** The worst change of the wallet's balance that the lines which `count` let pass. */
 function leastChange(verification: Verification, token: Address, counts: (move: Move) => boolean): bigint {
-  const tolerance = verification.names.tokens.get(token)?.tolerance ?? 0n
+  const tolerance = toleranceOf(verification, token)
   return leastOf(verification, ({ bounds, closed }) => {
     const own = movesIn(bounds).filter((move) => move.token === token && counts(move))
     if (own.length === 0) return closed ? 0n : -UNLIMITED
@@ -91,7 +97,13 @@ function tokenBounds(verification: Verification): GuardBound[] {
     const least = leastChange(verification, token, () => true)
     // Nothing but the calls' own value can take the native coin.
     const isCertain = token === NATIVE && least <= -sum(calls.map(({ value }) => value))
-    if (isCertain || absent.includes(token) || asset.standard === 'erc1155') return []
+    if (
+      isCertain ||
+      absent.includes(token) ||
+      verification.whole.debts?.has(token) ||
+      asset.standard === 'erc1155'
+    )
+      return []
     return [{ kind: 'balance', asset, holder: names.wallet, leastChange: least }]
   })
 }
@@ -129,13 +141,13 @@ function idBounds(verification: Verification): GuardBound[] {
 
 /** A bound on what each declared recipient gains. */
 function arrivalBounds(verification: Verification): GuardBound[] {
-  const { names, whole, calls } = verification
+  const { whole, calls } = verification
   const keyOf = ({ token, id, to }: SendBound): string => `${token}#${id}@${to}`
   const sendsIn = (moves: Move[]): SendBound[] => moves.filter((move) => move.kind === 'send')
   const sends = new Map(sendsIn(allMoves(verification)).map((send) => [keyOf(send), send]))
   return [...sends].flatMap(([key, { token, id, to: holder }]): GuardBound[] => {
     if (!holder) return []
-    const tolerance = names.tokens.get(token)?.tolerance ?? 0n
+    const tolerance = toleranceOf(verification, token)
     const least = leastOf(verification, ({ bounds }) => {
       const own = sendsIn(movesIn(bounds)).filter((send) => keyOf(send) === key)
       return max(0n, sum(own.map((send) => send.arrives ?? send.least)) - tolerance)

@@ -121,7 +121,7 @@ function balanceKind(asset: Asset): number {
 }
 
 function allowanceKind({ via, id }: Grant): number {
-  if (via !== 'token') return ALLOWANCE_KIND[via]
+  if (via === 'operator' || via === 'permit2') return ALLOWANCE_KIND[via]
   return id === undefined ? ALLOWANCE_KIND.erc20 : ALLOWANCE_KIND.erc721Id
 }
 

@@ -41,7 +41,9 @@ async function runStages(gate: Gate, request: Request, run: Run, lookahead: Look
   const examined = await run.stage('effect', async () => {
     if (ruling.intent.calls.length === 0) {
       run.note(describeSignature(ruling))
-      return checkSignatureEffect(context)
+      const signed = await checkSignatureEffect(context)
+      if (signed.appraisal.value) run.note({ value: signed.appraisal.value })
+      return signed
     }
     const traced = await traceCalls(context)
     run.note(traced.findings)

@@ -1,6 +1,6 @@
-import type { Measured, Reading } from '../../effects/index.ts'
+import type { Appraisal, Measured, Reading } from '../../effects/index.ts'
 import type { Claim, Plan } from '../../model/index.ts'
-import type { Ruling, SlotReading } from '../../policy/index.ts'
+import type { Prices, Ruling, SlotReading } from '../../policy/index.ts'
 import type { Coverage } from '../draws/index.ts'
 import type { Gate, Standing } from '../wallet/index.ts'
 import type { Lookahead } from './lookahead.ts'
@@ -25,6 +25,8 @@ export type Examined = {
   /** The getters at the snapshot, and after each call. */
   readings: Reading[]
   measured?: Measured
+  prices: Prices
+  appraisal: Appraisal
   runsCode: boolean
   slots: Promise<SlotReading[]>
   coverage: Coverage | undefined

@@ -3,6 +3,9 @@ import type { Route, Verified } from '../../accounts/index.ts'
 import { ahead } from '../../base/index.ts'
 import { PLAIN_GAS, readSlot, type StateView, type Trace } from '../../chain/index.ts'
 import {
+  type Appraisal,
+  appraiseCalls,
+  assertOwnPositions,
   chooseProbes,
   type Declaration,
   declarationsFor,
@@ -17,6 +20,7 @@ import {
   measure,
   type Outcome,
   outcomeOf,
+  type Positions,
 } from '../../effects/index.ts'
 import { knownGrants, readOutstanding } from '../../ledger/index.ts'
 import { type Names, nameOf, Refusal } from '../../model/index.ts'
@@ -27,10 +31,17 @@ import type { Context, Examined } from './context.ts'
 import { assertTraceCurrent } from './in-flight.ts'
 import type { Findings } from './run.ts'
 import { assertSwapsLimited, mostSold } from './swap-limits.ts'
+import { assertOrdersSeen, cancelsOrder, nonAssets, readTracedPositions } from './value.ts'
 
 /** What some calls do, by their trace and by the getters. */
 type Traced = Pick<Verified, 'measured' | 'declarations' | 'done' | 'absent' | 'submitted'> &
-  Pick<Examined, 'runsCode' | 'slots' | 'coverage'> & { route: Route; whole: Outcome; findings: Findings }
+  Pick<Examined, 'runsCode' | 'slots' | 'coverage'> & {
+    route: Route
+    whole: Outcome
+    positions: Positions
+    appraisal: Appraisal
+    findings: Findings
+  }
 
 /** Traces the exact calls with the terms to be signed. Calls that cannot run have no effect, so only their forecast comes back. */
 export async function traceCalls(
@@ -53,8 +64,8 @@ export async function traceCalls(
     )
     return knownGrants(db)
   })
-  const declarations = ruling.matches.map((match) =>
-    declarationsFor(names, match, ruling.declared !== undefined),
+  const declarations = ruling.matches.map((match, index) =>
+    declarationsFor(names, match, ruling.declared !== undefined, trace?.steps[index]?.logs),
   )
   const bounds = declarations.flat().flatMap((declaration) => declaration.bounds)
   const declared = { declared: describeBounds(names, ruling.declared ?? bounds), source: trace?.source }
@@ -70,15 +81,33 @@ export async function traceCalls(
       block: forecast.head.number,
     })
   const slots = readSlots(ruling, trace.views)
-  const [{ readings, absent }, submitted] = await Promise.all([
+  const [{ readings, absent, accruing }, positions, submitted] = await Promise.all([
     measure(names, trace.views, probes),
+    readTracedPositions(context, trace),
     findSubmitted(gate, ruling.intent.calls, trace.views),
   ])
-  const measured: Measured = { ...forecast, wallet: gate.wallet, trace, probes, readings }
+  const measured: Measured = {
+    ...forecast,
+    wallet: gate.wallet,
+    trace,
+    probes,
+    readings,
+    accruing,
+    ...nonAssets(ruling, trace, positions),
+  }
   const done = request.resumes?.steps.slice(0, request.resumes.position).map(({ plan }) => plan) ?? []
   const whole = joinOutcome(done, outcomeOf(measured, 0, trace.steps.length))
+  const appraisal = appraiseCalls({
+    ruling,
+    measured,
+    positions,
+    declarations,
+    whole,
+    isEnforced: route.isEnforced,
+  })
   const findings = {
     ...declared,
+    ...(appraisal.value && { value: appraisal.value }),
     effect: describeEffects(names, whole.effects),
     warnings: blindSpots(context, trace, absent),
   }
@@ -93,6 +122,8 @@ export async function traceCalls(
     coverage,
     route,
     whole,
+    positions,
+    appraisal,
     findings,
   }
 }
@@ -100,8 +131,10 @@ export async function traceCalls(
 /** Stage 2: the calls do what was declared, and nothing else adverse. */
 export async function checkEffect(context: Context, traced: Traced): Promise<Examined> {
   const { ruling, standing } = context
-  const { measured, declarations, whole, route, runsCode, slots, coverage } = traced
+  const { measured, declarations, whole, route, runsCode, slots, coverage, positions, appraisal } = traced
   const { names } = ruling.policy
+  assertOwnPositions({ ruling, positions })
+  await assertOrdersSeen(context)
   if (ruling.declared)
     assertHolds(names, { bounds: ruling.declared, closed: true, author: 'its "expect"' }, whole, '')
   for (const [index, own] of declarations.entries()) {
@@ -113,11 +146,25 @@ export async function checkEffect(context: Context, traced: Traced): Promise<Exa
   const sold = ruling.matches.map(({ swaps }) => mostSold(swaps))
   const verified = { ...traced, ruling, sold, epoch: standing.snapshot.epoch }
   assertSwapsLimited(verified, whole, route.isEnforced)
-  const plans = await route.plan(verified)
+  const bounded = declarations.map((own, index) => {
+    const bounds = route.isEnforced ? (appraisal.floors[index] ?? []) : []
+    return bounds.length > 0 ? [...own, { bounds, closed: false, author: '"losses"' }] : own
+  })
+  let end = 0
+  const plans = (await route.plan({ ...verified, declarations: bounded })).map((plan) => {
+    const start = end
+    end += plan.calls.length
+    const worth = appraisal.worthOf(start, end)
+    const isCancel =
+      plan.effects.length === 0 && plan.calls.every((call) => cancelsOrder(ruling.policy, call))
+    return { ...plan, claim: { ...plan.claim, ...(worth && { worth }), ...(isCancel && { isRevoke: true }) } }
+  })
   return {
     plans,
     claims: plans.map(({ claim }) => claim),
     readings: measured.readings,
+    prices: positions.prices,
+    appraisal,
     measured,
     runsCode,
     slots,
@@ -149,7 +196,8 @@ function assertDidSomething(
   which: string,
 ): void {
   const match = ruling.matches[index]
-  if (match?.rules.every(({ revokes }) => revokes) && !isRevoke(effects)) {
+  const isCancel = match && effects.length === 0 && cancelsOrder(ruling.policy, match.call)
+  if (match?.rules.every(({ revokes }) => revokes) && !isRevoke(effects) && !isCancel) {
     const does =
       effects.length === 0 ? 'there is no approval for it to lower' : 'it does more than lower an approval'
     throw new Refusal('NOT_A_REVOKE', `${which}only a revoke rule matches the call, and ${does}`)

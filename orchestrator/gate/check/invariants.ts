@@ -45,6 +45,7 @@ export async function checkInvariants(context: Context, examined: Examined): Pro
   const { names } = ruling.policy
   const { head } = standing.snapshot
   const { claims } = examined
+  examined.appraisal.check()
   const raises = claims.flatMap(partsOf).some((part) => risesOf(part).length > 0)
   if (raises && (examined.coverage?.to ?? -1n) < head.number) {
     const { to } = await scanAllowances(gate, {
@@ -81,7 +82,7 @@ export async function checkInvariants(context: Context, examined: Examined): Pro
 export async function judge(
   db: Db,
   context: Context,
-  { plans, claims, readings, runsCode }: Examined,
+  { plans, claims, readings, runsCode, prices }: Examined,
 ): Promise<Judgement> {
   const { ruling, standing, request } = context
   const { names, limits } = ruling.policy
@@ -105,7 +106,7 @@ export async function judge(
   const isCharged = request.resumes?.steps[request.resumes.position]?.charged
   const budgeted = isCharged ? [] : await asBudgeted(db, plans, claims)
   const spentSince: MeterReader = (meter, since) => meterSince(db, meter, since)
-  const view = { spentSince, reserved, pending, commitments, exposures, registryCaps: snapshot.caps }
+  const view = { spentSince, reserved, pending, commitments, exposures, registryCaps: snapshot.caps, prices }
   const needs = await judgeClaims(ruling.policy, view, { claims, budgeted, rules: ruling.rules, now })
   checkMinBalances(names, limits, {
     claims,

@@ -26,6 +26,7 @@ export type Findings = Partial<
     | 'declared'
     | 'source'
     | 'effect'
+    | 'value'
     | 'writePolicy'
     | 'warnings'
   >

@@ -1,13 +1,23 @@
 import { type Address, hashDomain } from 'viem'
 import { sum } from '../../base/index.ts'
-import { readAll, readNoncesSpent, type StateView, viewAt, wordOf, wordQuery } from '../../chain/index.ts'
 import {
+  readAll,
+  readNoncesSpent,
+  type StateView,
+  timeAt,
+  viewAt,
+  wordOf,
+  wordQuery,
+} from '../../chain/index.ts'
+import {
+  appraiseUses,
   chooseProbes,
   describeBounds,
   describeEffects,
   type Effect,
   measure,
   type Outcome,
+  readPositions,
 } from '../../effects/index.ts'
 import { grantOf, knownGrants } from '../../ledger/index.ts'
 import {
@@ -53,8 +63,9 @@ export async function checkSignatureEffect({
     .filter(isGrant)
     .map((use): Bound => ({ kind: 'approve', grant: grantOf(use), least: 0n, most: use.amount }))
   const probes = chooseProbes(names, [], granted, await gate.ledger.read(knownGrants))
-  const [{ readings }, spent] = await Promise.all([
+  const [{ readings }, { prices }, spent] = await Promise.all([
     measure(names, [view], probes),
+    readPositions(policy, [view], [], timeAt(head.timestamp)),
     readNoncesSpent(view, gate.wallet, uses),
     intent.kind === 'typedData' && assertDomain(view, intent.typedData),
   ])
@@ -66,6 +77,10 @@ export async function checkSignatureEffect({
         `the contract does not show whether ${what} is used, so it could not be followed`,
         { hint: `Check that it supports ${kind === 'payment' ? 'ERC-3009' : 'this kind of permit'}.` },
       )
+    if (spent[index] && kind === 'order')
+      throw new Refusal('SIGNATURE_SPENT', `${what} has been filled or cancelled`, {
+        hint: 'Give it another "validTo".',
+      })
     if (spent[index])
       throw new Refusal('SIGNATURE_SPENT', `nonce ${nonce} of ${what} has been used`, {
         hint: 'Read the next nonce from the chain.',
@@ -76,9 +91,13 @@ export async function checkSignatureEffect({
       })
   }
   const rules = ruling.rules.map(({ name }) => name)
+  const appraisal = appraiseUses(ruling, uses, prices)
+  const worth = appraisal.worthOf(0, 1)
   const claim: Claim = {
+    ...(worth && { worth }),
     outflows: uses
-      .filter((use) => !isGrant(use))
+      // An order's relayer draws on an allowance, which is charged as any draw is.
+      .filter((use) => !isGrant(use) && !use.order)
       .map(({ token, amount, party }) => ({ token, amount, to: party, rules })),
     // It stands beside the allowance on chain, which can be drawn first and which a revoke does not take with it.
     // Of several over one nonce only one can be used, so they share a key and the largest counts.
@@ -91,15 +110,26 @@ export async function checkSignatureEffect({
     rules,
     isRevoke: false,
   }
-  return { plans: [], claims: [claim], readings, runsCode: false, slots: readSlots(ruling, [view]), coverage }
+  return {
+    plans: [],
+    claims: [claim],
+    readings,
+    prices,
+    appraisal,
+    runsCode: false,
+    slots: readSlots(ruling, [view]),
+    coverage,
+  }
 }
 
 /** Under another domain a signature could never be used, yet would count against the caps until its deadline. */
 async function assertDomain(view: StateView, { domain, types }: TypedData): Promise<void> {
-  const [answer] = await readAll(view, [
-    wordQuery(domain.verifyingContract as Address, PERMIT_GETTERS.domainSeparator),
-  ])
-  const separator = wordOf(answer)
+  const getters = [PERMIT_GETTERS.domainSeparator, PERMIT_GETTERS.orderDomain]
+  const answers = await readAll(
+    view,
+    getters.map((getter) => wordQuery(domain.verifyingContract as Address, getter)),
+  )
+  const separator = wordOf(answers[0]) ?? wordOf(answers[1])
   if (separator === undefined || separator === BigInt(hashDomain({ domain: domain as never, types }))) return
   throw new Refusal(
     'WRONG_DOMAIN',
@@ -113,17 +143,24 @@ async function assertDomain(view: StateView, { domain, types }: TypedData): Prom
 function outcomeOfUses(uses: readonly Use[]): Outcome {
   const total = (some: readonly Use[]): bigint => sum(some.map(({ amount }) => amount))
   return {
-    effects: uses.map(
-      (use): Effect =>
-        isGrant(use)
-          ? { kind: 'approve', grant: grantOf(use), before: 0n, after: use.amount, isNew: true }
-          : {
-              kind: 'send',
-              asset: { standard: 'erc20', address: use.token },
-              amount: use.amount,
-              to: use.kind === 'payment' ? use.party : undefined,
-            },
-    ),
+    effects: [
+      ...uses.map(
+        (use): Effect =>
+          isGrant(use)
+            ? { kind: 'approve', grant: grantOf(use), before: 0n, after: use.amount, isNew: true }
+            : {
+                kind: 'send',
+                asset: { standard: 'erc20', address: use.token },
+                amount: use.amount,
+                to: use.kind === 'payment' ? use.party : undefined,
+              },
+      ),
+      ...uses.flatMap(({ order }): Effect[] =>
+        order
+          ? [{ kind: 'receive', asset: { standard: 'erc20', address: order.buys }, amount: order.least }]
+          : [],
+      ),
+    ],
     transfers: [],
     arrived: (token, _id, holder) =>
       total(uses.filter((use) => use.kind === 'payment' && use.token === token && use.party === holder)),

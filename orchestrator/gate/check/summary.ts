@@ -13,7 +13,9 @@ import { messageText, type Policy } from '../../policy/index.ts'
 import { revokeFunction } from '../../protocols/index.ts'
 
 /** What a signature allows, in a few words. */
-export function summarizeUse(names: Names, { kind, token, amount, party }: Use): string {
+export function summarizeUse(names: Names, { kind, token, amount, party, order }: Use): string {
+  if (order)
+    return `sale of ${describeAmount(names, token, amount)} for at least ${describeAmount(names, order.buys, order.least)} at ${nameOf(names, party)}`
   return `${kind} of ${describeAmount(names, token, amount)} to ${nameOf(names, party)}`
 }
 

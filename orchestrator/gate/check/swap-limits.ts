@@ -41,6 +41,7 @@ export function assertSwapsLimited(verified: Verified, whole: Outcome, isGuarded
     assertEnforced(names, declaration, all, byCalldata, byGuard)
   }
   for (const [index, call] of calls.entries()) {
+    if (ruling.matches[index]?.isByVersion) assertBorneOut(names, call)
     if (!isGuarded) assertPaysOnce(verified, index, call)
     assertSomeLimit(names, call, byGuard, isGuarded ? ruling.declared : undefined)
     for (const declaration of declarations[index] ?? [])
@@ -132,6 +133,19 @@ function assertEnforced(
       {
         hint: `Set the ${field} in the calldata to ${bound} ${show(needed)}${inAll}.${isBought ? WHERE : ''}`,
       },
+    )
+  }
+}
+
+/** Versions of a router lay some inputs out differently, so limits that the trace breaks are not the ones it reads. */
+function assertBorneOut(names: Names, { swaps, outcome, which }: Span): void {
+  for (const token of tokensOf(swaps)) {
+    const worst = leastBought(swaps, token) - (mostSold(swaps).get(token) ?? 0n)
+    if (changeOf(outcome, token) + (names.tokens.get(token)?.tolerance ?? 0n) >= worst) continue
+    throw new Refusal(
+      'SWAP_LIMIT_NOT_ENFORCED',
+      `${which}the trace breaks the calldata's own limit on ${nameOf(names, token)}, so the router does not read it as the gate does`,
+      { hint: "Build the call for this router's version." },
     )
   }
 }

@@ -31,7 +31,9 @@ export async function readAllowances(
     throw error
   })
   const known = await gate.ledger.read(knownGrants)
-  const listed = [...names.tokens.keys()].flatMap((token) => policyGrants(names, token))
+  const listed = [...new Set([...names.tokens.keys(), ...names.rights.keys()])].flatMap((token) =>
+    policyGrants(names, token),
+  )
   const grants = [...new Map([...known, ...listed].map((grant) => [grantKey(grant), grant])).values()]
   const answers = await readAll(
     viewAt(gate.rpc, head),

@@ -29,7 +29,7 @@ export async function readActuals(gate: Gate, plan: Plan, receipt: Receipt): Pro
   const claimed = plan.claim.outflows.map(({ token }) => token)
   const listed = transfers
     .map(({ asset }) => asset.address)
-    .filter((token) => policy?.names.tokens.has(token))
+    .filter((token) => policy?.names.tokens.has(token) && !policy.names.tokens.get(token)?.debtOf)
   const actuals: Actuals = {
     outflows: [],
     gains: [],

@@ -6,12 +6,14 @@ import {
   type Decision,
   FEE_METER,
   meterCharges,
+  meterWorth,
   type Names,
   outflowMeter,
   risesOf,
   STAGES,
   type StepResult,
   withVerdict,
+  worthOf,
 } from '../../model/index.ts'
 import type { Tx } from '../ledger.ts'
 import { readAction, saveAction } from '../rows/actions.ts'
@@ -53,6 +55,25 @@ function netCharges(steps: readonly Step[]): Charge[] {
     })
 }
 
+/** Adds what a step really lost, at the prices that it was judged at, and what it borrowed. */
+function meterSettled({ state, plan, result }: Step, meters: Map<string, bigint>): void {
+  const { worth } = plan.claim
+  if (!worth || !result) return
+  if (state !== 'landed') {
+    // It may have been paid all the same.
+    if (result.outflows.length > 0) meterWorth(worth, meters)
+    return
+  }
+  const changes = [
+    ...result.gains,
+    ...result.outflows.map(({ token, amount }) => ({ token, amount: -amount })),
+  ]
+  const gained = changes.map(({ token, amount }) =>
+    worthOf(amount, worth.rates.find((one) => one.token === token)?.rate ?? 0n),
+  )
+  meterWorth({ ...worth, loss: max(0n, worth.base - sum(gained)) }, meters)
+}
+
 /** The fees of some steps, and how many of them count as actions. */
 export function costOf(steps: readonly Step[]): { fees: bigint; actions: bigint } {
   return {
@@ -71,6 +92,7 @@ export async function conclude(tx: Tx, steps: readonly Step[], names: Names, now
   const totals = new Set(paid.map(({ token }) => outflowMeter(token)))
   for (const [meter, amount] of meterCharges(paid))
     if (!totals.has(meter)) meters.set(meter, max(amount, meters.get(meter) ?? 0n))
+  for (const step of uncharged) meterSettled(step, meters)
   const action = await readAction(tx, steps[0]?.actionId ?? '')
   const [cost, metered] = [
     costOf(steps),

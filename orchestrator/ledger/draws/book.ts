@@ -1,7 +1,7 @@
 import type { Address } from 'viem'
 import { max, min, sum } from '../../base/index.ts'
 import { type Log, timeAt } from '../../chain/index.ts'
-import { type Charge, meterCharges, outflowMeter } from '../../model/index.ts'
+import { type Charge, drawMeter, meterCharges, meterDraws, outflowMeter } from '../../model/index.ts'
 import {
   chargeForRest,
   chargesForDraws,
@@ -14,7 +14,7 @@ import { grantIn } from '../../protocols/index.ts'
 import type { Tx } from '../ledger.ts'
 import { readAllowance, saveAllowance } from '../rows/allowances.ts'
 import { countBooked, type Look, type Looks, looksNote } from '../rows/looks.ts'
-import { chargeMeters, refundMeter } from '../rows/meters.ts'
+import { chargeMeters, meterSince, refundMeter } from '../rows/meters.ts'
 import { append } from '../trail.ts'
 import { deferDraws } from './deferred.ts'
 import {
@@ -50,7 +50,7 @@ export type DrawEvents = { tokens: Address[]; logs: Log[]; times: Map<bigint, nu
 /** Books as outflow the draws that a settling step came upon. */
 export async function bookFalls(tx: Tx, falls: readonly Fall[], block: bigint, now: number): Promise<void> {
   const charges = chargesForFalls(falls)
-  await chargeMeters(tx, meterCharges(charges), now)
+  await chargeMeters(tx, meterDraws(charges), now)
   await recordDraws(tx, charges, block)
 }
 
@@ -87,7 +87,10 @@ async function bookSince(
   const { head } = snapshot
   const look = saved.looks[0] as Look
   const outside = await outsideEvents(tx, events.logs, look.block)
-  const announced = departuresIn(names.wallet, outside)
+  // A debt that is burned is nothing that left.
+  const announced = departuresIn(names.wallet, outside).filter(
+    ({ token }) => !names.tokens.get(token)?.debtOf,
+  )
   const differences = await findDifferences(tx, booking, look)
   const booked: Charge[] = []
   const deferred: Parameters<typeof deferDraws>[1] = []
@@ -157,7 +160,11 @@ async function chargeDated(
   narrower.delete(outflowMeter(first.token))
   await chargeMeters(tx, narrower, slices[0]?.time ?? now)
   for (const { amount, time } of slices.toReversed())
-    await chargeMeters(tx, new Map([[outflowMeter(first.token), amount]]), time)
+    await chargeMeters(
+      tx,
+      new Map([outflowMeter(first.token), drawMeter(first.token)].map((meter) => [meter, amount])),
+      time,
+    )
 }
 
 /** A reorg undid draws, and their allowances hold that budget again. Caps by recipient or rule keep the charge. */
@@ -168,6 +175,8 @@ async function handBack(
   block: bigint,
 ): Promise<void> {
   await refundMeter(tx, outflowMeter(undone.token), undone.amount, look.time)
+  const drawn = await meterSince(tx, drawMeter(undone.token), look.time - 1)
+  await refundMeter(tx, drawMeter(undone.token), min(drawn, undone.amount), look.time)
   await countBooked(tx, 'drawn', [{ ...undone, amount: -undone.amount }], block)
   await append(tx, 'draw', { block, charges: [], undone: [undone] })
 }

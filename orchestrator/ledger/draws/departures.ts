@@ -1,7 +1,16 @@
 import type { Address } from 'viem'
 import { max, min, sum } from '../../base/index.ts'
 import type { Log, Snapshot } from '../../chain/index.ts'
-import { type Allowance, grantKey, type Names, NEVER_FALLS, usableAmount } from '../../model/index.ts'
+import { ROUNDING } from '../../effects/index.ts'
+import {
+  type Allowance,
+  grantKey,
+  isRight,
+  type Names,
+  NEVER_FALLS,
+  pegOf,
+  usableAmount,
+} from '../../model/index.ts'
 import { type Evidence, type Fall, isBottomless, takenBy } from '../../policy/index.ts'
 import { grantIn, transfersIn } from '../../protocols/index.ts'
 import type { Db } from '../ledger.ts'
@@ -63,7 +72,8 @@ export async function findDifferences(db: Db, sighting: Sighting, look: Look): P
       sum(list.filter((one) => one.token === token).map(({ amount }) => amount))
     const [before, after] = [look.balances[token], balances.get(token)]
     const spent = total(paid) - total(gained) + total(landed.flatMap(({ plan }) => plan.claim.outflows))
-    const tolerance = (names.tokens.get(token)?.tolerance ?? 0n) * BigInt(settled.length + 1)
+    const rounding = pegOf(names, token) === token ? 0n : ROUNDING
+    const tolerance = max(names.tokens.get(token)?.tolerance ?? 0n, rounding) * BigInt(settled.length + 1)
     const own = changes.filter(({ now }) => now.grant.token === token)
     const open = bottomless.filter(({ grant }) => grant.token === token)
     const missing = before === undefined || after === undefined ? undefined : before - spent - after
@@ -75,7 +85,11 @@ export async function findDifferences(db: Db, sighting: Sighting, look: Look): P
         open.length > 0 ||
         look.bottomless.includes(token) ||
         own.some(({ tracked }) => tracked.loggedAt !== undefined),
-      shortfall: missing !== undefined && missing <= tolerance ? min(0n, missing) : missing,
+      shortfall: names.tokens.get(token)?.debtOf
+        ? 0n
+        : missing !== undefined && missing <= tolerance
+          ? min(0n, missing)
+          : missing,
       booked: bookedSince(look, token),
       moving: undecided.filter(({ plan: { claim } }) =>
         [...claim.outflows, ...claim.approvals.map(({ grant }) => grant)].some((one) => one.token === token),
@@ -138,7 +152,8 @@ export function fallsOf(wallet: Address, { changes }: Difference, events: readon
   return changes.flatMap(({ tracked: { grant, amount, rules, replaced = 0n }, now }): Fall[] => {
     // An unlimited allowance becomes a finite one by being set, never by a draw.
     const fell = amount >= NEVER_FALLS && now.amount < NEVER_FALLS ? 0n : max(0n, amount - now.amount)
-    const unsure = replaced + (setAnew.has(grantKey(grant)) ? fell : 0n)
+    // A delegation is announced at each draw, and what is borrowed on it never passes through the wallet.
+    const unsure = replaced + (setAnew.has(grantKey(grant)) && !isRight(grant) ? fell : 0n)
     return fell + replaced > 0n ? [{ grant, rules, amount: fell + replaced, unsure }] : []
   })
 }

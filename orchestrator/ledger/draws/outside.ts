@@ -1,7 +1,14 @@
 import type { Hex } from 'viem'
 import { z } from 'zod'
 import { min, storedBigint, wireWord } from '../../base/index.ts'
-import { ACTION_METER, type Charge, FEE_METER, meterCharges, outflowMeter } from '../../model/index.ts'
+import {
+  ACTION_METER,
+  type Charge,
+  FEE_METER,
+  meterCharges,
+  meterDraws,
+  outflowMeter,
+} from '../../model/index.ts'
 import type { Tx } from '../ledger.ts'
 import { countBooked } from '../rows/looks.ts'
 import { chargeMeters } from '../rows/meters.ts'
@@ -64,6 +71,6 @@ export async function bookExcess(
   block: bigint,
   now: number,
 ): Promise<void> {
-  await chargeMeters(tx, meterCharges(charges), now)
+  await chargeMeters(tx, meterDraws(charges), now)
   await countBooked(tx, 'other', charges, block)
 }

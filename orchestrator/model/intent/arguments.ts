@@ -64,6 +64,9 @@ export function parseArgument(
   if (type === 'address') return resolveAddress(names, value, where)
   if (type === 'string') return value
   const size = /^bytes(\d*)$/.exec(type)?.[1] ?? expected('a supported type')
+  // Bridges name a recipient as an address in a word.
+  if (size === '32' && (names.addresses.has(value) || /^0x[0-9a-fA-F]{40}$/.test(value)))
+    return `0x${resolveAddress(names, value, where).slice(2).padStart(64, '0')}`
   if (!isHexBytes(value)) expected('0x and an even number of hex digits')
   if (size && value.length !== 2 + 2 * Number(size)) expected(`exactly ${size} bytes`)
   return value.toLowerCase()

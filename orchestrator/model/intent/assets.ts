@@ -20,15 +20,26 @@ export const ETHER: Asset = { standard: 'native', address: NATIVE }
 
 /**
  * One spender's right over one of the wallet's tokens: the token's own allowance (with `id`, the
- * right to one NFT), an operator's right to a collection, or Permit2's second layer.
+ * right to one NFT), an operator's right to a collection, Permit2's second layer, or a `Right`.
  */
 export type Grant = {
-  via: 'token' | 'operator' | 'permit2'
+  via: 'token' | 'operator' | 'permit2' | Right
   token: Address
   spender: Address
   id?: bigint
   /** Set while it is only a signature, which has not been submitted. */
   signature?: string
+}
+
+/**
+ * A grant over the wallet's positions: a `delegation` lets its spender run up a debt token's debt, and an
+ * `authorization` lets it act for the wallet at a lender, which stands as the grant's token.
+ */
+export type Right = 'delegation' | 'authorization'
+
+/** Whether a grant is a `Right`. */
+export function isRight({ via }: Pick<Grant, 'via'>): boolean {
+  return via === 'delegation' || via === 'authorization'
 }
 
 /** A grant's size as read from the chain. An operator's is `UNLIMITED`, and one NFT's is 1. */

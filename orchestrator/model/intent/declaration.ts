@@ -26,13 +26,14 @@ export const expectSchema = z.discriminatedUnion('kind', [
     spender: nameField,
     amount,
     max: amount,
-    via: z.literal('permit2').optional(),
+    via: z.enum(['permit2', 'delegation']).optional(),
   }),
   z.strictObject({
     kind: z.literal('operator'),
     asset: nameField,
     spender: nameField,
     approved: z.boolean(),
+    via: z.literal('authorization').optional(),
   }),
   z.strictObject({ kind: z.literal('walletStorage') }),
 ])
@@ -43,8 +44,8 @@ export const expectListSchema: z.ZodArray<typeof expectSchema> = z.array(expectS
 /** One line of `expect` as written. */
 export type Expect = z.input<typeof expectSchema>
 
-/** Bounds on a figure, ends included. */
-export type Range = { least: bigint; most: bigint }
+/** Bounds on a figure, ends included. If `isLoose` they are nobody's limit, and the trace says what to expect. */
+export type Range = { least: bigint; most: bigint; isLoose?: true }
 
 /** The wallet's net loss of a token. With `to`, `arrives` of it must get there; all of it if that is unset. */
 export type SendBound = { kind: 'send'; token: Address; id?: bigint; to?: Address; arrives?: bigint } & Range
@@ -73,7 +74,7 @@ function resolveBound(names: Names, line: Expect, where: string): Bound {
     input === undefined ? undefined : parseAmount(names, input, `${where}.${field}`, token)
   if (line.kind === 'operator') {
     const grant: Grant = {
-      via: 'operator',
+      via: line.via ?? (names.rights.get(token) === 'authorization' ? 'authorization' : 'operator'),
       token,
       spender: resolveAddress(names, line.spender, `${where}.spender`),
     }
@@ -98,7 +99,8 @@ function resolveBound(names: Names, line: Expect, where: string): Bound {
   }
   if (token === NATIVE) throw new InputError(`${where}.asset`, 'ETH has no allowances; name a token')
   if (line.via && id !== undefined)
-    throw new InputError(`${where}.id`, 'does not apply to Permit2', 'Remove it.')
+    throw new InputError(`${where}.id`, `does not apply to "via": "${line.via}"`, 'Remove it.')
   const spender = resolveAddress(names, line.spender, `${where}.spender`)
-  return { kind: 'approve', grant: { via: line.via ?? 'token', token, spender, id }, ...range }
+  const via = line.via ?? (names.rights.get(token) === 'delegation' ? 'delegation' : 'token')
+  return { kind: 'approve', grant: { via, token, spender, id }, ...range }
 }

@@ -1,8 +1,14 @@
 import { type Address, getAddress, type Hex } from 'viem'
 import { lowerAddress, quote } from '../../base/index.ts'
 import { InputError } from '../errors.ts'
-import { type Asset, NATIVE } from './assets.ts'
+import { type Asset, NATIVE, type Right } from './assets.ts'
 import { addressProblem } from './fields.ts'
+
+/** What one whole token is worth: a fixed sum, a feed's answer, one whole of another token, or what its vault says. */
+export type Price =
+  | { kind: 'fixed'; usd: bigint }
+  | { kind: 'feed'; feed: Address; maxAge: number }
+  | { kind: 'as' | 'vault'; token: Address }
 
 /** A token as the policy pins it. Nothing here is ever read from the token itself. */
 export type Token = {
@@ -14,6 +20,9 @@ export type Token = {
   underlying?: Address
   /** How many base units a balance change may miss a declared amount by. */
   tolerance: bigint
+  price?: Price
+  /** Its balance is what the wallet owes of this token. */
+  debtOf?: Address
 }
 
 /** The policy's vocabulary for one wallet. */
@@ -28,6 +37,15 @@ export type Names = {
   /** The protocols' functions, by selector. */
   // The two types name each other, so an import would be a cycle.
   functions: ReadonlyMap<Hex, import('./known-function.ts').KnownFunction>
+  /** The contracts at which the wallet may have given a right. */
+  rights: ReadonlyMap<Address, Right>
+}
+
+/** The token that another stands for unit for unit, as a deposit or a debt does. Otherwise the token itself. */
+export function pegOf({ tokens }: Names, token: Address): Address {
+  const own = tokens.get(token)
+  const peg = token !== NATIVE && own?.price?.kind === 'as' ? tokens.get(own.price.token) : undefined
+  return peg && peg.decimals === own?.decimals ? peg.address : token
 }
 
 /** Reads an address, a name from the policy or `"self"`. */

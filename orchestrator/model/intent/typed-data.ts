@@ -1,4 +1,4 @@
-import { type AbiParameter, type Address, type Hex, maxUint160 } from 'viem'
+import { type AbiParameter, type Address, type Hex, hashTypedData, maxUint160, zeroAddress } from 'viem'
 import { z } from 'zod'
 import { stringify } from '../../base/index.ts'
 import { parseAmount } from './amounts.ts'
@@ -23,9 +23,9 @@ export const typedDataSchema = z.strictObject({
 export type TypedData = z.output<typeof typedDataSchema>
 
 /** The ways in which a signature can spend. */
-export const USE_KINDS = ['permit', 'permit2-allowance', 'permit2-transfer', 'payment'] as const
+export const USE_KINDS = ['permit', 'permit2-allowance', 'permit2-transfer', 'payment', 'order'] as const
 
-/** What a signature lets someone do with one token. `party` is the spender, or a payment's recipient. */
+/** What a signature lets someone do with one token. `party` is the spender, a payment's recipient or an order's exchange. */
 export type Use = {
   kind: (typeof USE_KINDS)[number]
   token: Address
@@ -36,6 +36,8 @@ export type Use = {
   deadline: bigint
   /** When the Permit2 allowance that it sets runs out. */
   expiresAt?: bigint
+  /** What an order must buy, and for whom. Its `nonce` is its hash, and it is done once `filledAt` is filled. */
+  order?: { buys: Address; least: bigint; receiver: Address; filledAt: bigint; isPartial: boolean }
 }
 
 /** Typed data of a known kind, rebuilt from Interlock's own definitions. Only this form is ever signed. */
@@ -47,6 +49,8 @@ const STRUCTS: Record<string, string> = {
   Permit: 'address owner,address spender,uint256 value,uint256 nonce,uint256 deadline',
   TransferWithAuthorization: AUTHORIZATION,
   ReceiveWithAuthorization: AUTHORIZATION,
+  Order:
+    'address sellToken,address buyToken,address receiver,uint256 sellAmount,uint256 buyAmount,uint32 validTo,bytes32 appData,uint256 feeAmount,string kind,bool partiallyFillable,string sellTokenBalance,string buyTokenBalance',
   PermitDetails: 'address token,uint160 amount,uint48 expiration,uint48 nonce',
   PermitSingle: 'PermitDetails details,address spender,uint256 sigDeadline',
   PermitBatch: 'PermitDetails[] details,address spender,uint256 sigDeadline',
@@ -147,7 +151,37 @@ export function readTypedData(names: Names, given: TypedData, where: string): Kn
   const isPermit2 = 'details' in message || 'permitted' in message
   if (isPermit2 !== (contract === PERMIT2)) return undefined
   const owner = (message.owner ?? message.from) as Address | undefined
-  return { typedData: { domain, types, primaryType, message }, uses: usesIn(contract, message), owner }
+  const typedData = { domain, types, primaryType, message }
+  if (primaryType !== 'Order') return { typedData, uses: usesIn(contract, message), owner }
+  const order = orderIn(names, contract, typedData)
+  return order && { typedData, uses: [order] }
+}
+
+/** A CoW order. One that draws on or pays into Balancer's vault moves what no allowance shows, so it is not known. */
+function orderIn({ wallet }: Names, exchange: Address, typedData: TypedData): Use | undefined {
+  const { kind, sellTokenBalance, buyTokenBalance, partiallyFillable, ...rest } = typedData.message
+  if (sellTokenBalance !== 'erc20' || buyTokenBalance !== 'erc20' || (kind !== 'sell' && kind !== 'buy'))
+    return undefined
+  const { sellToken, buyToken, receiver, sellAmount, buyAmount, feeAmount, validTo } = rest as Record<
+    'sellToken' | 'buyToken' | 'receiver',
+    Address
+  > &
+    Record<'sellAmount' | 'buyAmount' | 'feeAmount' | 'validTo', bigint>
+  return {
+    kind: 'order',
+    token: sellToken,
+    party: exchange,
+    amount: sellAmount + feeAmount,
+    nonce: BigInt(hashTypedData(typedData as never)),
+    deadline: validTo,
+    order: {
+      buys: buyToken,
+      least: buyAmount,
+      receiver: receiver === zeroAddress ? wallet : receiver,
+      filledAt: kind === 'sell' ? sellAmount : buyAmount,
+      isPartial: partiallyFillable === true,
+    },
+  }
 }
 
 function usesIn(contract: Address, message: Values): Use[] {

@@ -81,7 +81,8 @@ export function findBreaks(
   const moves = act.logs.flatMap(transfersIn)
   const breaks = [...tokens].flatMap((token) => {
     const bound = bounds.changes.find((one) => one.token === token)
-    if (unknown.includes(token) || (!bound && !names.tokens.has(token))) return []
+    if (unknown.includes(token) || (!bound && !names.tokens.has(token)) || names.tokens.get(token)?.debtOf)
+      return []
     const { least = 0n, most, recipients = [] } = bound ?? {}
     const [change, tolerance] = [act.changes.get(token) ?? 0n, names.tokens.get(token)?.tolerance ?? 0n]
     const show = (amount: bigint): string => describeAmount(names, token, amount < 0n ? -amount : amount)

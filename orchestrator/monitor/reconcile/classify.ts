@@ -80,7 +80,7 @@ function lossesOf(names: Names, { act, step }: Pair): Amounts {
   const isReal = (token: Address): boolean =>
     names.tokens.has(token) || amountOf(step?.bounds.outflows ?? [], token) > 0n
   return [...act.changes].flatMap(([token, change]) =>
-    change < 0n && isReal(token) ? [{ token, amount: -change }] : [],
+    change < 0n && isReal(token) && !names.tokens.get(token)?.debtOf ? [{ token, amount: -change }] : [],
   )
 }
 

@@ -23,7 +23,7 @@ import {
 } from '../../chain/index.ts'
 import { netOf } from '../../effects/index.ts'
 import { type Grant, NATIVE, type Names } from '../../model/index.ts'
-import { PERMIT_GETTERS, TRANSFER_TOPICS, transfersIn } from '../../protocols/index.ts'
+import { PERMIT_GETTERS, TOKEN_GETTERS, TRANSFER_TOPICS, transfersIn } from '../../protocols/index.ts'
 import { readDrawable } from './drawable.ts'
 
 /** A stranger's transaction with events that name the wallet. `frames` is only its own call if it has no trace. */
@@ -45,7 +45,7 @@ export type Examined = {
   drawable?: Map<Address, bigint>
 }
 
-type Holdings = Map<Address, { balance?: bigint; permitNonce: bigint }>
+type Holdings = Map<Address, { balance?: bigint; permitNonce: bigint; scaled?: bigint }>
 
 /** The wallet's balance and count of permits in each token, at the end of a block. */
 export async function readHoldings({ rpc, wallet }: Lens, names: Names, block: bigint): Promise<Holdings> {
@@ -53,14 +53,16 @@ export async function readHoldings({ rpc, wallet }: Lens, names: Names, block: b
   const queries = tokens.flatMap((token) => [
     balanceQuery(token, wallet),
     wordQuery(token.address, PERMIT_GETTERS.nonces, wallet),
+    wordQuery(token.address, TOKEN_GETTERS.scaledBalanceOf, wallet),
   ])
   const answers = await readAll(viewAt(rpc, block), queries)
   return new Map(
     tokens.map((token, index) => [
       token.address,
       {
-        balance: balanceFrom(token, wallet, answers[2 * index]),
-        permitNonce: wordOf(answers[2 * index + 1]) ?? 0n,
+        balance: balanceFrom(token, wallet, answers[3 * index]),
+        permitNonce: wordOf(answers[3 * index + 1]) ?? 0n,
+        scaled: token.standard === 'erc20' ? wordOf(answers[3 * index + 2]) : undefined,
       },
     ]),
   )
@@ -69,13 +71,18 @@ export async function readHoldings({ rpc, wallet }: Lens, names: Names, block: b
 function untoldOf(lens: Lens, [before, after]: [Holdings, Holdings], acts: Act[], logs: Log[]) {
   const others = logs.filter(({ transactionHash }) => !acts.some(({ hash }) => hash === transactionHash))
   const untold = new Map<Address, bigint>()
-  for (const [token, { balance }] of after) {
-    const earlier = before.get(token)?.balance
+  for (const [token, { balance, scaled }] of after) {
+    const { balance: earlier, scaled: scaledEarlier } = before.get(token) ?? {}
     if (balance === undefined || earlier === undefined) continue
     const told = sum(
       acts.map(({ changes, fee }) => (changes.get(token) ?? 0n) - (token === NATIVE ? fee : 0n)),
     )
-    untold.set(token, balance - earlier - told - netOf(others.flatMap(transfersIn), token, lens.wallet))
+    const foreign = netOf(others.flatMap(transfersIn), token, lens.wallet)
+    if (scaled === undefined || scaledEarlier === undefined)
+      untold.set(token, balance - earlier - told - foreign)
+    // Interest moves such a balance in every block. Only a fall in its scaled figure with no event is untold.
+    else if (scaled < scaledEarlier && foreign === 0n && !acts.some(({ changes }) => changes.has(token)))
+      untold.set(token, ((scaled - scaledEarlier) * earlier) / scaledEarlier)
   }
   return untold
 }

@@ -140,9 +140,11 @@ function matchGrants(inquiry: Case): void {
     const { grant, stands } = grantIn(log, names.wallet) ?? {}
     if (!grant || !stands) continue
     const used = examined.permits?.get(grant.token)
+    // A debt token announces what is left of a delegation at each loan. Only a signature moves its nonce.
+    if (grant.via === 'delegation' && !(used && used[0] < used[1])) continue
     const isSigned = signed.some((one) => one.address === log.address && one.topics[2] === log.topics[2])
     const isPermit =
-      log.topics[0] === GRANT_TOPICS.approval &&
+      (log.topics[0] === GRANT_TOPICS.approval || grant.via === 'delegation') &&
       (used
         ? used[0] < used[1]
         : !isSigned && foreign.frames.some((frame) => submitsPermit(frame, names.wallet, grant)))
@@ -177,7 +179,10 @@ function recordDraw(
 function realTransfers({ names }: Pass, { untold }: Examined, { logs }: Foreign): Transfer[] {
   return logs
     .flatMap(transfersIn)
-    .filter(({ from, to }) => from === names.wallet && to !== names.wallet)
+    .filter(
+      ({ from, to, asset }) =>
+        from === names.wallet && to !== names.wallet && !names.tokens.get(asset.address)?.debtOf,
+    )
     .map((transfer) => {
       const surplus = untold?.get(transfer.asset.address) ?? 0n
       const unreal = surplus > 0n ? min(surplus, transfer.amount) : 0n
@@ -244,7 +249,8 @@ export function classifyOutside(pass: Pass, examined: Examined, grants: readonly
     for (const transfer of inquiry.transfers) classifyTransfer(inquiry, transfer, grants)
   }
   for (const [token, change] of untold ?? []) {
-    if (-change <= (pass.names.tokens.get(token)?.tolerance ?? 0n)) continue
+    const { tolerance = 0n, debtOf } = pass.names.tokens.get(token) ?? {}
+    if (-change <= tolerance || debtOf) continue
     if (token !== NATIVE) {
       if (isOpaque && !takeDrawable(examined, token, -change)) doubtDraw(pass, examined, token)
       recordDraw(pass, { block, token, amount: -change })

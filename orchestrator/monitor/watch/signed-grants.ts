@@ -9,11 +9,13 @@ export const signedGrantRecord = z.object({ grant: grantRecord, block: storedBig
 /** See `signedGrantRecord`. */
 export type SignedGrant = z.output<typeof signedGrantRecord>
 
-/** What signatures let spenders take. A payment is left out, since its payee cannot change what it moves. */
+/** What signatures let spenders take. Payments and orders are left out, since nobody can change what they move. */
 export async function readSignedGrants(db: Db, rows: readonly SignatureRow[]): Promise<SignedGrant[]> {
   const signed: SignedGrant[] = []
   for (const { actionId, uses } of rows) {
-    const grants = uses.filter(({ kind, amount }) => kind !== 'payment' && amount > 0n).map(grantOf)
+    const grants = uses
+      .filter(({ kind, amount }) => kind !== 'payment' && kind !== 'order' && amount > 0n)
+      .map(grantOf)
     if (grants.length === 0) continue
     const block = storedBigint.parse((await readAction(db, actionId)).decision.block)
     signed.push(...grants.map((grant) => ({ grant, block })))

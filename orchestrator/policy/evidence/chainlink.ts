@@ -5,7 +5,8 @@ import { FEED_GETTERS, type Swap } from '../../protocols/index.ts'
 import type { ChainlinkSettings } from '../price-settings.ts'
 import { CLOCK_SKEW, type Quote } from './rate.ts'
 
-const ROUND_BYTES = 160
+/** The length of a feed's answer. */
+export const ROUND_BYTES = 160
 const MAX_DECIMALS = 36n
 
 /** A feed's latest round. Times are in seconds. */
@@ -54,7 +55,8 @@ function notAFeed(address: Address): Refusal {
   return new Refusal('EVIDENCE_UNAVAILABLE', `${address} does not answer as a Chainlink feed`)
 }
 
-function roundOf(feed: Address, answer: Answer | undefined): Round {
+/** Reads a feed's answer. Throws a `Refusal` if it is none. */
+export function roundOf(feed: Address, answer: Answer | undefined): Round {
   if (wordOf(answer, 4) === undefined) throw notAFeed(feed)
   const word = (index: number): bigint => wordOf(answer, index) as bigint
   return {
@@ -66,18 +68,24 @@ function roundOf(feed: Address, answer: Answer | undefined): Round {
   }
 }
 
-/** Checks what the feeds said at a time in seconds. Throws a `Refusal` if it cannot be relied on. */
-export function verifyReadings(names: Names, { sold, bought, sequencer }: Readings, now: number): Quote {
+/** Throws a `Refusal` unless the sequencer has been up for its grace period. */
+export function assertSequencerUp(sequencer: NonNullable<Readings['sequencer']>, now: number): void {
   const later = { retryable: true }
   // An uptime feed answers 0 for "up". A start of 0 means that it was never set.
-  if (sequencer && (sequencer.answer !== 0n || sequencer.startedAt === 0))
+  if (sequencer.answer !== 0n || sequencer.startedAt === 0)
     throw new Refusal('SEQUENCER_DOWN', 'Chainlink does not report the sequencer as up', later)
-  if (sequencer && now - sequencer.startedAt <= sequencer.gracePeriod)
+  if (now - sequencer.startedAt <= sequencer.gracePeriod)
     throw new Refusal(
       'SEQUENCER_DOWN',
       `the sequencer has been up for under ${sequencer.gracePeriod} s`,
       later,
     )
+}
+
+/** Checks what the feeds said at a time in seconds. Throws a `Refusal` if it cannot be relied on. */
+export function verifyReadings(names: Names, { sold, bought, sequencer }: Readings, now: number): Quote {
+  const later = { retryable: true }
+  if (sequencer) assertSequencerUp(sequencer, now)
   for (const { token, answer, updatedAt, maxAge } of [sold, bought]) {
     const price = `Chainlink's price of ${nameOf(names, token)}`
     if (answer <= 0n) throw new Refusal('EVIDENCE_INVALID', `${price} is not above zero`, later)

@@ -13,7 +13,7 @@ import {
   toRefusal,
   type WriteReview,
 } from '../../model/index.ts'
-import { innerCalls, readSwap } from '../../protocols/index.ts'
+import { innerCalls, orderOf, readSwap } from '../../protocols/index.ts'
 import type { Policy } from '../policy.ts'
 import type { HookSettings } from '../write-policy.ts'
 import { canonicalIntent } from './canonical-intent.ts'
@@ -62,7 +62,7 @@ export function createHooks({ rpc, dir, registered = {}, insightApiKey: apiKey }
 
   async function evaluate({ policy, intent, call, hook, head, safetyContext }: Job): Promise<Finding> {
     if (hook.kind === 'price-safety') {
-      const { swap, unclear, stray } = readSwap(policy.names, call) ?? {}
+      const { swap, unclear, stray } = tradeOf(intent) ?? readSwap(policy.names, call) ?? {}
       if (swap) return checkPrice({ policy, settings: hook, swap, rpc, head, apiKey })
       return notUnderstood(unclear ?? stray ?? 'it is no swap that a decoder knows')
     }
@@ -73,11 +73,13 @@ export function createHooks({ rpc, dir, registered = {}, insightApiKey: apiKey }
 
   async function beforeWrite(policy: Policy, intent: Intent, context: WriteContext): Promise<WriteReview> {
     const { mode } = policy.writePolicy
-    if (mode === 'off' || intent.kind !== 'calls') return reviewOf(intent.hash, [])
+    const exchange = intent.kind === 'typedData' ? intent.uses?.find(({ order }) => order)?.party : undefined
+    if (mode === 'off' || (intent.kind !== 'calls' && !exchange)) return reviewOf(intent.hash, [])
     const { head } = context
     const safetyContext = mode === 'warn' ? context.safetyContext : undefined
-    const results = intent.calls.flatMap((call, callIndex) =>
-      checksOf(policy, call).map(async ({ hook, subject }) => {
+    const calls: readonly Call[] = exchange ? [{ to: exchange, value: 0n, data: '0x' }] : intent.calls
+    const results = calls.flatMap((call, callIndex) =>
+      (exchange ? priceChecksOf(policy, call) : checksOf(policy, call)).map(async ({ hook, subject }) => {
         const found = subject
           ? await evaluate({ policy, intent, call: subject, hook, head, safetyContext }).catch(blockedBy)
           : notCovered(call)
@@ -134,8 +136,29 @@ export function createHooks({ rpc, dir, registered = {}, insightApiKey: apiKey }
 /** A hook and the call that it judges; no call if its target lists neither the function nor one inside it. */
 type Check = { hook: HookSettings; subject?: Call }
 
-function checksOf({ writePolicy }: Policy, call: Call): Check[] {
-  const targets = writePolicy.targets.filter(({ contract }) => contract === call.to)
+/** The trade that a signed order allows. */
+function tradeOf(intent: Intent): ReturnType<typeof readSwap> {
+  const [use] = (intent.kind === 'typedData' && intent.uses) || []
+  return (
+    use?.order && {
+      swap: { tokenIn: use.token, tokenOut: use.order.buys, maxIn: use.amount, minOut: use.order.least },
+    }
+  )
+}
+
+/** An order has no selector, so every price policy of its exchange judges it. */
+function priceChecksOf({ writePolicy }: Policy, call: Call): Check[] {
+  const hooks = writePolicy.targets.filter(({ contract }) => contract === call.to).map(({ hook }) => hook)
+  return [...new Set(hooks)]
+    .filter(({ kind }) => kind === 'price-safety')
+    .map((hook) => ({ hook, subject: call }))
+}
+
+function checksOf({ writePolicy, names }: Policy, call: Call): Check[] {
+  // An order's price was judged when it was signed.
+  const targets = writePolicy.targets.filter(
+    ({ contract, hook }) => contract === call.to && !(hook.kind === 'price-safety' && orderOf(names, call)),
+  )
   if (targets.length === 0) return []
   const inner = innerCalls(call.data)
   return [...new Set(targets.map(({ hook }) => hook))].flatMap((hook): Check[] => {

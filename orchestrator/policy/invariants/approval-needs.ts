@@ -7,8 +7,10 @@ import {
   type Names,
   outflowMeter,
   partsOf,
+  pegOf,
   risesOf,
   sentBy,
+  stakeMeter,
 } from '../../model/index.ts'
 import type { ApprovalTerms } from '../approval.ts'
 import type { Rule } from '../rules.ts'
@@ -54,10 +56,13 @@ function partsUnder(rule: string, claims: readonly Claim[]): Claim[] {
   return claims.flatMap(partsOf).filter(({ rules }) => rules.includes(rule))
 }
 
-/** What a rule's calls send or grant of each token. With a window, an allowance counts only by its rise. */
+/** What a rule's calls send, borrow or grant of each token. With a window, an allowance counts only by its rise. */
 function stakesOf(rule: string, { window }: ApprovalTerms, claims: readonly Claim[]): Map<Address, bigint> {
   const stakes = new Map<Address, bigint>()
-  for (const { token, amount, rules } of sentBy(claims))
+  for (const { token, amount, rules } of [
+    ...sentBy(claims),
+    ...claims.flatMap(({ worth }) => worth?.stakes ?? []),
+  ])
     if (rules.includes(rule)) addTo(stakes, token, amount)
   for (const { grant, before, after } of partsUnder(rule, claims).flatMap(risesOf))
     addTo(stakes, grant.token, window ? after - before : after)
@@ -83,14 +88,15 @@ async function whyNeeded(
   for (const [token, amount] of stakesOf(rule, terms, figures.claims)) {
     let total = amount
     if (window) {
-      const meter = outflowMeter(token, { rule })
+      const meters = [outflowMeter(token, { rule }), stakeMeter(token, rule)]
       // Allowances that stand could be drawn at any time, so granting in parts adds up too.
       const standing = rises.length > 0 ? figures.exposures.filter(({ grant }) => grant.token === token) : []
-      total += await figures.spentSince(meter, figures.now - window.seconds)
-      total += meterClaims(figures.reserved).get(meter) ?? 0n
+      const reserved = meterClaims(figures.reserved)
+      for (const meter of meters)
+        total += (await figures.spentSince(meter, figures.now - window.seconds)) + (reserved.get(meter) ?? 0n)
       total += sum(standing.map((exposure) => exposure.amount))
     }
-    const limit = above.get(token) ?? 0n
+    const limit = above.get(token) ?? above.get(pegOf(names, token)) ?? 0n
     const [figure, threshold] = [total, limit].map((value) => describeAmount(names, token, value))
     if (total > limit)
       return `rule "${rule}" needs approval above ${threshold}${window ? ` in ${window.text}` : ''}, and this makes ${figure}`

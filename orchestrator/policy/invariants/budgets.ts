@@ -6,6 +6,9 @@ import {
   type Claim,
   describeAmount,
   FEE_METER,
+  formatUsd,
+  isRight,
+  LOSS_METER,
   meterCharges,
   meterClaims,
   NATIVE,
@@ -19,12 +22,12 @@ import {
   sentBy,
   UNLIMITED,
 } from '../../model/index.ts'
-import type { Limits, OutflowCap, WindowCap } from '../limits.ts'
+import { isCoveredByLosses, type Limits, type OutflowCap, type WindowCap } from '../limits.ts'
 import { type Commitments, forecastPromises, type Promises } from './promises.ts'
 
 /** A cap on one meter. */
 export type Budget = WindowCap & {
-  kind: 'outflow' | 'fees' | 'actions'
+  kind: 'outflow' | 'losses' | 'fees' | 'actions'
   meter: string
   token: Address
   to?: Address
@@ -62,10 +65,15 @@ function overheadBudgets(limits: Limits): Budget[] {
   ]
 }
 
+function lossBudgets({ losses }: Limits): Budget[] {
+  return (losses?.windows ?? []).map((cap) => ({ ...cap, kind: 'losses', meter: LOSS_METER, token: NATIVE }))
+}
+
 /** Every budget that does not depend on who is paid. */
 export function standingBudgets(limits: Limits): Budget[] {
   return [
     ...limits.outflows.filter((cap) => !cap.perRecipient).map((cap) => outflowBudget(cap)),
+    ...lossBudgets(limits),
     ...overheadBudgets(limits),
   ]
 }
@@ -73,13 +81,15 @@ export function standingBudgets(limits: Limits): Budget[] {
 /** A rise in an allowance, as the outflow that it could become. */
 function risesIn(claims: readonly Claim[]): Charge[] {
   const charges = claims.flatMap(partsOf).flatMap((claim) =>
-    risesOf(claim).map(({ grant, before, after, rules = claim.rules }) => ({
-      token: grant.token,
-      amount: after - before,
-      to: grant.spender,
-      rules,
-      isSecondLayer: grant.via === 'permit2',
-    })),
+    risesOf(claim)
+      .filter(({ grant }) => !isRight(grant))
+      .map(({ grant, before, after, rules = claim.rules }) => ({
+        token: grant.token,
+        amount: after - before,
+        to: grant.spender,
+        rules,
+        isSecondLayer: grant.via === 'permit2',
+      })),
   )
   // Both layers of Permit2 cover the same tokens, so they promise them once.
   return charges.map((charge) => {
@@ -98,7 +108,11 @@ export function budgetsFor(limits: Limits, claims: readonly Claim[]): Budget[] {
     return [...recipients].map((to) => outflowBudget(cap, to))
   })
   // Revoking an allowance must stay possible when the day's fees or actions have run out.
-  return claims.every(({ isRevoke }) => isRevoke) ? outflows : [...outflows, ...overheadBudgets(limits)]
+  if (claims.every(({ isRevoke }) => isRevoke)) return outflows
+  const mayLose = claims.some(
+    (claim) => claim.worth?.loss || partsOf(claim).some((part) => risesOf(part).length > 0),
+  )
+  return [...outflows, ...(mayLose ? lossBudgets(limits) : []), ...overheadBudgets(limits)]
 }
 
 /** Gives what a meter has counted after a time in seconds, or ever. */
@@ -131,14 +145,27 @@ export function checkBudgets(
   const rises = risesIn(claims)
   for (const charge of [...sentBy(claims), ...rises]) {
     if (charge.amount === 0n || limits.outflows.some((cap) => applies(cap, charge))) continue
+    if (isCoveredByLosses(names, limits, charge.token)) continue
     const [token, to] = [nameOf(names, charge.token), nameOf(names, charge.to)]
     throw new Refusal(
       'NO_OUTFLOW_CAP',
       `no outflow cap covers ${token} going to ${to}, so none may leave or be approved`,
       {
         hint: `The owner can add a cap for ${token} to "outflows" in invariants.json; "unlimited" is a cap.`,
+        details: { token: charge.token },
       },
     )
+  }
+  // An allowance holds none of a loss budget, so only this stops a spender from being approved and drawing without end.
+  const spent = uses.find(({ kind, used, max }) => kind === 'losses' && used > max)
+  if (spent && claims.flatMap(partsOf).some((part) => risesOf(part).length > 0)) {
+    const [used, cap] = [spent.used, spent.max].map(formatUsd)
+    const reason = `no allowance may rise while the losses${budgetScope(names, spent)}, ${used}, are past the cap of ${cap}`
+    throw new Refusal('LOSS_CAP', reason, {
+      retryable: spent.window !== undefined,
+      hint: 'Wait for earlier losses to leave the window, or have the owner raise the cap.',
+      details: { cap: String(spent.max), used: String(spent.used), asked: '0', left: '0' },
+    })
   }
   const promises = forecastPromises(commitments)
   const standings = standingsOf(uses, promises).filter((one) => one.max !== UNLIMITED)
@@ -184,10 +211,16 @@ export function budgetScope(names: Names, { to, rule, window }: Budget): string 
 
 /** A figure in a budget's own unit. */
 export function budgetAmount(names: Names, budget: Budget, amount: bigint): string {
+  if (budget.kind === 'losses') return formatUsd(amount)
   return budget.kind === 'actions' ? count(amount, 'action') : describeAmount(names, budget.token, amount)
 }
 
-const CAP_CODES = { outflow: 'OUTFLOW_CAP', fees: 'FEE_WINDOW_CAP', actions: 'ACTION_CAP' } as const
+const CAP_CODES = {
+  outflow: 'OUTFLOW_CAP',
+  losses: 'LOSS_CAP',
+  fees: 'FEE_WINDOW_CAP',
+  actions: 'ACTION_CAP',
+} as const
 
 function overBudget(names: Names, use: BudgetStanding, asked: bigint, isAllowance: boolean): Refusal {
   const show = (amount: bigint): string => budgetAmount(names, use, amount)
@@ -196,7 +229,7 @@ function overBudget(names: Names, use: BudgetStanding, asked: bigint, isAllowanc
   const promised = use.promised > 0n ? `, with the ${show(use.promised)} that allowances may still draw,` : ''
   const reason = isAllowance
     ? `an allowance may rise only by what the outflow budget has left: ${show(asked)} asked,${promised.slice(1)} ${show(left)} left of ${show(use.max)}${scope}`
-    : `${show(use.used + asked)}${use.kind === 'fees' ? ' of fees' : ''}${scope}${promised} would pass the cap of ${show(use.max)}`
+    : `${show(use.used + asked)}${use.kind === 'fees' || use.kind === 'losses' ? ` of ${use.kind}` : ''}${scope}${promised} would pass the cap of ${show(use.max)}`
   const retryable = use.window !== undefined && asked + use.promised <= use.max
   const wait = retryable ? `wait for earlier spending to leave the ${use.window?.text} window, or ` : ''
   const revoke =
@@ -206,6 +239,7 @@ function overBudget(names: Names, use: BudgetStanding, asked: bigint, isAllowanc
   // What is left for fees, or of a count, is no amount to send.
   const mend = {
     outflow: left > 0n ? '. Ask for no more than that, or ' : ': ',
+    losses: ' to lose: ',
     fees: ' for fees: ',
     actions: ': ',
   }[use.kind]

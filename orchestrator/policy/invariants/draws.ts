@@ -1,6 +1,6 @@
 import { type Address, zeroAddress } from 'viem'
 import { max, min, sum } from '../../base/index.ts'
-import { type Charge, type Grant, NEVER_FALLS, PERMIT2 } from '../../model/index.ts'
+import { type Charge, type Grant, isRight, NEVER_FALLS, PERMIT2 } from '../../model/index.ts'
 import type { Drawable } from './promises.ts'
 
 /**
@@ -24,7 +24,7 @@ const totalOf = (charges: readonly Charge[]): bigint => sum(charges.map(({ amoun
 
 /** Whether a spender can draw on a grant without lowering it. Permit2 draws only through its own allowances. */
 export function isBottomless({ grant, amount }: Drawable): boolean {
-  return amount >= NEVER_FALLS && grant.spender !== PERMIT2
+  return amount >= NEVER_FALLS && grant.spender !== PERMIT2 && !isRight(grant)
 }
 
 /** The outflow that some fallen allowances stand for. */

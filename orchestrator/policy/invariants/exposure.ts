@@ -79,6 +79,7 @@ export function checkExposure(names: Names, limits: Limits, figures: ExposureFig
           `${nameOf(names, token)} has no allowance cap, so it cannot be approved`,
           {
             hint: 'The owner can add a cap to "allowances" in invariants.json; "unlimited" is a cap.',
+            details: { token },
           },
         )
       const [before, after] = [totalExposure(earlier, token), totalExposure(state.values(), token)]

@@ -32,17 +32,19 @@ type Args = Record<'tokenIn' | 'tokenOut' | 'token' | 'to', Address> &
 
 type Reader = (args: Args, call: Call, wallet: Address) => RouterStep
 
-const MSG_SENDER = '0x0000000000000000000000000000000000000001'
-const ADDRESS_THIS = '0x0000000000000000000000000000000000000002'
+/** The recipients that stand for the caller and for the router. */
+export const MSG_SENDER = '0x0000000000000000000000000000000000000001'
+export const ADDRESS_THIS = '0x0000000000000000000000000000000000000002'
 
 /** A v3 path is a token, then a fee and a token for each pool. The router would ignore a stray tail. */
-function routeEnds(route: Hex): Leg['ends'] {
+export function routeEnds(route: Hex): Leg['ends'] {
   const bytes = (route.length - 2) / 2
   if (bytes < 43 || (bytes - 20) % 23 !== 0) return undefined
   return [lowerAddress(route.slice(0, 42)), lowerAddress(`0x${route.slice(-40)}`)]
 }
 
-function pathEnds([first, ...rest]: Address[]): Leg['ends'] {
+/** The first and last tokens of a v2 path. */
+export function pathEnds([first, ...rest]: Address[]): Leg['ends'] {
   const last = rest.at(-1)
   return first && last && [lowerAddress(first), lowerAddress(last)]
 }

@@ -5,28 +5,16 @@ import { innerCalls, isMulticall } from '../multicall.ts'
 import { isWrappedEther } from '../weth.ts'
 import { type Leg, type Payout, type RouterStep, readRouterStep } from './router-steps.ts'
 
-/** The worst trade that a call's data allows. ETH is `NATIVE`, and is never confused with WETH. */
-export type Swap = {
-  tokenIn: Address
-  tokenOut: Address
-  maxIn: bigint
-  minOut: bigint
-  /** Set if a token outside the policy could take the ETH from the router, which would then draw this token instead. */
-  mayDrawInstead?: Address
-}
-
-/**
- * What a call that trades comes to. `stray` says how funds would miss the wallet. `unclear` says why
- * the calldata, though it pays the wallet, does not amount to one trade with known bounds.
- * `trades` are those that pay the wallet even so.
- */
-export type SwapReading = { swap?: Swap; trades?: Swap[]; stray?: string; unclear?: string }
+import type { Swap, SwapReading } from './swap.ts'
+import { readCommands } from './universal-router.ts'
 
 /** Trades in progress: those that have paid the wallet, and those whose output the router holds. */
 type Route = { paid: Swap[]; held: Swap[]; stray?: string; unclear?: string }
 
-/** Reads a call to Uniswap's SwapRouter02 or v2 router. Gives `undefined` if it holds no swap. */
+/** Reads a call to one of Uniswap's routers. Gives `undefined` if it holds no swap. */
 export function readSwap(names: Names, call: Call): SwapReading | undefined {
+  const commands = readCommands(names, call)
+  if (commands) return commands
   const parts = isMulticall(call.data) ? (innerCalls(call.data) ?? []) : [call.data]
   const steps = parts
     .filter((data) => !isMulticall(data))
