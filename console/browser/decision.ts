@@ -3,7 +3,7 @@ import type { Model } from './model.ts'
 import { aside, badge, code, facts, MAX_LISTED, notice, table, transaction } from './parts.ts'
 import { toneOf } from './summary.ts'
 import { tree } from './tree.ts'
-import { clock, type Fields, items, records, text } from './values.ts'
+import { clock, type Fields, fields, items, records, text } from './values.ts'
 import type { Vocabulary } from './vocabulary.ts'
 
 function stages(decision: Fields): HTMLElement {
@@ -113,6 +113,9 @@ export function decisionView(model: Model, decision: Fields): Child {
     facts({
       Decision: code(decision.id),
       Rules: items(decision.rules).map(text).join(', '),
+      'Loss at worst': text(fields(decision.value).loss),
+      Borrows: items(fields(decision.value).borrows).map(text).join(', '),
+      'Health after': text(fields(decision.value).health),
       'Checked at': get('block') && `block ${get('block')}${get('source') && `, by ${get('source')}`}`,
       Intent: code(decision.intentHash),
     }),

@@ -46,7 +46,26 @@ function permitted({ signatures, names }: Trail): Child[][] {
     ])
 }
 
-function limits({ budgets, caps, allowances, balances, flagged, scan }: Status, trail: Trail): Child {
+function positions({ positions: held, loans, debt }: Status): Child {
+  const rows = held.map(({ kind, at, amount, value }) => [
+    `${kind}: ${shorten(at)}`,
+    `${abridge(amount)}${value ? ` (${abridge(value)})` : ''}`,
+  ])
+  const healths = loans.map(({ at, health = 'unknown', minHealth, isLow }) => [
+    shorten(at),
+    [health, isLow && [' ', badge(`below ${minHealth}`, 'bad')]],
+  ])
+  if (!debt && rows.length + healths.length === 0) return undefined
+  return card(
+    'Positions and debt',
+    debt && gauge(debt),
+    table(['Loan', 'Health'], healths),
+    table(['Position', 'Size'], rows),
+  )
+}
+
+function limits(status: Status, trail: Trail): Child {
+  const { budgets, caps, allowances, balances, flagged, scan } = status
   const granted = allowances.map(({ spender, via, amount, token, isOverCap }) => [
     `${shorten(spender)}${via === 'token' ? '' : ` (${via})`}`,
     [
@@ -59,6 +78,7 @@ function limits({ budgets, caps, allowances, balances, flagged, scan }: Status, 
       'Budgets',
       budgets.length > 0 ? budgets.map((budget) => gauge(budget)) : aside('No budget is in force.'),
     ),
+    positions(status),
     card(
       'Allowances',
       caps.map((cap) => gauge(cap, `; ${cap.perSpender} for each spender`)),

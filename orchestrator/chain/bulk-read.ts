@@ -1,6 +1,6 @@
 import { decodeFunctionResult, encodeFunctionData, type Hex } from 'viem'
 import { readerAbi } from '../../generated/contracts.ts'
-import { type Answer, didNotRun, GAS_PER_QUERY, type Query, READER, type StateView } from './reader.ts'
+import { type Answer, didNotRun, gasFor, type Query, READER, type StateView } from './reader.ts'
 import { RpcError } from './rpc/error.ts'
 import { currentPriority } from './rpc/priority.ts'
 
@@ -61,7 +61,7 @@ function gather(view: StateView, close: () => unknown = () => {}): Gathering {
   const queries = new Map<string, Query>()
   function calldata(): Hex {
     close()
-    const args = [[...queries.values()], GAS_PER_QUERY, BigInt(gathering.maxBytes)] as const
+    const args = [[...queries.values()], gasFor([...queries.values()]), BigInt(gathering.maxBytes)] as const
     return encodeFunctionData({ abi: readerAbi, functionName: 'read', args })
   }
   const answers = Promise.resolve()

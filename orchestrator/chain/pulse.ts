@@ -4,7 +4,7 @@ import { wireBytes } from '../base/index.ts'
 import {
   type Answer,
   didNotRun,
-  GAS_PER_QUERY,
+  gasFor,
   type Query,
   READ_GAS,
   READER,
@@ -43,7 +43,7 @@ export async function readPulse(
 ): Promise<Pulse> {
   async function ask(at: Address, queries: readonly Query[], state: object) {
     const getter = { abi: readerAbi, functionName: 'pulse' } as const
-    const data = encodeFunctionData({ ...getter, args: [queries, GAS_PER_QUERY, BigInt(MAX_ANSWER_BYTES)] })
+    const data = encodeFunctionData({ ...getter, args: [queries, gasFor(queries), BigInt(MAX_ANSWER_BYTES)] })
     const params = [
       { to: at, data, gas: toHex(READ_GAS) },
       block === undefined ? 'latest' : toHex(block),

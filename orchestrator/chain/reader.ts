@@ -13,13 +13,21 @@ export const READER: Address = '0x000000000000000000000000000000001e7e710c'
 export const READ_GAS = 15_000_000n
 
 /** The gas that each getter gets. */
-export const GAS_PER_QUERY = 250_000n
+const GAS_PER_QUERY = 250_000n
+
+/** The gas of a getter that adds up a lender's reserves or a vault's markets. */
+const GAS_PER_TOTAL = 2_000_000n
 
 /** Code that returns `sload(calldata)`, to place on an address whose storage is to be read. */
 export const SLOT_GETTER: Hex = '0x5f35545f5260205ff3'
 
-/** A static call. */
-export type Query = { target: Address; data: Hex }
+/** A static call. With `isTotal`, it needs `GAS_PER_TOTAL`. */
+export type Query = { target: Address; data: Hex; isTotal?: boolean }
+
+/** The gas that each of some queries gets when they are read together. */
+export function gasFor(queries: readonly Query[]): bigint {
+  return queries.some(({ isTotal }) => isTotal) ? GAS_PER_TOTAL : GAS_PER_QUERY
+}
 
 /** Its outcome. An address with no code answers `ok` with no data. */
 export type Answer = { ok: boolean; data: Hex }

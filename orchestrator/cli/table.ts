@@ -114,6 +114,24 @@ export const COMMANDS: Record<string, CommandSpec[]> = {
   ],
   'Govern:': [
     {
+      usage: 'policy add <preset>',
+      summary: 'Add aave-v3, morpho-blue, erc4626, uniswap or cow to the draft',
+      options: {
+        '--at <address>': "the protocol's contract",
+        '--assets <list>': 'tokens, by name or address, with commas between',
+        '--allow <list>': 'what the wallet may do (default: all but borrow)',
+        '--market <id>...': 'a Morpho market; may be repeated',
+      },
+      required: ['at'],
+      load: () => import('./commands/policy-add.ts'),
+    },
+    {
+      usage: 'policy suggest <id>',
+      summary: 'Show the narrowest edit that would allow a refused action',
+      options: { '--function <signature>...': 'a function that no rule or protocol names' },
+      load: () => import('./commands/policy-suggest.ts'),
+    },
+    {
       usage: 'policy check',
       summary: 'Validate the policy files and print their digest',
       load: () => import('./commands/policy-check.ts'),
@@ -266,7 +284,7 @@ export const COMMANDS: Record<string, CommandSpec[]> = {
 
 /** The first words that several commands share. */
 export const GROUPS: Record<string, string> = {
-  policy: 'Check, compare, replay and anchor the policy files',
+  policy: 'Edit, check, compare, replay and anchor the policy files',
   guard: 'Install and remove the EIP-7702 guard',
   guardian: 'Name the key that may freeze and lower caps',
   audit: 'Export, verify and anchor the trail',

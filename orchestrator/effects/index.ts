@@ -6,6 +6,13 @@ export { describeBounds, describeEffects } from './describe.ts'
 export { type Effect, isRevoke, type Measured, netOf, type Outcome, outcomeOf, ROUNDING } from './effect.ts'
 export { type Forecast, forecastCalls, forecastWithin, hasReverted, type PricedCall } from './forecast.ts'
 export { measure, type Reading } from './measure.ts'
-export { boundsValue, isIndebted, type Positions, readPositions, totalDebt } from './positions.ts'
+export {
+  boundsValue,
+  delegatedIn,
+  isIndebted,
+  type Positions,
+  readPositions,
+  totalDebt,
+} from './positions.ts'
 export { balanceKey, chooseProbes, policyGrants, walletTransfers } from './probes.ts'
 export { type Arrival, joinEffects, joinOutcome } from './resumed.ts'

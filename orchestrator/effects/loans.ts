@@ -3,7 +3,14 @@ import { addTo } from '../base/index.ts'
 import { formatHealth, formatUsd, type Holdings, type Lending, Refusal, UNLIMITED } from '../model/index.ts'
 import type { Policy } from '../policy/index.ts'
 import { type Measured, noiseIn, type Outcome } from './effect.ts'
-import { debtsAt, isIndebted, type Positions, totalDebt, type VenueReading } from './positions.ts'
+import {
+  debtsAt,
+  delegatedIn,
+  isIndebted,
+  type Positions,
+  totalDebt,
+  type VenueReading,
+} from './positions.ts'
 import { balanceKey } from './probes.ts'
 
 /** One call of an action, with all that was read around it. */
@@ -110,15 +117,14 @@ export function checkLoans(scene: Scene, change: LoanChange, which: string): voi
     if (cap === undefined)
       throw new Refusal('NO_DEBT_CAP', `${which}it would raise the wallet's debt, and debts have no cap`, {
         hint: 'The owner can add "debts": { "max": "… USD", "minHealth": "1.5" } to invariants.json.',
+        wanted: { limit: 'debts', amount: 0n },
       })
     const called = measured.steps[index]?.call.to
     const silent = positions.venues.find(
       ({ venue, states }) => !states[index + 1] && (venue.at === called || policy.places.hosts.has(venue.at)),
     )
     if (silent) throw unreadable(silent)
-    const delegated = new Map<Address, bigint>()
-    for (const { grant, amount } of measured.readings[index + 1]?.allowances.values() ?? [])
-      if (grant.via === 'delegation') addTo(delegated, grant.token, amount)
+    const delegated = delegatedIn(measured.readings[index + 1]?.allowances.values() ?? [])
     const total = totalDebt(names, positions, index + 1, {
       balances: debtBalances(measured, index + 1),
       delegated,
@@ -131,6 +137,7 @@ export function checkLoans(scene: Scene, change: LoanChange, which: string): voi
         {
           hint: 'Borrow less, repay first, or have the owner raise "debts.max".',
           details: { cap: String(cap), after: String(total) },
+          wanted: { limit: 'debts', cap, amount: total },
         },
       )
   }

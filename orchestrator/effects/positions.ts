@@ -1,7 +1,16 @@
 import type { Address } from 'viem'
 import { addTo, max, sum } from '../base/index.ts'
 import { readVenues, type StateView } from '../chain/index.ts'
-import { type Holdings, type Names, nameOf, Refusal, UNLIMITED, type Venue, worthOf } from '../model/index.ts'
+import {
+  type Allowance,
+  type Holdings,
+  type Names,
+  nameOf,
+  Refusal,
+  UNLIMITED,
+  type Venue,
+  worthOf,
+} from '../model/index.ts'
 import { NO_PRICES, type Policy, type Prices, readPrices } from '../policy/index.ts'
 
 /** What the wallet has at one venue, state by state. A state in which the venue does not answer has nothing. */
@@ -78,4 +87,12 @@ export function totalDebt(
   const byTokens = [...balances].filter(([token]) => byPools === 0n || prices.rateOf(token) !== undefined)
   const others = [...holdings.flatMap((one) => [...debtsAt(one)]), ...delegated]
   return max(byPools, sum(byTokens.map(worth))) + sum(others.map(worth))
+}
+
+/** How much of each debt token others may borrow against the wallet. */
+export function delegatedIn(allowances: Iterable<Allowance>): Map<Address, bigint> {
+  const delegated = new Map<Address, bigint>()
+  for (const { grant, amount } of allowances)
+    if (grant.via === 'delegation') addTo(delegated, grant.token, amount)
+  return delegated
 }

@@ -6,6 +6,7 @@ export {
   createRun,
   newDecisionId,
   type Request,
+  rehearse,
   summarizeUse,
 } from './check/index.ts'
 export {
@@ -31,6 +32,7 @@ export {
   release,
   runAgent,
   send,
+  sendCancel,
   sendRevoke,
 } from './requests/index.ts'
 export {

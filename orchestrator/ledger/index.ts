@@ -29,7 +29,7 @@ export {
 } from './draws/departures.ts'
 export { readLooks, saveFirstLook } from './draws/looks.ts'
 export { findOrigin, readBookedAfter } from './draws/origin.ts'
-export { bookExcess, bookLost } from './draws/outside.ts'
+export { bookExcess, bookLoss, bookLost } from './draws/outside.ts'
 export { recordEvent, recordPolicy } from './events.ts'
 export { exportTrail } from './export.ts'
 export { type FreezeCause, freezeStore } from './freeze.ts'

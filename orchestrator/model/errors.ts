@@ -24,6 +24,14 @@ export class InputError extends InterlockError {
   }
 }
 
+/** The limit that an action would pass, and the least that it would have to be. `cap` is what it is, if it exists. */
+export type Wanted = {
+  limit: 'outflow' | 'losses' | 'fees' | 'actions' | 'perSpender' | 'aggregate' | 'debts'
+  token?: `0x${string}`
+  cap?: bigint
+  amount: bigint
+}
+
 /** What a refusal says besides its code and reason. */
 export type RefusalOptions = {
   /** What would change the answer. */
@@ -32,6 +40,7 @@ export type RefusalOptions = {
   retryable?: boolean
   /** Figures a program can act on, as strings. */
   details?: Record<string, string>
+  wanted?: Wanted
   cause?: unknown
 }
 
@@ -40,11 +49,13 @@ export class Refusal extends InterlockError {
   override name = 'Refusal'
   readonly retryable: boolean
   readonly details: Record<string, string> | undefined
+  readonly wanted: Wanted | undefined
 
   constructor(code: Code, reason: string, options: RefusalOptions = {}) {
     super(code, reason, options)
     this.retryable = options.retryable ?? false
     this.details = options.details
+    this.wanted = options.wanted
   }
 }
 

@@ -18,7 +18,16 @@ export {
 } from './claim.ts'
 export { type Code, foreignCode } from './codes.ts'
 export { type Decision, decisionSchema, STAGES, type Stage, withVerdict } from './decision.ts'
-export { Frozen, InputError, InterlockError, messageOf, NotYet, Refusal, toRefusal } from './errors.ts'
+export {
+  Frozen,
+  InputError,
+  InterlockError,
+  messageOf,
+  NotYet,
+  Refusal,
+  toRefusal,
+  type Wanted,
+} from './errors.ts'
 export { ignoreRefusal } from './expected.ts'
 export {
   type Action,

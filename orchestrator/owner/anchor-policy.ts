@@ -3,7 +3,7 @@ import { type StateView, viewAt } from '../chain/index.ts'
 import { type AdminCall, findPolicy, type Gate, observeCurrent } from '../gate/index.ts'
 import { recordPolicy } from '../ledger/index.ts'
 import { describeAmount, InputError, UNLIMITED } from '../model/index.ts'
-import { POLICY_FILE, type Policy } from '../policy/index.ts'
+import { assertNoOpenWords, POLICY_FILE, type Policy } from '../policy/index.ts'
 import { findTokenFaults } from './token-check.ts'
 
 /** The owner's calls that put the draft in force: none if it is in force already. */
@@ -39,6 +39,7 @@ export async function planPolicyAnchor(
 ): Promise<PolicyAnchoring> {
   const draft = draftForChain(gate)
   const { snapshot } = await observeCurrent(gate)
+  if (draft.digest !== snapshot.digest) assertNoOpenWords(draft)
   await assertTokensMatch(viewAt(gate.rpc, snapshot.head.number), draft)
   const inForce = await findPolicy(gate, snapshot.digest)
   const notes: string[] = []

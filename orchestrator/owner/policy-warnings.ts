@@ -4,6 +4,7 @@ import {
   canRevoke,
   capCovers,
   findLookAlikes,
+  isCoveredByLosses,
   nameAndAddress,
   type OutflowCap,
   openArguments,
@@ -16,6 +17,7 @@ import {
   swapWarnings,
 } from '../policy/index.ts'
 import { MULTICALL3 } from '../protocols/index.ts'
+import { subjectOf, valueWarnings } from './value-warnings.ts'
 
 const BASE_SEPOLIA = 84532
 const SELECTOR_BYTES = 4
@@ -35,8 +37,9 @@ export function policyWarnings(
         ...openCalls(rule),
         ...reachOf(rule).flatMap((reach) => gaps(policy, rule, reach)),
         ...(executor?.(policy, rule) ?? []),
-      ].map(({ code, message }) => ({ code, message: `rule "${rule.name}" ${message}` })),
+      ].map(({ code, message }) => ({ code, message: `${subjectOf(rule)} ${message}` })),
     ),
+    ...valueWarnings(policy),
     ...unlimitedCaps(policy),
     ...lookAlikes(policy),
     ...beyondInsight(policy),
@@ -127,7 +130,11 @@ function gaps(policy: Policy, rule: Rule, { kind, tokens, parties }: Reach): Pol
       (party) => !limits.outflows.some((cap) => capCovers(cap, token, party, rule)),
     )
     const [first] = uncapped
-    if (uncapped.length > 0)
+    if (
+      uncapped.length > 0 &&
+      !isCoveredByLosses(names, limits, token) &&
+      !(kind === 'approve' && names.rights.has(token))
+    )
       found.push({
         code: 'NO_OUTFLOW_CAP',
         message: `${kind}s ${name}, but no outflow cap covers it${first ? ` going to ${nameOf(names, first)}` : ''}, so that will be refused; add one to "outflows"`,

@@ -20,6 +20,7 @@ import {
   policyInForce,
   type Survey,
   scanGrants,
+  sendCancel,
   sendRevoke,
   summarizeUse,
   surveyAllowances,
@@ -40,9 +41,9 @@ import {
   usableAmount,
 } from '../model/index.ts'
 import { capInForce, type Policy, totalExposure } from '../policy/index.ts'
-import { grantIn } from '../protocols/index.ts'
+import { grantIn, relayerOf } from '../protocols/index.ts'
 
-const LAYERS = ['token', 'permit2', 'operator'] as const
+const LAYERS = ['token', 'permit2', 'operator', 'delegation', 'authorization'] as const
 
 /** Which allowances to take back. With neither name and no `overCap`, all of them. */
 export type RevokeSelection = { token?: string; spender?: string; overCap?: boolean }
@@ -78,7 +79,7 @@ export type Revocation = {
   remaining: string[]
 }
 
-/** Takes allowances back, each through the gate. A frozen wallet is a thrown refusal. */
+/** Takes allowances and rights back and cancels orders, each through the gate. A frozen wallet is a thrown refusal. */
 export async function revoke(gate: Gate, selection: RevokeSelection): Promise<Revocation> {
   const standing = await checkFreeze(gate, () => observeCurrent(gate))
   const { snapshot } = standing
@@ -93,7 +94,7 @@ export async function revoke(gate: Gate, selection: RevokeSelection): Promise<Re
   const isSelected = (grant: Grant): boolean =>
     (!token || grant.token === token) && (!spender || grant.spender === spender)
   const { allowances, unreadable, coverage } = await surveyAllowances(gate, names, standing)
-  const standard = token && names.tokens.get(token)?.standard
+  const standard = token && (names.tokens.get(token)?.standard ?? names.rights.get(token))
   const others = selection.overCap || standard ? undefined : await findOtherGrants(gate, names, token, head)
   // A grant that is named in full need not have been found.
   const named = token && spender && !selection.overCap ? LAYERS.map((via) => ({ via, token, spender })) : []
@@ -110,6 +111,14 @@ export async function revoke(gate: Gate, selection: RevokeSelection): Promise<Re
   for (const grant of grants.size > 0 ? grants.values() : named.slice(0, 1))
     decisions.push(await sendRevoke(gate, grant))
 
+  const orders = (selection.overCap ? [] : await gate.ledger.read(liveSignatures))
+    .flatMap(({ uses }) => uses)
+    .filter(
+      (use) =>
+        use.order &&
+        [use.party, relayerOf(use.party)].some((party) => isSelected({ ...grantOf(use), spender: party })),
+    )
+  for (const order of orders) decisions.push(await sendCancel(gate, order))
   const needsSearch = named.length === 0 || standard === 'erc721'
   const isLeft = (grant: Grant): boolean => isSelected(grant) && !grants.has(grantKey(grant))
   const remaining = [
@@ -176,7 +185,7 @@ async function findComing(
 ): Promise<string[]> {
   const permits = (await liveSignatures(db))
     .flatMap(({ uses }) => uses)
-    .filter((use) => use.kind !== 'payment' && isSelected(grantOf(use)))
+    .filter((use) => use.kind !== 'payment' && !use.order && isSelected(grantOf(use)))
   const approvals = (await readOutstanding(db, snapshot)).unseen
     .flatMap(({ plan }) => risesOf(plan.claim))
     .filter(({ grant }) => isSelected(grant))

@@ -25,11 +25,11 @@ import {
   findUnreadable,
   liveSignatures,
   MAX_HELD,
+  meterSince,
   openActions,
   readAction,
   readFlags,
   readOutstanding,
-  readUses,
   readWalletState,
   startLedger,
   trailHead,
@@ -38,6 +38,7 @@ import {
   type Decision,
   Frozen,
   formatAmount,
+  formatUsd,
   type Grant,
   grantKey,
   InputError,
@@ -51,13 +52,17 @@ import {
   capInForce,
   forecastPromises,
   type Policy,
+  type Prices,
   standingBudgets,
   standingsOf,
   totalExposure,
+  usesOf,
+  withDraws,
 } from '../policy/index.ts'
 import { createNames } from '../protocols/index.ts'
 import { affirmCall, standingAuthorities } from './affirm.ts'
 import { overCap } from './revoke.ts'
+import { readValueStatus, type ValueStatus } from './status-value.ts'
 import { type PrintedCall, printCall } from './submit.ts'
 
 /** A figure against its cap: in words, and in base units for programs. */
@@ -75,7 +80,7 @@ export type Gauge = {
 export type LiveSignature = { id: string; summary: string; deadline: string }
 
 /** The wallet as the gate sees it. What could not be read is left out, and `problem` says why. */
-export type Status = {
+export type Status = ValueStatus & {
   wallet: Address
   chainId: number
   executor: string
@@ -94,6 +99,8 @@ export type Status = {
   policy?: { digest?: Hex; version: number; draftDigest?: Hex; isDraftInForce: boolean }
   balances: { asset: string; amount: string; baseUnits: string }[]
   budgets: (Gauge & { kind: string; asset: string; window?: string })[]
+  /** All that is owed or may be borrowed on a delegation, against its cap. */
+  debt?: Gauge
   /** Each token's allowances together, against the aggregate cap in force. */
   caps: (Gauge & { token: string; perSpender: string })[]
   allowances: {
@@ -131,6 +138,8 @@ export async function readStatus(gate: Gate, { settle = true }: { settle?: boole
     executor: gate.account.executor.name,
     frozen: true,
     balances: [],
+    positions: [],
+    loans: [],
     budgets: [],
     caps: [],
     allowances: [],
@@ -151,7 +160,19 @@ export async function readStatus(gate: Gate, { settle = true }: { settle?: boole
     status.warnings.push(...[draftWarning(gate, policy) ?? []].flat())
     const survey = await surveyAllowances(gate, policy.names, standing)
     await addAllowances(status, gate, policy, standing.snapshot, survey)
-    await addFunds(status, gate, policy, standing.snapshot, survey.balances)
+    const { prices, debt, warnings, ...value } = await readValueStatus(
+      gate,
+      policy,
+      standing.snapshot.head,
+      survey,
+    )
+    Object.assign(
+      status,
+      value,
+      debt !== undefined && { debt: gauge('debt', debt, policy.limits.debts?.max ?? 0n, formatUsd) },
+    )
+    status.warnings.push(...warnings)
+    await addFunds(status, gate, policy, standing.snapshot, survey.balances, prices)
     // Throws for a guard that is not recognised.
     await gate.account.guards?.isGuard(standing.snapshot.authority, standing.snapshot.head.number)
   } catch (error) {
@@ -312,11 +333,15 @@ async function addAllowances(
 async function addFunds(
   status: Status,
   gate: Gate,
-  { names, limits }: Policy,
+  policy: Policy,
   snapshot: Snapshot,
   balances: ReadonlyMap<Address, bigint>,
+  prices: Prices,
 ): Promise<void> {
-  for (const token of [...names.tokens.values()].filter(({ standard }) => standard !== 'erc1155')) {
+  const { names, limits } = policy
+  for (const token of [...names.tokens.values()].filter(
+    ({ standard, debtOf }) => standard !== 'erc1155' && !debtOf,
+  )) {
     const balance = balances.get(token.address)
     if (balance === undefined) status.warnings.push(`the balance of ${token.name} cannot be read`)
     else
@@ -329,13 +354,19 @@ async function addFunds(
   const uses = await gate.ledger.read(async (db) => {
     const { reserved, commitments } = await readOutstanding(db, snapshot)
     const now = timeAt(snapshot.head.timestamp)
+    // A draw whose price is at fault is left out here, and the warnings name that price.
+    const sound: Prices = {
+      faultOf: () => undefined,
+      rateOf: (token) => (prices.faultOf(token) ? undefined : prices.rateOf(token)),
+    }
+    const spentSince = withDraws(policy, (meter, since) => meterSince(db, meter, since), sound)
     return standingsOf(
-      await readUses(db, standingBudgets(limits), reserved, now),
+      await usesOf(spentSince, standingBudgets(limits), reserved, now),
       forecastPromises(commitments),
     )
   })
   status.budgets = uses.map((use) => {
-    const asset = nameOf(names, use.token)
+    const asset = use.kind === 'losses' ? 'USD' : nameOf(names, use.token)
     const name = `${use.kind === 'outflow' ? `${asset} outflow` : use.kind}${budgetScope(names, use)}`
     const show = (amount: bigint): string => budgetAmount(names, use, amount)
     const figures = gauge(name, use.used, use.max, show)

@@ -1,12 +1,12 @@
 import { type Address, type Hex, toHex } from 'viem'
-import { isSilent, readAll, type StateView, wordOf, wordQuery } from '../chain/index.ts'
+import { allowanceQuery, isSilent, readAll, type StateView, wordOf, wordQuery } from '../chain/index.ts'
 import { type Names, nameOf, type Token } from '../model/index.ts'
 import { INTERFACE_IDS, TOKEN_GETTERS, VAULT_GETTERS } from '../protocols/index.ts'
 
 /** A field of a policy's token that the chain does not bear out. `problem` follows the token's name. */
 export type TokenFault = {
   name: string
-  field: 'address' | 'decimals' | 'standard' | 'underlying'
+  field: 'address' | 'decimals' | 'standard' | 'underlying' | 'debtOf'
   problem: string
   mend: string
 }
@@ -42,7 +42,11 @@ export async function findTokenFaults(view: StateView, names: Names): Promise<To
     const standards = isPlain
       ? [token.standard]
       : await readStandards(view, token.address, names.wallet, hasBalances)
-    return judge(token, { standards, decimals: said }) ?? (await judgeUnderlying(view, names, token))
+    return (
+      judge(token, { standards, decimals: said }) ??
+      (await judgeUnderlying(view, names, token)) ??
+      (await judgeDebt(view, names, token))
+    )
   })
   const found = await Promise.all(faults)
   return tokens.flatMap(({ name }, index) => (found[index] ? [{ name, ...found[index] }] : []))
@@ -113,4 +117,32 @@ async function judgeUnderlying(
     problem: `is a vault of ${shown} on chain, but of ${nameOf(names, underlying)} in the policy`,
     mend: `Set "underlying" to "${shown}", or check the address.`,
   }
+}
+
+/** A debt that is priced as an asset would make each loan look like a gain. An asset marked as a debt could leave unseen. */
+async function judgeDebt(
+  view: StateView,
+  { wallet }: Names,
+  { address, price, debtOf }: Token,
+): Promise<Fault | undefined> {
+  if (!price || price.kind === 'vault') return undefined
+  const grants = (['delegation', 'token'] as const).map((via) =>
+    allowanceQuery({ via, token: address, spender: wallet }, wallet),
+  )
+  const [isDelegable, isSpendable] = (await readAll(view, grants)).map(
+    (answer) => wordOf(answer) !== undefined,
+  )
+  if (debtOf && isSpendable && !isDelegable)
+    return {
+      field: 'debtOf',
+      problem: 'answers as a token that can be spent, not as a debt',
+      mend: 'Remove "debtOf", or check the address.',
+    }
+  if (!debtOf && isDelegable && !isSpendable)
+    return {
+      field: 'debtOf',
+      problem: 'answers as a debt, but has a price as an asset',
+      mend: 'Replace "price" with "debtOf".',
+    }
+  return undefined
 }

@@ -1,6 +1,7 @@
 export { addressInWord, findBreach } from './conditions.ts'
 export { diffPolicies } from './diff.ts'
 export { policyDigest } from './digest.ts'
+export { compileTexts, type DraftTexts, diffTexts, END, setIn } from './edit.ts'
 export { readPinned } from './evidence/custom-hooks.ts'
 export { createHooks, type Hooks } from './evidence/hooks.ts'
 export { EXECUTION_PATH, PRE_TRADE_PATH, withEnvelope } from './evidence/insight-client.ts'

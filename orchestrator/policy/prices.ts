@@ -137,7 +137,10 @@ export async function readPrices(
 ): Promise<Prices> {
   const asked = [...names.tokens.values()].flatMap(({ address, price }) => {
     if (price?.kind === 'vault' && priceSource(names, address))
-      return { address, queries: [wordQuery(address, VAULT_GETTERS.convertToAssets, SHARES)] }
+      return {
+        address,
+        queries: [{ ...wordQuery(address, VAULT_GETTERS.convertToAssets, SHARES), isTotal: true }],
+      }
     if (price?.kind !== 'feed') return []
     const getters = [FEED_GETTERS.latestRoundData, FEED_GETTERS.decimals]
     return { address, queries: getters.map((getter) => wordQuery(price.feed, getter)) }

@@ -11,7 +11,9 @@ export function swapWarnings({ rules, names, writePolicy, limits }: Policy): str
   )
   const isChecked = (router: Address, selector: Hex): boolean =>
     enforced.some(({ contract, selectors }) => contract === router && selectors.has(selector))
-  return rules.flatMap(({ name, fn, known, targets, sign }) => {
+  return rules.flatMap(({ name, use, fn, known, targets, sign }) => {
+    // A preset has a warning of its own, which names the limit that it lacks.
+    if (use) return []
     if (
       sign?.kind === 'order' &&
       ![...(sign.parties ?? [])].every((at) => enforced.some(({ contract }) => contract === at))

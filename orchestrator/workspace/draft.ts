@@ -1,17 +1,16 @@
 import { statSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Address } from 'viem'
-import { compilePolicy, INVARIANTS_FILE, POLICY_FILE, type Policy } from '../policy/index.ts'
-import { readJsonFile } from './files.ts'
+import { InputError } from '../model/index.ts'
+import { compileTexts, type DraftTexts, INVARIANTS_FILE, POLICY_FILE, type Policy } from '../policy/index.ts'
+import { readTextFile } from './files.ts'
 
 /** Stands for `"self"`, which is no part of the digest. */
 const ANY_WALLET: Address = '0x5e1f5e1f5e1f5e1f5e1f5e1f5e1f5e1f5e1f5e1f'
 
 /** Reads and compiles a workspace's two policy files. */
 export function readDraft(dir: string, wallet: Address): Policy {
-  const read = (name: string): unknown =>
-    readJsonFile(join(dir, name), name, '`interlock init` writes one to start from.')
-  return compilePolicy({ policy: read(POLICY_FILE), invariants: read(INVARIANTS_FILE) }, wallet)
+  return compileTexts(readDraftTexts(dir), wallet)
 }
 
 /** Compiles the policy files of a folder that has no wallet yet. */
@@ -49,4 +48,15 @@ function stampOf(path: string): string {
     // Reading it will say what is wrong.
     return 'unreadable'
   }
+}
+
+/** The text of a workspace's two policy files. */
+export function readDraftTexts(dir: string): DraftTexts {
+  const read = (name: string): string => {
+    const text = readTextFile(join(dir, name), name)
+    if (text === undefined)
+      throw new InputError(name, 'does not exist', '`interlock init` writes one to start from.')
+    return text
+  }
+  return { policy: read(POLICY_FILE), invariants: read(INVARIANTS_FILE) }
 }

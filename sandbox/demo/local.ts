@@ -8,7 +8,7 @@ import { audit } from './audit-scene.ts'
 import { allowances, drip, lie, payment, stranger } from './gate-scenes.ts'
 import { editedPolicy, freeze } from './owner-scenes.ts'
 import type { Scene } from './stage.ts'
-import { guardedBundle, priceEvidence } from './swap-scenes.ts'
+import { guardedBundle, lossBudget, priceEvidence } from './swap-scenes.ts'
 import { duplicate, takeover, upgrade } from './watch-scenes.ts'
 
 /** The story, in order. `adapts` spends the last USDC, and `audit` looks back on all the others. */
@@ -26,6 +26,7 @@ export const SCENES: Scene[] = [
   adapts,
   respects,
   priceEvidence,
+  lossBudget,
   guardedBundle,
   audit,
 ]

@@ -1,7 +1,8 @@
 import { join } from 'node:path'
 import { type Address, encodeDeployData, parseEther, parseUnits } from 'viem'
 import { sandboxRouterBytecode, sandboxTokenAbi, sandboxTokenBytecode } from '../../generated/contracts.ts'
-import { installGuard, planPolicyAnchor, submit } from '../../orchestrator/owner/index.ts'
+import { formatUsd } from '../../orchestrator/model/index.ts'
+import { installGuard, planPolicyAnchor, readStatus, submit } from '../../orchestrator/owner/index.ts'
 import { INVARIANTS_FILE, POLICY_FILE } from '../../orchestrator/policy/index.ts'
 import { BASE_SEPOLIA, SEPOLIA_USDC, writeJsonFile } from '../../orchestrator/workspace/index.ts'
 import { startInsight } from '../insight.ts'
@@ -53,6 +54,34 @@ export const priceEvidence: Scene = {
   },
 }
 
+/** The same tokens move within the same caps, and only their value tells the two swaps apart. */
+export const lossBudget: Scene = {
+  title: 'A loss budget tells a fair swap from a robbery',
+  async play(stage) {
+    const { say, lands, refused, confirm, gate } = stage
+    say('The owner prices both tokens, and lets no exchange lose over 1%, nor a day over 500 dollars.')
+    await allowSwaps(stage, await openMarket(stage), undefined, {
+      perAction: '1%',
+      windows: [{ max: '500 USD', window: '24h' }],
+    })
+    const lost = async (): Promise<bigint> => {
+      const { budgets } = await readStatus(gate, { settle: false })
+      return BigInt(budgets.find(({ kind }) => kind === 'losses')?.baseUnits.used ?? 0)
+    }
+    await lands(APPROVE)
+    say('The agent would take a cent for 20 dollars of WETH. Every cap on tokens allows that.')
+    await refused(sell('0.01 USDC'), 'invariants', 'LOSS_PER_ACTION')
+    say('With a fair minimum it is judged at its worst, and charged what it really cost.')
+    const before = await lost()
+    const { value } = await lands(sell('19.85 USDC'))
+    const charged = (await lost()) - before
+    confirm(
+      charged > 0n && charged < parseEther('0.15'),
+      `It could have lost ${value?.loss}, and the budget was charged ${formatUsd(charged)}.`,
+    )
+  },
+}
+
 /** A bundle is one transaction under the guard. It leaves the wallet guarded. */
 export const guardedBundle: Scene = {
   title: 'Under the guard, a bundle is one transaction',
@@ -83,16 +112,24 @@ async function openMarket({ sandbox: { cheats, owner, wallet } }: Stage): Promis
 }
 
 /** Has the owner anchor the sandbox's rules with the market added. */
-async function allowSwaps({ sandbox, gate, owner }: Stage, { weth, router }: Market, writePolicy?: object) {
+async function allowSwaps(
+  { sandbox, gate, owner }: Stage,
+  { weth, router }: Market,
+  writePolicy?: object,
+  losses?: object,
+) {
   const { policy, invariants } = sandboxPolicy() as Record<
     'policy' | 'invariants',
-    Record<'tokens' | 'addresses' | 'rules' | 'allowances' | 'outflows', object[]>
+    Record<'addresses' | 'rules' | 'allowances' | 'outflows', object[]>
   >
   const params = { 'params.tokenIn': 'WETH', 'params.tokenOut': 'USDC', 'params.recipient': 'self' }
   const args = Object.fromEntries(Object.entries(params).map(([path, name]) => [path, { in: [name] }]))
   writeJsonFile(join(sandbox.dir, POLICY_FILE), {
     ...policy,
-    tokens: { ...policy.tokens, WETH: { address: weth, decimals: 18 } },
+    tokens: {
+      USDC: { ...SEPOLIA_USDC, price: losses && { usd: '1' } },
+      WETH: { address: weth, decimals: 18, price: losses && { usd: '2000' } },
+    },
     addresses: { ...policy.addresses, router },
     rules: [
       ...policy.rules,
@@ -103,6 +140,7 @@ async function allowSwaps({ sandbox, gate, owner }: Stage, { weth, router }: Mar
   })
   writeJsonFile(join(sandbox.dir, INVARIANTS_FILE), {
     ...invariants,
+    losses,
     allowances: [
       ...invariants.allowances,
       { token: 'WETH', perSpender: '0.01 WETH', aggregate: '0.01 WETH' },

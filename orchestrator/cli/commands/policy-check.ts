@@ -4,7 +4,7 @@ import { keeperHubWarnings } from '../../accounts/index.ts'
 import { count } from '../../base/index.ts'
 import { InputError } from '../../model/index.ts'
 import { policyWarnings } from '../../owner/index.ts'
-import { POLICY_FILE } from '../../policy/index.ts'
+import { assertNoOpenWords, POLICY_FILE } from '../../policy/index.ts'
 import { CONFIG_FILE, readConfig, readDraft, readDraftAlone } from '../../workspace/index.ts'
 import type { Invocation, Report } from '../command.ts'
 import { done, field, warningLines } from '../style.ts'
@@ -20,12 +20,18 @@ export async function run({ dir }: Invocation): Promise<Report> {
       `is ${chainId}, but ${CONFIG_FILE} has ${config.chainId}`,
       'Check each address, then correct it.',
     )
+  assertNoOpenWords(draft)
+  const presets = draft.uses.map(({ name, preset, words }) => ({ name, preset: preset.name, allows: words }))
   const executor = config?.executor.kind === 'keeperhub' ? keeperHubWarnings : undefined
   const warnings = policyWarnings(draft, { executor })
   const text = [
     done(`The policy files are valid: ${count(rules.length, 'rule')} for chain ${chainId}`),
     ...field('Digest', digest),
+    ...presets.flatMap(({ name, allows }) => field('Preset', `"${name}" ${allows}`)),
     ...warningLines(warnings.map(({ code, message }) => `${message} (${code})`)),
   ]
-  return { json: { valid: true, digest, chainId, rules: rules.map(({ name }) => name), warnings }, text }
+  return {
+    json: { valid: true, digest, chainId, rules: rules.map(({ name }) => name), presets, warnings },
+    text,
+  }
 }

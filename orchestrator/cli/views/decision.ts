@@ -61,6 +61,7 @@ export function decisionLines(decision: Shown, link: Link): string[] {
     ...field('Tried first', earlier),
     ...field(rules.length > 1 ? 'Rules' : 'Rule', rules.join(', ') || undefined),
     ...field(transactions.length > 0 ? 'Effect' : 'Would', effect.map(effectInWords)),
+    ...field('Value', valueInWords(decision)),
     ...field('Approval', status === 'held' ? approvalInWords(decision) : undefined),
     ...field('Signature', decision.signature),
     ...transactions.flatMap(({ hash, status: state, block }) =>
@@ -69,6 +70,15 @@ export function decisionLines(decision: Shown, link: Link): string[] {
     ...warningLines(decision.warnings),
     ...field('Decision', id),
     ...(effect.length > 0 && (isDryRun || decision.stage === 'effect') ? expectLines(effect) : []),
+  ]
+}
+
+function valueInWords({ value }: Decision): string[] {
+  const { loss, borrows = [], health } = value ?? {}
+  return [
+    ...(loss ? [`lose at most ${loss}`] : []),
+    ...borrows.map((amount) => `borrow ${amount}`),
+    ...(health ? [`leave a health factor of ${health}`] : []),
   ]
 }
 
@@ -86,12 +96,13 @@ function approvalInWords({ approval }: Decision): string[] {
 export function effectInWords(line: Expect): string {
   if (line.kind === 'walletStorage') return "change the wallet's own storage"
   if (line.kind === 'operator')
-    return `${line.approved ? 'let' : 'no longer let'} ${line.spender} move every ${line.asset}`
+    return `${line.approved ? 'let' : 'no longer let'} ${line.spender} ${line.via ? `withdraw and borrow for the wallet at` : 'move every'} ${line.asset}`
   const amount = String(line.amount)
   const what = line.id === undefined ? line.asset : `${line.asset} #${line.id}`
   const size = amount.endsWith(` ${what}`) ? amount : `${amount} of ${what}`
   if (line.kind === 'receive') return `receive ${size}`
   if (line.kind === 'send') return `send ${size}${line.to ? ` to ${line.to}` : ''}`
+  if (line.via === 'delegation') return `let ${line.spender} borrow ${size} against the wallet`
   return `leave ${line.spender} an allowance of ${size}${line.via ? ' in Permit2' : ''}`
 }
 

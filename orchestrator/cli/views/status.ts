@@ -31,7 +31,21 @@ export function statusLines(status: Status): string[] {
     ...field('Delegate', status.delegate && `${status.delegate}${status.guarded ? ', the guard' : ''}`),
     ...field('Policy', policyInWords(status)),
     ...field('Balances', status.balances.map(({ amount }) => amount).join(', ') || undefined),
-    ...field('Budgets', columns([...budgets, ...caps])),
+    ...field(
+      'Positions',
+      columns(status.positions.map(({ kind, amount, value = '', at }) => [kind, amount, value, at])),
+    ),
+    ...field(
+      'Health',
+      columns(
+        status.loans.map(({ at, health = 'unknown', minHealth, isLow }) => [
+          health,
+          at,
+          isLow ? `BELOW ${minHealth}` : '',
+        ]),
+      ),
+    ),
+    ...field('Budgets', columns([...budgets, ...(status.debt ? [gaugeRow(status.debt)] : []), ...caps])),
     ...field('Allowances', scan && (allowances.length > 0 ? columns(allowances) : 'none found')),
     ...field('Scanned', scan && [...searched, `not scanned: ${scan.notScanned}`]),
     ...field('Signatures', status.signatures.map(signatureInWords)),

@@ -1,4 +1,3 @@
-import type { Address } from 'viem'
 import { type Trace, timeAt } from '../../chain/index.ts'
 import { boundsValue, type Measured, type Positions, readPositions } from '../../effects/index.ts'
 import { liveSignatures } from '../../ledger/index.ts'
@@ -13,9 +12,12 @@ export function readTracedPositions({ ruling, standing }: Context, trace: Trace)
   const { names, places } = policy
   const logs = trace.steps.flatMap((step) => step.logs)
   const touched = [...intent.calls.flatMap((call) => venuesOf(names, call)), ...venuesIn(logs, names.wallet)]
+  // An allowance to a lender may be for a repayment, so a call that names one reads it too.
   const named = places.venues.filter(
     ({ at }) =>
-      boundsValue(policy) || touched.some((venue) => venue.at === at) || isApproved(intent.calls, at),
+      boundsValue(policy) ||
+      touched.some((venue) => venue.at === at) ||
+      intent.calls.some(({ data }) => data.includes(at.slice(2))),
   )
   return readPositions(
     policy,
@@ -23,10 +25,6 @@ export function readTracedPositions({ ruling, standing }: Context, trace: Trace)
     distinct([...named, ...touched]),
     timeAt(standing.snapshot.head.timestamp),
   )
-}
-
-function isApproved(calls: readonly Call[], spender: Address): boolean {
-  return calls.some(({ data }) => data.includes(spender.slice(2)))
 }
 
 /** What is no asset among the tokens that some calls move: debts, and the NFTs of emptied positions. */

@@ -45,9 +45,12 @@ export type Scan = {
 /** A step that has begun. */
 export type Job = Scan & { gate: Gate; deadline: number }
 
-/** The contracts whose events speak of a policy's tokens. */
+/** The contracts whose events speak of a policy's tokens and rights. */
 export function contractsOf(names: Names): Address[] {
-  return [PERMIT2, ...[...names.tokens.keys()].filter((token) => token !== NATIVE)]
+  return [
+    PERMIT2,
+    ...[...new Set([...names.tokens.keys(), ...names.rights.keys()])].filter((token) => token !== NATIVE),
+  ]
 }
 
 /** The contracts whose blocks before `from` are still to be accounted for. */

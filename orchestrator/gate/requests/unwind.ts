@@ -12,15 +12,32 @@ import {
   type Step,
   stepsOf,
 } from '../../ledger/index.ts'
-import { type Decision, type Grant, grantKey, OWN_KEY_PREFIX, risesOf } from '../../model/index.ts'
-import { revokeCall } from '../../protocols/index.ts'
+import {
+  type Call,
+  type Decision,
+  type Grant,
+  grantKey,
+  OWN_KEY_PREFIX,
+  risesOf,
+  type Use,
+} from '../../model/index.ts'
+import { cancelCall, revokeCall } from '../../protocols/index.ts'
 import { callsRequest } from '../check/index.ts'
 import type { Gate } from '../wallet/index.ts'
 import { decide } from './decide.ts'
 
 /** Takes one grant back, through the gate like any other action. */
-export async function sendRevoke(gate: Gate, grant: Grant, idempotencyKey?: string): Promise<Decision> {
-  const request = { ...callsRequest(gate, [revokeCall(grant)], []), idempotencyKey, isUrgent: true }
+export function sendRevoke(gate: Gate, grant: Grant, idempotencyKey?: string): Promise<Decision> {
+  return sendUrgently(gate, revokeCall(grant), idempotencyKey)
+}
+
+/** Cancels a signed order, through the gate like any other action. */
+export function sendCancel(gate: Gate, order: Use): Promise<Decision> {
+  return sendUrgently(gate, cancelCall(order, gate.wallet))
+}
+
+async function sendUrgently(gate: Gate, call: Call, idempotencyKey?: string): Promise<Decision> {
+  const request = { ...callsRequest(gate, [call], []), idempotencyKey, isUrgent: true }
   const decision = await atPriority('urgent', () => decide(gate, request))
   await markTold(gate.ledger, decision)
   return decision

@@ -5,6 +5,7 @@ import {
   ACTION_METER,
   type Charge,
   FEE_METER,
+  LOSS_METER,
   meterCharges,
   meterDraws,
   outflowMeter,
@@ -73,4 +74,9 @@ export async function bookExcess(
 ): Promise<void> {
   await chargeMeters(tx, meterDraws(charges), now)
   await countBooked(tx, 'other', charges, block)
+}
+
+/** Charges the loss budgets with what a position lost outside the gate, in dollars. */
+export function bookLoss(tx: Tx, loss: bigint, now: number): Promise<void> {
+  return chargeMeters(tx, new Map([[LOSS_METER, loss]]), now)
 }

@@ -17,6 +17,7 @@ import { followChain, readUnchecked, sweep } from './cursor.ts'
 import { findDue, revokeDue, type Setbacks } from './defend.ts'
 import type { Duties, Tick } from './duties.ts'
 import { recordEvents, type WatchEvent } from './events.ts'
+import { reviewLoans } from './loans.ts'
 import { reviewSpenders } from './spenders.ts'
 import { markStore, type Stillness, type Stir, stirInStore, stirOnChain, takeStillness } from './stillness.ts'
 
@@ -140,6 +141,7 @@ export function createLookout(gate: Gate, { perform, announce }: Duties, freeze:
         return isWhole ? { ...before, grants } : undefined
       })
       await perform(tick, 'revoke', async () => announce(tick, await revokeDue(session, setbacks)))
+      await perform(tick, 'review the loans', async () => announce(tick, await reviewLoans(session)))
       const { coverage } = session.survey
       await perform(tick, 'search for approvals', async () => {
         if (coverage instanceof Refusal) throw coverage

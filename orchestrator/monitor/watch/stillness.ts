@@ -1,6 +1,7 @@
 import { type Address, zeroAddress } from 'viem'
 import { stringify } from '../../base/index.ts'
 import {
+  type Answer,
   allowanceQuery,
   balanceQuery,
   controlGetters,
@@ -11,12 +12,14 @@ import {
   readPulse,
   registryQueries,
   slotQuery,
+  venueQueries,
   wordOf,
 } from '../../chain/index.ts'
 import type { Gate } from '../../gate/index.ts'
 import { type Db, knownGrants, readWalletState, trailHead, trailPages } from '../../ledger/index.ts'
 import { type Grant, grantKey, NATIVE } from '../../model/index.ts'
 import type { Session } from '../reconcile/session.ts'
+import { haveLoansStirred } from './loans.ts'
 import { acceptanceQuery, baselinesNote } from './spenders.ts'
 
 // A full look at the chain is taken only when a pulse, of one or two calls, differs from the state that the last one saw.
@@ -27,12 +30,12 @@ const DOINGS = ['attempt', 'execution', 'settlement', 'signature'] as const
 /** The store as a full look found it, before it reviewed the spenders. */
 export type StoreMark = { seq: number; grants: Grant[] }
 
-/** What a full look saw. The getters are in three runs: controls, doings, and balances. */
+/** What a full look saw. The getters are in four runs: controls, doings, balances and loans. */
 export type Stillness = StoreMark & {
   session: Session
   queries: PulseQueries
-  /** Where the doings and the balances start among the getters. */
-  starts: { doings: number; balances: number }
+  /** Where the later runs start among the getters. */
+  starts: { doings: number; balances: number; loans: number }
   /** The newest pulse that showed no change. */
   last: Pulse
   /** Whether a spender is watched. */
@@ -66,12 +69,18 @@ export async function takeStillness(session: Session, mark: StoreMark): Promise<
     ...mark.grants.map((grant) => allowanceQuery(grant, wallet)),
   ]
   const queries = {
-    getters: [...controls, ...doings, ...tokens.map((token) => balanceQuery(token, wallet))],
+    getters: [
+      ...controls,
+      ...doings,
+      ...tokens.map((token) => balanceQuery(token, wallet)),
+      ...venueQueries(session.policy?.places.venues ?? [], wallet),
+    ],
     slots: spenders.flatMap(([spender]) => controlSlots(spender as Address)),
   }
   const last = await readPulse(rpc, wallet, queries, snapshot.head.number)
   if (last.block !== snapshot.head.number || last.created === zeroAddress) return undefined
-  const starts = { doings: controls.length, balances: controls.length + doings.length }
+  const balances = controls.length + doings.length
+  const starts = { doings: controls.length, balances, loans: balances + tokens.length }
   return { ...mark, session, queries, starts, last, hasSpenders: spenders.length > 0 }
 }
 
@@ -90,13 +99,21 @@ export async function stirInStore({ ledger }: Gate, { session, seq, grants }: St
 }
 
 /** How a pulse differs from the last still one. Income is no stir, and neither is interest. */
-export function stirOnChain({ last, starts }: Stillness, now: Pulse): Stir {
+export function stirOnChain({ last, starts, session }: Stillness, now: Pulse): Stir {
   const controls = ({ getters, slots }: Pulse): string => stringify([getters.slice(0, starts.doings), slots])
   if (controls(now) !== controls(last)) return 'alarm'
   const doings = ({ getters, created }: Pulse): string =>
     stringify([getters.slice(starts.doings, starts.balances), created])
   const hasFallen = now.getters.some(
-    (answer, at) => at >= starts.balances && (wordOf(answer) ?? -1n) < (wordOf(last.getters[at]) ?? -1n),
+    (answer, at) =>
+      at >= starts.balances &&
+      at < starts.loans &&
+      (wordOf(answer) ?? -1n) < (wordOf(last.getters[at]) ?? -1n),
   )
-  return hasFallen || doings(now) !== doings(last) ? 'own' : 'none'
+  const loans = ({ getters }: Pulse): Answer[] => getters.slice(starts.loans)
+  return hasFallen ||
+    haveLoansStirred(session.policy, loans(last), loans(now)) ||
+    doings(now) !== doings(last)
+    ? 'own'
+    : 'none'
 }

@@ -152,7 +152,7 @@ export function checkBudgets(
       `no outflow cap covers ${token} going to ${to}, so none may leave or be approved`,
       {
         hint: `The owner can add a cap for ${token} to "outflows" in invariants.json; "unlimited" is a cap.`,
-        details: { token: charge.token },
+        wanted: { limit: 'outflow', token: charge.token, amount: charge.amount },
       },
     )
   }
@@ -165,6 +165,7 @@ export function checkBudgets(
       retryable: spent.window !== undefined,
       hint: 'Wait for earlier losses to leave the window, or have the owner raise the cap.',
       details: { cap: String(spent.max), used: String(spent.used), asked: '0', left: '0' },
+      wanted: { limit: 'losses', cap: spent.max, amount: spent.used },
     })
   }
   const promises = forecastPromises(commitments)
@@ -245,6 +246,7 @@ function overBudget(names: Names, use: BudgetStanding, asked: bigint, isAllowanc
   }[use.kind]
   return new Refusal(CAP_CODES[use.kind], reason, {
     retryable,
+    wanted: { limit: use.kind, token: use.token, cap: use.max, amount: use.used + use.promised + asked },
     hint: `${show(left)} left${mend}${wait}${revoke}have the owner raise the cap.`,
     details: {
       cap: String(use.max),

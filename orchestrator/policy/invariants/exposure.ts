@@ -79,7 +79,7 @@ export function checkExposure(names: Names, limits: Limits, figures: ExposureFig
           `${nameOf(names, token)} has no allowance cap, so it cannot be approved`,
           {
             hint: 'The owner can add a cap to "allowances" in invariants.json; "unlimited" is a cap.',
-            details: { token },
+            wanted: { limit: 'perSpender', token, amount: 0n },
           },
         )
       const [before, after] = [totalExposure(earlier, token), totalExposure(state.values(), token)]
@@ -100,6 +100,7 @@ export function checkExposure(names: Names, limits: Limits, figures: ExposureFig
           {
             hint: `Approve less${isTotal ? ', revoke another allowance (see `interlock status`)' : ''}, or have the owner raise the cap.`,
             details: { cap: String(cap[field]), before: String(was), after: String(becomes) },
+            wanted: { limit: field, token, cap: cap[field], amount: becomes },
           },
         )
       }

@@ -62,25 +62,29 @@ const getPolicy = defineTool(
   'What the policy in force allows: its tokens, named addresses, rules and limits. All else is refused. An amount with no unit is in base units.',
   { offset: z.int().min(0).optional().describe('The nextOffset of the page before.') },
   async ({ offset = 0 }, { gate }) => {
-    const { digest, text } = await currentPolicy(gate)
+    const { digest, text, uses } = await currentPolicy(gate)
     const { policy, invariants } = JSON.parse(text) as { policy: PolicyFile; invariants: object }
     const addresses = Object.entries(policy.addresses ?? {})
-    const end = offset + PAGE
+    const [{ rules = [] }, end] = [policy, offset + PAGE]
     // The write policies stay out: their settings may hold the URLs of private services.
     return readResult({
       digest,
       chainId: policy.chainId,
       ...(offset === 0 && { tokens: policy.tokens, invariants }),
+      ...(offset === 0 &&
+        uses.length > 0 && {
+          use: uses.map(({ words }, index) => ({ ...policy.use?.[index], allows: words })),
+        }),
       addresses: Object.fromEntries(addresses.slice(offset, end)),
-      rules: policy.rules.slice(offset, end),
-      nextOffset: end < Math.max(addresses.length, policy.rules.length) ? end : undefined,
+      rules: rules.slice(offset, end),
+      nextOffset: end < Math.max(addresses.length, rules.length) ? end : undefined,
     })
   },
 )
 
 const getStatus = defineTool(
   KINDS.read,
-  'How much of each budget is left, with balances, allowances, live signatures, open actions and any freeze.',
+  'How much of each budget is left, with balances, positions, debt, allowances, live signatures, open actions and any freeze.',
   {},
   async (_, { interlock }) => readResult(await interlock.status()),
 )
