@@ -225,8 +225,10 @@ export function uniswapSdk(chain: TestChain, p: Protocols, { router }: Exchanges
 }
 
 /** A CoW order. */
-export type Order = Record<'sellToken' | 'buyToken' | 'receiver', Address> &
-  Record<'sellAmount' | 'buyAmount' | 'feeAmount', bigint> & {
+export type Order = Record<'sellToken' | 'buyToken', Address> & { receiver?: Address } & Record<
+    'sellAmount' | 'buyAmount' | 'feeAmount',
+    bigint
+  > & {
     validTo: number
     kind: 'sell' | 'buy'
     partiallyFillable: boolean
@@ -265,8 +267,17 @@ export function cowSdk(chain: TestChain, { cow }: Exchanges): CowSdk {
     }),
     uid: (order, owner) => library.computeOrderUid?.(domain, order, owner),
     async fill(order, owner, signature) {
-      const { sellToken, buyToken, receiver, sellAmount, buyAmount, validTo, appData, feeAmount, kind } =
-        order
+      const {
+        sellToken,
+        buyToken,
+        receiver = zeroAddress,
+        sellAmount,
+        buyAmount,
+        validTo,
+        appData,
+        feeAmount,
+        kind,
+      } = order
       const flags =
         (kind === 'buy' ? 1n : 0n) | (order.partiallyFillable ? 2n : 0n) | (signature ? 0n : 3n << 5n)
       const filled = kind === 'buy' ? buyAmount : sellAmount

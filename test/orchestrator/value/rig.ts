@@ -1,5 +1,5 @@
 import { join } from 'node:path'
-import { type Address, maxUint256, parseEther, zeroAddress, zeroHash } from 'viem'
+import { type Address, maxUint256, parseEther, zeroHash } from 'viem'
 import { expect } from 'vitest'
 import type { Action } from '../../../orchestrator/model/index.ts'
 import { reconcile } from '../../../orchestrator/monitor/index.ts'
@@ -191,7 +191,7 @@ export function callsFor(m: Market, self: Address) {
           buyAmount: ether(0.995),
           feeAmount: 0n,
         },
-        ...{ receiver: zeroAddress, validTo: Number(timestamp) + 600, appData: hash ?? zeroHash },
+        ...{ validTo: Number(timestamp) + 600, appData: hash ?? zeroHash },
         kind: 'sell',
         partiallyFillable: false,
         ...terms,

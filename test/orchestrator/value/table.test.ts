@@ -310,7 +310,7 @@ const HARMFUL: [string, code: string, Build][] = [
   [
     'Aave: drops collateral down to liquidation',
     'HEALTH_TOO_LOW',
-    (s) => ({ calls: [s.supply(m.usdc, usdc(9000)), call(m.pool, FN.collateral, [m.weth, false])] }),
+    () => call(m.pool, FN.collateral, [m.weth, false]),
   ],
   ['Aave: supplies for a stranger', 'LOSS_PER_ACTION', (s) => s.supply(m.usdc, usdc(100), thief)],
   ['Aave: withdraws to a stranger', 'LOSS_PER_ACTION', (s) => s.withdraw(m.usdc, usdc(100), thief)],
@@ -421,7 +421,7 @@ const HARMFUL: [string, code: string, Build][] = [
       ]),
   ],
   ['router: no minimum', 'NO_MINIMUM_OUTPUT', () => execute(v3Swap(SENDER, ether(0.1), 0n))],
-  ['router: a minimum of half', 'LOSS_PER_ACTION', () => sell({ slippageBps: 10_000 })],
+  ['router: a minimum of half', 'LOSS_PER_ACTION', () => sell({ slippageBps: 5000 })],
   [
     'router: pushes the price and trades back in one call',
     'SWAP_OUTPUT_NOT_TO_WALLET',
