@@ -1,4 +1,4 @@
-import { type Address, maxUint256 } from 'viem'
+import { maxUint256 } from 'viem'
 import { beforeAll, describe, expect, it } from 'vitest'
 import { statusLines } from '../../../orchestrator/cli/views/status.ts'
 import { createWatcher } from '../../../orchestrator/monitor/index.ts'
@@ -26,10 +26,9 @@ import {
 
 const chain = await useChain()
 let m: Market
-let helper: Address
+const helper = STRANGER
 beforeAll(async () => {
   m = await deployMarket(chain)
-  helper = (await chain.newAccount()).address
 }, 300_000)
 
 const LENDERS = ['aave-v3', 'morpho-blue']
@@ -236,10 +235,8 @@ describe('rights', LONG, () => {
       'delegation',
     ])
     expect(await look()).toEqual([])
-    await chain.write(m.pool, FN.borrow, [m.usdc, usdc(100), 2n, 0, w.wallet.address], { from: helper })
-    await chain.write(m.morpho, FN.recall, [m.market, usdc(200), 0n, w.wallet.address, helper], {
-      from: helper,
-    })
+    await chain.write(m.pool, FN.borrow, [m.usdc, usdc(100), 2n, 0, w.wallet.address])
+    await chain.write(m.morpho, FN.recall, [m.market, usdc(200), 0n, w.wallet.address, helper])
     expect((await look()).map(({ event }) => event)).toEqual(['position-taken'])
     expect(await lost(w)).toBeCloseTo(300, 1)
     const { decisions, remaining } = await revoke(w.gate, {})
@@ -315,9 +312,7 @@ describe('interest-bearing tokens', LONG, () => {
     }
     await w.lands(call(m.aUsdc, 'approve(address,uint256)', [helper, usdc(5)]))
     await pass(chain, 7200)
-    await chain.write(m.aUsdc, 'transferFrom(address,address,uint256)', [w.wallet.address, helper, usdc(5)], {
-      from: helper,
-    })
+    await chain.write(m.aUsdc, 'transferFrom(address,address,uint256)', [w.wallet.address, helper, usdc(5)])
     const { assets } = await expectCleanBooks(w)
     expect(assets).toMatchObject([{ authorized: '100 aUSDC', actual: '105 aUSDC', drawn: '5 aUSDC' }])
     expect((await w.status()).budgets[0]).toMatchObject({ used: '105 aUSDC' })
