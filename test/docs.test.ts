@@ -109,6 +109,11 @@ describe('the examples', () => {
     const rules = [...json('signatures').flat(), ...json('approval')]
     const extended = { ...policy, addresses: { ...policy.addresses, ...people }, rules }
     expect(compilePolicy({ policy: extended, invariants }, STRANGER).rules).toHaveLength(4)
+    const [tokens, limits] = json('value')
+    const lending = { ...policy, tokens, addresses: { pool: STRANGER }, use: json('presets'), rules: [] }
+    expect(
+      compilePolicy({ policy: lending, invariants: { version: 1, ...limits } }, STRANGER).uses,
+    ).toHaveLength(1)
   })
 })
 

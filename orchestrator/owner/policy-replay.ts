@@ -43,7 +43,7 @@ const WANTED = {
   }),
 }
 const LIMITS =
-  'The trail alone cannot say what a rule\'s "expect", minimum balances, watched storage, write policies or caps lowered on chain would do, nor what the agent would have done next. Allowances and spending outside the gate are not counted, but for what spenders drew.'
+  'The trail alone cannot say what a rule\'s "expect", new prices, "losses.perAction", "debts", minimum balances, watched storage, write policies or caps lowered on chain would do, nor what the agent would have done next. Allowances and spending outside the gate are not counted, but for what spenders drew.'
 
 /** One decision, as far as the trail has told it. */
 type Case = Partial<Pick<Decision, 'status' | 'stage' | 'code' | 'summary'>> & {

@@ -36,7 +36,17 @@ export async function replayAction(
 function underRules(claim: Claim, matched: readonly Rule[]): Claim {
   const rules = [...new Set(matched)].map(({ name }) => name)
   const outflows = claim.outflows.map((charge) => ({ ...charge, rules }))
-  return { ...claim, rules, outflows, approvals: claim.approvals.map((change) => ({ ...change, rules })) }
+  const worth = claim.worth && {
+    ...claim.worth,
+    stakes: claim.worth.stakes.map((stake) => ({ ...stake, rules })),
+  }
+  return {
+    ...claim,
+    rules,
+    outflows,
+    worth,
+    approvals: claim.approvals.map((change) => ({ ...change, rules })),
+  }
 }
 
 function matchRules(gate: Gate, draft: Policy, { intent, time, steps }: PastAction): Rule[][] {

@@ -1,12 +1,12 @@
 import { type Address, type Hex, toHex } from 'viem'
 import { allowanceQuery, isSilent, readAll, type StateView, wordOf, wordQuery } from '../chain/index.ts'
 import { type Names, nameOf, type Token } from '../model/index.ts'
-import { INTERFACE_IDS, TOKEN_GETTERS, VAULT_GETTERS } from '../protocols/index.ts'
+import { FEED_GETTERS, INTERFACE_IDS, TOKEN_GETTERS, VAULT_GETTERS } from '../protocols/index.ts'
 
 /** A field of a policy's token that the chain does not bear out. `problem` follows the token's name. */
 export type TokenFault = {
   name: string
-  field: 'address' | 'decimals' | 'standard' | 'underlying' | 'debtOf'
+  field: 'address' | 'decimals' | 'standard' | 'underlying' | 'debtOf' | 'price'
   problem: string
   mend: string
 }
@@ -45,7 +45,8 @@ export async function findTokenFaults(view: StateView, names: Names): Promise<To
     return (
       judge(token, { standards, decimals: said }) ??
       (await judgeUnderlying(view, names, token)) ??
-      (await judgeDebt(view, names, token))
+      (await judgeDebt(view, names, token)) ??
+      (await judgeFeed(view, token))
     )
   })
   const found = await Promise.all(faults)
@@ -145,4 +146,15 @@ async function judgeDebt(
       mend: 'Replace "price" with "debtOf".',
     }
   return undefined
+}
+
+async function judgeFeed(view: StateView, { price }: Token): Promise<Fault | undefined> {
+  if (price?.kind !== 'feed') return undefined
+  const [round] = await readAll(view, [wordQuery(price.feed, FEED_GETTERS.latestRoundData)])
+  if (wordOf(round, 2) !== undefined) return undefined
+  return {
+    field: 'price',
+    problem: 'has a feed that does not answer as a Chainlink feed',
+    mend: "Check the feed's address.",
+  }
 }

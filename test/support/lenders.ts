@@ -27,7 +27,7 @@ type Linkable = Artifact & { linkReferences: Record<string, Record<string, { sta
 const RAY = 10n ** 27n
 
 /** Deploys Aave v3 from its makers' artifacts. */
-export async function deployAave(chain: TestChain, p: Protocols): Promise<Aave> {
+export async function deployAave(chain: TestChain, p: Pick<Protocols, 'usdc' | 'weth'>): Promise<Aave> {
   const libraries = new Map<string, Address>()
   async function deploy(path: string, args: unknown[] = []): Promise<Address> {
     const file = `@aave/core-v3/artifacts/contracts/${path}.sol/${path.split('/').at(-1)}.json`

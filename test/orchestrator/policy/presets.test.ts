@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs'
-import { type Address, pad } from 'viem'
+import { type Address, encodeAbiParameters, type Hex, pad, parseAbiParameters } from 'viem'
 import { describe, expect, it } from 'vitest'
 import { policyWarnings } from '../../../orchestrator/owner/index.ts'
 import {
@@ -66,6 +66,36 @@ describe('a preset', () => {
     expect(relayerOf('0x9008d19f58aabd9ed0d60971565aa8510560ab41')).toBe(
       '0xc92e8bdf79f0507f65a392b0ab4667716bfe0110',
     )
+  })
+})
+
+describe('a call to the Universal Router', () => {
+  const policy = compile({
+    use: [{ preset: 'uniswap@1', at: 'place', assets: ['USDC', 'WETH'], allow: ['swap'] }],
+  })
+  const input = (types: string, values: unknown[]) => encodeAbiParameters(parseAbiParameters(types), values)
+  const swap = (to: Address, into = at(1)) =>
+    input('address,uint256,uint256,address[],bool', [to, 10n, 7n, [at(2), into], true])
+  const payOut = (to: Address, amount: bigint) => input('address,address,uint256', [at(1), to, amount])
+  const match = (commands: string, inputs: Hex[]) =>
+    matchCall(policy, { to: at(4), value: 0n, data: calldata('execute(bytes,bytes[])', [commands, inputs]) })
+
+  it('is read as its worst trade', () => {
+    expect(match('0x0804', [swap(at(4)), payOut(at(9), 8n)]).swaps).toEqual([
+      { tokenIn: at(2), tokenOut: at(1), maxIn: 10n, minOut: 8n },
+    ])
+  })
+
+  it.each<[string, string, Hex[]]>([
+    ['would go to 0x8888', '0x08', [swap(at(8))]],
+    ['could be left in the router', '0x08', [swap(at(4))]],
+    ['a fee recipient', '0x080604', [swap(at(4)), payOut(at(8), 25n), payOut(at(9), 1n)]],
+    ['the command 0x21, which is not known', '0x0821', [swap(at(9)), '0x']],
+    ['not canonically encoded', '0x08', [`${swap(at(9))}00`]],
+    ['one input for each', '0x0808', [swap(at(9))]],
+    ['it trades 0x7777', '0x08', [swap(at(9), at(7))]],
+  ])('is refused: %s', (reason, commands, inputs) => {
+    expect(() => match(commands, inputs)).toThrow(reason)
   })
 })
 

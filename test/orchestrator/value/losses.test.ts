@@ -3,11 +3,12 @@ import { beforeAll, describe, expect, it } from 'vitest'
 import type { Action } from '../../../orchestrator/model/index.ts'
 import { installGuard } from '../../../orchestrator/owner/index.ts'
 import { STRANGER } from '../../support/chain.ts'
+import { deployAave } from '../../support/lenders.ts'
 import { LONG } from '../../support/long.ts'
 import { inSeconds, payment, submitSigned } from '../../support/signatures.ts'
 import { overtake, ownerKeys, usdc } from '../../support/trading.ts'
 import { approve, openRule, setUpWorkspace, transfer, useChain } from '../../support/workspace.ts'
-import { lost } from './rig.ts'
+import { call, FN, lost } from './rig.ts'
 
 const chain = await useChain()
 let [token, weth] = [zeroAddress, zeroAddress] as Address[] as [Address, Address]
@@ -136,5 +137,37 @@ describe('a loss budget', () => {
     await chain.write(shop, 'setPayout(uint256)', [parseEther('1')])
     expect((await worsened('0.995')).status).toBe('executed')
     expect(await lost(w)).toBe(20)
+  })
+})
+
+it('a loan is held to its cap and its health, cannot be delegated without a cap, and can always be repaid', async () => {
+  await chain.write(token, 'mint(address,uint256)', [STRANGER, usdc(5_000_000)])
+  await chain.write(weth, 'mint(address,uint256)', [STRANGER, parseEther('110')])
+  const { pool, vUsdc } = await deployAave(chain, { usdc: token, weth })
+  const w = await setUpWorkspace(chain, {
+    policy: {
+      tokens: {
+        USDC: { address: token, decimals: 6, price: { usd: '1' } },
+        vUSDC: { address: vUsdc, decimals: 6, debtOf: 'USDC' },
+      },
+      use: [{ preset: 'aave-v3@1', at: pool, assets: ['USDC'], allow: ['borrow', 'repay'] }],
+      rules: [openRule('delegate', ['vUSDC'], FN.delegate)],
+    },
+  })
+  const self = w.wallet.address
+  await chain.write(pool, FN.supply, [weth, parseEther('10'), self, 0])
+  const borrow = (amount: number) => call(pool, FN.borrow, [token, usdc(amount), 2n, 0, self])
+  await w.refuses(borrow(1), 'invariants', 'NO_DEBT_CAP')
+  const allowances = [{ token: 'USDC', perSpender: '9000 USDC', aggregate: '9000 USDC' }]
+  await w.anchor({ invariants: { debts: { max: '15000 USD', minHealth: '1.5' }, allowances } })
+  await w.refuses(borrow(15_001), 'invariants', 'DEBT_CAP')
+  await w.refuses(borrow(11_001), 'invariants', 'HEALTH_TOO_LOW')
+  await w.refuses(call(vUsdc, FN.delegate, [STRANGER, 1n]), 'invariants', 'NO_ALLOWANCE_CAP')
+  expect((await w.lands(borrow(10_000))).value).toMatchObject({
+    borrows: ['10000 USDC'],
+    health: expect.stringMatching(/^1\.6[45]/),
+  })
+  await w.lands({
+    calls: [approve('USDC', pool, '5000 USDC'), call(pool, FN.repay, [token, usdc(5000), 2n, self])],
   })
 })
