@@ -34,6 +34,6 @@ export function packageArtifact(specifier: string): Artifact {
 }
 
 /** The text of a file in an installed package. */
-function packageFile(specifier: string): string {
+export function packageFile(specifier: string): string {
   return readFileSync(createRequire(import.meta.url).resolve(specifier), 'utf8')
 }
