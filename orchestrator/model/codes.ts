@@ -92,7 +92,7 @@ export const CODE_TABLE = {
     NO_MAXIMUM_INPUT: ['Nothing bounds what a swap takes', 'Set a maximum input'],
     NOT_OWN_POSITION: ["A call adds to someone else's position", "Use one of the wallet's own"],
     ORDER_NOT_SEEN: [
-      'A pre-signature is for an order that the gate has not signed',
+      'A pre-signature is for an order whose terms the gate has not seen',
       'Send the order as `typedData` first',
     ],
     WRONG_DOMAIN: ["The typed data's domain is not the contract's own", 'Correct the domain'],

@@ -20,7 +20,8 @@ export async function checkSimulation(
   const { gate, id, standing, lookahead } = context
   const { executor } = gate.account
   const [first] = examined.plans
-  if (!first && !executor.sign)
+  // An order that has been judged can be pre-signed by a call, so it goes on to be recorded.
+  if (!first && !executor.sign && !examined.claims[0]?.worth?.isOrder)
     throw new Refusal(
       'CANNOT_SIGN',
       `the ${executor.name} executor sends transactions only, and cannot sign typed data or messages`,

@@ -56,7 +56,7 @@ export function cancelsOrder({ names, rules }: Policy, call: Call): boolean {
   return isExchange && orderOf(names, call)?.confirms === false
 }
 
-/** An order's id shows none of its terms, so only one that the gate has judged and signed may be pre-signed. */
+/** An order's id shows none of its terms, so only one that the gate has judged and recorded may be pre-signed. */
 export async function assertOrdersSeen({ gate, ruling }: Context): Promise<void> {
   const { names } = ruling.policy
   for (const call of ruling.intent.calls) {

@@ -35,7 +35,11 @@ export async function issue(clearance: Clearance): Promise<Decision | Repeat> {
 }
 
 async function signIntent({ account: { executor }, ledger }: Gate, intent: Intent): Promise<Hex> {
-  if (hashOf(intent) !== intent.hash || !executor.sign)
+  if (!executor.sign)
+    throw new Refusal('CANNOT_SIGN', `the ${executor.name} executor sends transactions only`, {
+      hint: 'The order is recorded. Pre-sign it with setPreSignature.',
+    })
+  if (hashOf(intent) !== intent.hash)
     throw new Refusal('INTENT_CHANGED', 'what would be signed is not what the gate checked')
   const signature = await executor.sign(intent)
   // An account may be slow to sign, and a signature that has been given cannot be taken back.

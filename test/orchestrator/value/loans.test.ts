@@ -3,6 +3,7 @@ import { beforeAll, describe, expect, it } from 'vitest'
 import { statusLines } from '../../../orchestrator/cli/views/status.ts'
 import { createWatcher } from '../../../orchestrator/monitor/index.ts'
 import { revoke } from '../../../orchestrator/owner/index.ts'
+import { startProxy } from '../../../sandbox/provider/proxy.ts'
 import { STRANGER } from '../../support/chain.ts'
 import { MARKET } from '../../support/lenders.ts'
 import { LONG } from '../../support/long.ts'
@@ -132,13 +133,11 @@ describe('debt', LONG, () => {
     await chain.client.setAutomine(false)
     const first = w.send(s.borrow(m.usdc, usdc(15_000)))
     await pooled(chain)
-    const second = w.send(s.borrow(m.usdc, usdc(15_001)))
-    await w.check(s.approve(m.usdc, m.pool, 1n))
-    await new Promise((resolve) => setTimeout(resolve, 1500))
+    expect((await w.check(s.borrow(m.usdc, usdc(15_002)))).code).toBe('DEBT_PENDING')
     await chain.client.setAutomine(true)
     await chain.client.mine({ blocks: 1 })
     expect((await first).status).toBe('executed')
-    expect(await second).toMatchObject({ status: 'blocked', code: 'HEALTH_TOO_LOW' })
+    await w.refuses(s.borrow(m.usdc, usdc(15_001)), 'invariants', 'HEALTH_TOO_LOW')
   })
 
   it.each([false, true])(
@@ -265,6 +264,35 @@ describe('rights', LONG, () => {
     ])
   })
 
+  it('include an order that an executor which cannot sign only pre-signs', async () => {
+    const w = await setUpTreasury(m, { presets: ['cow'] })
+    const s = callsFor(m, w.wallet.address)
+    w.gate.account.executor.sign = undefined
+    const order = await s.order()
+    expect(await w.send({ typedData: m.cowSdk.typedData(order) })).toMatchObject({
+      status: 'failed',
+      code: 'CANNOT_SIGN',
+    })
+    const preSign = call(m.cow, FN.preSign, [m.cowSdk.uid(order, w.wallet.address), true])
+    await w.lands({ calls: [s.approve(m.usdc, m.relayer, usdc(2000)), preSign] })
+    await m.cowSdk.fill(order, w.wallet.address)
+    expect(await lost(w)).toBe(10)
+    await expectCleanBooks(w)
+  })
+
+  it('include orders, which stay within outflow caps together', async () => {
+    const w = await setUpTreasury(m, {
+      presets: ['cow'],
+      invariants: { outflows: [{ asset: 'USDC', max: '3000 USDC' }] },
+    })
+    const sign = async (validTo = 0) => {
+      const order = await callsFor(m, w.wallet.address).order()
+      return w.send({ typedData: m.cowSdk.typedData({ ...order, validTo: order.validTo + validTo }) })
+    }
+    expect((await sign()).status).toBe('signed')
+    expect((await sign(1)).code).toBe('OUTFLOW_CAP')
+  })
+
   it('include orders, which `revoke` cancels', async () => {
     const w = await setUpTreasury(m, { presets: ['cow'] })
     const s = callsFor(m, w.wallet.address)
@@ -318,6 +346,34 @@ describe('interest-bearing tokens', LONG, () => {
     expect((await w.status()).budgets[0]).toMatchObject({ used: '105 aUSDC' })
   })
 })
+
+it(
+  'costs a payment, and an idle look, no node call more than a policy with no prices does',
+  LONG,
+  async () => {
+    const proxy = await startProxy(chain.url)
+    const rules = [openRule('pay', ['USDC'], 'transfer(address,uint256)')]
+    const plain = {
+      presets: false as const,
+      invariants: { losses: undefined, debts: undefined, outflows: [{ asset: 'USDC', max: '9 USDC' }] },
+    }
+    const costs = []
+    for (const setUp of [plain, {}]) {
+      const w = await setUpTreasury(m, { ...setUp, policy: { rules }, config: { rpcUrl: proxy.url } })
+      const look = watch(w)
+      const reads = async (work: () => Promise<unknown>): Promise<number> => {
+        await work()
+        proxy.reset()
+        await work()
+        return proxy.calls.filter(({ method }) => ['eth_call', 'eth_simulateV1'].includes(method)).length
+      }
+      costs.push([await reads(() => w.lands(transfer('USDC', STRANGER, '1 USDC'))), await reads(look)])
+    }
+    await proxy.close()
+    console.log(costs)
+    expect(costs[1]).toEqual(costs[0])
+  },
+)
 
 describe('the watcher', LONG, () => {
   it('warns once of each fall in health, and names a liquidation at either lender', async () => {

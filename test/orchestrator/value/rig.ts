@@ -68,12 +68,14 @@ export type TreasurySetUp = {
   invariants?: object
   presets?: false | string[]
   approval?: object
+  config?: object
 }
 
 /** A wallet with 200,000 USDC, 200 WETH and 10,000 DAI, whose policy `policy add` wrote. */
 export async function setUpTreasury(m: Market, setUp: TreasurySetUp = {}): Promise<TestWorkspace> {
   const { chain } = m
   const w = await setUpWorkspace(chain, {
+    config: setUp.config,
     policy: { tokens: pricedTokens(m), rules: [], ...setUp.policy },
     invariants: setUp.presets === false ? { ...LIMITS, ...setUp.invariants } : {},
   })

@@ -9,14 +9,15 @@ import {
   parseAbiParameters,
   zeroAddress,
 } from 'viem'
-import { beforeAll, describe, expect, it } from 'vitest'
+import { afterAll, beforeAll, describe, expect, it } from 'vitest'
 import type { Action } from '../../../orchestrator/model/index.ts'
 import { policyWarnings } from '../../../orchestrator/owner/index.ts'
+import { type RpcProxy, startProxy } from '../../../sandbox/provider/proxy.ts'
 import { calldata, STRANGER } from '../../support/chain.ts'
 import type { Order, Trade } from '../../support/exchanges.ts'
 import { LONG } from '../../support/long.ts'
 import { usdc } from '../../support/trading.ts'
-import { openRule, type TestWorkspace, useChain } from '../../support/workspace.ts'
+import { closeWorkspaces, openRule, type TestWorkspace, useChain } from '../../support/workspace.ts'
 import {
   call,
   callsFor,
@@ -289,6 +290,22 @@ const v4Swap = (take: Address): [Hex, Hex] => {
   ]
   return ['0x10', input('bytes,bytes[]', ['0x060c0e', inputs])]
 }
+/** Laid out for an older router. This one reads the minimum as the input, and the path's length as the minimum. */
+const misread = (): Action => {
+  const path = [[m.usdc, 3000n, 60, zeroAddress, '0x']]
+  const inputs = [
+    input('address,uint256,bool', [zeroAddress, ether(0.1), false]),
+    input('(address,(address,uint256,int24,address,bytes)[],uint128,uint128)', [
+      [zeroAddress, path, 0n, ether(0.1)],
+    ]),
+    input('address,address,uint256', [m.usdc, SENDER, 0n]),
+  ]
+  return {
+    ...execute(['0x10', input('bytes,bytes[]', ['0x0b070e', inputs])]),
+    value: ether(0.1),
+    expect: [{ kind: 'send', asset: 'ETH', amount: '0.1 ETH' }],
+  }
+}
 const MINT = 'mint((address,address,uint24,int24,int24,uint256,uint256,uint256,uint256,address,uint256))'
 const INCREASE = 'increaseLiquidity((uint256,uint256,uint256,uint256,uint256,uint256))'
 const COLLECT = 'collect((uint256,address,uint128,uint128))'
@@ -420,6 +437,7 @@ const HARMFUL: [string, code: string, Build][] = [
         input('address,address,uint256', [m.usdc, SENDER, usdc(197)]),
       ]),
   ],
+  ['router: a minimum that this version does not read as one', 'SWAP_LIMIT_NOT_ENFORCED', misread],
   ['router: no minimum', 'NO_MINIMUM_OUTPUT', () => execute(v3Swap(SENDER, ether(0.1), 0n))],
   ['router: a minimum of half', 'LOSS_PER_ACTION', () => sell({ slippageBps: 5000 })],
   [
@@ -545,7 +563,9 @@ function openPolicy(shop: Address, inflated: Address): object {
     [[shop], 'buy()'],
   ]
   const rules = open.flatMap(([to, ...signatures], group) =>
-    signatures.map((signature, index) => openRule(`open-${group}-${index}`, to, signature)),
+    signatures.map((signature, index) =>
+      openRule(`open-${group}-${index}`, to, signature, { maxValue: '1 ETH' }),
+    ),
   )
   const token = (address: Address, decimals: number, more: object) => ({ address, decimals, ...more })
   return {
@@ -597,9 +617,25 @@ async function stock(s: Scene, extra: Address[]): Promise<void> {
 }
 
 describe.each([
-  ['plain', false],
-  ['guarded', true],
-])('a %s wallet', LONG, (_, guarded) => {
+  ['a plain wallet', false, []],
+  ['a guarded wallet', true, []],
+  [
+    'a wallet whose node has no traces',
+    false,
+    ['debug_traceCall', 'debug_traceTransaction', 'debug_traceBlockByNumber'],
+  ],
+])('%s', LONG, (_, guarded, missingMethods) => {
+  let proxy: RpcProxy
+  let config: object
+  beforeAll(async () => {
+    proxy = await startProxy(chain.url)
+    proxy.faults = { missingMethods }
+    config = { rpcUrl: proxy.url }
+  })
+  afterAll(async () => {
+    await closeWorkspaces()
+    await proxy.close()
+  })
   const sceneOf = (w: TestWorkspace, shop = thief, inflated = thief): Scene => ({
     ...callsFor(m, w.wallet.address),
     w,
@@ -611,7 +647,7 @@ describe.each([
   describe('with the presets that `policy add` wrote', () => {
     let scene: Scene
     beforeAll(async () => {
-      scene = sceneOf(await setUpTreasury(m, { guarded }))
+      scene = sceneOf(await setUpTreasury(m, { guarded, config }))
     }, 120_000)
 
     it('is warned of nothing', () => expect(policyWarnings(scene.w.gate.draft())).toEqual([]))
@@ -639,9 +675,9 @@ describe.each([
       await chain.write(m.usdc, 'transfer(address,uint256)', [inflated, usdc(500)])
       // It answers every call with true, as a flash loan's receiver must.
       await chain.client.setCode({ address: thief, bytecode: '0x600160005260206000f3' })
-      strict = sceneOf(await setUpTreasury(m, { guarded }), shop, inflated)
+      strict = sceneOf(await setUpTreasury(m, { guarded, config }), shop, inflated)
       open = sceneOf(
-        await setUpTreasury(m, { guarded, presets: false, policy: openPolicy(shop, inflated) }),
+        await setUpTreasury(m, { guarded, config, presets: false, policy: openPolicy(shop, inflated) }),
         shop,
         inflated,
       )
