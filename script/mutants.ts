@@ -53,7 +53,7 @@ const THRIFT: Mutant[] = [
   {
     name: 'thrift-fall',
     file: 'orchestrator/monitor/watch/stillness.ts',
-    remove: 'hasFallen || ',
+    remove: 'hasFallen ||',
     caughtBy: quietTest('finds on such a node'),
   },
   {
@@ -238,7 +238,8 @@ const SIGNING: Mutant[] = [
   {
     name: 'hash-of-a-message',
     file: gate('lifecycle/issue'),
-    remove: 'hashOf(intent) !== intent.hash || ',
+    remove: 'hashOf(intent) !== intent.hash',
+    put: 'false',
     caughtBy: eachCheck('a changed message is not signed'),
   },
   {
@@ -293,7 +294,7 @@ const VALUE: Mutant[] = (
     [
       'in-flight',
       'policy/invariants/judge',
-      'worth?.isRisky',
+      "[...own, ...others].includes('loan')",
       'false',
       valueTest('loans', 'does not rise twice'),
     ],

@@ -25,6 +25,7 @@ import {
   debtBalances,
   type LoanChange,
   loanChangeOf,
+  mayTakeCollateral,
   mendingOf,
   raisesDebt,
   type Scene,
@@ -114,6 +115,11 @@ function preparesMending({ scene }: Appraised, later: readonly Appraised[]): boo
   return loans.length > 0 && effect.after <= needed + needed / 100n
 }
 
+function riskOf(calls: readonly Appraised[]): Worth['risks'] {
+  if (calls.some(({ loans }) => raisesDebt(loans) || loans.weakened.length > 0)) return 'loan'
+  return calls.some(({ scene }) => mayTakeCollateral(scene)) ? 'collateral' : undefined
+}
+
 /** Values an action call by call. A gain in one makes up for no loss in another. */
 export function appraiseCalls(subject: Subject): Appraisal {
   const { policy, matches } = subject.ruling
@@ -163,16 +169,14 @@ export function appraiseCalls(subject: Subject): Appraisal {
         base: sum(traced) + sum(changes.map(([token, change]) => worthOf(change, rateOf(token) ?? 0n))),
         rates,
         stakes: own.flatMap(({ stakes }) => stakes),
-        isRisky:
-          (limits.debts && own.some(({ loans }) => raisesDebt(loans) || loans.weakened.length > 0)) ||
-          undefined,
+        risks: limits.debts && riskOf(own),
         spared: spared.slice(start, end).every(Boolean)
           ? spared.includes('much')
             ? 'all'
             : 'spending'
           : undefined,
       }
-      return limits.losses || worth.isRisky || worth.spared ? worth : undefined
+      return limits.losses || worth.risks || worth.spared ? worth : undefined
     },
     check() {
       for (const [index, { scene, loans, loss }] of calls.entries()) {

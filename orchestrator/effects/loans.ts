@@ -89,6 +89,19 @@ export function raisesDebt({ owed, unexplained, delegates }: LoanChange): boolea
   return delegates || unexplained.size > 0 || [...owed.values()].some((change) => change > 0n)
 }
 
+/** Whether a call could leave less behind a loan. With no debt yet, no health factor shows that. */
+export function mayTakeCollateral({ measured, positions, index, outcome, lending }: Scene): boolean {
+  const pledged = (holdings: Holdings | undefined): bigint =>
+    holdings?.positions.find(({ kind }) => kind === 'collateral')?.amount ?? 0n
+  return (
+    outcome.effects.some((one) => one.kind === 'send' && outcome.accruing?.has(one.asset.address)) ||
+    positions.venues.some(({ venue, states }) => {
+      const isPoolCalled = venue.at === measured.steps[index]?.call.to && states[index]?.debtUsd !== undefined
+      return (isPoolCalled && !lending) || pledged(states[index + 1]) < pledged(states[index])
+    })
+  )
+}
+
 /** The wallet's balance of each debt token in one state. */
 export function debtBalances(
   { readings, debtTokens = new Map(), wallet }: Measured,

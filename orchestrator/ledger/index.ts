@@ -46,7 +46,7 @@ export {
 } from './identity.ts'
 export { createLedger, type Database, type Db, type Ledger, type Tx } from './ledger.ts'
 export { openFile, openServer } from './open.ts'
-export { grantsInMotion, knownGrants, type Resumption, readOutstanding, readUses } from './outstanding.ts'
+export { grantsInMotion, knownGrants, type Resumption, readOutstanding } from './outstanding.ts'
 export { redateFuture } from './redate.ts'
 export { absorbed, acceptedBlockOf, recordObservation, seenOf, staleSnapshot } from './registries.ts'
 export { NO_ROOM } from './room.ts'

@@ -1,12 +1,11 @@
 import { max } from '../base/index.ts'
 import type { Fees, Snapshot } from '../chain/index.ts'
 import { type Claim, type Grant, grantKey, isConsumed, NEVER_FALLS, usableAmount } from '../model/index.ts'
-import { type Budget, type BudgetUse, type Commitments, usesOf } from '../policy/index.ts'
+import type { Commitments } from '../policy/index.ts'
 import { readDeferred } from './draws/deferred.ts'
 import type { Db } from './ledger.ts'
 import { liveAllowances } from './rows/allowances.ts'
 import { looksNote } from './rows/looks.ts'
-import { meterSince } from './rows/meters.ts'
 import { liveSignatures, signaturesEndedAfter } from './rows/signatures.ts'
 import { isUndecided, openSteps, type Step, stepsSettledAfter } from './rows/steps.ts'
 
@@ -75,16 +74,6 @@ function stillToCome({ charged, plan }: Step): Claim {
     after: before < NEVER_FALLS ? max(before, after) : after,
   }))
   return { ...plan.claim, outflows: [], parts: undefined, approvals }
-}
-
-/** What is spent and reserved under each budget at a time in seconds. */
-export function readUses(
-  db: Db,
-  budgets: readonly Budget[],
-  reserved: readonly Claim[],
-  now: number,
-): Promise<BudgetUse[]> {
-  return usesOf((meter, since) => meterSince(db, meter, since), budgets, reserved, now)
 }
 
 /** The grants that open steps change. Their figures are in motion until those steps settle. */

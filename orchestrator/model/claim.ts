@@ -44,8 +44,8 @@ export type Worth = {
   stakes: Charge[]
   /** Its stakes are what a signed order sells. */
   isOrder?: boolean
-  /** It raises a debt or lowers a health factor, so no other that does may be in flight. */
-  isRisky?: boolean
+  /** It weakens a `loan`, or takes away `collateral` that a loan on its way may count on. */
+  risks?: 'loan' | 'collateral'
   /** It mends a loan, and is spared the budgets: all of them, or those on what leaves. */
   spared?: 'all' | 'spending'
 }

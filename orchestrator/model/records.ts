@@ -64,7 +64,7 @@ export const claimRecord = partRecord.extend({
       rates: z.array(z.object({ token: wireAddress, rate: storedBigint })),
       stakes: z.array(chargeRecord),
       isOrder: z.boolean().optional(),
-      isRisky: z.boolean().optional(),
+      risks: z.enum(['loan', 'collateral']).optional(),
       spared: z.enum(['all', 'spending']).optional(),
     })
     .optional(),

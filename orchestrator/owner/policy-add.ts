@@ -2,14 +2,23 @@ import type { Hex } from 'viem'
 import { quote } from '../base/index.ts'
 import { readHead, viewAt } from '../chain/index.ts'
 import type { Gate } from '../gate/index.ts'
-import { InputError, NATIVE, resolveAddress, resolveToken } from '../model/index.ts'
+import {
+  describeAmount,
+  InputError,
+  NATIVE,
+  resolveAddress,
+  resolveToken,
+  UNLIMITED,
+} from '../model/index.ts'
 import {
   type DraftTexts,
   defaultActions,
   END,
   familyOf,
   findPreset,
+  type Policy,
   type PolicyWarning,
+  reachOf,
 } from '../policy/index.ts'
 import { createDraftEditor, type DraftEditor, freeName } from './draft-editor.ts'
 import { policyWarnings } from './policy-warnings.ts'
@@ -24,9 +33,26 @@ export type AddOptions = {
 }
 
 /** The draft with a preset added. `missing` are the limits and prices that it still lacks. */
-export type Addition = { texts: DraftTexts; name: string; allows: string; missing: PolicyWarning[] }
+export type Addition = {
+  texts: DraftTexts
+  name: string
+  allows: string
+  missing: PolicyWarning[]
+  notes: string[]
+}
 
-const LACKS = ['NO_PRICE', 'NO_LOSS_LIMIT', 'NO_DEBT_CAP', 'NO_ALLOWANCE_CAP', 'NO_OUTFLOW_CAP']
+/** The limits that a draft lacks, in the order to add them. Prices and a loss budget stand in for outflow caps. */
+function missingIn(policy: Policy): PolicyWarning[] {
+  const warnings = policyWarnings(policy)
+  const withCodes = (...codes: string[]): PolicyWarning[] =>
+    codes.flatMap((code) => warnings.filter((warning) => warning.code === code))
+  const basics = withCodes('NO_PRICE', 'NO_LOSS_LIMIT')
+  return [
+    ...basics,
+    ...withCodes('NO_DEBT_CAP', 'NO_ALLOWANCE_CAP'),
+    ...(basics.length > 0 ? [] : withCodes('NO_OUTFLOW_CAP')),
+  ]
+}
 
 /** Adds a preset to a draft's text, with the tokens and addresses that it reads from the chain. */
 export async function addPreset(gate: Gate, original: DraftTexts, options: AddOptions): Promise<Addition> {
@@ -71,8 +97,23 @@ export async function addPreset(gate: Gate, original: DraftTexts, options: AddOp
     texts: editor.texts(),
     name,
     allows: policy.uses.find((use) => use.name === name)?.words ?? '',
-    missing: policyWarnings(policy).filter(({ code }) => LACKS.includes(code)),
+    missing: missingIn(policy),
+    notes: grossCaps(policy, name),
   }
+}
+
+/** A cap that was written with payments in mind would stop the first real deposit. */
+function grossCaps({ names, limits, rules }: Policy, use: string): string[] {
+  const paid = rules
+    .filter((rule) => rule.use === use)
+    .flatMap(reachOf)
+    .flatMap(({ tokens = [] }) => tokens)
+  return limits.outflows
+    .filter(({ token, to, rule, max }) => paid.includes(token) && !to && !rule && max < UNLIMITED)
+    .map(
+      ({ token, max, window }) =>
+        `the outflow cap of ${describeAmount(names, token, max)}${window ? ` in ${window.text}` : ''} counts deposits and trades too; to bound only payments, give it a "rule"`,
+    )
 }
 
 /** Adds to the entry that allows the same at the same contract, or else writes a new one. Gives its name. */

@@ -78,8 +78,8 @@ const SUPPLY = defineFunction(
   },
 )
 
+// Other contracts have this function too, so only a trace's events show that it was a pool's.
 const WITHDRAW = defineFunction('withdraw(address asset, uint256 amount, address to)', {
-  venues,
   declare({ amount }, names, logs) {
     const [deposit] = scaledTokens(names, logs)
     return deposit && [upTo(deposit, amount(1), names, logs)]

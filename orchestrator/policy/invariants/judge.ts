@@ -74,9 +74,9 @@ function asSale({ worth, rules }: Claim): Claim[] {
 
 /** Debts and health are judged on a trace, which shows nothing of what is still on its way. */
 function assertNoRiskPending(claims: readonly Claim[], pending: readonly Claim[]): void {
-  if ([claims, pending].every((some) => some.some(({ worth }) => worth?.isRisky)))
-    throw new NotYet(
-      'DEBT_PENDING',
-      'another action that raises a debt or lowers a health factor has not landed',
-    )
+  const [own = [], others = []] = [claims, pending].map((some) =>
+    some.flatMap(({ worth }) => worth?.risks ?? []),
+  )
+  if (own.length > 0 && others.length > 0 && [...own, ...others].includes('loan'))
+    throw new NotYet('DEBT_PENDING', 'another action that raises a debt or takes collateral has not landed')
 }

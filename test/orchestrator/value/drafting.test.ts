@@ -29,14 +29,15 @@ const cli = <T>(w: TestWorkspace, ...args: string[]) => runCli<T>(['--dir', w.di
 
 describe('policy add', LONG, () => {
   it('writes Aave and Uniswap together in under 40 lines, and names what is missing', async () => {
-    const w = await setUpWorkspace(chain)
+    const w = await setUpWorkspace(chain, { invariants: { outflows: [{ asset: 'ETH', max: '0.005 ETH' }] } })
     writeFileSync(join(w.dir, POLICY_FILE), '{\n  "version": 1,\n  "chainId": 84532 // a test chain\n}\n')
     const aave = await cli(w, 'policy', 'add', 'aave-v3', '--at', m.pool, '--assets', `${m.usdc},${m.weth}`)
     expect(aave.stdout.replace(/\s+/g, ' ')).toContain('may supply, withdraw and repay USDC and WETH at pool')
     const args = ['policy', 'add', 'uniswap', '--at', m.router, '--assets', 'USDC,WETH', '--json']
-    const { json } = await cli<{ missing: { code: string }[] }>(w, ...args)
+    const { json } = await cli<{ missing: { code: string }[]; notes: string[] }>(w, ...args)
+    expect(json.notes).toEqual([expect.stringContaining('0.005 ETH counts deposits and trades too')])
     expect(new Set(json.missing.map(({ code }) => code))).toEqual(
-      new Set(['NO_PRICE', 'NO_LOSS_LIMIT', 'NO_ALLOWANCE_CAP', 'NO_OUTFLOW_CAP']),
+      new Set(['NO_PRICE', 'NO_LOSS_LIMIT', 'NO_ALLOWANCE_CAP']),
     )
     const { policy } = readDraftTexts(w.dir)
     expect(policy.split('\n').length).toBeLessThan(25)

@@ -1,6 +1,7 @@
 import { maxUint256 } from 'viem'
 import { beforeAll, describe, expect, it } from 'vitest'
 import { statusLines } from '../../../orchestrator/cli/views/status.ts'
+import type { Action } from '../../../orchestrator/model/index.ts'
 import { createWatcher } from '../../../orchestrator/monitor/index.ts'
 import { revoke } from '../../../orchestrator/owner/index.ts'
 import { startProxy } from '../../../sandbox/provider/proxy.ts'
@@ -130,13 +131,34 @@ describe('debt', LONG, () => {
 
   it('does not rise twice on one reading', async () => {
     const { w, s } = await borrower()
-    await chain.client.setAutomine(false)
-    const first = w.send(s.borrow(m.usdc, usdc(15_000)))
-    await pooled(chain)
-    expect((await w.check(s.borrow(m.usdc, usdc(15_002)))).code).toBe('DEBT_PENDING')
-    await chain.client.setAutomine(true)
-    await chain.client.mine({ blocks: 1 })
-    expect((await first).status).toBe('executed')
+    /** Tries some actions while another is in the pool. */
+    async function beside(first: Action, others: Action[]): Promise<(string | undefined)[]> {
+      const { settings } = w.gate
+      const { waitMs } = settings
+      await chain.client.setAutomine(false)
+      const sending = w.send(first)
+      await pooled(chain)
+      settings.waitMs = 100
+      const codes = []
+      for (const action of others) codes.push((await w.check(action)).code)
+      settings.waitMs = waitMs
+      await chain.client.setAutomine(true)
+      await chain.client.mine({ blocks: 1 })
+      expect((await sending).status).toBe('executed')
+      return codes
+    }
+    const withdrawals = [s.withdraw(m.weth, ether(10)), s.release(ether(10))]
+    expect(await beside(s.release(ether(1)), [...withdrawals, s.take(usdc(1))])).toEqual([
+      undefined,
+      undefined,
+      'DEBT_PENDING',
+    ])
+    const riskier = [
+      s.borrow(m.usdc, usdc(15_002)),
+      ...withdrawals,
+      call(m.pool, FN.collateral, [m.weth, false]),
+    ]
+    expect(await beside(s.borrow(m.usdc, usdc(15_000)), riskier)).toEqual(riskier.map(() => 'DEBT_PENDING'))
     await w.refuses(s.borrow(m.usdc, usdc(15_001)), 'invariants', 'HEALTH_TOO_LOW')
   })
 
@@ -370,7 +392,6 @@ it(
       costs.push([await reads(() => w.lands(transfer('USDC', STRANGER, '1 USDC'))), await reads(look)])
     }
     await proxy.close()
-    console.log(costs)
     expect(costs[1]).toEqual(costs[0])
   },
 )
