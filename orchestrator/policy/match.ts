@@ -42,7 +42,7 @@ const ALLOWED = VALUE_TOO_HIGH + 1
 
 /** What a refusal at the policy stage suggests. */
 const POLICY_HINT =
-  'Change the action, or have the owner change the policy and run `interlock policy anchor`.'
+  'Change the action, or have the owner change the policy (`interlock policy suggest` shows how) and run `interlock policy anchor`.'
 
 /**
  * Finds every rule that allows a call, and each call inside its `multicall`. Throws a `Refusal` that

@@ -4,7 +4,10 @@ import { statusLines } from '../../../orchestrator/cli/views/status.ts'
 import type { Action } from '../../../orchestrator/model/index.ts'
 import { createWatcher } from '../../../orchestrator/monitor/index.ts'
 import { revoke } from '../../../orchestrator/owner/index.ts'
+import { consoleRoutes } from '../../../orchestrator/servers/console/routes.ts'
+import { consoleLink, startHttpServer } from '../../../orchestrator/servers/index.ts'
 import { startProxy } from '../../../sandbox/provider/proxy.ts'
+import { chromiumPath, launchBrowser, openTab } from '../../support/browser.ts'
 import { STRANGER } from '../../support/chain.ts'
 import { MARKET } from '../../support/lenders.ts'
 import { LONG } from '../../support/long.ts'
@@ -201,6 +204,24 @@ describe('debt', LONG, () => {
       await expectCleanBooks(w)
     },
   )
+})
+
+it.skipIf(!chromiumPath)('the console shows positions, health, debt and the loss budget', LONG, async () => {
+  const { w, s } = await borrower()
+  await w.lands({ calls: [s.borrow(m.usdc, usdc(10_000)), s.take(usdc(20_000))] })
+  const token = 'a-long-enough-token-for-the-console'
+  const server = await startHttpServer({ port: 0, token, routes: consoleRoutes(w.gate) })
+  const browser = await launchBrowser()
+  try {
+    const { page, faults } = await openTab(browser, consoleLink(server.url, token))
+    const read = async (): Promise<string> => (await page.locator('#app').innerText()).replace(/\s+/g, ' ')
+    await expect
+      .poll(read, { timeout: 30_000 })
+      .toMatch(/losses in 24h.*Positions and debt.*of 50000 USD.*pool 3\.[23].*collateral/is)
+    expect(faults).toEqual([])
+  } finally {
+    await Promise.all([browser.close(), server.close()])
+  }
 })
 
 describe('rights', LONG, () => {
