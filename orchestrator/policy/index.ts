@@ -18,8 +18,6 @@ export type { WritePolicy } from './evidence/write-policy.ts'
 export { hasGrown, isMet, type Need } from './invariants/approval-needs.ts'
 export { checkFees, checkMinBalances, takenBy } from './invariants/balances.ts'
 export {
-  type Budget,
-  type BudgetUse,
   budgetAmount,
   budgetScope,
   type MeterReader,
