@@ -27,7 +27,8 @@ export type ForkOptions = Pick<SandboxOptions, 'dir' | 'port' | 'keeperhub' | 'n
  * and takes over its holdings, so the gate runs unchanged and nothing that it signs is valid for the real wallet.
  */
 export async function startFork({ dir: real, onProgress, ...options }: ForkOptions): Promise<Dev> {
-  const config = readConfig(real)
+  const { safe, ...written } = readConfig(real)
+  const config = { ...written, wallet: safe?.address ?? written.wallet }
   const { names } = readDraft(real, config.wallet)
   await assertChain(options.forkUrl, config.chainId)
   const dir = throwawayDir('fork')
@@ -37,6 +38,7 @@ export async function startFork({ dir: real, onProgress, ...options }: ForkOptio
   const notes = [
     `The wallet stands in for ${getAddress(config.wallet)}, with its ETH, its policy's ERC-20 balances and its allowances.`,
     'Budgets start empty. NFTs, a delegate, and positions that a protocol keeps by address are not carried over.',
+    ...(safe ? ["The stand-in is a plain wallet, so the Safe's module is not rehearsed."] : []),
   ]
   const sandbox = await startSandbox({
     ...options,

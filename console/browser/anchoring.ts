@@ -26,6 +26,6 @@ export function compareAnchors(trail: Trail, facts: ChainFacts | undefined): Anc
     const isSound = index < (trail.firstBroken?.index ?? Infinity)
     if (isSound && index >= furthest.reach) furthest = { reach: index + 1, block: String(block) }
   }
-  const { problems, notes } = judgeAnchors(history, seen, facts.status.wallet)
+  const { problems, notes } = judgeAnchors(history, seen, facts.status.safe?.operator ?? facts.status.wallet)
   return { ...furthest, problems: problems.map(({ reason }) => reason), notes }
 }

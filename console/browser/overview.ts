@@ -3,6 +3,7 @@ import { outflowCharts } from './chart.ts'
 import { type Child, h } from './dom.ts'
 import type { Model } from './model.ts'
 import { aside, badge, card, facts, notice, rowLinks, table } from './parts.ts'
+import { safeCard } from './safe.ts'
 import { standing } from './standing.ts'
 import { payloadOf, type Trail } from './trail.ts'
 import { percent, records, shorten, units } from './values.ts'
@@ -112,7 +113,7 @@ export function overview(model: Model): Child {
         card('Outflow over time', model.isComplete ? outflowCharts(trail) : aside('Reading the trail…')),
         card('Latest decisions', rowLinks(recent, 'No action has been proposed.')),
       ),
-      hasLimits && h('div', 'stack', limits(status, trail)),
+      hasLimits && h('div', 'stack', status.safe && safeCard(status.safe), limits(status, trail)),
     ),
   ]
 }

@@ -13,19 +13,31 @@ import {
   type Transaction,
 } from '../chain/index.ts'
 import { walletTransfers } from '../effects/index.ts'
+import type { Ledger } from '../ledger/index.ts'
 import { type Call, ETHER, Refusal } from '../model/index.ts'
 import type { EventLog, Transfer } from '../protocols/index.ts'
 import type { Account, History } from './account.ts'
+import { recordedAction } from './safe/records.ts'
 
 /** Whose acts to read, and from where. */
-export type Lens = { rpc: Rpc; chainId: number; wallet: Address; history: History }
+export type Lens = {
+  rpc: Rpc
+  ledger: Ledger
+  chainId: number
+  wallet: Address
+  sender: Address
+  history: History
+}
 
-/** A transaction in which the wallet made a call: by its own nonce, for a sponsor, or as its delegate was told. */
+/** A transaction in which the sender made a call: by its own nonce, for a sponsor, or as its delegate was told. */
 export type Act = {
   route: 'direct' | 'sponsored' | 'delegated'
   hash: Hex
   /** Nothing if it created a contract. */
   call: Call | undefined
+  /** The wallet that it acted for, whose `changes` these are, and the calls that it had that make. */
+  wallet: Address
+  calls: readonly Call[]
   succeeded: boolean
   /** The gas that the wallet itself paid. */
   fee: bigint
@@ -43,11 +55,18 @@ const TOO_LARGE = ['NODE_ANSWER_TOO_LARGE', 'TRACE_TOO_LARGE']
 /** The lens on a wallet's acts. */
 export function lensOf({
   rpc,
+  ledger,
   chainId,
   wallet,
+  sender,
   account,
 }: Omit<Lens, 'history'> & { account: Account }): Lens {
-  return { rpc, chainId, wallet, history: account.history }
+  return { rpc, ledger, chainId, wallet, sender, history: account.history }
+}
+
+/** What one of the sender's calls makes which wallet do. It may be from before or after that wallet was the gate's. */
+async function unwrap({ ledger, history, sender }: Lens, call: Call): Promise<Pick<Act, 'wallet' | 'calls'>> {
+  return (await recordedAction(ledger, call)) ?? { wallet: sender, ...history.unwrap(call) }
 }
 
 /** A trace that the node lacks, or that is too large to examine, is no trace. Any other failure is thrown. */
@@ -74,9 +93,9 @@ function changesOf(wallet: Address, moves: Transfer[], logs: EventLog[]): Map<Ad
 
 /** The act that a transaction shows on its face, if it is the wallet's own or a sponsor's for it. */
 export async function readPlainAct(lens: Lens, transaction: Transaction): Promise<Act | undefined> {
-  const { rpc, wallet } = lens
+  const { rpc, sender } = lens
   const { hash, from, to, value, input } = transaction
-  const isDirect = from === wallet
+  const isDirect = from === sender
   const call = isDirect
     ? to
       ? { to, value, data: input }
@@ -87,13 +106,16 @@ export async function readPlainAct(lens: Lens, transaction: Transaction): Promis
   const succeeded = status === 'success'
   const ranCode = succeeded && gasUsed > PLAIN_GAS
   const trace = ranCode ? await traceTransaction(rpc, hash) : undefined
-  const paid = call ? lens.history.innerCalls(call) : [{ to: ETHER.address, value }]
+  const { wallet, calls } = call ? await unwrap(lens, call) : { wallet: sender, calls: [] }
+  const paid = call ? calls : [{ to: ETHER.address, value }]
   const moves =
     trace?.moves ?? paid.map(({ to, value }) => ({ asset: ETHER, from: wallet, to, amount: value }))
   return {
     route: isDirect ? 'direct' : 'sponsored',
     hash,
     call,
+    wallet,
+    calls,
     succeeded,
     fee: isDirect ? fee : 0n,
     logs,
@@ -107,7 +129,7 @@ export type Traced = Pick<CallTrace, 'frames' | 'moves'> & { hash: Hex }
 
 /** The traces that name the wallet, of a block's transactions that are not `known`. Nothing if the node has none. */
 export function traceBlock(
-  { rpc, wallet }: Lens,
+  { rpc, sender }: Lens,
   block: Block,
   known: readonly Act[],
 ): Promise<Traced[] | undefined> {
@@ -119,7 +141,7 @@ export function traceBlock(
         const result = results[index]?.result
         const isNew = !known.some((act) => act.hash === hash)
         // A transaction whose trace is missing may be the very one.
-        const mayConcern = isNew && (!result || JSON.stringify(result).toLowerCase().includes(wallet))
+        const mayConcern = isNew && (!result || JSON.stringify(result).toLowerCase().includes(sender))
         return mayConcern ? [{ hash, ...readCallTree(frameSchema.parse(result)) }] : []
       }),
     ),
@@ -127,19 +149,54 @@ export function traceBlock(
 }
 
 /** The acts in which a delegate made the wallet call out. */
-export async function readDelegatedActs({ rpc, wallet }: Lens, traced: readonly Traced[]): Promise<Act[]> {
+export async function readDelegatedActs(lens: Lens, traced: readonly Traced[]): Promise<Act[]> {
+  const { rpc, sender } = lens
   const acts: Act[] = []
   for (const { hash, frames, moves } of traced) {
     const [made, paid] = [
-      frames.filter(({ from }) => from === wallet),
-      moves.filter(({ from }) => from === wallet),
+      frames.filter(({ from }) => from === sender),
+      moves.filter(({ from }) => from === sender),
     ]
     if (made.length + paid.length === 0) continue
     const { logs } = await needReceipt(rpc, hash)
     const [only] = made.length === 1 ? made : []
     const call = only && { to: only.to, value: paid[0]?.amount ?? 0n, data: only.input }
+    const { wallet, calls } = call ? await unwrap(lens, call) : { wallet: lens.wallet, calls: [] }
     const changes = changesOf(wallet, moves, logs)
-    acts.push({ route: 'delegated', hash, call, succeeded: true, fee: 0n, logs, changes, seesEther: true })
+    acts.push({
+      route: 'delegated',
+      hash,
+      call,
+      wallet,
+      calls,
+      succeeded: true,
+      fee: 0n,
+      logs,
+      changes,
+      seesEther: true,
+    })
   }
   return acts
+}
+
+/** The act in someone else's transaction that one of the `senderEvents` proves, whether or not the node can trace it. */
+export async function readProvenAct(lens: Lens, hash: Hex): Promise<Act> {
+  const { rpc, wallet } = lens
+  const trace = await traceTransaction(rpc, hash)
+  const [traced] = trace ? await readDelegatedActs(lens, [{ hash, ...trace }]) : []
+  if (traced) return traced
+  const { logs } = await needReceipt(rpc, hash)
+  const changes = changesOf(wallet, [], logs)
+  return {
+    route: 'delegated',
+    hash,
+    call: undefined,
+    wallet,
+    calls: [],
+    succeeded: true,
+    fee: 0n,
+    logs,
+    changes,
+    seesEther: false,
+  }
 }

@@ -5,6 +5,7 @@ export {
   lensOf,
   readDelegatedActs,
   readPlainAct,
+  readProvenAct,
   traceBlock,
   traceTransaction,
 } from './acts.ts'
@@ -25,4 +26,24 @@ export { executionTypedData } from './keeperhub/sponsored.ts'
 export { keeperHubWarnings } from './keeperhub/warnings.ts'
 export { createLocalAccount, type LocalOptions } from './local/account.ts'
 export type { Verified } from './plans.ts'
+export { createSafeAccount } from './safe/account.ts'
+export { batchFile } from './safe/batch-file.ts'
+export { EACH_RECIPIENT, type ModuleBudget } from './safe/budgets.ts'
+export { spentOf } from './safe/charges.ts'
+export { compileForModule, tryCompile } from './safe/compile.ts'
+export { carry, wrapForModule } from './safe/envelope.ts'
+export { gateOnlyOf, idleRulesOf, type ThiefsFigure, thiefsFigure } from './safe/figure.ts'
+export { recordModule } from './safe/records.ts'
+export { moduleDisabled, moduleOutOfStep } from './safe/route.ts'
+export {
+  anchorOf,
+  capsOf,
+  controlsOf,
+  gaugesOf,
+  type Installation,
+  listedOf,
+  readTogether,
+  type SafeControls,
+  SENTINEL,
+} from './safe/state.ts'
 export { isSignedCall, signCall, signTypedData } from './signer.ts'

@@ -11,7 +11,7 @@ import {
   unloggedLosses,
   worstCase,
 } from '../effects/index.ts'
-import { type Bound, type Claim, NATIVE, type Plan } from '../model/index.ts'
+import { type Bound, type Call, type Claim, NATIVE, type Plan } from '../model/index.ts'
 import { type Ruling, takenBy } from '../policy/index.ts'
 
 /** What an authorization costs, and running the new delegate's receive function. */
@@ -29,6 +29,8 @@ export type Verified = {
   submitted: string[][]
   /** For each call, the most that its swaps can take of each token. */
   sold: Map<Address, bigint>[]
+  /** The transaction that was last authorized for these calls. `isHandedOver` if a remote executor may still send it. */
+  replaces?: { call: Call; isHandedOver: boolean }
 }
 
 /** The calls from `start` up to `end`, as one transaction. `worst` is what their declarations let leave. */

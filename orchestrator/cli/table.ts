@@ -203,6 +203,22 @@ export const COMMANDS: Record<string, CommandSpec[]> = {
       load: async () => ({ run: (await import('./commands/guard.ts')).remove }),
     },
     {
+      usage: 'safe install',
+      summary: 'Keep the funds in a Safe, whose module holds even a stolen key to the policy (owner)',
+      options: {
+        '--safe <address>': 'the Safe',
+        '--module <address>': 'a module that is deployed already (default: deploy one)',
+        ...PRINT,
+      },
+      load: async () => ({ run: (await import('./commands/safe.ts')).install }),
+    },
+    {
+      usage: 'safe remove',
+      summary: "Have the Safe disable its module, and make the gate's key the wallet again",
+      options: PRINT,
+      load: async () => ({ run: (await import('./commands/safe.ts')).remove }),
+    },
+    {
       usage: 'guardian set <address>',
       summary: 'Name the guardian, or "none" (owner)',
       options: PRINT,
@@ -286,6 +302,7 @@ export const COMMANDS: Record<string, CommandSpec[]> = {
 export const GROUPS: Record<string, string> = {
   policy: 'Edit, check, compare, replay and anchor the policy files',
   guard: 'Install and remove the EIP-7702 guard',
+  safe: "Install and remove a Safe's module",
   guardian: 'Name the key that may freeze and lower caps',
   audit: 'Export, verify and anchor the trail',
   watch: 'Follow the chain',

@@ -18,7 +18,7 @@ import type { Call, Terms } from '../model/index.ts'
 export type PricedCall = { call: Call; terms: Terms; rollupFee: bigint; fee: bigint }
 
 /** Calls priced and traced on one block. There is no trace if the wallet cannot pay for them. */
-export type Forecast = { head: Head; steps: PricedCall[]; trace: Trace | undefined }
+export type Forecast = { head: Head; fees: Fees; steps: PricedCall[]; trace: Trace | undefined }
 
 /** What `forecastCalls` needs. */
 export type ForecastRequest = {
@@ -28,6 +28,8 @@ export type ForecastRequest = {
   fees: Fees
   /** Someone else may pay for gas, so the wallet need not be able to. */
   maySponsor: boolean
+  /** The calls will go inside someone else's transaction, so they are traced with no fee. */
+  paysNoGas?: boolean
 }
 
 const NO_FEES: Fees = { maxFeePerGas: 0n, maxPriorityFeePerGas: 0n }
@@ -54,10 +56,15 @@ function traceWithin(
   )
 }
 
-function price(rpc: Rpc, { calls, head, fees }: ForecastRequest, limits: bigint[]): Promise<PricedCall[]> {
+function price(
+  rpc: Rpc,
+  { calls, head, fees, paysNoGas }: ForecastRequest,
+  limits: bigint[],
+): Promise<PricedCall[]> {
   return Promise.all(
     calls.map(async (call, index) => {
       const gas = limits[index] ?? PLAIN_GAS
+      if (paysNoGas) return { call, terms: { ...NO_FEES, gas }, rollupFee: 0n, fee: 0n }
       const rollupFee = await readRollupFee(rpc, head, call, gas)
       return { call, terms: { ...fees, gas }, rollupFee, fee: gas * fees.maxFeePerGas + rollupFee }
     }),
@@ -72,9 +79,13 @@ export async function forecastWithin(
   limits: bigint[],
 ): Promise<Forecast> {
   const trace = (fees: Fees): Promise<Trace | undefined> => traceWithin(tracer, request, limits, fees)
-  const [steps, traced] = await Promise.all([price(rpc, request, limits), trace(request.fees)])
+  const [steps, traced] = await Promise.all([
+    price(rpc, request, limits),
+    trace(request.paysNoGas ? NO_FEES : request.fees),
+  ])
   return {
     head: request.head,
+    fees: request.fees,
     steps,
     trace: traced ?? (request.maySponsor ? await trace(NO_FEES) : undefined),
   }
@@ -100,7 +111,8 @@ export async function forecastCalls(
     limits = (rough?.steps ?? []).map(({ gasUsed }) =>
       withHeadroom(gasUsed > PLAIN_GAS ? (gasUsed * 5n) / 4n : gasUsed),
     )
-    if (!rough || hasReverted(rough)) return { head, steps: await price(rpc, request, []), trace: rough }
+    if (!rough || hasReverted(rough))
+      return { head, fees: request.fees, steps: await price(rpc, request, []), trace: rough }
   }
   const first = await attempt(limits)
   if (!first.trace || !hasReverted(first.trace)) return first

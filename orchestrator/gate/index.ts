@@ -10,6 +10,7 @@ export {
   summarizeUse,
 } from './check/index.ts'
 export {
+  changeWallet,
   contractsOf,
   type Effort,
   FEW_PAGES,

@@ -27,7 +27,7 @@ export {
   needsEvents,
   outsideEvents,
 } from './draws/departures.ts'
-export { readLooks, saveFirstLook } from './draws/looks.ts'
+export { readLooks, restartLooks, saveFirstLook } from './draws/looks.ts'
 export { findOrigin, readBookedAfter } from './draws/origin.ts'
 export { bookExcess, bookLoss, bookLost } from './draws/outside.ts'
 export { recordEvent, recordPolicy } from './events.ts'

@@ -68,6 +68,15 @@ export const CODE_TABLE = {
     MULTICALL_NOT_UNDERSTOOD: ['A `multicall` cannot be opened', 'Send the calls one by one'],
     SIGNATURE_NOT_ALLOWED: ['No rule allows the [signature](signatures.md)', NEW_RULE],
     UNKNOWN_TYPED_DATA: ['The typed data is of no known kind', 'See [signatures](signatures.md)'],
+    SAFE_CANNOT_SIGN: [
+      'Nothing signs for a [Safe](safe.md)',
+      'Send a bundle, or use a wallet of its own for x402',
+    ],
+    ALLOWANCE_ALONE: [
+      "A Safe's module clears every allowance when the action ends",
+      'Send it in a bundle with its use',
+    ],
+    MODULE_WOULD_REFUSE: ["The policy allows the call, and a Safe's module does not", 'See the hint'],
     RAW_HASH: ['The message is a hash or binary data, which could authorize anything', 'Sign typed data'],
   },
   effect: {
@@ -84,6 +93,15 @@ export const CODE_TABLE = {
       "The wallet's delegate is a guard whose code is not known",
       'See [the guard](guard.md#a-guard-that-is-not-recognised)',
     ],
+    MODULE_DISABLED: [
+      'The Safe has not enabled its module, or it was halted',
+      '`interlock safe install` gives the call',
+    ],
+    MODULE_OUT_OF_STEP: [
+      "The rules anchored for a Safe's module are not the policy's",
+      'The owner runs `interlock policy anchor`',
+    ],
+    SAFE_UNREADABLE: ['An address under `safe` is no Safe, or no module', 'Correct the address'],
     SWAP_LIMIT_NOT_ENFORCED: [
       "Neither a swap's calldata nor the guard enforces its declared `min` or `max`",
       '[Put the limit in the calldata](price-evidence.md#a-swaps-limits-must-be-enforced)',
@@ -100,7 +118,7 @@ export const CODE_TABLE = {
   },
   invariants: {
     OUTFLOW_CAP: [
-      'A budget would be passed. `details` has `cap`, `used`, `asked`, `left`, and what allowances are `promised`',
+      'A budget would be passed. `details` has `cap`, `used`, `asked`, `left`, what allowances are `promised`, and for a Safe `freesAt`',
       BUDGET,
     ],
     FEE_WINDOW_CAP: ['The budget for fees would be passed. `details` is as above', BUDGET],

@@ -128,6 +128,8 @@ export const planRecord = z.object({
   digest: wireWord,
   /** The rules whose demands for approval were met, in that epoch and under that policy. */
   agreed: z.array(z.string()).optional(),
+  /** What it adds to each of the meters that a Safe's module keeps. */
+  metered: z.array(z.object({ meter: z.string(), amount: storedBigint })).optional(),
   /** What the write policies said of its calls. */
   review: writeReviewSchema.optional(),
 })

@@ -59,7 +59,7 @@ export function affirmCall(
   return {
     contract: 'freezeSwitch',
     functionName: 'affirm',
-    args: [gate.wallet, authorities, storeId, BigInt(snapshot.freezeCount)],
+    args: [gate.sender, authorities, storeId, BigInt(snapshot.freezeCount)],
   }
 }
 
@@ -141,7 +141,7 @@ async function acceptStore(
       return { storeId: state.storeId, lost }
     if (!newStore) await formerIdNote.save(tx, state.storeId)
     // A new id shuts out every copy of the old store, and marks where this trail's anchors start.
-    return { storeId: (await renameStore(tx, gate.chainId, gate.wallet)).storeId, lost }
+    return { storeId: (await renameStore(tx, gate.chainId, gate.sender)).storeId, lost }
   })
 }
 

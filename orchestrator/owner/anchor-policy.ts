@@ -4,6 +4,7 @@ import { type AdminCall, findPolicy, type Gate, observeCurrent } from '../gate/i
 import { recordPolicy } from '../ledger/index.ts'
 import { describeAmount, InputError, UNLIMITED } from '../model/index.ts'
 import { assertNoOpenWords, POLICY_FILE, type Policy } from '../policy/index.ts'
+import { planModuleAnchor } from './anchor-module.ts'
 import { findTokenFaults } from './token-check.ts'
 
 /** The owner's calls that put the draft in force: none if it is in force already. */
@@ -62,6 +63,10 @@ export async function planPolicyAnchor(
     }
     return { token, perSpender: choose('perSpender'), aggregate: choose('aggregate') }
   })
+  const { installation } = gate.account
+  const module =
+    installation &&
+    (await planModuleAnchor(gate, installation, { policy: draft, snapshot, raise: options.raise }))
   await gate.ledger.write((tx) => recordPolicy(tx, draft))
   const isCurrent =
     snapshot.digest === draft.digest &&
@@ -74,7 +79,11 @@ export async function planPolicyAnchor(
   const call: AdminCall = {
     contract: 'policyRegistry',
     functionName: 'setPolicy',
-    args: [gate.wallet, draft.digest, caps, BigInt(snapshot.lowerings)],
+    args: [gate.sender, draft.digest, caps, BigInt(snapshot.lowerings)],
   }
-  return { digest: draft.digest, calls: isCurrent ? [] : [call], notes }
+  return {
+    digest: draft.digest,
+    calls: [...(isCurrent ? [] : [call]), ...(module?.calls ?? [])],
+    notes: [...notes, ...(module?.notes ?? [])],
+  }
 }

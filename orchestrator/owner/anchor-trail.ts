@@ -24,11 +24,11 @@ export type TrailAnchoring = {
 
 /** The trail's head, and the wallet's action that would commit it. */
 export async function planTrailAnchor(gate: Gate): Promise<{ seq: number; head: Hex; request: Request }> {
-  await startLedger(gate.ledger, gate.chainId, gate.wallet)
+  await startLedger(gate.ledger, gate.chainId, gate.sender)
   const { seq, hash: head } = (await gate.ledger.read(trailHead)) as { seq: number; hash: Hex }
   const data = encodeFunctionData({ abi: auditAnchorAbi, functionName: 'anchor', args: [head] })
   const request = {
-    ...callsRequest(gate, [{ to: gate.registries.auditAnchor, value: 0n, data }], []),
+    ...callsRequest(gate, [{ to: gate.registries.auditAnchor, value: 0n, data }], [], undefined, gate.sender),
     builtIn: true,
     summary: `anchor the trail up to entry ${seq}`,
   }
@@ -57,7 +57,7 @@ export async function anchorTrail(gate: Gate): Promise<TrailAnchoring> {
   const standing = await observeCurrent(gate)
   const fault = await gate.ledger.read((db) => findStoreFault(db, standing))
   if (fault || !guardian) throw fault
-  const args = [anchorKeyOf(gate.wallet), head]
+  const args = [anchorKeyOf(gate.sender), head]
   const { hash } = await sendAdmin(gate, guardian, {
     contract: 'auditAnchor',
     functionName: 'anchorKeyed',

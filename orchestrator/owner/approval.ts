@@ -57,7 +57,7 @@ async function findSigner(
   const recovered = await recoverAddress({ hash, signature }).then(lowerAddress, () => undefined)
   if (!approver || recovered === approver) return recovered
   // Whatever contract stands in between, the wallet's own key approves nothing.
-  if (recovered === gate.wallet) return recovered
+  if (recovered === gate.sender) return recovered
   const data = signatureQuestion(hash, signature)
   const [answer] = await readAll(viewAt(gate.rpc, newestBlock(gate).number), [{ target: approver, data }])
   return answer?.ok && answer.data === SIGNATURE_ACCEPTED ? approver : undefined
@@ -72,7 +72,7 @@ export async function approve(gate: Gate, id: string, approval: Approval): Promi
     const { held } = current
     if (
       !signer ||
-      signer === gate.wallet ||
+      signer === gate.sender ||
       !held.demands.some(({ approvers }) => approvers.includes(signer))
     )
       throw new Refusal('NOT_AN_APPROVER', `the signature is not an approver's over decision ${id}`, {

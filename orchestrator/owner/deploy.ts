@@ -9,7 +9,7 @@ export type Roles = { owner: Address; guardian: Address }
 
 /** Refuses a role for the wallet, which could then loosen or sidestep its own rules. */
 export function assertNotWallet(gate: Gate, role: keyof Roles, address: Address): void {
-  if (address === gate.wallet)
+  if (address === gate.sender)
     throw new InputError(
       `the ${role}`,
       'is the wallet itself',
@@ -33,7 +33,7 @@ export async function isDeploymentUnfinished(gate: Gate, roles: Roles): Promise<
 export async function deployRegistries(gate: Gate, payer: LocalAccount, roles: Roles): Promise<Registries> {
   assertNotWallet(gate, 'owner', roles.owner)
   assertNotWallet(gate, 'guardian', roles.guardian)
-  await startLedger(gate.ledger, gate.chainId, gate.wallet)
+  await startLedger(gate.ledger, gate.chainId, gate.sender)
   const deploy = async (contract: keyof Registries): Promise<Address> =>
     (await sendAdmin(gate, payer, creationOf(contract, roles), { isResumable: true })).created as Address
   return {

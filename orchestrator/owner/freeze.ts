@@ -13,7 +13,7 @@ export async function freeze(
   reason: string,
   keys: readonly (() => Promise<LocalAccount | undefined>)[],
 ): Promise<ChainFreeze> {
-  await startLedger(gate.ledger, gate.chainId, gate.wallet)
+  await startLedger(gate.ledger, gate.chainId, gate.sender)
   await gate.ledger.write((tx) => freezeStore(tx, { code: 'FROZEN', reason: printable(reason, 1000) }))
   let outcome: ChainFreeze = { problem: "no guardian's or owner's key is at hand" }
   for (const load of keys) {

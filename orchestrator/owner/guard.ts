@@ -42,6 +42,12 @@ export function removeGuard(gate: Gate, { owner }: Pick<GuardKeys, 'owner'>): Pr
 
 /** The wallet once earlier actions are settled. Affirming would end a freeze, so a frozen wallet is refused. */
 async function settled(gate: Gate): Promise<Snapshot> {
+  if (gate.account.installation)
+    throw new InputError(
+      'interlock.json: safe',
+      'is set',
+      "The guard is for a wallet with a key. A Safe's bundles are atomic without it.",
+    )
   if (!gate.account.guards)
     throw new InputError(
       'interlock.json: executor',

@@ -68,7 +68,7 @@ async function findLost(gate: Gate, lens: Lens, standing: Standing, after: bigin
   for (const block of await findActiveBlocks(gate, lens, standing, after)) {
     for (const act of await Promise.all(block.transactions.map((one) => readPlainAct(lens, one))))
       if (act && !(await gate.ledger.read((db) => findStepByAnyHash(db, act.hash))))
-        found.push({ act, block, calls: act.call ? lens.history.innerCalls(act.call) : [] })
+        found.push({ act, block, calls: act.calls })
   }
   return found
 }
@@ -80,7 +80,7 @@ async function findActiveBlocks(
   { snapshot, state }: Standing,
   after: bigint,
 ): Promise<Block[]> {
-  const { rpc, wallet } = gate
+  const { rpc, sender: wallet } = gate
   const last = snapshot.head.number
   const activity = await findActivity(rpc, { account: wallet, slot: lens.history.relaySlot, after, last })
   const blocks: Block[] = []
@@ -100,7 +100,7 @@ async function findActiveBlocks(
     const start = max(after, end - BLOCKS_AT_ONCE)
     const numbers = Array.from({ length: Number(end - start) }, (_, index) => end - BigInt(index))
     for (const block of await Promise.all(numbers.map((number) => readBlock(rpc, number)))) {
-      missing -= (await walkNonces(lens, block, undefined)).used
+      missing -= (await walkNonces({ ...lens, wallet }, block, undefined)).used
       const transactions = block.transactions.filter(
         (one) => one.from === wallet || lens.history.isRelayed(one),
       )
@@ -114,7 +114,7 @@ function departuresOf(
   { wallet, tokens }: Names,
   { act, calls, block: { number: block } }: Found,
 ): Departure[] {
-  const ether = -(act.changes.get(NATIVE) ?? 0n)
+  const ether = act.wallet === wallet ? -(act.changes.get(NATIVE) ?? 0n) : 0n
   const [first] = calls.filter(({ value }) => value > 0n)
   return [
     ...(ether > 0n ? [{ token: NATIVE, to: first?.to ?? NATIVE, amount: ether, block }] : []),

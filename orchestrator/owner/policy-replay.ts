@@ -116,7 +116,8 @@ function createReplay(gate: Gate): {
     const rules = steps.flatMap(({ claim }) => claim.rules)
     if (rules.includes('interlock:guard') || rules.includes(GAP_RULE)) return
     const calls = steps.flatMap((step) => step.calls)
-    const intent = callsIntent(steps[0]?.order.chainId ?? gate.chainId, gate.wallet, calls)
+    const from = rules.includes('interlock:anchor') ? gate.sender : gate.wallet
+    const intent = callsIntent(steps[0]?.order.chainId ?? gate.chainId, from, calls)
     const claims = steps.map(({ claim, calls }) => ({ claim, calls: calls.length }))
     await replay(id, { intent, time, steps: claims }, true)
   }

@@ -62,6 +62,7 @@ import {
 import { createNames } from '../protocols/index.ts'
 import { affirmCall, standingAuthorities } from './affirm.ts'
 import { overCap } from './revoke.ts'
+import { readSafeStatus, type SafeStatus } from './safe-status.ts'
 import { readValueStatus, type ValueStatus } from './status-value.ts'
 import { type PrintedCall, printCall } from './submit.ts'
 
@@ -96,6 +97,8 @@ export type Status = ValueStatus & {
   delegate?: Address
   /** The delegate is GuardedAccount. */
   guarded?: boolean
+  /** Set if the wallet is a Safe. */
+  safe?: SafeStatus
   policy?: { digest?: Hex; version: number; draftDigest?: Hex; isDraftInForce: boolean }
   balances: { asset: string; amount: string; baseUnits: string }[]
   budgets: (Gauge & { kind: string; asset: string; window?: string })[]
@@ -130,7 +133,7 @@ export type Status = ValueStatus & {
  * Settling can sign and send; with `settle: false` nothing does.
  */
 export async function readStatus(gate: Gate, { settle = true }: { settle?: boolean } = {}): Promise<Status> {
-  const state = await startLedger(gate.ledger, gate.chainId, gate.wallet)
+  const state = await startLedger(gate.ledger, gate.chainId, gate.sender)
   if (settle) await catchUp(gate)
   const status: Status = {
     wallet: getAddress(gate.wallet),
@@ -173,6 +176,9 @@ export async function readStatus(gate: Gate, { settle = true }: { settle?: boole
     )
     status.warnings.push(...warnings)
     await addFunds(status, gate, policy, standing.snapshot, survey.balances, prices)
+    const module = await readSafeStatus(gate, policy, standing.snapshot, survey.allowances)
+    status.safe = module?.safe
+    if (module?.problem) throw module.problem
     // Throws for a guard that is not recognised.
     await gate.account.guards?.isGuard(standing.snapshot.authority, standing.snapshot.head.number)
   } catch (error) {
@@ -317,9 +323,8 @@ async function addAllowances(
     status.scan = {
       notScanned: `the search for approvals failed, so this list may be short: ${coverage.message}`,
     }
-    status.warnings.push(
-      `no allowance can rise until the search for approvals is done. ${coverage.hint ?? ''}`.trim(),
-    )
+    const cost = gate.account.history.owners ? 'the list of allowances may be short' : 'no allowance can rise'
+    status.warnings.push(`${cost} until the search for approvals is done. ${coverage.hint ?? ''}`.trim())
     return
   }
   const earlier = coverage.from > 0n ? `blocks before ${coverage.from} (see "scanFromBlock"), and ` : ''

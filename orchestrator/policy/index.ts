@@ -41,7 +41,7 @@ export { checkSlots, type SlotReading } from './invariants/storage.ts'
 export type { Limits, OutflowCap } from './limits.ts'
 export { isCoveredByLosses } from './limits.ts'
 export { findLookAlikes } from './look-alikes.ts'
-export { type Match, matchCall } from './match.ts'
+export { MAX_TAG_BYTES, type Match, matchCall } from './match.ts'
 export { openArguments } from './open-arguments.ts'
 export {
   assertNoOpenWords,

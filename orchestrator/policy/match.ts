@@ -28,7 +28,7 @@ import { priceSource } from './prices.ts'
 import type { Rule } from './rules.ts'
 
 /** The longest attribution tag, in bytes, that a rule may allow after the arguments. */
-const MAX_TAG_BYTES = 256
+export const MAX_TAG_BYTES = 256
 /** How many of the nearest rules a refusal names. */
 const RULES_NAMED = 3
 

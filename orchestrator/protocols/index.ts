@@ -21,6 +21,7 @@ export type { Preset, PresetTerms, Surveyor } from './preset.ts'
 export type { Protocol } from './protocol.ts'
 export { PROXY_GETTERS, PROXY_SLOTS } from './proxies.ts'
 export { loweringFunction, revokeCall } from './revokes.ts'
+export { CHARGED_FUNCTIONS, MODULE_CALLED, REVOKE_FORMS, SAFE_ABI, SAFE_SLOTS } from './safe.ts'
 export {
   addressIn,
   GRANT_TOPICS,

@@ -3,6 +3,7 @@ import {
   type Account,
   createKeeperHubAccount,
   createLocalAccount,
+  createSafeAccount,
   KEEPERHUB_URL,
   type LocalOptions,
   SPONSOR_DELEGATE,
@@ -29,12 +30,23 @@ export function executorDelegates({ executor }: Config): Address[] {
   return executor.kind === 'keeperhub' ? [executor.delegate ?? SPONSOR_DELEGATE] : []
 }
 
+type Parts = Pick<LocalOptions, 'rpc' | 'ledger' | 'registries' | 'loadKey'>
+
 /** The configured account. A missing key is an error only once something is to be signed. */
-export async function openAccount(
-  config: Config,
-  env: Env,
-  parts: Pick<LocalOptions, 'rpc' | 'ledger' | 'registries' | 'loadKey'>,
-): Promise<Account> {
+export async function openAccount(config: Config, env: Env, parts: Parts): Promise<Account> {
+  const { safe, wallet: operator } = config
+  const account = await openSender(config, env, parts)
+  if (!safe) return account
+  const { policyRegistry } = parts.registries
+  return createSafeAccount(account, parts, {
+    safe: safe.address,
+    module: safe.module,
+    operator,
+    policyRegistry,
+  })
+}
+
+async function openSender(config: Config, env: Env, parts: Parts): Promise<Account> {
   const { executor, wallet, chainId } = config
   if (executor.kind === 'local') {
     const loadKey = async (): Promise<LocalAccount> => {

@@ -36,7 +36,7 @@ type Head = { entries: number; head: Hex }
 export type Copy = Head & { rows: number; keptAt?: string }
 
 function withFile<T>({ gate }: Workspace, path: string, work: (file: Ledger) => Promise<T>): Promise<T> {
-  const file = createLedger(() => openFile(path), gate.chainId, gate.wallet)
+  const file = createLedger(() => openFile(path), gate.chainId, gate.sender)
   return work(file).finally(file.close)
 }
 
@@ -161,7 +161,7 @@ export async function moveToPostgres(workspace: Workspace): Promise<Copy> {
     const current = await checkReplacement(gate, file, STORE_FILE)
     return file.write(async (tx) => {
       const copy = await replaceStore(workspace, tx, await requireUnmoved(tx), current)
-      await markMoved(tx, gate.chainId, gate.wallet)
+      await markMoved(tx, gate.chainId, gate.sender)
       return copy
     })
   })

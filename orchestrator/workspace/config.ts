@@ -39,6 +39,12 @@ export const configSchema = z.strictObject({
   registries: z
     .strictObject({ freezeSwitch: addressField, policyRegistry: addressField, auditAnchor: addressField })
     .optional(),
+  safe: z
+    .strictObject({ address: addressField, module: addressField })
+    .optional()
+    .describe(
+      'The Safe that holds the funds, for which "wallet" is only the operator. `safe install` sets it.',
+    ),
   waitSeconds: seconds
     .default(30)
     .describe('How long a call waits for the chain before it answers "unknown".'),

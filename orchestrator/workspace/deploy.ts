@@ -32,6 +32,12 @@ export async function deployWorkspace(
   options: DeployOptions = {},
 ): Promise<Deployment> {
   const { config, keys, gate } = workspace
+  if (config.safe)
+    throw new InputError(
+      `${CONFIG_FILE}: safe`,
+      'has a module that is bound to the present registries',
+      'Run `interlock safe remove` first.',
+    )
   const [ownerKey, guardianKey] = [await keys.find('owner'), await keys.find('guardian')]
   const ownerHere = ownerKey && lowerAddress(ownerKey.address)
   const guardian = options.guardian ?? (guardianKey ? lowerAddress(guardianKey.address) : zeroAddress)

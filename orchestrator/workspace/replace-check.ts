@@ -12,7 +12,7 @@ async function holds(ledger: Ledger, hash: Hex | undefined): Promise<boolean> {
   return hash !== undefined && (await ledger.read((db) => findSeq(db, hash))) !== undefined
 }
 
-async function affirmedStore({ rpc, registries, wallet }: Gate): Promise<Hex> {
+async function affirmedStore({ rpc, registries, sender: wallet }: Gate): Promise<Hex> {
   return (await readSnapshot(rpc, { registries, wallet, head: await readHead(rpc), guardians: [] })).storeId
 }
 

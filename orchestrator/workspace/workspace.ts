@@ -77,18 +77,20 @@ async function wire(
   options: WorkspaceOptions,
 ): Promise<Workspace> {
   const keys = createKeys(dir, env)
-  const { chainId, wallet, scanFromBlock } = config
+  const { chainId, wallet: sender, scanFromBlock } = config
+  const wallet = config.safe?.address ?? sender
   const registries = config.registries ?? {
     freezeSwitch: zeroAddress,
     policyRegistry: zeroAddress,
     auditAnchor: zeroAddress,
   }
-  const ledger = createLedger(() => openDatabase(dir, env), chainId, wallet)
+  const ledger = createLedger(() => openDatabase(dir, env), chainId, sender)
   const loadKey = async (): Promise<LocalAccount> => options.account ?? keys.need('wallet')
   const account = await openAccount(config, env, { rpc, ledger, registries, loadKey })
   const gate: Gate = {
     chainId,
     wallet,
+    sender,
     registries,
     rpc,
     ledger,

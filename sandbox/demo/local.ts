@@ -7,6 +7,7 @@ import { adapts, respects } from './agent-scenes.ts'
 import { audit } from './audit-scene.ts'
 import { allowances, drip, lie, payment, stranger } from './gate-scenes.ts'
 import { editedPolicy, freeze } from './owner-scenes.ts'
+import { paidOnce, stolenKey } from './safe-scenes.ts'
 import type { Scene } from './stage.ts'
 import { guardedBundle, lossBudget, priceEvidence } from './swap-scenes.ts'
 import { duplicate, takeover, upgrade } from './watch-scenes.ts'
@@ -22,7 +23,9 @@ export const SCENES: Scene[] = [
   freeze,
   upgrade,
   takeover,
+  stolenKey,
   duplicate,
+  paidOnce,
   adapts,
   respects,
   priceEvidence,
@@ -31,9 +34,9 @@ export const SCENES: Scene[] = [
   audit,
 ]
 
-/** The story on a model node: every scene that needs no stand-in for a service. */
+/** The story on a model node: every scene that needs no stand-in for a service, and no chain of its own. */
 export const MODEL_NODE_SCENES: Scene[] = SCENES.filter(
-  (scene) => ![duplicate, priceEvidence].includes(scene),
+  (scene) => ![stolenKey, duplicate, paidOnce, priceEvidence].includes(scene),
 )
 
 /** Starts the demo's chain, with a workspace in a temporary folder. */

@@ -66,7 +66,7 @@ export function createStage<Place extends Venue>(
   }
   async function nonce(): Promise<number> {
     const blocks = [await newest(), 'pending'] as const
-    return Math.max(...(await Promise.all(blocks.map((block) => readNonce(gate.rpc, gate.wallet, block)))))
+    return Math.max(...(await Promise.all(blocks.map((block) => readNonce(gate.rpc, gate.sender, block)))))
   }
   async function send(action: Action, options?: SendOptions): Promise<Answer> {
     const decision = await interlock.send(action, options)

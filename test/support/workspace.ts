@@ -59,6 +59,8 @@ export type TestWorkspace = Interlock & {
   /** Sends, and asserts that it stopped at a stage, with a code if given, and that the wallet's nonce is unchanged. */
   refuses(action: Action, stage: Stage, code?: string): Promise<Decision>
   trail(): Promise<Entry[]>
+  /** Opens the folder again, as a restart after a change to `interlock.json` would. */
+  reopen(): Promise<TestWorkspace>
 }
 
 type Governance = { owner: TestAccount; guardian: TestAccount; registries?: Registries }
@@ -132,7 +134,19 @@ export async function setUpWorkspace(chain: TestChain, setUp: SetUp = {}): Promi
       await deployWorkspace(bare, { guardian: guardian.address }).finally(bare.close)
     ).registries
   }
-  const workspace = await openWorkspace({ ...setUp.options, dir, env })
+  const opening = await openFolder(chain, { dir, env, wallet, owner, guardian, write }, setUp.options)
+  if (!isFirst) await opening.unfreeze({ delegates: executorDelegates(opening.workspace.config) })
+  await opening.anchor()
+  return opening
+}
+
+async function openFolder(
+  chain: TestChain,
+  folder: Pick<TestWorkspace, 'dir' | 'env' | 'wallet' | 'owner' | 'guardian' | 'write'>,
+  options: SetUp['options'],
+): Promise<TestWorkspace> {
+  const { dir, env, wallet, owner, write } = folder
+  const workspace = await openWorkspace({ ...options, dir, env })
   const { gate } = workspace
   const interlock = interlockOf(workspace)
   opened.push({ dir, close: interlock.close })
@@ -144,24 +158,12 @@ export async function setUpWorkspace(chain: TestChain, setUp: SetUp = {}): Promi
     write(rules)
     await submit(gate, (await planPolicyAnchor(gate, rules)).calls, owner.account)
   }
-  if (!isFirst) await unfreeze({ delegates: executorDelegates(workspace.config) })
-  await anchor()
 
   return {
     ...interlock,
-    ...{
-      dir,
-      env,
-      wallet,
-      owner,
-      guardian,
-      registries: gate.registries,
-      workspace,
-      gate,
-      write,
-      anchor,
-      unfreeze,
-    },
+    ...folder,
+    ...{ registries: gate.registries, workspace, gate, anchor, unfreeze },
+    reopen: () => openFolder(chain, folder, options),
     async lands(action) {
       const decision = await interlock.send(action)
       expect(decision, decision.reason).toMatchObject({ status: 'executed' })

@@ -39,7 +39,7 @@ export async function planGuarded(rpc: Rpc, verified: Verified): Promise<Plan[]>
  * Each call's own claim in an atomic bundle. Nothing is checked between the calls, so what the caller's
  * worst case adds to the trace counts under the rule of every call that might take it.
  */
-function claimsOfCalls(verified: Verified): Claim[] {
+export function claimsOfCalls(verified: Verified): Claim[] {
   const { policy, declared } = verified.ruling
   const traced = planSteps({
     ...verified,
@@ -80,7 +80,7 @@ function claimsOfCalls(verified: Verified): Claim[] {
 }
 
 /** Gives a bundle's claim those of its calls, and each figure the rules of the calls that cause it. */
-function byCall(whole: Claim, parts: Claim[]): Claim {
+export function byCall(whole: Claim, parts: Claim[]): Claim {
   const rulesOf = (concerns: (part: Claim) => boolean): string[] => {
     const rules = parts.filter(concerns).flatMap((part) => part.rules)
     return rules.length > 0 ? [...new Set(rules)] : whole.rules

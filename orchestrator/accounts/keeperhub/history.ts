@@ -25,7 +25,7 @@ export function sponsoredHistory(
     noncesShowAll: false,
     relaySlot: SPONSOR_NONCE_SLOT,
     isRelayed: ({ to }) => to === station,
-    innerCalls: (call) => unwrapGuarded(wallet, call)?.calls ?? [call],
+    unwrap: (call) => ({ calls: unwrapGuarded(wallet, call)?.calls ?? [call] }),
     async relayedCall(transaction) {
       const wrapper = unwrapSponsored(transaction, { station })
       if (wrapper?.wallet !== wallet) return undefined

@@ -8,7 +8,7 @@ import {
   type TypedDataDefinition,
   toHex,
 } from 'viem'
-import { guardedAccountAbi } from '../../../generated/contracts.ts'
+import { guardedAccountAbi, safeModuleAbi } from '../../../generated/contracts.ts'
 import { lowerAddress, wireBytes, wireQuantity } from '../../base/index.ts'
 import {
   describeRevert,
@@ -64,7 +64,7 @@ export function createLocalExecutor(rpc: Rpc, loadAccount: () => Promise<LocalAc
         if (!(error instanceof RpcError) || error.kind !== 'rejected') throw error
         throw new Refusal(
           'WOULD_REVERT',
-          `the call would revert: ${describeRevert(error.data, error.nodeMessage, guardedAccountAbi)}`,
+          `the call would revert: ${describeRevert(error.data, error.nodeMessage, [...guardedAccountAbi, ...safeModuleAbi])}`,
         )
       }
     },

@@ -43,7 +43,7 @@ export async function run({ dir, args: [file], options }: Invocation<Options>): 
     verify({
       lines: lines ?? storeLines(gate.ledger),
       chain: options.offline ? undefined : (named ?? { rpc: gate.rpc, ...gate.registries }),
-      expect: { chainId: gate.chainId, wallet: wallet ?? gate.wallet },
+      expect: { chainId: gate.chainId, wallet: wallet ?? gate.sender },
     }),
   )
 }

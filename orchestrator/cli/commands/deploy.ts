@@ -1,7 +1,7 @@
 import { getAddress, zeroAddress } from 'viem'
 import { deployWorkspace, openUndeployed, type Workspace } from '../../workspace/index.ts'
+import { withBatchFile } from '../batch-file.ts'
 import type { Invocation, Report } from '../command.ts'
-import { withWorkspace } from '../open.ts'
 import { addressOption, addressOptions } from '../options.ts'
 import { columns, done, field } from '../style.ts'
 import { submissionLines } from '../views/calls.ts'
@@ -32,5 +32,5 @@ export function run({ dir, options }: Invocation<Options>): Promise<Report> {
     ]
     return { json: result, text }
   }
-  return withWorkspace(dir, deploy, openUndeployed)
+  return withBatchFile(dir, deploy, openUndeployed)
 }

@@ -1,8 +1,8 @@
 import { freezeCall } from '../../gate/index.ts'
 import { freeze, printCall, readLiveSignatures } from '../../owner/index.ts'
 import { openInEmergency } from '../../workspace/index.ts'
+import { withBatchFile } from '../batch-file.ts'
 import type { Invocation, Report } from '../command.ts'
-import { withWorkspace } from '../open.ts'
 import { note } from '../output.ts'
 import { done, field, warningLines, wrong } from '../style.ts'
 import { callLines } from '../views/calls.ts'
@@ -17,7 +17,7 @@ const open: typeof openInEmergency = async (options) => {
 
 /** `interlock freeze`. It succeeds once the store is frozen, and says whether the chain was reached too. */
 export function run({ dir, options: { reason } }: Invocation<{ reason: string }>): Promise<Report> {
-  return withWorkspace(
+  return withBatchFile(
     dir,
     async ({ gate, keys }) => {
       const outcome = await freeze(gate, reason, [() => keys.find('guardian'), () => keys.find('owner')])

@@ -2,8 +2,8 @@ import { getAddress } from 'viem'
 import type { Gate } from '../../gate/index.ts'
 import { type GuardChange, type GuardKeys, installGuard, removeGuard } from '../../owner/index.ts'
 import type { Keys } from '../../workspace/index.ts'
+import { withBatchFile } from '../batch-file.ts'
 import { EXIT, type Invocation, type Report } from '../command.ts'
-import { withWorkspace } from '../open.ts'
 import { submissionLines } from '../views/calls.ts'
 import { decisionLines, exitOf } from '../views/decision.ts'
 import { linkFor } from '../views/explorer.ts'
@@ -12,7 +12,7 @@ type Options = { print?: boolean }
 
 /** `interlock guard install` */
 export function install({ dir, options }: Invocation<Options>): Promise<Report> {
-  return withWorkspace(dir, async ({ gate, keys }) => {
+  return withBatchFile(dir, async ({ gate, keys }) => {
     const change = await installGuard(gate, await guardKeys(keys, options))
     await assertFinished(change, keys, options)
     const lock = change.calls.length > 0 ? " The call below makes its removal need the owner's key." : ''
@@ -22,7 +22,7 @@ export function install({ dir, options }: Invocation<Options>): Promise<Report> 
 
 /** `interlock guard remove` */
 export function remove({ dir, options }: Invocation<Options>): Promise<Report> {
-  return withWorkspace(dir, async ({ gate, keys }) => {
+  return withBatchFile(dir, async ({ gate, keys }) => {
     const change = await removeGuard(gate, await guardKeys(keys, options))
     await assertFinished(change, keys, options)
     return report(gate, change, 'The wallet has no delegate.')

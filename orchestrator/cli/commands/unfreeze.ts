@@ -1,6 +1,6 @@
 import { planAffirmation, submit } from '../../owner/index.ts'
+import { withBatchFile } from '../batch-file.ts'
 import type { Invocation, Report } from '../command.ts'
-import { withWorkspace } from '../open.ts'
 import { addressOptions, ownerSigner } from '../options.ts'
 import { submissionLines } from '../views/calls.ts'
 import { linkFor } from '../views/explorer.ts'
@@ -14,7 +14,7 @@ export function run({ dir, options }: Invocation<Options>): Promise<Report> {
     dropDelegates: addressOptions(options.dropDelegate, '--drop-delegate'),
     newStore: options.newStore,
   }
-  return withWorkspace(dir, async (workspace) => {
+  return withBatchFile(dir, async (workspace) => {
     const { gate, keys } = workspace
     const signer = await ownerSigner(keys, options.print)
     const { call, ...plan } = await planAffirmation(gate, {

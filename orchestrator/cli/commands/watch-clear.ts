@@ -1,6 +1,6 @@
 import { clearSpender } from '../../monitor/index.ts'
+import { withBatchFile } from '../batch-file.ts'
 import type { Invocation, Report } from '../command.ts'
-import { withWorkspace } from '../open.ts'
 import { ownerSigner } from '../options.ts'
 import { field } from '../style.ts'
 import { submissionLines } from '../views/calls.ts'
@@ -8,7 +8,7 @@ import { linkFor } from '../views/explorer.ts'
 
 /** `interlock watch clear SPENDER` */
 export function run({ dir, args: [name = ''], options }: Invocation<{ print?: boolean }>): Promise<Report> {
-  return withWorkspace(dir, async ({ gate, keys }) => {
+  return withBatchFile(dir, async ({ gate, keys }) => {
     const result = await clearSpender(gate, name, await ownerSigner(keys, options.print))
     const { code: _, ...parts } = result.accepts
     const accepted = Object.entries(parts).flatMap(([part, address]) =>

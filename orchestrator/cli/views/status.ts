@@ -1,7 +1,8 @@
 import { count } from '../../base/index.ts'
-import type { Gauge, LiveSignature, Status } from '../../owner/index.ts'
+import type { Gauge, LiveSignature, SafeStatus, Status } from '../../owner/index.ts'
 import { columns, field, paint, timeInWords, warningLines } from '../style.ts'
 import { callLines } from './calls.ts'
+import { thiefLines } from './thief.ts'
 
 const GAUGE_WIDTH = 10n
 
@@ -46,6 +47,7 @@ export function statusLines(status: Status): string[] {
       ),
     ),
     ...field('Budgets', columns([...budgets, ...(status.debt ? [gaugeRow(status.debt)] : []), ...caps])),
+    ...(status.safe ? safeLines(status.safe) : []),
     ...field('Allowances', scan && (allowances.length > 0 ? columns(allowances) : 'none found')),
     ...field('Scanned', scan && [...searched, `not scanned: ${scan.notScanned}`]),
     ...field('Signatures', status.signatures.map(signatureInWords)),
@@ -64,6 +66,17 @@ export function statusLines(status: Status): string[] {
 /** A signature that can still be submitted, and until when. */
 export function signatureInWords({ summary, deadline }: LiveSignature): string {
   return `${summary}, valid until ${timeInWords(Number(deadline))}`
+}
+
+function safeLines({ module, operator, owners, threshold, isEnabled, budgets, thief }: SafeStatus): string[] {
+  const rows = budgets.map(({ freesAt, ...budget }) =>
+    gaugeRow(budget, freesAt ? `, frees from ${timeInWords(freesAt)}` : ''),
+  )
+  return [
+    ...field('Safe', `${threshold} of ${count(owners.length, 'owner')}, operator ${operator}`),
+    ...field('Module', [`${module}${isEnabled ? '' : ', NOT ENABLED'}`, ...columns(rows)]),
+    ...(thief ? thiefLines(thief) : []),
+  ]
 }
 
 function headline({ freeze, problem }: Status): string {

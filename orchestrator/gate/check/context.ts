@@ -1,3 +1,4 @@
+import type { Route } from '../../accounts/index.ts'
 import type { Appraisal, Measured, Reading } from '../../effects/index.ts'
 import type { Claim, Plan } from '../../model/index.ts'
 import type { Prices, Ruling, SlotReading } from '../../policy/index.ts'
@@ -19,6 +20,8 @@ export type Context = {
 
 /** An intent whose effect is as declared, with the readings that the invariants need. */
 export type Examined = {
+  /** What made the plans. */
+  route?: Route
   /** One for each transaction; none for a signature. */
   plans: Plan[]
   claims: Claim[]

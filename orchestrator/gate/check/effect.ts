@@ -130,7 +130,7 @@ export async function traceCalls(
 
 /** Stage 2: the calls do what was declared, and nothing else adverse. */
 export async function checkEffect(context: Context, traced: Traced): Promise<Examined> {
-  const { ruling, standing } = context
+  const { ruling, standing, request } = context
   const { measured, declarations, whole, route, runsCode, slots, coverage, positions, appraisal } = traced
   const { names } = ruling.policy
   assertOwnPositions({ ruling, positions })
@@ -144,7 +144,12 @@ export async function checkEffect(context: Context, traced: Traced): Promise<Exa
     assertDidSomething(context, measured.trace, index, outcome, which)
   }
   const sold = ruling.matches.map(({ swaps }) => mostSold(swaps))
-  const verified = { ...traced, ruling, sold, epoch: standing.snapshot.epoch }
+  const step = request.resumes?.steps[request.resumes.position]
+  const replaces = step && {
+    call: step.plan.order.call,
+    isHandedOver: step.state === 'sent' && step.nonce === undefined,
+  }
+  const verified = { ...traced, ruling, sold, replaces, epoch: standing.snapshot.epoch }
   assertSwapsLimited(verified, whole, route.isEnforced)
   const bounded = declarations.map((own, index) => {
     const bounds = route.isEnforced ? (appraisal.floors[index] ?? []) : []
@@ -160,6 +165,7 @@ export async function checkEffect(context: Context, traced: Traced): Promise<Exa
     return { ...plan, claim: { ...plan.claim, ...(worth && { worth }), ...(isCancel && { isRevoke: true }) } }
   })
   return {
+    route,
     plans,
     claims: plans.map(({ claim }) => claim),
     readings: measured.readings,

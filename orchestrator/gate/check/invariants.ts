@@ -29,6 +29,7 @@ import {
   type Need,
 } from '../../policy/index.ts'
 import { bookDraws, FEW_PAGES, scanAllowances, settleSignatures } from '../draws/index.ts'
+import type { Gate } from '../wallet/index.ts'
 import type { Context, Examined } from './context.ts'
 import { assertTraceCurrent } from './in-flight.ts'
 import { distrustRacers } from './overwrites.ts'
@@ -46,7 +47,9 @@ export async function checkInvariants(context: Context, examined: Examined): Pro
   const { head } = standing.snapshot
   const { claims } = examined
   examined.appraisal.check()
-  const raises = claims.flatMap(partsOf).some((part) => risesOf(part).length > 0)
+  // Owners may give any allowance at any time, so no verdict could wait to know them all.
+  const raises =
+    !gate.account.history.owners && claims.flatMap(partsOf).some((part) => risesOf(part).length > 0)
   if (raises && (examined.coverage?.to ?? -1n) < head.number) {
     const { to } = await scanAllowances(gate, {
       names,
@@ -82,9 +85,9 @@ export async function checkInvariants(context: Context, examined: Examined): Pro
 export async function judge(
   db: Db,
   context: Context,
-  { plans, claims, readings, runsCode, prices }: Examined,
+  { route, plans, claims, readings, runsCode, prices }: Examined,
 ): Promise<Judgement> {
-  const { ruling, standing, request } = context
+  const { gate, ruling, standing, request } = context
   const { names, limits } = ruling.policy
   const { snapshot } = standing
   const now = timeAt(snapshot.head.timestamp)
@@ -98,6 +101,7 @@ export async function judge(
   )
   assertTraceCurrent(context, runsCode, unseen)
   await assertNotFlagged(db, names, claims)
+  route?.assertRoom?.(unseen.map(({ plan }) => plan))
   const exposures = [...(readings[0]?.allowances.values() ?? [])].map((allowance) => ({
     grant: allowance.grant,
     amount: usableAmount(allowance, BigInt(now)),
@@ -109,11 +113,16 @@ export async function judge(
   const view = { spentSince, reserved, pending, commitments, exposures, registryCaps: snapshot.caps, prices }
   const needs = await judgeClaims(ruling.policy, view, { claims, budgeted, rules: ruling.rules, now })
   checkMinBalances(names, limits, {
-    claims,
-    pending,
+    claims: claims.map((claim) => asWalletPays(gate, claim)),
+    pending: pending.map((claim) => asWalletPays(gate, claim)),
     balances: readings.map((reading) => walletBalances(names, reading)),
   })
   return { pending, needs: needs.filter((need) => !isAgreed(context, need, claims, now)) }
+}
+
+/** A claim less the fee, if that comes from another balance than the wallet's. */
+export function asWalletPays({ wallet, sender }: Gate, claim: Claim): Claim {
+  return wallet === sender ? claim : { ...claim, fee: 0n }
 }
 
 /** Claims as the budgets see them, an atomic bundle's call by call. */

@@ -43,7 +43,7 @@ export async function lookAhead(gate: Gate, request: Request): Promise<Lookahead
     head,
     standing,
     forecast({ intent }) {
-      const forecast = forecasts.get(intent.hash) ?? ahead(priceAndTrace(gate, intent.calls, head, request))
+      const forecast = forecasts.get(intent.hash) ?? ahead(priceAndTrace(gate, intent, head, request))
       forecasts.set(intent.hash, forecast)
       return forecast
     },

@@ -50,6 +50,7 @@ export function checkPolicy(
       hint: 'A workspace serves one wallet on one chain.',
     })
   }
+  gate.account.admit?.(intent, policy)
   if (intent.kind === 'typedData' || intent.kind === 'message') {
     const rules = matchSignature(policy.names, policy.rules, intent, BigInt(now))
     return { ...proposal, policy, rules: [...new Set(rules)], matches: [] }
@@ -64,6 +65,7 @@ export function checkPolicy(
       throw error
     }
   })
+  gate.account.admit?.(intent, policy, matches)
   return { ...proposal, policy, rules: [...new Set(matches.flatMap(({ rules }) => rules))], matches }
 }
 

@@ -9,7 +9,7 @@ import {
   withHeadroom,
 } from '../../chain/index.ts'
 import { type Forecast, forecastCalls, forecastWithin, hasReverted } from '../../effects/index.ts'
-import type { Call } from '../../model/index.ts'
+import type { Call, Intent } from '../../model/index.ts'
 import { TRANSFER } from '../../protocols/index.ts'
 import { type Gate, perGate } from '../wallet/index.ts'
 import type { Request } from './request.ts'
@@ -42,11 +42,11 @@ function hasHeadroom({ steps: [step], trace }: Forecast): boolean {
 /** Chooses the terms of some calls, and traces them with those. A transfer like the last needs no gas estimate. */
 export async function priceAndTrace(
   gate: Gate,
-  calls: readonly Call[],
+  { from, calls }: Intent,
   knownHead: Promise<Head>,
   { resumes }: Request,
 ): Promise<Forecast> {
-  const { rpc, wallet: from } = gate
+  const { rpc } = gate
   const [only] = calls.length === 1 ? calls : []
   const estimate = async (): Promise<bigint | undefined> =>
     only &&
@@ -64,7 +64,14 @@ export async function priceAndTrace(
     usual ? undefined : estimate(),
   ])
   const fees = feesAt(head, tip, resumes?.leastFees)
-  const request = { from, calls, head, fees, maySponsor: gate.account.gas.mayBeSponsored }
+  const request = {
+    from,
+    calls,
+    head,
+    fees,
+    maySponsor: gate.account.gas.mayBeSponsored,
+    paysNoGas: from !== gate.sender,
+  }
   const asUsual = usual ? await forecastWithin(rpc, tracerOf(gate), request, [usual]) : undefined
   if (asUsual && hasHeadroom(asUsual)) return asUsual
   const forecast = await forecastCalls(rpc, tracerOf(gate), request, usual ? await estimate() : early)

@@ -9,7 +9,7 @@ type Reading = { proposal: Proposal; policy: Pick<Policy, 'names' | 'rulesBySele
 
 /** Reads a request before the policy in force is known: by the last one seen, or else by the draft. */
 export async function readEarly(gate: Gate, request: Request): Promise<Reading | InputError> {
-  const lastSeen = await startLedger(gate.ledger, gate.chainId, gate.wallet)
+  const lastSeen = await startLedger(gate.ledger, gate.chainId, gate.sender)
     .then(({ seen }) => seen && findPolicy(gate, seen.digest))
     .catch(ignoreRefusal)
   let problem: InputError | undefined

@@ -63,7 +63,8 @@ export function callsRequest(
   calls: readonly Call[],
   declared?: Bound[],
   delegate?: Address,
+  from: Address = gate.wallet,
 ): Request {
-  const intent = callsIntent(gate.chainId, gate.wallet, calls, delegate)
+  const intent = callsIntent(gate.chainId, from, calls, delegate)
   return { propose: () => ({ intent, declared }), hash: intent.hash }
 }

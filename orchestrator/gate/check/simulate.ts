@@ -1,15 +1,24 @@
 import type { Address } from 'viem'
+import { getAddress } from 'viem'
 import { SIMULATION_EXECUTED } from '../../accounts/index.ts'
 import { max, sum } from '../../base/index.ts'
-import { balanceFrom, balanceQuery, describeRevert, readAll, type Trace } from '../../chain/index.ts'
+import {
+  balanceFrom,
+  balanceQuery,
+  describeRevert,
+  readAll,
+  type Trace,
+  viewAt,
+  wordOf,
+} from '../../chain/index.ts'
 import { type Forecast, lossesOf, outcomeOf } from '../../effects/index.ts'
 import { readOutstanding } from '../../ledger/index.ts'
-import { type Claim, describeAmount, Frozen, NATIVE, type Names, Refusal } from '../../model/index.ts'
+import { type Claim, describeAmount, ETHER, Frozen, NATIVE, type Names, Refusal } from '../../model/index.ts'
 import { takenBy } from '../../policy/index.ts'
-import { decodeDeclaration } from '../../protocols/index.ts'
-import { freezeWallet, journalFor } from '../wallet/index.ts'
+import { createNames, decodeDeclaration } from '../../protocols/index.ts'
+import { freezeWallet, type Gate, journalFor } from '../wallet/index.ts'
 import type { Context, Examined } from './context.ts'
-import { walletBalances } from './invariants.ts'
+import { asWalletPays, walletBalances } from './invariants.ts'
 
 /** Stage 4: the wallet can pay, and the executor's own pre-flight succeeds. */
 export async function checkSimulation(
@@ -31,6 +40,7 @@ export async function checkSimulation(
     )
   assertSolvent(context, examined, pending)
   if (!first) return
+  await examined.route?.rehearse?.(first)
   const preflight = lookahead.preflight(first.order) ?? executor.simulate(first.order, journalFor(gate, id))
   await preflight.catch(async (error) => {
     if (!(error instanceof Refusal) || error.code !== SIMULATION_EXECUTED) throw error
@@ -44,13 +54,15 @@ export async function checkSimulation(
 
 /** Refuses what the balance cannot cover once the actions and payments ahead of it have landed. */
 export function assertSolvent(
-  { gate, ruling }: Context,
+  { gate, ruling, standing }: Context,
   { plans, claims, readings, measured }: Examined,
   pending: readonly Claim[],
 ): void {
   const { names } = ruling.policy
   const paysGas = !gate.account.gas.mayBeSponsored
-  const ahead = pending.map((claim) => (paysGas ? claim : { ...claim, fee: 0n }))
+  if (paysGas && gate.sender !== gate.wallet)
+    assertSenderCanPay(gate, standing.snapshot.balance, [...claims, ...pending])
+  const ahead = pending.map((claim) => (paysGas ? asWalletPays(gate, claim) : { ...claim, fee: 0n }))
   for (const [index, claim] of claims.entries()) {
     const calls = plans[index]?.calls ?? []
     const losses = measured && lossesOf(outcomeOf(measured, index, index + calls.length))
@@ -58,13 +70,22 @@ export function assertSolvent(
     for (const [token, balance] of reading ? walletBalances(names, reading) : []) {
       const lost = losses ? (losses.get(token) ?? 0n) : takenBy([claim], token)
       const needed = token === NATIVE ? max(lost, calls[0]?.value ?? 0n) : lost
-      const fee = token === NATIVE ? gate.account.gas.toKeep(claim.fee) : 0n
+      const fee = token === NATIVE ? gate.account.gas.toKeep(asWalletPays(gate, claim).fee) : 0n
       const committed = takenBy(ahead, token)
       const due = paysGas ? needed + fee : needed
       if (due > 0n && due + committed > balance)
         throw shortfall(names, { token, balance, needed, fee, committed })
     }
   }
+}
+
+function assertSenderCanPay({ sender, wallet }: Gate, balance: bigint, claims: readonly Claim[]): void {
+  const fees = sum(claims.map(({ fee }) => fee))
+  if (fees <= balance) return
+  const [needs, holds] = [fees, balance].map((amount) => describeAmount(createNames(wallet), NATIVE, amount))
+  throw new Refusal('INSUFFICIENT_BALANCE', `the operator may need ${needs} for fees, and holds ${holds}`, {
+    hint: `Send ETH to ${getAddress(sender)}. The Safe's own pays for no gas.`,
+  })
 }
 
 /** The refusal of calls that cannot run, whatever an executor might say of them. */
@@ -74,13 +95,20 @@ export async function explainFailure(
 ): Promise<Refusal> {
   const { names } = ruling.policy
   if (trace) return explainRevert(names, steps, trace)
+  const [held] =
+    gate.wallet === gate.sender
+      ? []
+      : await readAll(viewAt(gate.rpc, standing.snapshot.head), [balanceQuery(ETHER, gate.wallet)])
   const { pending } = await gate.ledger.read((db) => readOutstanding(db, standing.snapshot, request.resumes))
   return shortfall(names, {
     token: NATIVE,
-    balance: standing.snapshot.balance,
+    balance: wordOf(held) ?? standing.snapshot.balance,
     needed: sum(steps.map(({ call }) => call.value)),
     fee: gate.account.gas.toKeep(sum(steps.map(({ fee }) => fee))),
-    committed: takenBy(pending, NATIVE),
+    committed: takenBy(
+      pending.map((claim) => asWalletPays(gate, claim)),
+      NATIVE,
+    ),
   })
 }
 

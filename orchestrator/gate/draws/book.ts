@@ -24,7 +24,8 @@ const DATED_BLOCKS = 10
  * Books all that has left the wallet outside the gate since the ledger last looked, and takes in the allowances.
  * Balances and allowances say whether anything did. Events are read only then, or where a draw could hide from both.
  */
-export async function bookDraws(gate: Gate, booking: Booking): Promise<void> {
+export async function bookDraws(gate: Gate, sighted: Booking): Promise<void> {
+  const booking = { ...sighted, hasOwners: gate.account.history.owners !== undefined }
   const { head } = booking.snapshot
   const read = (look: Look): Promise<Difference[]> =>
     gate.ledger.read((db) => findDifferences(db, booking, look))
@@ -45,7 +46,7 @@ export async function bookDraws(gate: Gate, booking: Booking): Promise<void> {
       (look.drawn[one.token] && look !== newest) ||
       (booking.balances.has(one.token) && one.shortfall === undefined),
   )
-  const events = await readEvents(gate, booking, look, unsure)
+  const events = await readEvents(gate, booking, look, booking.hasOwners ? [] : unsure)
   await gate.ledger.write((tx) => bookSighting(tx, booking, { look, newest }, events))
 }
 

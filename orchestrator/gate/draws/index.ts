@@ -1,5 +1,6 @@
 export { type Coverage, FEW_PAGES, scanAllowances } from './allowance-scan.ts'
 export { bookDraws } from './book.ts'
+export { changeWallet } from './change-wallet.ts'
 export { findStandingLook } from './looks.ts'
 export { passQuietBlocks } from './recent-grants.ts'
 export { contractsOf } from './search-note.ts'

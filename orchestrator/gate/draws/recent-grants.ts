@@ -1,6 +1,15 @@
 import type { Address } from 'viem'
 import { ahead, max, min } from '../../base/index.ts'
-import { blocksIn, type LogPage, pagesOf, readLogs, readPermitCounts, viewAt } from '../../chain/index.ts'
+import {
+  blocksIn,
+  type LogPage,
+  pagesOf,
+  readAll,
+  readLogs,
+  readPermitCounts,
+  viewAt,
+  wordOf,
+} from '../../chain/index.ts'
 import { acceptedBlockOf, markGrant, ownsPermits, readWalletState, type Tx } from '../../ledger/index.ts'
 import { PERMIT2 } from '../../model/index.ts'
 import { isStoreBehind } from '../wallet/index.ts'
@@ -27,7 +36,7 @@ export async function scanRecent(job: Job): Promise<Search> {
   const { contracts } = search
   if (!isNew && (search.to >= head.number || (mostPages === 0 && search.to >= accepted))) return search
   const tokens = contracts.filter((address) => address !== PERMIT2)
-  const permits = ahead(readPermitCounts(viewAt(rpc, head), tokens, wallet))
+  const permits = ahead(readCounts(job, tokens))
   const overlap = search.to < head.number && !search.isMidway ? await blocksIn(rpc, OVERLAP_SECONDS) : 0n
   const fromBlock = max(gate.settings.scanFromBlock ?? 0n, search.to + 1n - overlap)
   const rest = { fromBlock, toBlock: head.number }
@@ -44,6 +53,17 @@ export async function scanRecent(job: Job): Promise<Search> {
     }
   }
   return savePage(job, contracts, { ...rest, logs: logs ?? [] }, await permits)
+}
+
+/** Each token's count of permits. The transactions of a wallet's owners count like those, under its own address. */
+async function readCounts({ gate, head }: Job, tokens: Address[]): Promise<Permits> {
+  const { owners } = gate.account.history
+  const view = viewAt(gate.rpc, head)
+  const [permits, [made]] = await Promise.all([
+    readPermitCounts(view, tokens, gate.wallet),
+    readAll(view, owners ? [owners.count] : []),
+  ])
+  return owners ? { ...permits, [gate.wallet]: Number(wordOf(made) ?? 0n) } : permits
 }
 
 /** The last block that may hold a grant which the gate did not make. */

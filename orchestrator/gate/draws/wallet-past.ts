@@ -8,8 +8,11 @@ import {
   type LogFilter,
   type LogPage,
   RpcError,
+  readAll,
   readGrantTraces,
   scanLogs,
+  viewAt,
+  wordOf,
 } from '../../chain/index.ts'
 import { ownsNoncesBelow, ownsPermits, trailEvents } from '../../ledger/index.ts'
 import { PAYLOADS, Refusal, type Token } from '../../model/index.ts'
@@ -75,9 +78,25 @@ export async function firstPage(pages: AsyncGenerator<LogPage>): Promise<LogPage
   }
 }
 
+/** A wallet with owners grants by their transactions, as a key does by its nonces. */
+async function readTraces(
+  { rpc, wallet, account }: Gate,
+  tokens: readonly Token[],
+  block: bigint,
+): Promise<GrantTraces> {
+  const { owners } = account.history
+  const [traces, [made]] = await Promise.all([
+    readGrantTraces(rpc, wallet, tokens, block),
+    readAll(viewAt(rpc, block), owners ? [owners.count] : []),
+  ])
+  return owners ? { ...traces, nonce: traces.nonce + Number(wordOf(made) ?? 0n), hasCode: false } : traces
+}
+
 /** Where an unknown grant could lie, by the wallet's state at the head and by what the ledger explains of it. */
 export async function planPast(gate: Gate, tokens: readonly Token[], head: bigint): Promise<Past> {
-  const traces = await readGrantTraces(gate.rpc, gate.wallet, tokens, head)
+  const traces = await readTraces(gate, tokens, head)
+  if (gate.account.history.owners)
+    return { stretches: [{ fromBlock: 0n, toBlock: head, ends: [UNUSED, markOf(traces)] }], isOwn: false }
   const [hasOwnPermits, hasOwnNonces] = await gate.ledger.read(async (db) => {
     for (const { address, permits, hasUncountedPermits } of traces.tokens)
       if (hasUncountedPermits || !(await ownsPermits(db, address, permits))) return [false, false]
@@ -162,7 +181,7 @@ async function halve(
   { fromBlock, toBlock, ends }: Stretch,
 ): Promise<Stretch[]> {
   const middle = (fromBlock + toBlock) / 2n
-  const traces = await ifServed(readGrantTraces(gate.rpc, gate.wallet, tokens, middle))
+  const traces = await ifServed(readTraces(gate, tokens, middle))
   if (!traces || !ends) return [{ fromBlock, toBlock }]
   return [
     { fromBlock, toBlock: middle, ends: [ends[0], markOf(traces)] },

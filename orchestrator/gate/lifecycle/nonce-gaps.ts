@@ -23,7 +23,7 @@ const SIGNING_MS = 30_000
  * another nonce, since both could then land. Whatever else takes such a nonce freezes the wallet.
  */
 export async function closeGaps(gate: Gate): Promise<void> {
-  const chainNonce = await readNonce(gate.rpc, gate.wallet, 'latest')
+  const chainNonce = await readNonce(gate.rpc, gate.sender, 'latest')
   const suspects = await gate.ledger.read(async (db) =>
     unusedNonces(db, chainNonce, (await readWalletState(db)).nextNonce),
   )
@@ -41,7 +41,7 @@ export async function closeGaps(gate: Gate): Promise<void> {
 
 /** Enters an empty transaction in the ledger and signs it. Recovery then sends and follows it like a cancellation. */
 async function fill(gate: Gate, standing: Standing, nonce: number): Promise<void> {
-  const { chainId, wallet: from } = gate
+  const { chainId, sender: from } = gate
   const { epoch, digest, head } = standing.snapshot
   await gate.account.executor.unlock?.()
   const { terms, claim } = await priceEmptyTransfer(gate, standing)

@@ -28,7 +28,7 @@ export async function priceEmptyTransfer(
   const rollupFee = await readRollupFee(
     gate.rpc,
     head.number,
-    { to: gate.wallet, value: 0n, data: '0x' },
+    { to: gate.sender, value: 0n, data: '0x' },
     gas,
   )
   const fee = gas * terms.maxFeePerGas + rollupFee

@@ -20,7 +20,8 @@ export async function clearAgain(
   const calls = resumes.steps.slice(resumes.position).flatMap(({ plan }) => plan.calls)
   const current = resumes.steps[resumes.position] as Step
   const { builtIn, declared, safetyContext } = detail
-  const request = callsRequest(gate, calls, declared, resumes.steps[0]?.plan.order.delegate)
+  const from = builtIn ? gate.sender : gate.wallet
+  const request = callsRequest(gate, calls, declared, resumes.steps[0]?.plan.order.delegate, from)
   const propose: Request['propose'] = (names) => ({ ...request.propose(names), safetyContext })
   const cleared = await clear(gate, { ...request, propose, builtIn, resumes }, run)
   const clearance = current.state === 'sent' ? searchedFrom(cleared, current.plan.order.block) : cleared

@@ -25,15 +25,15 @@ const changed = (): Refusal =>
 export function signStep({ gate, standing, ruling, review }: Clearance, step: Step): Promise<Signed> {
   const { order } = step.plan
   const assertCleared = ({ chainId, from, call, delegate }: Unwrapped): void => {
-    const calls = gate.account.history.innerCalls(call)
+    const { wallet = from, calls } = gate.account.history.unwrap(call)
     // The later steps of a bundle complete the intent that this one begins.
     const { hash } = callsIntent(
       chainId,
-      from,
+      wallet,
       [...calls, ...ruling.intent.calls.slice(step.plan.calls.length)],
       delegate,
     )
-    if (hash !== ruling.intent.hash || call.data !== order.call.data) throw changed()
+    if (hash !== ruling.intent.hash || from !== gate.sender || call.data !== order.call.data) throw changed()
     assertReviewHolds(review, hash, timeAt(standing.snapshot.head.timestamp))
   }
   return sign(gate, { step, order, standing, assertCleared })
@@ -46,15 +46,15 @@ export function signCancellation(
   step: Step,
   options: Pick<Order, 'terms'> & Required<Pick<Job, 'cancels'>>,
 ): Promise<Signed> {
-  const call: Call = { to: gate.wallet, value: 0n, data: '0x' }
+  const call: Call = { to: gate.sender, value: 0n, data: '0x' }
   const order = {
     chainId: gate.chainId,
-    from: gate.wallet,
+    from: gate.sender,
     call,
     terms: options.terms,
     block: step.plan.order.block,
   }
-  const { hash } = callsIntent(gate.chainId, gate.wallet, [call])
+  const { hash } = callsIntent(gate.chainId, gate.sender, [call])
   const assertCleared = (signed: Unwrapped): void => {
     if (callsIntent(signed.chainId, signed.from, [signed.call], signed.delegate).hash !== hash)
       throw changed()

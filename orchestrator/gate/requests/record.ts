@@ -5,7 +5,7 @@ import type { Gate } from '../wallet/index.ts'
 
 /** Records a decision for which nothing was reserved. It does not use up an idempotency key. */
 export async function record(gate: Gate, request: Request, answer: Decision): Promise<Decision> {
-  await startLedger(gate.ledger, gate.chainId, gate.wallet)
+  await startLedger(gate.ledger, gate.chainId, gate.sender)
   const reading = await readEarly(gate, request)
   const proposal = reading instanceof InputError ? undefined : reading.proposal
   const isRecorded = await gate.ledger.write((tx) => recordAnswer(tx, request.hash, answer, proposal))

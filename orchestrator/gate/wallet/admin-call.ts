@@ -20,6 +20,8 @@ import {
   guardedAccountBytecode,
   policyRegistryAbi,
   policyRegistryBytecode,
+  safeModuleAbi,
+  safeModuleBytecode,
 } from '../../../generated/contracts.ts'
 import { isSignedCall, signCall } from '../../accounts/index.ts'
 import { createQueues, lowerAddress, wireQuantity } from '../../base/index.ts'
@@ -51,6 +53,7 @@ export const CONTRACTS = {
   policyRegistry: { abi: policyRegistryAbi, bytecode: policyRegistryBytecode },
   auditAnchor: { abi: auditAnchorAbi, bytecode: auditAnchorBytecode },
   guardedAccount: { abi: guardedAccountAbi, bytecode: guardedAccountBytecode },
+  safeModule: { abi: safeModuleAbi, bytecode: safeModuleBytecode },
 } satisfies Record<string, { abi: Abi; bytecode: Hex }>
 
 /** All that an owner's or guardian's key is ever asked to sign. It stands in for stages 0 to 3. */
@@ -58,11 +61,12 @@ const ADMIN_FUNCTIONS = {
   freezeSwitch: ['freeze', 'affirm', 'setGuardian'],
   policyRegistry: ['setPolicy', 'lowerCaps', 'setGuardian'],
   auditAnchor: ['anchorKeyed'],
+  safeModule: ['list'],
 } as const
 
 type Registry = keyof typeof ADMIN_FUNCTIONS
 
-/** A call of a registry by its owner or guardian. */
+/** A call of a registry, or of a Safe's module, by the owner or guardian. */
 export type AdminCall = {
   [name in Registry]: {
     contract: name
@@ -94,7 +98,9 @@ export function encodeAdmin(
     return { data: encodeDeployData({ abi, args, bytecode: CONTRACTS[contract].bytecode }) }
   if (!(ADMIN_FUNCTIONS[contract] as readonly string[]).includes(functionName))
     throw new Refusal('FUNCTION_NOT_ALLOWED', `${functionName} is not an admin function of ${contract}`)
-  return { to: gate.registries[contract], data: encodeFunctionData({ abi, functionName, args }) }
+  const to = contract === 'safeModule' ? gate.account.installation?.module : gate.registries[contract]
+  if (!to) throw new Refusal('FUNCTION_NOT_ALLOWED', 'this workspace has no module')
+  return { to, data: encodeFunctionData({ abi, functionName, args }) }
 }
 
 /**
@@ -144,7 +150,7 @@ export async function sendAdmin(
 ): Promise<AdminResult> {
   const { contract, functionName } = intent
   const from = lowerAddress(account.address)
-  if (from === gate.wallet)
+  if (from === gate.sender)
     throw new InputError(
       `${contract}.${functionName}`,
       "cannot be signed with the wallet's own key",

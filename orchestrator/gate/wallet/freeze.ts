@@ -15,7 +15,7 @@ export type ChainFreeze = { hash: Hex } | { problem: string }
 export function freezeCall(gate: Gate, reason: string): AdminCall {
   const bytes = new Uint8Array(MAX_REASON_BYTES)
   const { read } = new TextEncoder().encodeInto(reason, bytes)
-  return { contract: 'freezeSwitch', functionName: 'freeze', args: [gate.wallet, reason.slice(0, read)] }
+  return { contract: 'freezeSwitch', functionName: 'freeze', args: [gate.sender, reason.slice(0, read)] }
 }
 
 /** Carries a freeze to FreezeSwitch. It never throws: the store's freeze holds either way. */

@@ -24,7 +24,10 @@ export type ProgressReport = { task: string; done: bigint; total: bigint }
 /** One wallet's gate. Nothing is opened or contacted until it is used. */
 export type Gate = {
   chainId: number
+  /** Whose assets are judged, and what `"self"` and every door's address mean. */
   wallet: Address
+  /** Whose key signs, whose nonce moves and whom the registries govern: the wallet, or a Safe's operator. */
+  sender: Address
   registries: Registries
   rpc: Rpc
   ledger: Ledger

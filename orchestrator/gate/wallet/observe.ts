@@ -37,7 +37,7 @@ export const newestBlock: (gate: Gate) => { number: bigint; timestamp: bigint } 
 
 /** Reads the registries and brings the store up to date with them: freezes are latched, and affirmations clear them. */
 export async function observe(gate: Gate, knownHead?: Promise<Head>): Promise<Standing> {
-  const { rpc, registries, wallet, ledger } = gate
+  const { rpc, registries, sender: wallet, ledger } = gate
   const takenAt = Date.now()
   const before = await startLedger(ledger, gate.chainId, wallet)
   const head = await (knownHead ?? readHead(rpc))
@@ -84,7 +84,7 @@ async function findAccepted(gate: Gate, snapshot: Snapshot): Promise<Accepted | 
 
 async function nonceWhenAffirmed(gate: Gate, snapshot: Snapshot): Promise<number> {
   if (snapshot.affirmedBlock === snapshot.head.number) return snapshot.nonce
-  return readNonce(gate.rpc, gate.wallet, snapshot.affirmedBlock).catch((error) => {
+  return readNonce(gate.rpc, gate.sender, snapshot.affirmedBlock).catch((error) => {
     // The node no longer holds that state. The reconciler still accounts for the nonces since.
     if (error instanceof RpcError && error.kind === 'unsupported') return snapshot.nonce
     throw error

@@ -101,7 +101,7 @@ async function bookSince(
     const { token, bottomless, isExposed, shortfall = 0n } = difference
     const isComplete = events.tokens.includes(token)
     const departures = (isComplete ? announced : lost).filter((one) => one.token === token)
-    const falls = fallsOf(names.wallet, difference, outside)
+    const falls = booking.hasOwners ? [] : fallsOf(names.wallet, difference, outside)
     // A balance can fall with no transfer, by a rebase. It counts only where a spender could have caused that.
     const isRebase = isComplete && !isExposed && falls.length === 0 && lost.length === 0
     const shown = max(totalOf(departures), isRebase ? 0n : shortfall)
@@ -183,7 +183,7 @@ async function handBack(
 
 async function takeIn(
   tx: Tx,
-  { snapshot: { head }, limits, isBehind }: Booking,
+  { snapshot: { head }, limits, isBehind, hasOwners }: Booking,
   { since }: Looks,
   change: Change,
 ): Promise<void> {
@@ -191,6 +191,7 @@ async function takeIn(
   const hasRisen = now.amount > tracked.amount
   // Such as one that was granted after the backup that this store was restored from.
   const isUnrecorded =
+    !hasOwners &&
     (hasRisen || isBehind) &&
     now.amount > 0n &&
     tracked.rules.length === 0 &&

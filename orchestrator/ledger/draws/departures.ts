@@ -26,6 +26,8 @@ export type Sighting = {
   snapshot: Snapshot
   allowances: readonly Allowance[]
   balances: ReadonlyMap<Address, bigint>
+  /** The wallet has owners, so what leaves by no act of the gate's key is their doing, and charges no budget. */
+  hasOwners?: boolean
 }
 
 /** A transfer out of the wallet that no step made. */
@@ -77,6 +79,16 @@ export async function findDifferences(db: Db, sighting: Sighting, look: Look): P
     const own = changes.filter(({ now }) => now.grant.token === token)
     const open = bottomless.filter(({ grant }) => grant.token === token)
     const missing = before === undefined || after === undefined ? undefined : before - spent - after
+    if (sighting.hasOwners)
+      return {
+        token,
+        changes: own,
+        bottomless: [],
+        isExposed: false,
+        shortfall: 0n,
+        booked: bookedSince(look, token),
+        moving: [],
+      }
     return {
       token,
       changes: own,

@@ -58,3 +58,13 @@ export async function saveFirstLook(
 export function readLooks(db: Db): Promise<Looks | undefined> {
   return looksNote.read(db)
 }
+
+/** Starts over with another wallet's holdings: no allowance is known, and these are its balances. Budgets keep what was spent. */
+export async function restartLooks(
+  tx: Tx,
+  header: Header,
+  balances: ReadonlyMap<Address, bigint>,
+): Promise<void> {
+  await tx.sql.deleteFrom('allowances').where('scope', '=', tx.scope).execute()
+  await looksNote.save(tx, { looks: [lookAt(header, balances)], since: header.number, bookedAt: 0n })
+}

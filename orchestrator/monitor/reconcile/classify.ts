@@ -52,7 +52,7 @@ function findStep({ steps, recent }: Books, taken: Set<OpenStep>, act: Act, bloc
 
 /** Gives the acts the changes that only the getters showed. What no act can have caused stays in `untold`. */
 function shareUntold({ names }: Pass, pairs: Pair[], untold: Map<Address, bigint>): void {
-  const able = pairs.filter(({ act }) => act.succeeded)
+  const able = pairs.filter(({ act }) => act.succeeded && act.wallet === names.wallet)
   for (const token of untold.keys()) {
     const give = ({ act }: Pair, amount: bigint): void => {
       addTo(act.changes, token, amount)
@@ -99,7 +99,8 @@ function recordLanding({ books, names }: Pass, act: Act, step: OpenStep, { numbe
       addUnchecked(books, { fromBlock: number, toBlock: number, reason })
     }
   }
-  const breaks = outcome === 'success' ? findBreaks(names, bounds, act, unknown) : []
+  const breaks =
+    outcome === 'success' ? findBreaks({ ...names, wallet: act.wallet }, bounds, act, unknown) : []
   if (!cancels && !(call && step.calls.includes(call)))
     breaks.push('it makes another call than was authorized')
   const losses = lossesOf(names, { act, step })

@@ -4,6 +4,7 @@ import {
   type Lens,
   readDelegatedActs,
   readPlainAct,
+  readProvenAct,
   traceBlock,
   traceTransaction,
 } from '../../accounts/index.ts'
@@ -75,7 +76,10 @@ function untoldOf(lens: Lens, [before, after]: [Holdings, Holdings], acts: Act[]
     const { balance: earlier, scaled: scaledEarlier } = before.get(token) ?? {}
     if (balance === undefined || earlier === undefined) continue
     const told = sum(
-      acts.map(({ changes, fee }) => (changes.get(token) ?? 0n) - (token === NATIVE ? fee : 0n)),
+      acts.map(
+        ({ wallet, changes, fee }) =>
+          ((wallet === lens.wallet && changes.get(token)) || 0n) - (token === NATIVE ? fee : 0n),
+      ),
     )
     const foreign = netOf(others.flatMap(transfersIn), token, lens.wallet)
     if (scaled === undefined || scaledEarlier === undefined)
@@ -129,6 +133,11 @@ export async function examineBlock(
   const acts = (await Promise.all(transactions.map((one) => readPlainAct(lens, one)))).filter((act) => !!act)
   const isForeign = ({ hash }: { hash: Hex }): boolean => !acts.some((act) => act.hash === hash)
   const logsOf = (hash: Hex): Log[] => logs.filter(({ transactionHash }) => transactionHash === hash)
+  if (lens.history.owners) {
+    for (const { hash } of transactions.filter((one) => isForeign(one) && logsOf(one.hash).length > 0))
+      acts.push(await readProvenAct(lens, hash))
+    return { number, acts, foreign: [], isDelegated, untold: undefined, permits: undefined, isOpaque: false }
+  }
   const mayDrive = transactions.some(
     (one) =>
       isForeign(one) && ((one.to === lens.wallet && one.input !== '0x') || logsOf(one.hash).length > 0),

@@ -71,7 +71,7 @@ async function readBlocks(
   const walk = async (block: Block) => {
     const change = stretch.changes.get(block.number)
     const opening = change?.before.nonce ?? books.nonce
-    const { nonce, used, delegations } = await walkNonces(lens, block, opening)
+    const { nonce, used, delegations } = await walkNonces({ ...lens, wallet: lens.sender }, block, opening)
     books.nonce = nonce
     const explained = opening === undefined ? undefined : opening + used
     const closing = change?.after.nonce ?? nonce
@@ -111,7 +111,7 @@ export async function readStretch(sight: Sight, pass: Pass): Promise<RegistryEve
   const after = pass.books.block
   const last = await endOfStretch(sight, pass.books)
   const activity = await findActivity(lens.rpc, {
-    account: lens.wallet,
+    account: lens.sender,
     slot: lens.history.relaySlot,
     after,
     last,
@@ -177,7 +177,7 @@ async function readThrough(
     const nonce =
       toBlock === snapshot.head.number
         ? snapshot.nonce
-        : await ifServed(readNonce(lens.rpc, lens.wallet, toBlock))
+        : await ifServed(readNonce(lens.rpc, lens.sender, toBlock))
     if (nonce !== undefined) accountForNonces(sight, books, toBlock, books.nonce, nonce)
     const reason =
       'the node keeps no state for them, so ether that the delegate moved for a contract would not show'

@@ -129,7 +129,7 @@ export async function findLeads(
   const found = await Promise.all(leads.numbers.map((block) => readOwnerLogs(sight, names, alone(block))))
   leads.logs = new Map(found.flatMap((logs) => [...(logs ?? [])]))
   if (snapshot.affirmedBlock < range.fromBlock) return leads
-  const where = { ...gate.registries, wallet: gate.wallet, block: snapshot.head.number }
+  const where = { ...gate.registries, wallet: gate.sender, block: snapshot.head.number }
   const { affirmations } = await readAnchorHistory(gate.rpc, where)
   for (const block of ascending(affirmations.map((one) => one.block)).filter(isWithin))
     leads.events.push(...(await readRegistryEvents(sight, alone(block))))

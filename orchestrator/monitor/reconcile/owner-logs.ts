@@ -13,13 +13,20 @@ import type { Sight } from './sight.ts'
 /** Some blocks, ends included. */
 export type Range = Pick<LogFilter, 'fromBlock' | 'toBlock'>
 
-/** The events in which a token that matters names the wallet as owner, by block. Nothing if they take more than `mostPages`. */
+/**
+ * The events in which a token that matters names the wallet as owner, by block; for a wallet with owners, those of
+ * the sender's acts. Nothing if they take more than `mostPages`.
+ */
 export async function readOwnerLogs(
-  { lens: { rpc, wallet }, grants }: Sight,
+  { lens: { rpc, wallet, history }, grants }: Sight,
   names: Names,
   range: Range,
   mostPages?: number,
 ): Promise<Map<bigint, Log[]> | undefined> {
+  if (history.owners) {
+    const logs = await readLogs(rpc, { ...range, ...history.owners.senderEvents }, mostPages)
+    return logs && byBlockOf(logs, logs)
+  }
   const { transfer, single, batch } = TRANSFER_TOPICS
   const address = [...new Set([PERMIT2, ...names.tokens.keys(), ...grants.map(({ token }) => token)])].filter(
     (token) => token !== NATIVE,
@@ -38,7 +45,11 @@ export async function readOwnerLogs(
     log.topics[0] === AUTHORIZATION_USED ||
     grantIn(log, wallet)?.stands === true ||
     transfersIn(log).some(({ amount }) => amount > 0n)
-  const byBlock = new Map(logs.filter(isTelling).map(({ blockNumber }): [bigint, Log[]] => [blockNumber, []]))
-  for (const log of logs) byBlock.get(log.blockNumber)?.push(log)
+  return byBlockOf(logs.filter(isTelling), logs)
+}
+
+function byBlockOf(telling: readonly Log[], all: readonly Log[]): Map<bigint, Log[]> {
+  const byBlock = new Map(telling.map(({ blockNumber }): [bigint, Log[]] => [blockNumber, []]))
+  for (const log of all) byBlock.get(log.blockNumber)?.push(log)
   return byBlock
 }

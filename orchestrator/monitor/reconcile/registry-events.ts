@@ -32,7 +32,7 @@ export function registryEventIn(gate: Gate, guardians: readonly Address[], log: 
   if (!contract) return []
   const topics = log.topics as [Hex, ...Hex[]]
   const { eventName: name, args } = decodeEventLog({ abi: ABIS[contract], topics, data: log.data })
-  const wallet = pad(gate.wallet)
+  const wallet = pad(gate.sender)
   const isByGuardian =
     name === 'Anchored' && topics[2] === wallet && guardians.some((one) => pad(one) === topics[1])
   if (topics[1] !== wallet && !isByGuardian && !GOVERNANCE.includes(name)) return []

@@ -99,7 +99,7 @@ async function findLastPolicy(gate: Gate): Promise<Policy | undefined> {
 
 /** Empty books that start at the first affirmation of this store. What another store kept is unchecked. */
 export async function openFirstBooks({ gate, snapshot }: Session): Promise<Books> {
-  const where = { ...gate.registries, wallet: gate.wallet, block: snapshot.head.number }
+  const where = { ...gate.registries, wallet: gate.sender, block: snapshot.head.number }
   const { affirmations } = await readAnchorHistory(gate.rpc, where)
   const storeIds = new Set<string>()
   for await (const { payload } of trailEvents(gate.ledger, { store: PAYLOADS.store }))

@@ -18,6 +18,7 @@ import { findDue, revokeDue, type Setbacks } from './defend.ts'
 import type { Duties, Tick } from './duties.ts'
 import { recordEvents, type WatchEvent } from './events.ts'
 import { reviewLoans } from './loans.ts'
+import { reviewSafe } from './safe-controls.ts'
 import { reviewSpenders } from './spenders.ts'
 import { markStore, type Stillness, type Stir, stirInStore, stirOnChain, takeStillness } from './stillness.ts'
 
@@ -81,7 +82,7 @@ export function createLookout(gate: Gate, { perform, announce }: Duties, freeze:
     const { session, queries, last } = seen
     if (Math.abs(Date.now() - session.moment.takenAt) > FULL_EVERY_MS) return 'alarm'
     const pulse = asksNode
-      ? await atPriority('urgent', () => readPulse(gate.rpc, gate.wallet, queries))
+      ? await atPriority('urgent', () => readPulse(gate.rpc, gate.sender, queries))
       : last
     // The store is read second, so that it knows of every action that the pulse shows.
     const inStore = await stirInStore(gate, seen)
@@ -132,6 +133,9 @@ export function createLookout(gate: Gate, { perform, announce }: Duties, freeze:
       const isCarryOwed = effort !== undefined && mayBeOnItsWay(standing)
       if (!isCarryOwed)
         await perform(tick, 'freeze on chain', async () => announce(tick, await carryFreeze(gate, standing)))
+      await perform(tick, 'review the Safe', async () =>
+        announce(tick, await reviewSafe(gate, standing.snapshot)),
+      )
       const session = await perform(tick, 'read the allowances', () => openSession(gate, standing, effort))
       if (!session) return undefined
       const mark = await perform(tick, 'review the spenders', async () => {

@@ -32,7 +32,7 @@ const scheduleNote = defineNote(
 async function hasNews(gate: Gate, last: { seq: number; head: Hex } | undefined): Promise<boolean> {
   if (!last) return true
   const data = encodeFunctionData({ abi: auditAnchorAbi, functionName: 'anchor', args: [last.head] })
-  const own = callsIntent(gate.chainId, gate.wallet, [{ to: gate.registries.auditAnchor, value: 0n, data }])
+  const own = callsIntent(gate.chainId, gate.sender, [{ to: gate.registries.auditAnchor, value: 0n, data }])
   const ownSchema = z.object({ intentHash: z.literal(own.hash) })
   for await (const lines of trailPages(gate.ledger, { after: last.seq, types: NEWS }))
     if (lines.some((line) => !ownSchema.safeParse((JSON.parse(line) as Entry).payload).success)) return true

@@ -1,4 +1,5 @@
 import { type Address, zeroAddress } from 'viem'
+import { controlsOf } from '../../accounts/index.ts'
 import { stringify } from '../../base/index.ts'
 import {
   type Answer,
@@ -53,18 +54,20 @@ export async function markStore(db: Db): Promise<StoreMark> {
 /** Takes the pulse at a session's head. Gives nothing on a chain whose EVM shows neither its own height nor a nonce. */
 export async function takeStillness(session: Session, mark: StoreMark): Promise<Stillness | undefined> {
   const { gate, snapshot, names, lens } = session
-  const { rpc, wallet } = gate
+  const { rpc, wallet, sender, account } = gate
   const spenders = Object.entries((await gate.ledger.read(baselinesNote.read)) ?? {})
   const tokens = [...names.tokens.values()].filter(({ standard }) => standard !== 'erc1155')
   const controls = [
-    ...registryQueries(gate.registries, wallet, snapshot.guardians),
+    ...registryQueries(gate.registries, sender, snapshot.guardians),
+    ...(account.installation ? controlsOf(wallet).queries : []),
     ...spenders.flatMap(([spender, { control, flaggedAt }]) => [
       ...controlGetters(spender as Address, control),
       ...(flaggedAt === undefined ? [] : [acceptanceQuery(session, spender as Address)]),
     ]),
   ]
   const doings = [
-    slotQuery(wallet, lens.history.relaySlot),
+    slotQuery(sender, lens.history.relaySlot),
+    ...(lens.history.owners ? [lens.history.owners.count] : []),
     ...tokens.flatMap(({ address }) => (address === NATIVE ? [] : permitQueries(address, wallet))),
     ...mark.grants.map((grant) => allowanceQuery(grant, wallet)),
   ]
@@ -77,7 +80,7 @@ export async function takeStillness(session: Session, mark: StoreMark): Promise<
     ],
     slots: spenders.flatMap(([spender]) => controlSlots(spender as Address)),
   }
-  const last = await readPulse(rpc, wallet, queries, snapshot.head.number)
+  const last = await readPulse(rpc, sender, queries, snapshot.head.number)
   if (last.block !== snapshot.head.number || last.created === zeroAddress) return undefined
   const balances = controls.length + doings.length
   const starts = { doings: controls.length, balances, loans: balances + tokens.length }

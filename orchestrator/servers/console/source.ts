@@ -40,7 +40,7 @@ async function readFacts(gate: Gate): Promise<ChainFacts> {
   const readAt = new Date().toISOString()
   const status = await readStatus(gate, { settle: false })
   if (status.block === undefined) return { readAt, status }
-  const { rpc, registries, wallet } = gate
+  const { rpc, registries, sender: wallet } = gate
   const facts = { readAt, status, isLocal: await isDevNode(rpc) }
   const plain = <T extends { block: bigint }>(one: T) => ({ ...one, block: String(one.block) })
   return readAnchorHistory(rpc, { ...registries, wallet, block: BigInt(status.block) }).then(

@@ -54,7 +54,8 @@ const receiptSchema = z.object({
 /** A caller's own id for a bundle is its idempotency key. */
 const keyOf = (id: string): string => `wallet_sendCalls:${id}`
 
-async function isGuarded(gate: Gate): Promise<boolean> {
+async function isAtomic(gate: Gate): Promise<boolean> {
+  if (gate.account.installation) return true
   const { snapshot } = await observe(gate)
   return (await gate.account.guards?.kindOf(snapshot.authority, snapshot.head.number)) === 'guard'
 }
@@ -74,7 +75,7 @@ async function assertServable(gate: Gate, bundle: z.output<typeof bundleSchema>)
       CODES.unsupportedCapability,
       `the capability ${quote(needed[0])} is not supported`,
     )
-  if (atomicRequired && calls.length > 1 && !(await isGuarded(gate)))
+  if (atomicRequired && calls.length > 1 && !(await isAtomic(gate)))
     throw new ProviderError(
       CODES.notAtomic,
       'this wallet sends calls one at a time; `interlock guard install` makes its bundles atomic',
@@ -125,7 +126,7 @@ export const getCallsStatus: Method = async ({ interlock, gate, method, params }
     id,
     chainId: toHex(gate.chainId),
     status: statusCode(decision),
-    atomic: steps.length > 0 ? steps.length === 1 : await isGuarded(gate),
+    atomic: steps.length > 0 ? steps.length === 1 : await isAtomic(gate),
     receipts: await Promise.all(
       mined.map(({ hash }) => gate.rpc.request('eth_getTransactionReceipt', [hash], receiptSchema)),
     ),
@@ -138,6 +139,6 @@ export const getCapabilities: Method = async ({ gate, method, params: [account, 
   assertOwnAccount(gate, parseInput(addressField.nullish(), account, `${method}: the account`))
   const wanted = parseInput(z.array(quantityField).nullish(), chains, `${method}: the chains`)
   if (wanted && !wanted.includes(BigInt(gate.chainId))) return {}
-  const status = (await isGuarded(gate)) ? 'supported' : 'unsupported'
+  const status = (await isAtomic(gate)) ? 'supported' : 'unsupported'
   return { [toHex(gate.chainId)]: { atomic: { status }, interlock: { supported: true } } }
 }

@@ -25,6 +25,7 @@ import { checkHookModules } from './hooks.ts'
 import { examineNodes } from './node.ts'
 import { checkBytecode, checkDelegation, checkRoles } from './registries.ts'
 import { rehearse } from './rehearsal.ts'
+import { checkSafe } from './safe.ts'
 
 /** The gas of a token transfer, with room to spare. */
 const TRANSFER_GAS = 100_000n
@@ -61,6 +62,7 @@ export async function diagnose(workspace: Workspace): Promise<Finding[]> {
   const rest = await Promise.all([
     examine('roles', 'Check the keys in the environment.', () => checkRoles(workspace, snapshot)),
     examine('delegation', 'See `interlock status`.', () => checkDelegation(workspace, snapshot)),
+    examine('safe', 'Check "safe" in interlock.json.', () => checkSafe(workspace, snapshot)),
     examine('digest', 'The owner runs `interlock policy anchor`.', () =>
       checkDigest(workspace, snapshot, failed(draft)),
     ),
@@ -82,7 +84,7 @@ export async function diagnose(workspace: Workspace): Promise<Finding[]> {
 }
 
 async function checkStore({ gate, env }: Workspace): Promise<Result> {
-  await startLedger(gate.ledger, gate.chainId, gate.wallet)
+  await startLedger(gate.ledger, gate.chainId, gate.sender)
   await gate.ledger.write(proveWritable)
   const { entries, problems } = await verifyTrail({ lines: storeLines(gate.ledger) })
   const [problem] = problems
@@ -98,16 +100,16 @@ async function checkStore({ gate, env }: Workspace): Promise<Result> {
 
 async function checkExecutor({ gate, config, env }: Workspace): Promise<Result> {
   await gate.account.executor.unlock?.()
-  if (config.executor.kind === 'local') return ok(`the key of ${getAddress(gate.wallet)} is here`)
+  if (config.executor.kind === 'local') return ok(`the key of ${getAddress(gate.sender)} is here`)
   const { discoverKeeperHub } = await import('../../accounts/keeperhub/discover.ts')
   const { wallet } = await discoverKeeperHub({
     url: config.executor.url ?? KEEPERHUB_URL,
     apiKey: keeperHubKey(env),
     chainId: gate.chainId,
   })
-  if (wallet === gate.wallet) return ok(`KeeperHub takes the API key, and holds ${getAddress(wallet)}`)
+  if (wallet === gate.sender) return ok(`KeeperHub takes the API key, and holds ${getAddress(wallet)}`)
   return fail(
-    `the API key is for the wallet ${getAddress(wallet)}, not ${getAddress(gate.wallet)}`,
+    `the API key is for the wallet ${getAddress(wallet)}, not ${getAddress(gate.sender)}`,
     "Set KEEPERHUB_API_KEY to that wallet's organisation's key.",
   )
 }
@@ -174,7 +176,8 @@ async function checkGas(
           `the ${who} holds ${formatEther(held)} ETH, and a transaction may need ${formatEther(needed)}`,
           `Send ETH to ${getAddress(address)}.`,
         )
-  const results = [judge('wallet', gate.wallet, balance, (await needsGas(workspace, digest)) ? fail : warn)]
+  const who = gate.sender === gate.wallet ? 'wallet' : 'operator'
+  const results = [judge(who, gate.sender, balance, (await needsGas(workspace, digest)) ? fail : warn)]
   if (guardian === zeroAddress) return results
   return [
     ...results,

@@ -65,7 +65,7 @@ async function freshness({ config }: Workspace, rpc: Rpc, head: Head): Promise<R
 async function traceSupport({ gate }: Workspace, rpc: Rpc, head: Head): Promise<Result> {
   const terms = { gas: PLAIN_GAS, maxFeePerGas: 0n, maxPriorityFeePerGas: 0n }
   const { source, views } = await createTracer(rpc)({
-    from: gate.wallet,
+    from: gate.sender,
     head,
     steps: [{ call: { to: zeroAddress, value: 0n, data: '0x' }, terms }],
   })
@@ -81,7 +81,7 @@ async function limits({ gate }: Workspace, rpc: Rpc, head: Head): Promise<Result
   const fromBlock = max(0n, head.number - (await blocksIn(rpc, PROBED_SECONDS)) + 1n)
   const pages = scanLogs(rpc, {
     address: [PERMIT2],
-    topics: [null, pad(gate.wallet)],
+    topics: [null, pad(gate.sender)],
     fromBlock,
     toBlock: head.number,
   })
@@ -94,7 +94,7 @@ async function limits({ gate }: Workspace, rpc: Rpc, head: Head): Promise<Result
     page.toBlock < head.number
       ? `logs come ${count(range, 'block')} at a time`
       : `logs for the last ${count(range, 'block')} come at once`
-  const keepsState = (await ifServed(readNonce(rpc, gate.wallet, fromBlock))) !== undefined
+  const keepsState = (await ifServed(readNonce(rpc, gate.sender, fromBlock))) !== undefined
   return [
     isNarrow
       ? warn(`${logs}, so quiet blocks stay unchecked, and the search of a wallet's past is slow`, OTHER_NODE)

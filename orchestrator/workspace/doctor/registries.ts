@@ -58,7 +58,7 @@ export async function checkRoles(
   const [policyOwner, policyGuardian] = answers.map((answer) =>
     addressIn(toHex(wordOf(answer) ?? 0n, { size: 32 })),
   )
-  if ([owner, policyOwner, guardian, policyGuardian].includes(gate.wallet))
+  if ([owner, policyOwner, guardian, policyGuardian].includes(gate.sender))
     return [
       fail(
         'the wallet is an owner or guardian of the registries',

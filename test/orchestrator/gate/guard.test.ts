@@ -118,8 +118,9 @@ describe('install and remove', () => {
 
   test('an owner with no key here prints the call, makes it, and runs the command again', async () => {
     const w = await setUpTrader(chain, p)
-    const guard = (...args: string[]) => runCli<GuardChange>(['guard', ...args, '--json'], w)
-    const first = (await guard('install', '--print')).json
+    const guard = (...args: string[]) =>
+      runCli<GuardChange & { batchFile?: string }>(['guard', ...args, '--json'], w)
+    const { batchFile: _, ...first } = (await guard('install', '--print')).json
     expect(first).toMatchObject({ isInPlace: false, calls: [{ function: expect.stringMatching(/^affirm/) }] })
     expect(await installGuard(w.gate, { ...ownerKeys(w), owner: 'print' })).toEqual(first)
     // An estimate made in the second of the last affirmation leaves out the write of a new time.

@@ -1,0 +1,23 @@
+import type { SafeStatus } from '../../orchestrator/owner/safe-status.ts'
+import { type Child, h } from './dom.ts'
+import { aside, card, facts, table } from './parts.ts'
+import { shorten } from './values.ts'
+
+/** What someone with the operator's key could take from a Safe, and what is left of its module's budgets. */
+export function safeCard({ module, operator, budgets, thief }: SafeStatus): Child {
+  const takes = thief?.takes.map(({ text }) => h('p', {}, shorten(text))) ?? []
+  const none = thief
+    ? 'Nothing that the module measures.'
+    : 'Not known, since the rules anchored for the module are not those of the policy in force.'
+  const brief = (address: string): Child => h('code', { title: address }, shorten(address))
+  return card(
+    'What a thief could take',
+    takes.length > 0 ? takes : aside(none),
+    table(
+      ['Budget on chain', 'Left'],
+      budgets.map(({ name, left, max }) => [shorten(name), `${left} of ${max}`]),
+    ),
+    thief?.unmeasured.map((what) => aside(`Not measured: ${shorten(what)}.`)),
+    facts({ Module: brief(module), Operator: brief(operator) }),
+  )
+}

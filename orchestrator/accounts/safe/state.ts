@@ -1,0 +1,179 @@
+import {
+  type Abi,
+  type Address,
+  type ContractFunctionName,
+  type ContractFunctionReturnType,
+  decodeFunctionResult,
+  encodeFunctionData,
+  getAddress,
+  type Hex,
+  zeroAddress,
+} from 'viem'
+import { policyRegistryAbi, safeModuleAbi } from '../../../generated/contracts.ts'
+import { lowerAddress, min, printable } from '../../base/index.ts'
+import { type Answer, type Query, readAll, type StateView } from '../../chain/index.ts'
+import { Refusal } from '../../model/index.ts'
+import { addressIn, SAFE_ABI, SAFE_SLOTS } from '../../protocols/index.ts'
+import type { ModuleBudget } from './budgets.ts'
+
+/** The head of a Safe's list of modules. */
+export const SENTINEL: Address = '0x0000000000000000000000000000000000000001'
+
+const MAX_MODULES = 200n
+const MAX_ANSWER_BYTES = 65_536
+
+/** A Safe, the module that is installed for it, and that module's operator and registry. */
+export type Installation = { safe: Address; module: Address; operator: Address; policyRegistry: Address }
+
+/** All that decides who can move a Safe's funds. The zero address stands for none. */
+export type SafeControls = {
+  version: string
+  owners: Address[]
+  threshold: number
+  modules: Address[]
+} & Record<keyof typeof SAFE_SLOTS, Address>
+
+/** A budget's cap as it stands on chain, and its meter. */
+export type Gauged = { cap: bigint; meter: readonly { amount: bigint; chargedAt: number }[] }
+
+/** Queries for a bulk read, and what their answers mean. */
+export type Reading<T> = { queries: Query[]; decode(answers: readonly (Answer | undefined)[]): T }
+
+function getter<const abi extends Abi, name extends ContractFunctionName<abi, 'view'>>(
+  target: Address,
+  abi: abi,
+  functionName: name,
+  ...args: unknown[]
+): Reading<ContractFunctionReturnType<abi, 'view', name>> {
+  const fn = { abi: abi as Abi, functionName: functionName as string }
+  return {
+    queries: [{ target, data: encodeFunctionData({ ...fn, args }) }],
+    decode([answer]) {
+      try {
+        return decodeFunctionResult({ ...fn, data: answer?.ok ? answer.data : '0x' }) as never
+      } catch {
+        throw new Refusal(
+          'SAFE_UNREADABLE',
+          `the contract at ${getAddress(target)} does not answer ${functionName}()`,
+          {
+            hint: 'Check that it is the address of a Safe, or of its module, on this chain.',
+          },
+        )
+      }
+    },
+  }
+}
+
+type Results<All> = { [index in keyof All]: All[index] extends Reading<infer T> ? T : never }
+
+function together<const All extends readonly Reading<unknown>[], T>(
+  all: All,
+  join: (results: Results<All>) => T,
+): Reading<T> {
+  return {
+    queries: all.flatMap(({ queries }) => queries),
+    decode(answers) {
+      const left = [...answers]
+      return join(all.map(({ queries, decode }) => decode(left.splice(0, queries.length))) as never)
+    },
+  }
+}
+
+/** Answers some readings in one bulk read. */
+export async function readTogether<const All extends readonly Reading<unknown>[]>(
+  view: StateView,
+  ...all: All
+): Promise<Results<All>> {
+  const { queries, decode } = together(all, (results) => results)
+  return decode(await readAll(view, queries, MAX_ANSWER_BYTES))
+}
+
+/** A Safe's modules, in the order of its list. */
+export function modulesOf(safe: Address): Reading<Address[]> {
+  return together([getter(safe, SAFE_ABI, 'getModulesPaginated', SENTINEL, MAX_MODULES)], ([[modules]]) =>
+    modules.map(lowerAddress),
+  )
+}
+
+/** Asks how many transactions a Safe's owners have made. */
+export function ownersCountOf(safe: Address): Query {
+  return getter(safe, SAFE_ABI, 'nonce').queries[0] as Query
+}
+
+/** A Safe's owners, modules and guards. */
+export function controlsOf(safe: Address): Reading<SafeControls> {
+  const slots = together(
+    Object.values(SAFE_SLOTS).map((slot) => getter(safe, SAFE_ABI, 'getStorageAt', slot, 1n)),
+    (words) =>
+      Object.fromEntries(Object.keys(SAFE_SLOTS).map((name, index) => [name, addressIn(words[index] ?? '')])),
+  )
+  return together(
+    [
+      getter(safe, SAFE_ABI, 'VERSION'),
+      getter(safe, SAFE_ABI, 'getOwners'),
+      getter(safe, SAFE_ABI, 'getThreshold'),
+      modulesOf(safe),
+      slots,
+    ],
+    ([version, owners, threshold, modules, addresses]) => ({
+      ...(addresses as Record<keyof typeof SAFE_SLOTS, Address>),
+      version: printable(version, 20),
+      owners: owners.map(lowerAddress),
+      threshold: Number(threshold),
+      modules,
+    }),
+  )
+}
+
+/** The digest under the module's address in PolicyRegistry, and how often its caps have been lowered. */
+export function anchorOf({
+  module,
+  policyRegistry,
+}: Installation): Reading<{ digest: Hex; lowerings: bigint }> {
+  return together(
+    [getter(policyRegistry, policyRegistryAbi, 'policyOf', module)],
+    ([[digest, , lowerings]]) => ({
+      digest,
+      lowerings,
+    }),
+  )
+}
+
+/** The module's caps as they stand, by key. */
+export function capsOf({ module, policyRegistry }: Installation): Reading<Map<Address, bigint>> {
+  return together(
+    [getter(policyRegistry, policyRegistryAbi, 'capsOf', module)],
+    ([caps]) =>
+      new Map(
+        caps.map(({ token, perSpender, aggregate }) => [lowerAddress(token), min(perSpender, aggregate)]),
+      ),
+  )
+}
+
+/** The budgets that the module shows to a block explorer: each one's window, by key. */
+export function listedOf({ module }: Installation): Reading<Map<Address, number>> {
+  return together(
+    [getter(module, safeModuleAbi, 'listed')],
+    ([listed]) => new Map(listed.map(({ key, window }) => [lowerAddress(key), window])),
+  )
+}
+
+/** Some budgets as they stand, each for one party. */
+export function gaugesOf(
+  { module }: Installation,
+  wanted: readonly { budget: ModuleBudget; party?: Address }[],
+): Reading<Gauged[]> {
+  return together(
+    wanted.map(({ budget, party = zeroAddress }) =>
+      getter(module, safeModuleAbi, 'standingOf', budget, party),
+    ),
+    (standings) =>
+      standings.map(({ cap, meter }) => ({
+        cap,
+        meter: ([0, 1, 2, 3] as const).map((turn) => ({
+          amount: meter[`amount${turn}`],
+          chargedAt: meter[`chargedAt${turn}`],
+        })),
+      })),
+  )
+}
