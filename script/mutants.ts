@@ -329,6 +329,133 @@ const VALUE: Mutant[] = (
   caughtBy,
 }))
 
+// biome-ignore format: a table reads best with one row a line
+const MODULE: ContractRow[] = [
+  ['operator', 'SafeModule', 'if (msg.sender != operator) revert NotOperator(msg.sender);', '', 'testFuzz_OnlyTheOperator'],
+  ['execute-caller', 'SafeModule', 'calls) external onlyOperator', 'calls) external', 'testFuzz_OnlyTheOperator'],
+  ['pay-caller', 'SafeModule', 'external\n        onlyOperator', 'external', 'test_APaymentIsStopped'],
+  ['halt-caller', 'SafeModule', 'halt() external onlyOperator', 'halt() external', 'testFuzz_OnlyTheOperator'],
+  ['list-caller', 'SafeModule', 'msg.sender != policyRegistry.owner()', 'false', 'test_OnlyThePolicysOwnerLists'],
+  ['execute-lock', 'SafeModule', 'calls) external onlyOperator nonReentrant', 'calls) external onlyOperator', 'test_TheOperatorsOwnDelegate'],
+  ['pay-lock', 'SafeModule', '        nonReentrant\n', '', 'test_TheOperatorsOwnDelegate'],
+  ['halt-lock', 'SafeModule', 'halt() external onlyOperator nonReentrant', 'halt() external onlyOperator', 'test_TheOperatorsOwnDelegate'],
+  ['owner', 'SafeModule', 'safe_.isOwner(operator_)', 'false', 'test_AnOwnerCannotBe'],
+  ['freeze', 'SafeModule', 'freezeSwitch.isFrozen(operator)', 'false', 'test_StopsWhileFrozen'],
+  ['id', 'SafeModule', 'if ((used >> (id & 0xff)) & 1 == 1)', 'if (false)', 'testFuzz_AnIdWorksOnce'],
+  ['anchor', 'SafeModule', 'Hashes.efficientKeccak256(root, policyDigest) != anchored', 'false', 'test_AHalfMadeChange'],
+  ['inner-anchor', 'SafeModule', 'i < call.rules.length', 'i < 1', 'test_EachCallInside'],
+  ['open-target', 'SafeModule', 'one.kind == Kind.PayAnyone ? address(0) : to', 'address(0)', 'test_OnlyARuleForAnyone'],
+  ['inner-alone', 'SafeModule', 'rule.kind == Kind.Inner', 'false', 'test_EachCallInside'],
+  ['rule', 'SafeModule', '!rule.allows(call, call.data)', 'false', 'test_ACallMustFit'],
+  ['pay-anchor', 'SafeModule', '_checkAnchored(payment.leafOf(token, recipient), payment.proof, policyDigest, anchored);', '', 'test_APaymentIsHeld'],
+  ['pay-min', 'SafeModule', 'amount < payment.min || ', '', 'test_APaymentIsHeld'],
+  ['pay-max', 'SafeModule', ' || amount > payment.max', '', 'test_APaymentIsHeld'],
+  ['pay-target', 'SafeModule', '_checkTarget(token);', '', 'test_APaymentIsStopped'],
+  ['pay-budget', 'SafeModule', '_charge(id, payment.budgets, Cause.Payment, token, recipient, amount);', '', 'test_APaymentIsStopped'],
+  ['to-safe', 'SafeModule', 'to == address(safe) || ', '', 'test_Failure_ACallChanges'],
+  ['to-itself', 'SafeModule', ' || to == address(this)', '', 'test_Failure_ACallChanges'],
+  ['to-freeze-switch', 'SafeModule', 'to == address(freezeSwitch) || ', '', 'test_Failure_ACallChanges'],
+  ['to-policy-registry', 'SafeModule', ' || to == address(policyRegistry)', '', 'test_Failure_ACallChanges'],
+  ['to-module', 'SafeModule', 'safe.isModuleEnabled(to)', 'false', 'test_Failure_ACallChanges'],
+  ['plain-call', 'SafeModule', 'PLAIN_CALL = 0', 'PLAIN_CALL = 1', 'test_Failure_ADelegatecall'],
+  ['failed-call', 'SafeModule', 'PLAIN_CALL)) revert CallFailed(to);', 'PLAIN_CALL)) return;', 'test_Failure_AFailedCall'],
+  ['false-return', 'SafeModule', 'kept == held && ', 'false && ', 'test_TokensThatAnswerOddly'],
+  ['transfer-loss', 'SafeModule', 'kept < held && held - kept > amount ? held - kept : amount', 'amount', 'test_ATransferIsCharged'],
+  ['transfer-amount', 'SafeModule', 'held - kept : amount', 'held - kept : held - kept', 'test_Failure_ARefundHides'],
+  ['ether', 'SafeModule', '_charge(id, rule.budgets, Cause.Payment, NATIVE, call.to, call.value);', '', 'test_EtherHasABudget'],
+  ['loss', 'SafeModule', '_charge(id, rule.budgets, Cause.Loss, tokens[i], call.to, amount);', '', 'test_Failure_AnAllowanceFromBefore'],
+  ['allowance', 'SafeModule', '_addressAt(data, 4), data.wordAt(36))', '_addressAt(data, 4), 1)', 'test_Failure_IncomeHides'],
+  ['permit2-allowance', 'SafeModule', 'data.wordAt(68)', '1', 'test_Failure_Permit2'],
+  ['clear', 'SafeModule', '_clearAllowance(calls[i]);', '', 'test_Failure_AnAllowanceOutlives'],
+  ['clear-permit2', 'SafeModule', '_send(call.to, 0, abi.encodeCall(IPermit2.approve, (token, spender, 0, 0)));', '', 'test_Failure_Permit2'],
+  ['cleared', 'SafeModule', 'revert AllowanceStands(token, spender);', 'return;', 'test_Failure_ATokenKeeps'],
+  ['no-budget', 'SafeModule', 'if (!isCovered) revert NoBudget(token, recipient);', '', 'test_Failure_ATokenThatIsNotBudgeted'],
+  ['budget-token', 'SafeModule', 'if (budget.token != token) return false;', '', 'test_Failure_ATokenThatIsNotBudgeted'],
+  ['budget-recipient', 'SafeModule', 'only == recipient', 'true', 'test_ABudgetForOneRecipient'],
+  ['over-budget', 'SafeModule', 'amount > left', 'false', 'test_Failure_AFixedPeriod'],
+  ['payment-on-top', 'SafeModule', 'if (cause != Cause.Payment) amount', 'amount', 'test_APaymentIsChargedOnTop'],
+  ['own-action', 'SafeModule', 'abi.encode(id, key, scope))', 'abi.encode(key, scope))', 'test_WhatOneActionPaidFor'],
+  ['lower-figure', 'SafeModule', 'perSpender < aggregate ? perSpender : aggregate', 'aggregate', 'test_TheGuardianLowers'],
+  ['heir', 'SafeModule', 'spentOf(other, budget.window, _now()) > spentOf(own, budget.window, _now())', 'true', 'test_OnlyThePolicysOwnerLists'],
+  ['clock', 'SafeModule', 'SafeCast.toUint32(block.timestamp)', 'uint32(block.timestamp)', 'test_Failure_ACounterOverflows'],
+  ['window', 'Meter', 'uint256(chargedAt) + window ?', 'uint256(chargedAt) + window - 1 ?', 'testFuzz_BudgetFrees'],
+  ['widest-cap', 'Meter', 'if (cap > type(uint96).max) cap = type(uint96).max;', '', 'test_Failure_ACounterOverflows'],
+  ['value', 'Rule', 'if (call.value > rule.maxValue) return false;', '', 'test_ACallMustFit'],
+  ['size', 'Rule', 'if (data.length > maxSize) return false;', '', 'test_ACallMustFit'],
+  ['short-data', 'Rule', 'data.length < 4 || ', '', 'test_ACallMustFit'],
+  ['selector', 'Rule', ' || bytes4(data) != rule.selector', '', 'test_ACallMustFit'],
+  ['min', 'Rule', 'value >= range.min && ', '', 'test_ACallMustFit'],
+  ['max', 'Rule', ' && value <= range.max', '', 'test_ACallMustFit'],
+  ['one-path', 'Rule', ' && ranges[end].path == path', '', 'test_RangesWithOnePath'],
+  ['offset', 'Rule', 'from.base + word', 'from.base + 32', 'test_Failure_TheCallerMoves'],
+  ['item', 'Rule', 'item < 128 ? item >= end', 'item < 128 ? false', 'test_ConditionsReach'],
+  ['each', 'Rule', 'for (; item < end; ++item)', 'for (; item < end; item = end)', 'test_ConditionsReach'],
+  ['inner-kind', 'Rule', 'call.rules[i].kind == Kind.Inner && ', '', 'test_EachCallInside'],
+  ['inner-rule', 'Rule', ' && allows(call.rules[i], call, data)', '', 'test_EachCallInside'],
+]
+
+const safe = (file: string): string => `orchestrator/accounts/safe/${file}.ts`
+const safeTest = (test: string) => ['test/orchestrator/safe/gate.test.ts', test] as const
+
+const differential = ['test/orchestrator/safe/differential.test.ts', 'and no more'] as const
+const thief = ['test/contracts/SafeModule.invariant.t.sol', 'invariant_AThiefIsHeld'] as const
+
+const SAFE: Mutant[] = [
+  {
+    name: 'safe-wider-leaf',
+    file: safe('compile'),
+    remove: 'ranges: rangesOf(demands)',
+    put: 'ranges: rangesOf(demands).map((range) => ({ ...range, min: 0n }))',
+    caughtBy: differential,
+  },
+  {
+    name: 'safe-thief-window',
+    file: 'contracts/safe/Meter.sol',
+    remove: 'uint256(chargedAt) + window ?',
+    put: 'uint256(chargedAt) + window / 2 ?',
+    caughtBy: thief,
+  },
+  {
+    name: 'safe-thief-allowance',
+    file: 'contracts/safe/SafeModule.sol',
+    remove: '_clearAllowance(calls[i]);',
+    caughtBy: thief,
+  },
+  {
+    name: 'safe-room',
+    file: gate('check/invariants'),
+    remove: 'route?.assertRoom?.(unseen.map(({ plan }) => plan))',
+    caughtBy: safeTest('says when budget frees'),
+  },
+  {
+    name: 'safe-in-flight',
+    file: safe('route'),
+    remove: 'ahead.flatMap(',
+    put: 'ahead.slice(0, 0).flatMap(',
+    caughtBy: safeTest('counts what is in flight'),
+  },
+  {
+    name: 'safe-rehearsal',
+    file: gate('check/simulate'),
+    remove: 'await examined.route?.rehearse?.(first)',
+    caughtBy: safeTest('is simulated'),
+  },
+  {
+    name: 'safe-lone-allowance',
+    file: safe('admit'),
+    remove: 'if (!unused) return carried',
+    put: 'if (carried) return carried',
+    caughtBy: safeTest('an allowance by itself'),
+  },
+  {
+    name: 'safe-owner',
+    file: 'orchestrator/owner/safe.ts',
+    remove: 'controls.owners.includes(gate.sender)',
+    put: 'false',
+    caughtBy: safeTest('an operator that is an owner'),
+  },
+]
+
 /** Every mutant that `npm run test:mutation` tries. */
 export const MUTANTS: readonly Mutant[] = [
   ...THRIFT,
@@ -337,6 +464,16 @@ export const MUTANTS: readonly Mutant[] = [
   ...BUDGETS,
   ...SIGNING,
   ...VALUE,
+  ...SAFE,
+  ...MODULE.map(
+    ([name, contract, remove, put, test]): Mutant => ({
+      name: `module-${name}`,
+      file: `contracts/safe/${contract}.sol`,
+      remove,
+      put,
+      caughtBy: ['test/contracts/SafeModule.t.sol', test],
+    }),
+  ),
   ...CONTRACTS.map(
     ([name, contract, remove, put, test]): Mutant => ({
       name: `contract-${name}`,
@@ -349,7 +486,7 @@ export const MUTANTS: readonly Mutant[] = [
 ]
 
 /** A source with a mutant applied. Throws unless its text occurs exactly once, so that none goes stale in silence. */
-export function mutate(source: string, { name, file, remove, put = '' }: Mutant): string {
+export function mutate(source: string, { name, file, remove, put = '' }: Omit<Mutant, 'caughtBy'>): string {
   const parts = source.split(remove)
   if (parts.length === 2) return parts.join(put)
   throw new Error(`${name} matches ${file} ${parts.length - 1} times, not once: mend it in script/mutants.ts`)
