@@ -50,7 +50,7 @@ test.each(['hosted', 'free'])(
   async (node) => {
     const { code, json, stdout } = await runCli<{ scenes: PlayedScene[] }>(['demo', '--node', node, '--json'])
     expect(code, stdout).toBe(0)
-    expect(json.scenes).toHaveLength(13)
+    expect(json.scenes).toHaveLength(14)
   },
 )
 
