@@ -189,14 +189,22 @@ export function appraiseCalls(subject: Subject): Appraisal {
   }
 }
 
-/** Refuses a call that adds to a position of its target's which is someone else's. */
-export function assertOwnPositions({ ruling, positions }: Pick<Subject, 'ruling' | 'positions'>): void {
+/** Refuses a call that adds to a position of its target's which is someone else's, or could leave a part of one behind. */
+export function assertPositionsKept({ ruling, positions }: Pick<Subject, 'ruling' | 'positions'>): void {
   for (const [index, { call }] of ruling.matches.entries()) {
     const called = positions.venues.filter(({ venue }) => venue.at === call.to)
     const fault = called.map(({ states }) => states[index + 1]?.fault).find(Boolean)
     if (fault)
       throw new Refusal('NOT_OWN_POSITION', fault, {
         hint: "Use one of the wallet's own positions, or mint one.",
+      })
+    const objection = called
+      .flatMap((reading) => around(reading, index))
+      .map((holdings) => holdings?.objection?.(call))
+      .find(Boolean)
+    if (objection)
+      throw new Refusal('CALL_NOT_UNDERSTOOD', objection, {
+        hint: "Collect to the wallet, or sweep both of the position's tokens to it.",
       })
   }
 }

@@ -1,4 +1,4 @@
-export { type Appraisal, appraiseCalls, appraiseUses, assertOwnPositions } from './appraise.ts'
+export { type Appraisal, appraiseCalls, appraiseUses, assertPositionsKept } from './appraise.ts'
 export { claimOf, loggedLoss, lossesOf, sentOf, shareOut, unloggedLosses, worstCase } from './claim.ts'
 export { type Declaration, describeGrant, findMismatches } from './compare.ts'
 export { declarationsFor } from './declarations.ts'

@@ -28,6 +28,8 @@ export type Holdings = {
   debtUsd?: bigint
   /** Why the step into this state may not be taken, if it may not. */
   fault?: string
+  /** Why a call to the venue, from or into this state, is refused whatever its trace shows. */
+  objection?(call: Call): string | undefined
   /** What a call that leads to this state loses beyond its trace, if the price moves as far as it allows. */
   slippage?(call: Call): bigint
   /** The position's own token, once the position is empty. It then leaves for nothing. */

@@ -5,7 +5,7 @@ import { PLAIN_GAS, readSlot, type StateView, type Trace } from '../../chain/ind
 import {
   type Appraisal,
   appraiseCalls,
-  assertOwnPositions,
+  assertPositionsKept,
   chooseProbes,
   type Declaration,
   declarationsFor,
@@ -133,7 +133,7 @@ export async function checkEffect(context: Context, traced: Traced): Promise<Exa
   const { ruling, standing } = context
   const { measured, declarations, whole, route, runsCode, slots, coverage, positions, appraisal } = traced
   const { names } = ruling.policy
-  assertOwnPositions({ ruling, positions })
+  assertPositionsKept({ ruling, positions })
   await assertOrdersSeen(context)
   if (ruling.declared)
     assertHolds(names, { bounds: ruling.declared, closed: true, author: 'its "expect"' }, whole, '')

@@ -22,6 +22,7 @@ import { innerCalls } from '../multicall.ts'
 import { addressOf } from '../preset.ts'
 import { defineFunction, selectorsOf } from '../protocol.ts'
 import { movesIn } from '../token-events.ts'
+import { isWrappedEther } from '../weth.ts'
 import { amountsAt, type Pair, rangeOf, worstAddition } from './liquidity-math.ts'
 import { readRouterStep } from './router-steps.ts'
 
@@ -79,19 +80,47 @@ function usesOf(call: Call, fn: KnownFunction): Params[] {
   return partsOf(call).flatMap((data) => (decodeCanonical(fn, data)?.args[0] as Params | undefined) ?? [])
 }
 
-/** What the manager collects for itself is anyone's, unless the same call sends both tokens on. */
-export function objectToLiquidity({ call }: DecodedCall, { wallet }: Names): string | undefined {
+/** Whether a `collect` pays the manager itself. */
+function isKept(call: Call, params: Params | undefined): boolean {
+  return params !== undefined && [zeroAddress, call.to].includes(lowerAddress(params.recipient))
+}
+
+/**
+ * What the manager collects for itself is anyone's, unless the same call sends it on. A move of the price turns
+ * one of a position's `tokens` into the other, so both must be sent, and to one place, whatever the trace shows.
+ */
+function leftBehind(call: Call, names: Names, tokens: readonly Address[]): string | undefined {
   const parts = partsOf(call)
-  const last = parts.findLastIndex((data) => {
-    const recipient = (decodeCanonical(LIQUIDITY.collect, data)?.args[0] as Params | undefined)?.recipient
-    return recipient && [zeroAddress, call.to].includes(lowerAddress(recipient))
-  })
+  const last = parts.findLastIndex((data) =>
+    isKept(call, decodeCanonical(LIQUIDITY.collect, data)?.args[0] as Params | undefined),
+  )
   if (last < 0) return undefined
-  const payouts = parts.slice(last).map((data) => readRouterStep({ ...call, data }, wallet))
-  const swept = new Set(payouts.flatMap((step) => (step?.kind === 'payout' ? [step.token] : [])))
-  return swept.size < 2
-    ? 'what is collected would be left in the position manager, where anyone can take it'
-    : undefined
+  const payouts = parts
+    .slice(last)
+    .map((data) => readRouterStep({ ...call, data }, names.wallet))
+    .filter((step) => step?.kind === 'payout')
+  const isSent = (token: Address): boolean =>
+    payouts.some((step) => (step.token ? step.token === token : isWrappedEther(names, token)))
+  const left = tokens.find((token) => !isSent(token))
+  if (!left && new Set(payouts.map(({ recipient }) => recipient)).size === 1) return undefined
+  return left || payouts.length === 0
+    ? `${left ? `the ${nameOf(names, left)} that` : 'what'} is collected would be left in the position manager, where anyone can take it`
+    : 'what is collected would go to more than one recipient'
+}
+
+/** Refuses what calldata alone shows could be left in the manager. */
+export function objectToLiquidity({ call }: DecodedCall, names: Names): string | undefined {
+  const parts = partsOf(call)
+  const lastAddition = parts.findLastIndex((data) =>
+    [LIQUIDITY.mint, LIQUIDITY.increase].some(({ selector }) => selector === selectorOf(data)),
+  )
+  const isRefund = (data: Hex): boolean => readRouterStep({ ...call, data }, names.wallet)?.kind === 'refund'
+  // How much of the ETH is taken depends on the price when the call lands.
+  if (call.value > 0n && lastAddition > parts.findLastIndex(isRefund))
+    return 'unspent ETH could be left in the position manager, as no refundETH follows in a multicall'
+  // A position that is minted and burned in one call shows in no state.
+  const minted = usesOf(call, LIQUIDITY.mint).flatMap(({ token0, token1 }) => [token0, token1])
+  return leftBehind(call, names, usesOf(call, LIQUIDITY.burn).length > 0 ? minted.map(lowerAddress) : [])
 }
 
 /** Adding liquidity takes up to the desired amounts. Calldata that names only a position leaves its tokens to the trace. */
@@ -140,7 +169,7 @@ export function declareLiquidity(
 const whole = (amount: number): bigint => BigInt(Math.floor(amount))
 
 /** A position is valued at the policy's prices and never at its pool's, which a transaction can push. */
-function holdingsOf(id: bigint, words: Words, rateOf: RateOf): Holdings {
+function holdingsOf(id: bigint, words: Words, names: Names, rateOf: RateOf): Holdings {
   const word = (index: number): bigint => words(0, index) ?? 0n
   const [token0, token1] = [addressOf(word(2)), addressOf(word(3))]
   const [lower, upper] = [5, 6].map((index) => Number(BigInt.asIntN(24, word(index)))) as Pair
@@ -168,6 +197,10 @@ function holdingsOf(id: bigint, words: Words, rateOf: RateOf): Holdings {
       { kind: 'liquidity', token: token0, amount: whole(amount0) + word(10) },
       { kind: 'liquidity', token: token1, amount: whole(amount1) + word(11) },
     ],
+    objection: (call) =>
+      usesOf(call, LIQUIDITY.collect).some((params) => params.tokenId === id && isKept(call, params))
+        ? leftBehind(call, names, [token0, token1])
+        : undefined,
     slippage: (call) => {
       const additions = [...usesOf(call, LIQUIDITY.mint), ...usesOf(call, LIQUIDITY.increase)]
       return isPriced ? sum(additions.filter(isHere).map(worst)) : 0n
@@ -195,7 +228,7 @@ export function positionVenue(at: Address, id: bigint): Venue {
             positions: [],
             spent: earlier === undefined ? undefined : { standard: 'erc721', address: at, id },
           }
-        if (addressOf(owner) === names.wallet) return holdingsOf(id, words, rateOf)
+        if (addressOf(owner) === names.wallet) return holdingsOf(id, words, names, rateOf)
         const fault = `${describe(names)} belongs to ${nameOf(names, addressOf(owner))}, not to the wallet`
         return { positions: [], fault: earlier !== undefined && liquidity > earlier ? fault : undefined }
       }),
