@@ -169,7 +169,7 @@ export function appraiseCalls(subject: Subject): Appraisal {
         base: sum(traced) + sum(changes.map(([token, change]) => worthOf(change, rateOf(token) ?? 0n))),
         rates,
         stakes: own.flatMap(({ stakes }) => stakes),
-        risks: limits.debts && riskOf(own),
+        risks: riskOf(own),
         spared: spared.slice(start, end).every(Boolean)
           ? spared.includes('much')
             ? 'all'

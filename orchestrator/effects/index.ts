@@ -7,7 +7,6 @@ export { type Effect, isRevoke, type Measured, netOf, type Outcome, outcomeOf, R
 export { type Forecast, forecastCalls, forecastWithin, hasReverted, type PricedCall } from './forecast.ts'
 export { measure, type Reading } from './measure.ts'
 export {
-  boundsValue,
   delegatedIn,
   isIndebted,
   type Positions,

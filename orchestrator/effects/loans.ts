@@ -116,7 +116,7 @@ export function debtBalances(
 export function checkLoans(scene: Scene, change: LoanChange, which: string): void {
   const { policy, measured, positions, index } = scene
   const { names, limits } = policy
-  const { max: cap, minHealth } = limits.debts ?? {}
+  const [cap, minHealth] = [limits.debts?.max, limits.minHealth]
   const unreadable = ({ venue }: VenueReading): Refusal =>
     new Refusal(
       'POSITION_UNREADABLE',
@@ -154,15 +154,15 @@ export function checkLoans(scene: Scene, change: LoanChange, which: string): voi
         },
       )
   }
-  for (const reading of minHealth === undefined ? [] : change.weakened) {
+  for (const reading of change.weakened) {
     const health = reading.states[index + 1]?.health
     if (health === undefined) throw unreadable(reading)
-    if (minHealth === undefined || health >= minHealth) continue
+    if (health >= minHealth) continue
     throw new Refusal(
       'HEALTH_TOO_LOW',
       `${which}the health factor at ${reading.venue.describe(names)} would fall to ${formatHealth(health)}, below the least of ${formatHealth(minHealth)}`,
       {
-        hint: 'Borrow or withdraw less, or add collateral first.',
+        hint: 'Borrow or withdraw less, or add collateral first. The owner sets the bound with "debts.minHealth".',
         details: { min: String(minHealth), after: String(health) },
       },
     )

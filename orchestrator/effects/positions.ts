@@ -20,7 +20,7 @@ export type VenueReading = { venue: Venue; states: (Holdings | undefined)[] }
 export type Positions = { prices: Prices; venues: VenueReading[] }
 
 /** Whether a policy bounds losses or debts. If not, no price is read for it. */
-export function boundsValue({ limits }: Policy): boolean {
+function boundsValue({ limits }: Policy): boolean {
   return limits.losses !== undefined || limits.debts !== undefined
 }
 

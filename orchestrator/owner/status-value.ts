@@ -77,14 +77,14 @@ export async function readValueStatus(
       ? row(name, { kind: debtOf ? 'debt' : 'supply', token, amount: held.balances.get(token) ?? 0n })
       : [],
   )
-  const minHealth = limits.debts?.minHealth
+  const { minHealth } = limits
   const loans = read.venues
     .filter(({ states: [holdings] }) => isIndebted(holdings))
     .map(({ venue, states: [holdings] }) => ({
       at: venue.describe(names),
       health: holdings?.health === undefined ? undefined : formatHealth(holdings.health),
-      minHealth: minHealth === undefined ? undefined : formatHealth(minHealth),
-      isLow: (holdings?.health ?? UNLIMITED) < (minHealth ?? 0n),
+      minHealth: formatHealth(minHealth),
+      isLow: (holdings?.health ?? UNLIMITED) < minHealth,
     }))
   const warnings = [
     ...tokens.flatMap(({ address }) => prices.faultOf(address)?.message ?? []),

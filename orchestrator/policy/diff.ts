@@ -98,7 +98,7 @@ function priceTerms(names: Names, price: Price | undefined): Term[] {
   ]
 }
 
-function valueTerms({ losses, debts }: Limits, others: Limits): Term[] {
+function valueTerms({ losses, debts, minHealth }: Limits, others: Limits): Term[] {
   const [windows, otherWindows] = [losses?.windows ?? [], others.losses?.windows ?? []]
   const { perAction } = losses ?? {}
   const limit = (label: string, value: bigint, shown: string, more: Direction, added: Direction): Term => ({
@@ -122,14 +122,7 @@ function valueTerms({ losses, debts }: Limits, others: Limits): Term[] {
     ),
     debts?.max !== undefined &&
       limit('the cap on debts', debts.max, formatUsd(debts.max), 'loosens', 'loosens'),
-    debts &&
-      limit(
-        'the least health factor',
-        debts.minHealth,
-        formatHealth(debts.minHealth),
-        'tightens',
-        'tightens',
-      ),
+    limit('the least health factor', minHealth, formatHealth(minHealth), 'tightens', 'tightens'),
   ].filter((term) => !!term)
 }
 
@@ -142,6 +135,7 @@ function limitTerms({ names, limits }: Policy, { limits: others }: Policy): Term
     feeWindows,
     actionWindows,
     storage,
+    minHealth,
     losses,
     debts,
     ...rest

@@ -37,7 +37,9 @@ export type Limits = {
   storage: WatchedSlot[]
   /** `perAction` is a share of `ONE`, and the windows are in dollars. */
   losses?: { perAction?: { share: bigint; text: string }; windows: WindowCap[] }
-  debts?: { max?: bigint; minHealth: bigint }
+  debts?: { max?: bigint }
+  /** It binds with no `debts` too, since a wallet may come with a loan. */
+  minHealth: bigint
 }
 
 /** Leaves room for collateral to fall by a fifth. */
@@ -51,7 +53,7 @@ export function isCoveredByLosses(names: Names, { losses }: Limits, token: Addre
 function compileValueLimits(
   { losses, debts }: InvariantsFile,
   source: string,
-): Pick<Limits, 'losses' | 'debts'> {
+): Pick<Limits, 'losses' | 'debts' | 'minHealth'> {
   const figure = (text: string): bigint => parseEther(text.replace(/ USD$|%$/, ''))
   const minHealth = figure(debts?.minHealth ?? DEFAULT_MIN_HEALTH)
   if (minHealth < ONE)
@@ -67,7 +69,8 @@ function compileValueLimits(
         : undefined,
       windows: (losses.windows ?? []).map(({ max, window }) => ({ max: figure(max), window })),
     },
-    debts: debts && { max: debts.max ? figure(debts.max) : undefined, minHealth },
+    debts: debts && { max: debts.max ? figure(debts.max) : undefined },
+    minHealth,
   }
 }
 

@@ -1,5 +1,5 @@
 import { type Trace, timeAt } from '../../chain/index.ts'
-import { boundsValue, type Measured, type Positions, readPositions } from '../../effects/index.ts'
+import { type Measured, type Positions, readPositions } from '../../effects/index.ts'
 import { liveSignatures } from '../../ledger/index.ts'
 import { assetKey, type Call, nameOf, Refusal } from '../../model/index.ts'
 import { distinct, type Policy, type Ruling } from '../../policy/index.ts'
@@ -12,17 +12,10 @@ export function readTracedPositions({ ruling, standing }: Context, trace: Trace)
   const { names, places } = policy
   const logs = trace.steps.flatMap((step) => step.logs)
   const touched = [...intent.calls.flatMap((call) => venuesOf(names, call)), ...venuesIn(logs, names.wallet)]
-  // An allowance to a lender may be for a repayment, so a call that names one reads it too.
-  const named = places.venues.filter(
-    ({ at }) =>
-      boundsValue(policy) ||
-      touched.some((venue) => venue.at === at) ||
-      intent.calls.some(({ data }) => data.includes(at.slice(2))),
-  )
   return readPositions(
     policy,
     trace.views,
-    distinct([...named, ...touched]),
+    distinct([...places.venues, ...touched]),
     timeAt(standing.snapshot.head.timestamp),
   )
 }

@@ -37,7 +37,7 @@ type Mark = z.output<typeof markRecord>
 const marksNote = defineNote('loans', z.record(z.string(), markRecord))
 
 function depthOf({ limits }: Policy, holdings: Holdings | undefined): number {
-  const gap = (limits.debts?.minHealth ?? 0n) - (holdings?.health ?? UNLIMITED)
+  const gap = limits.minHealth - (holdings?.health ?? UNLIMITED)
   return gap > 0n ? Number(gap / HEALTH_STEP) + 1 : 0
 }
 
@@ -133,7 +133,7 @@ export async function reviewLoans({ gate, policy, snapshot: { head } }: Session)
       tell(
         'health-low',
         'alert',
-        `the health factor at ${where} is ${details.health}, below the least of ${formatHealth(limits.debts?.minHealth ?? 0n)}`,
+        `the health factor at ${where} is ${details.health}, below the least of ${formatHealth(limits.minHealth)}`,
       )
     if (depth === 0 && mark?.depth && health !== undefined)
       tell('health-restored', 'info', `the loan at ${where} is healthy again`)
