@@ -1,6 +1,14 @@
 import type { Address } from 'viem'
-import { addTo } from '../base/index.ts'
-import { formatHealth, formatUsd, type Holdings, type Lending, Refusal, UNLIMITED } from '../model/index.ts'
+import { addTo, sum } from '../base/index.ts'
+import {
+  formatHealth,
+  formatUsd,
+  type Holdings,
+  type Lending,
+  Refusal,
+  UNLIMITED,
+  worthOf,
+} from '../model/index.ts'
 import type { Policy } from '../policy/index.ts'
 import { type Measured, noiseIn, type Outcome } from './effect.ts'
 import {
@@ -64,7 +72,14 @@ export function loanChangeOf({ measured, positions, index, outcome, lending }: S
     addTo(owed, measured.debtTokens?.get(token) ?? token, change)
   if (lending?.kind === 'borrow' && lending.amount && !owed.get(lending.token))
     owed.set(lending.token, lending.amount)
-  const isExplained = [...owed.values()].some((change) => change > 0n)
+  const { rateOf } = positions.prices
+  const raised = [...owed].filter(([, change]) => change > 0n)
+  // A debt token that the policy does not know arrives as any interest-bearing token with no price does.
+  const mayHideDebt = outcome.effects.some(
+    (one) => one.kind === 'receive' && outcome.accruing?.has(one.asset.address) && !rateOf(one.asset.address),
+  )
+  const isExplained = raised.length > 0 && !mayHideDebt
+  const explained = sum(raised.map(([token, change]) => worthOf(change, rateOf(token) ?? 0n)))
   const unexplained = new Map<Address, bigint>()
   for (const reading of positions.venues) {
     const [before, after] = around(reading, index)
@@ -72,7 +87,8 @@ export function loanChangeOf({ measured, positions, index, outcome, lending }: S
     for (const [token, amount] of debtsAt(before)) addTo(owed, token, -amount)
     for (const [token, amount] of debtsAt(after)) addTo(owed, token, amount)
     const [was = 0n, is = 0n] = [before.debtUsd, after.debtUsd]
-    if (!isExplained && is > was + noiseIn(was) + POOL_ROUNDING) unexplained.set(reading.venue.at, is - was)
+    const rise = is - was - explained
+    if (!isExplained && rise > noiseIn(was) + POOL_ROUNDING) unexplained.set(reading.venue.at, rise)
   }
   return {
     owed,
