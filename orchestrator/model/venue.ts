@@ -48,4 +48,9 @@ export type Venue = {
   read(states: readonly Words[], names: Names, rateOf: RateOf): (Holdings | undefined)[]
   /** For a lender, the topics of the event in which it liquidates the wallet. */
   liquidation?(wallet: Address): (Hex | null)[]
+  /** For positions that are no tokens, the events in which someone withdraws or borrows for the wallet. */
+  takings?: {
+    topics(wallet: Address): (Hex | Hex[])[]
+    read(log: { topics: readonly Hex[]; data: Hex }): { caller: Address; token: Address; amount: bigint }
+  }
 }

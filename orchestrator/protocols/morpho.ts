@@ -18,6 +18,7 @@ import {
   UNLIMITED,
   type Venue,
   type Words,
+  wordAt,
 } from '../model/index.ts'
 import { addressOf, approvalRules, callRule, type Market, type Preset, SELF } from './preset.ts'
 import { allows, defineFunction, loses, losesAsTraced, type Protocol, selectorsOf } from './protocol.ts'
@@ -32,6 +33,8 @@ export const MORPHO_GETTERS = selectorsOf({
 })
 
 const BORROWED = toEventSelector('Borrow(bytes32,address,address,address,uint256,uint256)')
+const WITHDRAWN = toEventSelector('Withdraw(bytes32,address,address,address,uint256,uint256)')
+const RELEASED = toEventSelector('WithdrawCollateral(bytes32,address,address,address,uint256)')
 const LIQUIDATED = toEventSelector(
   'Liquidate(bytes32,address,address,uint256,uint256,uint256,uint256,uint256)',
 )
@@ -97,6 +100,14 @@ function marketVenue(at: Address, params: Params): Venue {
     ],
     read: (states) => states.map((words) => holdingsIn(words, states)),
     liquidation: (wallet) => [LIQUIDATED, id, null, pad(wallet)],
+    takings: {
+      topics: (wallet) => [[WITHDRAWN, RELEASED, BORROWED], id, pad(wallet)],
+      read: ({ topics, data }) => ({
+        caller: addressOf(wordAt(data.slice(2), 0)),
+        token: topics[0] === RELEASED ? collateral : loan,
+        amount: wordAt(data.slice(2), 1),
+      }),
+    },
   }
 }
 

@@ -1,6 +1,7 @@
+import type { Address } from 'viem'
 import { z } from 'zod'
 import { max, storedBigint, stringify, sum } from '../../base/index.ts'
-import { type Answer, readLogs, timeAt, venueWords, viewAt } from '../../chain/index.ts'
+import { type Answer, type LogFilter, readLogs, timeAt, venueWords, viewAt } from '../../chain/index.ts'
 import { isIndebted, readPositions } from '../../effects/index.ts'
 import { bookLoss, type Db, defineNote, openSteps, stepsSettledAfter } from '../../ledger/index.ts'
 import {
@@ -76,15 +77,36 @@ function lossSince(mark: Mark, { positions, shares = [] }: Holdings, prices: Pri
     return { token, gain: kind === 'debt' ? -change : change }
   })
   if (!changes.some(({ gain }) => gain < 0n)) return undefined
-  const worths = changes.map(({ token, gain }) =>
-    prices.faultOf(token) ? 0n : worthOf(gain, prices.rateOf(token) ?? 0n),
-  )
-  return max(0n, -sum(worths))
+  return max(0n, -sum(changes.map(({ token, gain }) => soundWorth(prices, token, gain))))
 }
 
-async function hasGateCalled(db: Db, { at }: Venue, after: bigint): Promise<boolean> {
+function soundWorth(prices: Prices, token: Address, amount: bigint): bigint {
+  return prices.faultOf(token) ? 0n : worthOf(amount, prices.rateOf(token) ?? 0n)
+}
+
+async function gateTargets(db: Db, after: bigint): Promise<Address[]> {
   const steps = [...(await openSteps(db)), ...(await stepsSettledAfter(db, after))]
-  return steps.some(({ plan }) => plan.calls.some(({ to }) => to === at))
+  return steps.flatMap(({ plan }) => plan.calls.map(({ to }) => to))
+}
+
+/** What was taken from a venue outside the gate since a mark, in dollars. Nothing if none was. */
+async function takenSince(
+  gate: Session['gate'],
+  { at, takings }: Venue,
+  { mark, holdings, prices }: { mark: Mark; holdings: Holdings; prices: Prices },
+  filter: Omit<LogFilter, 'topics'>,
+): Promise<bigint | undefined> {
+  if (!takings) return undefined
+  const targets = await gate.ledger.read((db) => gateTargets(db, mark.block))
+  if (!targets.includes(at)) return lossSince(mark, holdings, prices)
+  // The gate's own calls moved the figures too, so only events tell the two apart.
+  const logs = await readLogs(gate.rpc, { ...filter, topics: takings.topics(gate.wallet) }, PAGES.shrunk)
+  const taken = (logs ?? [])
+    .map(takings.read)
+    .filter(({ caller }) => ![gate.wallet, ...targets].includes(caller))
+  return taken.length > 0
+    ? sum(taken.map(({ token, amount }) => soundWorth(prices, token, amount)))
+    : undefined
 }
 
 /** Alerts when a loan's health is below its bound, when it is liquidated, and when a position is taken outside the gate. */
@@ -110,12 +132,11 @@ export async function reviewLoans({ gate, policy, snapshot: { head } }: Session)
     const tell = (event: string, level: WatchEvent['level'], message: string, more = {}): void =>
       void events.push({ event, level, message, details: { ...details, ...more } })
     if (mark && mark.block < head.number) {
-      const loss = lossSince(mark, holdings, prices)
-      const isOutside =
-        loss !== undefined && !(await gate.ledger.read((db) => hasGateCalled(db, venue, mark.block)))
+      const filter = { address: [venue.at], fromBlock: mark.block + 1n, toBlock: head.number }
+      const loss = await takenSince(gate, venue, { mark, holdings, prices }, filter)
+      const isOutside = loss !== undefined
       const pages = isOutside || hasShrunk(mark.debtUsd, debtUsd) ? PAGES.shrunk : PAGES.otherwise
       const topics = mark.isIndebted && venue.liquidation?.(names.wallet)
-      const filter = { address: [venue.at], fromBlock: mark.block + 1n, toBlock: head.number }
       const liquidations = (topics && (await readLogs(gate.rpc, { ...filter, topics }, pages))) || []
       for (const { transactionHash: hash, blockNumber } of liquidations)
         tell('liquidated', 'alert', `the wallet's loan at ${where} was liquidated in block ${blockNumber}`, {
