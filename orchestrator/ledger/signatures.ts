@@ -8,6 +8,7 @@ import {
   meterWorth,
   NEVER_FALLS,
   PERMIT2,
+  saleMeter,
   type Use,
 } from '../model/index.ts'
 import type { Tx } from './ledger.ts'
@@ -52,8 +53,11 @@ export async function settleSubmitted(
 
 /** It may be found long after it was used, which was by its deadline. */
 async function chargeWorth(tx: Tx, { claim: { worth }, uses }: SignatureRow, now: number): Promise<void> {
-  if (worth)
-    await chargeMeters(tx, meterWorth(worth), Math.min(now, ...uses.map(({ deadline }) => Number(deadline))))
+  if (!worth) return
+  await chargeMeters(tx, meterWorth(worth), Math.min(now, ...uses.map(({ deadline }) => Number(deadline))))
+  // This one is dated now, as the draw that it explains may be.
+  for (const { token, amount, to } of worth.stakes)
+    await chargeMeters(tx, new Map([[saleMeter(token, to), amount]]), now)
 }
 
 /** The allowance went with the reorg, which must not look like a draw. */

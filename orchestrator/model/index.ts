@@ -150,6 +150,7 @@ export {
   LOSS_METER,
   ONE,
   RATE_UNITS,
+  saleMeter,
   stakeMeter,
   worthOf,
 } from './value.ts'

@@ -37,3 +37,8 @@ export function drawMeter(token: Address): string {
 export function stakeMeter(token: Address, rule: string): string {
   return `staked:${token}:rule:${rule}`
 }
+
+/** The running total of a token that the gate's own orders let a relayer draw. */
+export function saleMeter(token: Address, relayer: Address): string {
+  return `sold:${token}:to:${relayer}`
+}

@@ -359,7 +359,7 @@ async function addFunds(
       faultOf: () => undefined,
       rateOf: (token) => (prices.faultOf(token) ? undefined : prices.rateOf(token)),
     }
-    const spentSince = withDraws(policy, (meter, since) => meterSince(db, meter, since), sound)
+    const spentSince = withDraws(policy, (meter, since) => meterSince(db, meter, since), sound, reserved)
     return standingsOf(
       await usesOf(spentSince, standingBudgets(limits), reserved, now),
       forecastPromises(commitments),

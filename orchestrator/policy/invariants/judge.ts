@@ -43,7 +43,7 @@ export async function judgeClaims(
 ): Promise<Need[]> {
   const { names, limits } = policy
   const { reserved, pending, exposures, registryCaps } = view
-  const spentSince = withDraws(policy, view.spentSince, view.prices)
+  const spentSince = withDraws(policy, view.spentSince, view.prices, reserved)
   assertNoRiskPending(claims, pending)
   checkExposure(names, limits, { claims, pending, exposures, registryCaps })
   checkFees(names, limits, claims)
