@@ -308,7 +308,7 @@ const VALUE: Mutant[] = (
     [
       'position',
       'gate/check/effect',
-      'assertOwnPositions({ ruling, positions })',
+      'assertPositionsKept({ ruling, positions })',
       '',
       harmful('positions: adds to a'),
     ],
