@@ -62,7 +62,7 @@ export function expandUse(names: Names, input: UseInput, where: string): Expansi
     const rule = parseInput(ruleSchema, written, where)
     return { ...rule, name: `${name}.${rule.name}`, ...(approval && !rule.revokes && { approval }) }
   })
-  return { name, preset, terms, words: inWords(names, preset, terms), rules }
+  return { name, preset, terms, words: inWords(names, preset, terms, rules), rules }
 }
 
 function listed(items: readonly string[]): string {
@@ -81,11 +81,13 @@ export function subjectsOf({ assets, markets }: PresetTerms): string[] {
   ]
 }
 
-function inWords(names: Names, { actions, promise }: Preset, terms: PresetTerms): string {
+function inWords(names: Names, { actions, promise }: Preset, terms: PresetTerms, rules: RuleInput[]): string {
   const verbs = Object.entries(actions).flatMap(([action, verb]) =>
     terms.allow.includes(action) ? verb : [],
   )
   const noLoans = actions.borrow && !terms.allow.includes('borrow') ? '; it may not borrow' : ''
   const what = `${listed(verbs)} ${listed(subjectsOf(terms))}`
-  return `may ${what} at ${nameOf(names, terms.address)}, and give the allowances that this takes: ${promise}${noLoans}`
+  const approves = rules.some(({ name }) => name.endsWith('.approve'))
+  const allowances = approves ? ', and give the allowances that this takes' : ''
+  return `may ${what} at ${nameOf(names, terms.address)}${allowances}: ${promise}${noLoans}`
 }

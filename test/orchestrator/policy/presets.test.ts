@@ -27,6 +27,14 @@ const compile = (policy: object, invariants: object = {}) =>
     at(9),
   )
 
+it('says that a preset gives allowances only if it does', () => {
+  const words = (allow: string[]) =>
+    compile({ rules: [], use: [{ preset: 'aave-v3@1', at: 'place', assets: ['USDC'], allow }] }).uses[0]
+      ?.words
+  expect(words(['repay'])).toMatch(/^may repay USDC at place, and give the allowances/)
+  expect(words(['borrow'])).toMatch(/^may borrow USDC at place: only for the wallet/)
+})
+
 describe('a preset', () => {
   const markets = [
     { loan: 'USDC', collateral: 'WETH', oracle: at(5), irm: at(6), lltv: '860000000000000000' },
