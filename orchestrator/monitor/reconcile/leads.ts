@@ -48,7 +48,7 @@ function ownBlocks({ steps, block: after }: Books): bigint[] {
 }
 
 /** Whether the wallet has lost something, by no step of the gate's, in the blocks that the books have yet to read. */
-export function hasFallen({ isShort }: Sight, { drawnAt = 0n, block }: Books): boolean {
+function hasFallen({ isShort }: Sight, { drawnAt = 0n, block }: Books): boolean {
   return isShort || drawnAt > block
 }
 
