@@ -1,4 +1,4 @@
-export { type Appraisal, appraiseCalls, appraiseUses, assertOwnPositions } from './appraise.ts'
+export { type Appraisal, appraiseCalls, appraiseUses, assertPositionsKept } from './appraise.ts'
 export { claimOf, loggedLoss, lossesOf, sentOf, shareOut, unloggedLosses, worstCase } from './claim.ts'
 export { type Declaration, describeGrant, findMismatches } from './compare.ts'
 export { declarationsFor } from './declarations.ts'
@@ -7,7 +7,6 @@ export { type Effect, isRevoke, type Measured, netOf, type Outcome, outcomeOf, R
 export { type Forecast, forecastCalls, forecastWithin, hasReverted, type PricedCall } from './forecast.ts'
 export { measure, type Reading } from './measure.ts'
 export {
-  boundsValue,
   delegatedIn,
   isIndebted,
   type Positions,

@@ -1,6 +1,14 @@
 import type { Address } from 'viem'
-import { addTo } from '../base/index.ts'
-import { formatHealth, formatUsd, type Holdings, type Lending, Refusal, UNLIMITED } from '../model/index.ts'
+import { addTo, sum } from '../base/index.ts'
+import {
+  formatHealth,
+  formatUsd,
+  type Holdings,
+  type Lending,
+  Refusal,
+  UNLIMITED,
+  worthOf,
+} from '../model/index.ts'
 import type { Policy } from '../policy/index.ts'
 import { type Measured, noiseIn, type Outcome } from './effect.ts'
 import {
@@ -64,7 +72,14 @@ export function loanChangeOf({ measured, positions, index, outcome, lending }: S
     addTo(owed, measured.debtTokens?.get(token) ?? token, change)
   if (lending?.kind === 'borrow' && lending.amount && !owed.get(lending.token))
     owed.set(lending.token, lending.amount)
-  const isExplained = [...owed.values()].some((change) => change > 0n)
+  const { rateOf } = positions.prices
+  const raised = [...owed].filter(([, change]) => change > 0n)
+  // A debt token that the policy does not know arrives as any interest-bearing token with no price does.
+  const mayHideDebt = outcome.effects.some(
+    (one) => one.kind === 'receive' && outcome.accruing?.has(one.asset.address) && !rateOf(one.asset.address),
+  )
+  const isExplained = raised.length > 0 && !mayHideDebt
+  const explained = sum(raised.map(([token, change]) => worthOf(change, rateOf(token) ?? 0n)))
   const unexplained = new Map<Address, bigint>()
   for (const reading of positions.venues) {
     const [before, after] = around(reading, index)
@@ -72,7 +87,8 @@ export function loanChangeOf({ measured, positions, index, outcome, lending }: S
     for (const [token, amount] of debtsAt(before)) addTo(owed, token, -amount)
     for (const [token, amount] of debtsAt(after)) addTo(owed, token, amount)
     const [was = 0n, is = 0n] = [before.debtUsd, after.debtUsd]
-    if (!isExplained && is > was + noiseIn(was) + POOL_ROUNDING) unexplained.set(reading.venue.at, is - was)
+    const rise = is - was - explained
+    if (!isExplained && rise > noiseIn(was) + POOL_ROUNDING) unexplained.set(reading.venue.at, rise)
   }
   return {
     owed,
@@ -116,7 +132,7 @@ export function debtBalances(
 export function checkLoans(scene: Scene, change: LoanChange, which: string): void {
   const { policy, measured, positions, index } = scene
   const { names, limits } = policy
-  const { max: cap, minHealth } = limits.debts ?? {}
+  const [cap, minHealth] = [limits.debts?.max, limits.minHealth]
   const unreadable = ({ venue }: VenueReading): Refusal =>
     new Refusal(
       'POSITION_UNREADABLE',
@@ -154,15 +170,15 @@ export function checkLoans(scene: Scene, change: LoanChange, which: string): voi
         },
       )
   }
-  for (const reading of minHealth === undefined ? [] : change.weakened) {
+  for (const reading of change.weakened) {
     const health = reading.states[index + 1]?.health
     if (health === undefined) throw unreadable(reading)
-    if (minHealth === undefined || health >= minHealth) continue
+    if (health >= minHealth) continue
     throw new Refusal(
       'HEALTH_TOO_LOW',
       `${which}the health factor at ${reading.venue.describe(names)} would fall to ${formatHealth(health)}, below the least of ${formatHealth(minHealth)}`,
       {
-        hint: 'Borrow or withdraw less, or add collateral first.',
+        hint: 'Borrow or withdraw less, or add collateral first. The owner sets the bound with "debts.minHealth".',
         details: { min: String(minHealth), after: String(health) },
       },
     )

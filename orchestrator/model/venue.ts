@@ -28,6 +28,8 @@ export type Holdings = {
   debtUsd?: bigint
   /** Why the step into this state may not be taken, if it may not. */
   fault?: string
+  /** Why a call to the venue, from or into this state, is refused whatever its trace shows. */
+  objection?(call: Call): string | undefined
   /** What a call that leads to this state loses beyond its trace, if the price moves as far as it allows. */
   slippage?(call: Call): bigint
   /** The position's own token, once the position is empty. It then leaves for nothing. */
@@ -46,4 +48,9 @@ export type Venue = {
   read(states: readonly Words[], names: Names, rateOf: RateOf): (Holdings | undefined)[]
   /** For a lender, the topics of the event in which it liquidates the wallet. */
   liquidation?(wallet: Address): (Hex | null)[]
+  /** For positions that are no tokens, the events in which someone withdraws or borrows for the wallet. */
+  takings?: {
+    topics(wallet: Address): (Hex | Hex[])[]
+    read(log: { topics: readonly Hex[]; data: Hex }): { caller: Address; token: Address; amount: bigint }
+  }
 }
