@@ -112,6 +112,7 @@ export function decisionView(model: Model, decision: Fields): Child {
     sent.length > 0 && h('div', 'sent', table(['Transaction', 'Status', 'Block'], sent)),
     facts({
       Decision: code(decision.id),
+      Agent: text(decision.agent),
       Rules: items(decision.rules).map(text).join(', '),
       'Loss at worst': text(fields(decision.value).loss),
       Borrows: items(fields(decision.value).borrows).map(text).join(', '),

@@ -101,6 +101,7 @@ const SUMMARIES: ByType<ShowAmount, Partial<Summary> & { title: string }> = {
       .join(', '),
     tone: 'wait',
   }),
+  token: ({ event, name, role }) => ({ title: `Token ${text(event)}`, note: `${text(name)}, ${text(role)}` }),
   signature: ({ event, block }) => ({ title: `Signature ${text(event)}`, note: `at block ${text(block)}` }),
   watch: ({ message, event, level }) => ({
     title: text(message),

@@ -11,7 +11,7 @@ import {
   unloggedLosses,
   worstCase,
 } from '../effects/index.ts'
-import { type Bound, type Call, type Claim, NATIVE, type Plan } from '../model/index.ts'
+import { type Bound, type Call, type Claim, countedUnder, NATIVE, type Plan } from '../model/index.ts'
 import { type Ruling, takenBy } from '../policy/index.ts'
 
 /** What an authorization costs, and running the new delegate's receive function. */
@@ -92,10 +92,11 @@ export function toPlans(
   const { policy, intent, matches, declared } = ruling
   const { names } = policy
   const claimFor = ({ start, end, step, outcome, worst }: CallRange): Claim => {
-    const rules = new Set(matches.slice(start, end).flatMap((match) => match.rules.map(({ name }) => name)))
-    const claim = claimOf(names, { ...step, call: intent.calls[end - 1] ?? step.call }, outcome, worst, [
-      ...rules,
-    ])
+    const rules = countedUnder(
+      matches.slice(start, end).flatMap((match) => match.rules),
+      ruling.agent,
+    )
+    const claim = claimOf(names, { ...step, call: intent.calls[end - 1] ?? step.call }, outcome, worst, rules)
     const submits = submitted.slice(start, end).flat()
     return submits.length > 0 ? { ...claim, submits } : claim
   }

@@ -97,11 +97,12 @@ export const COMMANDS: Record<string, CommandSpec[]> = {
     {
       usage: 'mcp',
       summary: 'Be an MCP server on standard input and output',
+      options: { '--agent <name>': "act as this one of the policy's agents" },
       load: () => import('./commands/mcp.ts'),
     },
     {
       usage: 'serve',
-      summary: 'Serve /mcp, /rpc and the console, behind INTERLOCK_TOKEN',
+      summary: 'Serve /mcp, /rpc and the console, behind tokens',
       options: {
         '--port <number>': 'default: 8787; 0 takes any free one',
         '--host <address>': 'where to listen (default: 127.0.0.1)',
@@ -110,6 +111,23 @@ export const COMMANDS: Record<string, CommandSpec[]> = {
         '--watch': 'run the watcher in this process too',
       },
       load: () => import('./commands/serve.ts'),
+    },
+    {
+      usage: 'token create <name>',
+      summary: 'Make a bearer token, which is shown once',
+      options: { '--role <role>': 'agent, viewer or approver' },
+      required: ['role'],
+      load: async () => ({ run: (await import('./commands/token.ts')).create }),
+    },
+    {
+      usage: 'token list',
+      summary: 'List the named tokens',
+      load: async () => ({ run: (await import('./commands/token.ts')).list }),
+    },
+    {
+      usage: 'token revoke <name>',
+      summary: 'End a token at once, on every replica',
+      load: async () => ({ run: (await import('./commands/token.ts')).revoke }),
     },
   ],
   'Govern:': [
@@ -306,5 +324,6 @@ export const GROUPS: Record<string, string> = {
   guardian: 'Name the key that may freeze and lower caps',
   audit: 'Export, verify and anchor the trail',
   watch: 'Follow the chain',
+  token: 'Make, list and revoke named tokens',
   store: 'Back up, restore and move the store',
 }

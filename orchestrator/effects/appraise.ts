@@ -3,6 +3,7 @@ import { max, min, sum } from '../base/index.ts'
 import {
   type Bound,
   type Charge,
+  countedUnder,
   type Decision,
   describeAmount,
   formatHealth,
@@ -211,7 +212,7 @@ export function assertPositionsKept({ ruling, positions }: Pick<Subject, 'ruling
 
 /** Values a signature: a payment is lost whole, an order by its limit price, and a permit only once it is drawn on. */
 export function appraiseUses(
-  { policy: { limits }, rules }: Ruling,
+  { policy: { limits }, rules, agent }: Ruling,
   uses: readonly Use[],
   prices: Prices,
 ): Appraisal {
@@ -233,7 +234,7 @@ export function appraiseUses(
       token,
       amount,
       to: relayerOf(party),
-      rules: rules.map(({ name }) => name),
+      rules: countedUnder(rules, agent),
     }))
   const isOrder = stakes.length > 0 || undefined
   return {

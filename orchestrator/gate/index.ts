@@ -28,6 +28,7 @@ export { findEarlier, recover, stopRecovery } from './lifecycle/index.ts'
 export {
   type AgentRun,
   catchUp,
+  inShareOf,
   lookUp,
   readForCaller,
   release,

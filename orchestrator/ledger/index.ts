@@ -1,3 +1,4 @@
+export { type AccessToken, accessTokens, addAccessToken, revokeAccessTokens } from './access-tokens.ts'
 export type { Actuals } from './actions/allowances.ts'
 export { recordAgentRun, recordAnswer } from './actions/answers.ts'
 export { rememberAttempt, storeAttempt } from './actions/attempts.ts'
@@ -65,7 +66,7 @@ export { allGrants, liveAllowances, readAllowance, type TrackedAllowance } from 
 export { attemptsOf, type StoredAttempt } from './rows/attempts.ts'
 export { clearSpenderFlag, flagSpender, readFlags } from './rows/flags.ts'
 export type { Look, Looks } from './rows/looks.ts'
-export { meterSince } from './rows/meters.ts'
+export { meterSince, recipientMeters } from './rows/meters.ts'
 export { defineNote } from './rows/notes.ts'
 export { ownsNoncesBelow, ownsPermits } from './rows/own-nonces.ts'
 export { findPolicyText, policyDigests } from './rows/policies.ts'

@@ -75,9 +75,34 @@ export const FEE_METER = 'fees'
 /** The running count of steps taken, revokes apart. */
 export const ACTION_METER = 'actions'
 
-/** The running total of a token's outflow: all of it, to one recipient, or under one rule. */
-export function outflowMeter(token: Address, only: { to?: Address; rule?: string } = {}): string {
-  return `out:${token}${only.to ? `:to:${only.to}` : ''}${only.rule ? `:rule:${only.rule}` : ''}`
+/** No rule's name holds a colon. */
+const AGENT_LABEL = 'agent:'
+
+/**
+ * What spending counts under: the rules that allowed it, and a label for the agent that asked. The list follows
+ * an allowance to its draws, so those are the agent's too.
+ */
+export function countedUnder(rules: Iterable<{ name: string }>, agent: string | undefined): string[] {
+  const names = new Set([...rules].map(({ name }) => name))
+  return agent === undefined ? [...names] : [...names, AGENT_LABEL + agent]
+}
+
+/** The agents that a list from `countedUnder` names. */
+export function agentsIn(rules: readonly string[]): string[] {
+  return rules.filter((name) => name.startsWith(AGENT_LABEL)).map((name) => name.slice(AGENT_LABEL.length))
+}
+
+/** The running total of a token's outflow: all of it, or narrowed by recipient, rule and agent. */
+export function outflowMeter(
+  token: Address,
+  { to, rule, agent }: { to?: Address; rule?: string; agent?: string } = {},
+): string {
+  return `out:${token}${to ? `:to:${to}` : ''}${rule ? `:rule:${rule}` : ''}${agent ? `:agent:${agent}` : ''}`
+}
+
+/** The recipient that a meter is narrowed to. */
+export function recipientOf(meter: string): Address | undefined {
+  return /^out:\w+:to:(\w+)/.exec(meter)?.[1] as Address | undefined
 }
 
 /** What some charges add to each meter. All are kept, so that a cap added later sees the past. */
@@ -85,9 +110,12 @@ export function meterCharges(
   charges: readonly Charge[],
   totals = new Map<string, bigint>(),
 ): Map<string, bigint> {
-  for (const { token, amount, to, rules } of charges) {
-    for (const only of [{}, { to }, ...rules.map((rule) => ({ rule }))])
-      addTo(totals, outflowMeter(token, only), amount)
+  for (const { token, amount, to: recipient, rules } of charges) {
+    const named = rules.filter((name) => !name.startsWith(AGENT_LABEL))
+    for (const agent of [undefined, ...agentsIn(rules)])
+      for (const rule of [undefined, ...named])
+        for (const to of [undefined, recipient])
+          addTo(totals, outflowMeter(token, { to, rule, agent }), amount)
   }
   return totals
 }

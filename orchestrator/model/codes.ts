@@ -52,6 +52,10 @@ export const CODE_TABLE = {
     NO_POLICY: ['No digest is anchored', 'The owner runs `interlock policy anchor`'],
     UNKNOWN_POLICY: ['No known text has the anchored digest', 'Put that text back, or anchor the draft'],
     NOT_ANCHORED: ['The action uses a name that only the draft has', 'The owner anchors the draft'],
+    UNKNOWN_AGENT: [
+      'The policy in force does not name the [agent](callers.md)',
+      'The owner adds it to `agents`',
+    ],
     WRONG_CHAIN: ['The action is for another chain', "Use the policy's chain"],
     TARGET_NOT_ALLOWED: ['No rule allows the target. The nearest rules are named', NEW_RULE],
     FUNCTION_NOT_ALLOWED: ['No rule allows the function', NEW_RULE],
@@ -233,7 +237,7 @@ export const CODE_TABLE = {
   },
   servers: {
     UNAUTHORIZED: ['The token is missing or wrong', 'Send the bearer token'],
-    FORBIDDEN: ["The request's host or origin is not allowed", 'Read the message'],
+    FORBIDDEN: ["The request's host or origin, or its token's role, is not allowed", 'Read the message'],
     NOT_FOUND: ['There is no such path, or the node lacks what was asked for', 'Check the request'],
     METHOD_NOT_ALLOWED: ['The path does not take this HTTP method', 'See the `allow` header'],
     TOO_LARGE: ['The body is past the size limit', 'Send less'],

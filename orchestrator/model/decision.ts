@@ -13,6 +13,7 @@ export type Stage = (typeof STAGES)[number]
 export const decisionSchema = z.object({
   id: z.string(),
   status: z.enum(['executed', 'signed', 'allowed', 'blocked', 'held', 'unknown', 'failed', 'partial']),
+  agent: z.string().optional().describe('The named agent that asked.'),
   stage: z.enum(STAGES).optional().describe('Where it stopped.'),
   code: z.string().optional().describe('Why it stopped, for programs.'),
   reason: z.string().optional().describe('Why it stopped, for people.'),

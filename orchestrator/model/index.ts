@@ -1,8 +1,11 @@
+export { isVisibleTo, ROLES, type Role } from './callers.ts'
 export {
   ACTION_METER,
   type AllowanceChange,
+  agentsIn,
   type Charge,
   type Claim,
+  countedUnder,
   FEE_METER,
   meterCharges,
   meterClaims,
@@ -11,6 +14,7 @@ export {
   outflowMeter,
   type Part,
   partsOf,
+  recipientOf,
   risesOf,
   sentBy,
   underOwnRules,
@@ -37,6 +41,8 @@ export {
   OWN_KEY_PREFIX,
   parseAction,
   type SafetyContext,
+  storedKey,
+  writtenKey,
 } from './intent/action.ts'
 export {
   describeAmount,

@@ -141,6 +141,7 @@ export const PAYLOADS = {
       decisionSchema.pick({ id: true, status: true, stage: true, code: true, reason: true, summary: true }),
     ),
   }),
+  token: z.object({ event: z.enum(['created', 'revoked']), name: z.string(), role: z.string() }),
   omitted: z.object({ since: z.string(), counts: z.record(z.string(), z.int()) }),
   watch: z.object({
     event: z.string(),

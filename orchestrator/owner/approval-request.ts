@@ -13,7 +13,7 @@ import {
   type Names,
   Refusal,
 } from '../model/index.ts'
-import { type Match, matchCall } from '../policy/index.ts'
+import { type Match, matchCall, policyFor } from '../policy/index.ts'
 
 const TYPES = {
   Approval: [
@@ -67,7 +67,8 @@ export type Held = ActionRow & { held: NonNullable<ActionRow['detail']['held']> 
 export async function requestOf(gate: Gate, { decision, detail, held }: Held): Promise<ApprovalRequest> {
   const { intent, digest: policyDigest, epoch, expiresAt } = held
   const policy = await policyInForce(gate, policyDigest)
-  const matches = intent.calls.map((call) => matchCall(policy, call))
+  const { binding } = policyFor(policy, decision.agent)
+  const matches = intent.calls.map((call) => matchCall(binding, call))
   // A signature can do exactly what it says, whatever was declared.
   const worstCase =
     matches.length === 0
@@ -87,7 +88,7 @@ export async function requestOf(gate: Gate, { decision, detail, held }: Held): P
     message: {
       decision: decision.id,
       wallet: gate.wallet,
-      action: decision.summary,
+      action: decision.agent ? `${decision.summary}, for agent ${decision.agent}` : decision.summary,
       effect: canonicalJson(toJson(decision.effect)),
       worstCase: canonicalJson(toJson(worstCase)),
       intentHash: intent.hash,

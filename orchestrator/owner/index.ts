@@ -1,3 +1,4 @@
+export { assertAgentNamed, createToken, findToken, listTokens, revokeToken } from './access-tokens.ts'
 export { type Affirmation, planAffirmation } from './affirm.ts'
 export { planModuleAnchor } from './anchor-module.ts'
 export { draftForChain, planPolicyAnchor } from './anchor-policy.ts'

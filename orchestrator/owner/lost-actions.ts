@@ -5,7 +5,15 @@ import { type Block, findActivity, RpcError, readBlock, walkNonces } from '../ch
 import { describeGrant } from '../effects/index.ts'
 import { findPolicy, findStandingLook, type Gate, type Standing, surveyAllowances } from '../gate/index.ts'
 import { bookLost, type Departure, findStepByAnyHash, type Looks, readLooks } from '../ledger/index.ts'
-import { type Call, describeAmount, NATIVE, type Names, nameOf, Refusal } from '../model/index.ts'
+import {
+  type Call,
+  countedUnder,
+  describeAmount,
+  NATIVE,
+  type Names,
+  nameOf,
+  Refusal,
+} from '../model/index.ts'
 import { matchCall, type Policy } from '../policy/index.ts'
 import { createNames, grantIn, transfersIn } from '../protocols/index.ts'
 
@@ -132,7 +140,10 @@ function departuresOf(
 function rulesOf(policy: Policy, calls: readonly Call[]): string[] {
   const names = calls.flatMap((call) => {
     try {
-      return matchCall(policy, call).rules.map(({ name }) => name)
+      const { rules } = matchCall(policy, call)
+      // The chain does not show who asked, so each agent that could have is charged.
+      const able = [...policy.agents].filter(([, own]) => rules.some((rule) => own.has(rule)))
+      return [undefined, ...able.map(([agent]) => agent)].flatMap((agent) => countedUnder(rules, agent))
     } catch (error) {
       if (error instanceof Refusal) return []
       throw error

@@ -34,6 +34,7 @@ const WANTED = {
   decision: decision.pick({
     id: true,
     status: true,
+    agent: true,
     stage: true,
     code: true,
     summary: true,
@@ -139,7 +140,7 @@ function createReplay(gate: Gate): {
     // Interlock's own refused actions are no matter of policy.
     const isOwn =
       proposal?.intent.kind === 'delegation' || proposal?.intent.calls[0]?.to === gate.registries.auditAnchor
-    if (proposal && !isOwn) await replay(id, { intent: proposal.intent, time }, false)
+    if (proposal && !isOwn) await replay(id, { intent: proposal.intent, time, agent: entry.agent }, false)
     const past = cases.get(id)
     if (!past) return
     Object.assign(past, { status, stage, code, summary, wasHeld: past.wasHeld || status === 'held' })

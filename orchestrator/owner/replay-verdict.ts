@@ -1,9 +1,22 @@
 import { checkPolicy, type Gate } from '../gate/index.ts'
-import { type Claim, type Intent, Refusal } from '../model/index.ts'
-import { judgeClaims, matchSignature, type Policy, type Rule, type SpendingView } from '../policy/index.ts'
+import { agentsIn, type Claim, countedUnder, type Intent, Refusal } from '../model/index.ts'
+import {
+  judgeClaims,
+  matchFor,
+  matchSignature,
+  type Policy,
+  policyFor,
+  type Rule,
+  type SpendingView,
+} from '../policy/index.ts'
 
 /** A past action. Each of its `steps` is a claim, with the number of the intent's calls that it carries. */
-export type PastAction = { intent: Intent; time: number; steps?: { claim: Claim; calls: number }[] }
+export type PastAction = {
+  intent: Intent
+  time: number
+  agent?: string
+  steps?: { claim: Claim; calls: number }[]
+}
 
 /** What a draft would say. `claims` are the past ones under the draft's rules. */
 export type Verdict = { status: 'allowed' | 'held' | 'blocked'; reason?: string; claims?: Claim[] }
@@ -16,13 +29,14 @@ export async function replayAction(
   action: PastAction,
 ): Promise<Verdict> {
   try {
-    const byCall = matchRules(gate, draft, action)
+    const agent = action.agent ?? agentsIn(action.steps?.[0]?.claim.rules ?? [])[0]
+    const byCall = matchRules(gate, draft, { ...action, agent })
     let first = 0
     const claims = action.steps?.map(({ claim, calls }): Claim => {
       first += calls
       const own = byCall.slice(first - calls, first)
-      const parts = claim.parts?.map((part, index) => underRules(part, own[index] ?? []))
-      return { ...underRules(claim, own.flat()), parts }
+      const parts = claim.parts?.map((part, index) => underRules(part, own[index] ?? [], agent))
+      return { ...underRules(claim, own.flat(), agent), parts }
     })
     const rules = [...new Set(byCall.flat())]
     const [need] = await judgeClaims(draft, view, { claims: claims ?? [], rules, now: action.time })
@@ -33,8 +47,8 @@ export async function replayAction(
   }
 }
 
-function underRules(claim: Claim, matched: readonly Rule[]): Claim {
-  const rules = [...new Set(matched)].map(({ name }) => name)
+function underRules(claim: Claim, matched: readonly Rule[], agent: string | undefined): Claim {
+  const rules = countedUnder(matched, agent)
   const outflows = claim.outflows.map((charge) => ({ ...charge, rules }))
   const worth = claim.worth && {
     ...claim.worth,
@@ -49,11 +63,15 @@ function underRules(claim: Claim, matched: readonly Rule[]): Claim {
   }
 }
 
-function matchRules(gate: Gate, draft: Policy, { intent, time, steps }: PastAction): Rule[][] {
+function matchRules(gate: Gate, draft: Policy, { intent, time, steps, agent }: PastAction): Rule[][] {
   // A signature's lifetime is measured from when it was asked for.
   if (intent.calls.length === 0 && intent.chainId === draft.chainId)
-    return [matchSignature(draft.names, draft.rules, intent, BigInt(time))]
+    return [
+      matchFor(policyFor(draft, agent), ({ rules }) =>
+        matchSignature(draft.names, rules, intent, BigInt(time)),
+      ),
+    ]
   const builtIn = steps?.some(({ claim }) => claim.rules.some((name) => name.startsWith('interlock:')))
-  const request = { propose: () => ({ intent }), hash: intent.hash, builtIn }
+  const request = { propose: () => ({ intent }), hash: intent.hash, builtIn, agent }
   return checkPolicy(gate, draft, { intent }, request).matches.map(({ rules }) => rules)
 }

@@ -35,6 +35,7 @@ import {
   trailHead,
 } from '../ledger/index.ts'
 import {
+  agentsIn,
   type Decision,
   Frozen,
   formatAmount,
@@ -42,6 +43,7 @@ import {
   type Grant,
   grantKey,
   InputError,
+  isVisibleTo,
   nameOf,
   Refusal,
   UNLIMITED,
@@ -53,16 +55,15 @@ import {
   forecastPromises,
   type Policy,
   type Prices,
-  standingBudgets,
   standingsOf,
   totalExposure,
-  usesOf,
   withDraws,
 } from '../policy/index.ts'
 import { createNames } from '../protocols/index.ts'
 import { affirmCall, standingAuthorities } from './affirm.ts'
 import { overCap } from './revoke.ts'
 import { readSafeStatus, type SafeStatus } from './safe-status.ts'
+import { readBudgetUses } from './status-budgets.ts'
 import { readValueStatus, type ValueStatus } from './status-value.ts'
 import { type PrintedCall, printCall } from './submit.ts'
 
@@ -130,9 +131,12 @@ export type Status = ValueStatus & {
 
 /**
  * Settles what is open, then reports. A dead node is reported too, with all that the store alone can say.
- * Settling can sign and send; with `settle: false` nothing does.
+ * Settling can sign and send; with `settle: false` nothing does. An `agent` is told nothing of another's decisions or budgets.
  */
-export async function readStatus(gate: Gate, { settle = true }: { settle?: boolean } = {}): Promise<Status> {
+export async function readStatus(
+  gate: Gate,
+  { settle = true, agent }: { settle?: boolean; agent?: string } = {},
+): Promise<Status> {
   const state = await startLedger(gate.ledger, gate.chainId, gate.sender)
   if (settle) await catchUp(gate)
   const status: Status = {
@@ -175,7 +179,7 @@ export async function readStatus(gate: Gate, { settle = true }: { settle?: boole
       debt !== undefined && { debt: gauge('debt', debt, policy.limits.debts?.max ?? 0n, formatUsd) },
     )
     status.warnings.push(...warnings)
-    await addFunds(status, gate, policy, standing.snapshot, survey.balances, prices)
+    await addFunds(status, gate, policy, standing.snapshot, survey.balances, prices, agent)
     const module = await readSafeStatus(gate, policy, standing.snapshot, survey.allowances)
     status.safe = module?.safe
     if (module?.problem) throw module.problem
@@ -185,7 +189,7 @@ export async function readStatus(gate: Gate, { settle = true }: { settle?: boole
     if (!(error instanceof Refusal)) throw error
     status.problem = { code: error.code, reason: error.message, hint: error.hint }
   }
-  status.signatures = await readLiveSignatures(gate)
+  status.signatures = await readLiveSignatures(gate, agent)
   return gate.ledger.read(async (db) => {
     status.flagged = Object.entries(await readFlags(db)).map(([spender, { reason }]) => ({
       spender: getAddress(spender),
@@ -196,8 +200,9 @@ export async function readStatus(gate: Gate, { settle = true }: { settle?: boole
     status.warnings.push(...unreadable.map(describeUnreadable))
     for (const { id } of [...(await openActions(db)), ...held]) {
       if (unreadable.includes(id)) continue
-      const { status: current, summary, reason } = (await readAction(db, id)).decision
-      status.open.push({ id, status: current, summary, reason })
+      const { decision } = await readAction(db, id)
+      const { status: current, summary, reason } = decision
+      if (isVisibleTo(agent, decision)) status.open.push({ id, status: current, summary, reason })
     }
     const { seq = -1, hash = zeroHash } = (await trailHead(db)) ?? {}
     return { ...status, audit: { ...status.audit, entries: seq + 1, head: hash } }
@@ -205,12 +210,15 @@ export async function readStatus(gate: Gate, { settle = true }: { settle?: boole
 }
 
 /** The signatures that the ledger last knew to be live. It needs no node. */
-export async function readLiveSignatures(gate: Gate): Promise<LiveSignature[]> {
+export async function readLiveSignatures(gate: Gate, agent?: string): Promise<LiveSignature[]> {
   const { seen } = await gate.ledger.read(readWalletState)
   const names = (seen && (await findPolicy(gate, seen.digest)))?.names ?? createNames(gate.wallet)
-  return (await gate.ledger.read(liveSignatures)).flatMap(({ actionId: id, uses }) =>
-    uses.map((use) => ({ id, summary: summarizeUse(names, use), deadline: String(use.deadline) })),
-  )
+  const live = await gate.ledger.read(liveSignatures)
+  return live
+    .filter(({ claim }) => isVisibleTo(agent, { agent: agentsIn(claim.rules)[0] }))
+    .flatMap(({ actionId: id, uses }) =>
+      uses.map((use) => ({ id, summary: summarizeUse(names, use), deadline: String(use.deadline) })),
+    )
 }
 
 function freezeOf(check: () => void): Status['freeze'] {
@@ -342,8 +350,9 @@ async function addFunds(
   snapshot: Snapshot,
   balances: ReadonlyMap<Address, bigint>,
   prices: Prices,
+  agent: string | undefined,
 ): Promise<void> {
-  const { names, limits } = policy
+  const { names } = policy
   for (const token of [...names.tokens.values()].filter(
     ({ standard, debtOf }) => standard !== 'erc1155' && !debtOf,
   )) {
@@ -365,10 +374,9 @@ async function addFunds(
       rateOf: (token) => (prices.faultOf(token) ? undefined : prices.rateOf(token)),
     }
     const spentSince = withDraws(policy, (meter, since) => meterSince(db, meter, since), sound, reserved)
-    return standingsOf(
-      await usesOf(spentSince, standingBudgets(limits), reserved, now),
-      forecastPromises(commitments),
-    )
+    const promises = forecastPromises(commitments)
+    const figures = { spentSince, reserved, promised: promises.promised().keys(), now }
+    return standingsOf(await readBudgetUses(db, policy, agent, figures), promises)
   })
   status.budgets = uses.map((use) => {
     const asset = use.kind === 'losses' ? 'USD' : nameOf(names, use.token)

@@ -62,6 +62,7 @@ function termsOf(policy: Policy, other: Policy): Term[] {
     limits,
     writePolicy,
     uses,
+    agents,
     places,
     ...rest
   } = policy
@@ -70,6 +71,16 @@ function termsOf(policy: Policy, other: Policy): Term[] {
     ...nameTerms(names),
     ...rules.filter(({ use }) => !use).map((rule) => ruleTerm(policy, rule)),
     ...uses.map((use) => useTerm(policy, use)),
+    ...[...agents].map(([name, own]) =>
+      groupTerm(`agent ${name}`, `agent "${name}"`, 'loosens', [
+        setTerm(
+          'rules',
+          [...own].map((rule) => rule.name),
+          String,
+          'loosens',
+        ),
+      ]),
+    ),
     ...limitTerms(policy, other),
     ...writePolicyTerms(names, writePolicy),
   ]
@@ -204,20 +215,17 @@ function windowKey(cap: WindowCap, own: readonly WindowCap[], others: readonly W
 }
 
 function outflowTerm(names: Names, cap: OutflowCap, own: OutflowCap[], others: OutflowCap[]): Term {
-  const scopeOf = ({ token, to, perRecipient, rule }: OutflowCap): string =>
-    [token, to, perRecipient, rule].join()
+  const scopeOf = ({ token, to, perRecipient, rule, agent }: OutflowCap): string =>
+    [token, to, perRecipient, rule, agent].join()
   const alike = (caps: OutflowCap[]): OutflowCap[] => caps.filter((one) => scopeOf(one) === scopeOf(cap))
-  const { token, to, perRecipient, rule } = cap
-  const scope = to
-    ? ` to ${nameAndAddress(names, to)}`
-    : perRecipient
-      ? ' per recipient'
-      : rule
-        ? ` under rule "${rule}"`
-        : ''
+  const { token, to, perRecipient, rule, agent } = cap
+  const whom = to ? ` to ${nameAndAddress(names, to)}` : perRecipient ? ' per recipient' : ''
+  const scope = `${whom}${rule ? ` under rule "${rule}"` : ''}${agent ? ` by agent "${agent}"` : ''}`
   // What no cap covers cannot leave, so the first cap on something lets it out.
   const onToken = others.filter((one) => one.token === token)
-  const isCovered = onToken.some((one) => (!one.to || one.to === to) && (!one.rule || one.rule === rule))
+  const isCovered = onToken.some((one) =>
+    (['to', 'rule', 'agent'] as const).every((field) => !one[field] || one[field] === cap[field]),
+  )
   const overlaps = onToken.some((one) => !to || !one.to)
   return groupTerm(
     `outflow ${scopeOf(cap)} ${windowKey(cap, alike(own), alike(others))}`,

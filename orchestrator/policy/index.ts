@@ -1,3 +1,4 @@
+export { matchFor, mayBind, policyFor } from './caller-policy.ts'
 export { addressInWord, findBreach } from './conditions.ts'
 export { diffPolicies } from './diff.ts'
 export { policyDigest } from './digest.ts'
@@ -21,6 +22,7 @@ export {
   budgetAmount,
   budgetScope,
   type MeterReader,
+  recipientBudgets,
   standingBudgets,
   standingsOf,
   usesOf,
@@ -62,3 +64,5 @@ export { matchSignature, messageText } from './sign-rules.ts'
 export { swapWarnings } from './swap-warnings.ts'
 export type { PolicyChange } from './terms.ts'
 export { distinct } from './venues.ts'
+export { type Budget } from './invariants/budgets.ts'
+export { type BudgetUse } from './invariants/budgets.ts'

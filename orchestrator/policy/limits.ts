@@ -20,8 +20,14 @@ export type AllowanceCap = { perSpender: bigint; aggregate: bigint; maxAge?: Dur
 /** A bound on a running total: over a rolling window, or for all time. */
 export type WindowCap = { max: bigint; window?: Duration }
 
-/** A bound on what leaves, narrowed to one recipient, each recipient or one rule if it says so. */
-export type OutflowCap = WindowCap & { token: Address; to?: Address; perRecipient?: true; rule?: string }
+/** A bound on what leaves, narrowed by recipient, rule and agent if it says so. */
+export type OutflowCap = WindowCap & {
+  token: Address
+  to?: Address
+  perRecipient?: true
+  rule?: string
+  agent?: string
+}
 
 /** A storage slot that no action may change. */
 export type WatchedSlot = { address: Address; slot: Hex; equals?: Hex }
@@ -84,7 +90,7 @@ const DEFAULT_FEE_WINDOWS: WindowCap[] = [
 /** Resolves `invariants.json` against the policy's names and rules. */
 export function compileLimits(
   names: Names,
-  ruleNames: ReadonlySet<string>,
+  known: { rules: ReadonlySet<string>; agents: ReadonlyMap<string, unknown> },
   file: InvariantsFile,
   source: string,
 ): Limits {
@@ -119,13 +125,11 @@ export function compileLimits(
 
   const outflows = each('outflows', file.outflows, ({ asset, max, to, ...cap }, at): OutflowCap => {
     const token = listedToken(asset, `${at}.asset`)
-    if ([to, cap.perRecipient, cap.rule].filter((field) => field !== undefined).length > 1)
-      throw new InputError(
-        at,
-        'may have only one of "to", "perRecipient" and "rule"',
-        'Write a cap for each.',
-      )
-    if (cap.rule !== undefined && !ruleNames.has(cap.rule))
+    if (to !== undefined && cap.perRecipient)
+      throw new InputError(at, 'may have only one of "to" and "perRecipient"', 'Write a cap for each.')
+    if (cap.agent !== undefined && !known.agents.has(cap.agent))
+      throw new InputError(`${at}.agent`, `policy.json has no agent named ${quote(cap.agent)}`)
+    if (cap.rule !== undefined && !known.rules.has(cap.rule))
       throw new InputError(`${at}.rule`, `policy.json has no rule named ${quote(cap.rule)}`)
     const recipient = to === undefined ? undefined : resolveAddress(names, to, `${at}.to`)
     return { ...cap, token, to: recipient, max: parseAmount(names, max, `${at}.max`, token) }

@@ -11,6 +11,7 @@ import {
   type Token,
 } from '../model/index.ts'
 import { createNames, type Protocol, SEQUENCER_FEEDS } from '../protocols/index.ts'
+import { type Agents, compileAgents, indexRules, type RuleBook } from './agents.ts'
 import { type PolicyDocuments, policyDigest, policyText } from './digest.ts'
 import { compileLimits, type Limits } from './limits.ts'
 import { type Expansion, expandUse } from './presets.ts'
@@ -27,22 +28,16 @@ export const POLICY_FILE = 'policy/policy.json'
 export const INVARIANTS_FILE = 'policy/invariants.json'
 
 /** Both policy files, checked and resolved for one wallet. */
-export type Policy = {
+export type Policy = RuleBook & {
   digest: Hex
   /** What was digested. `readPolicyText` turns it back into this policy. */
   text: string
   chainId: number
   names: Names
-  /** Those written by hand, then those that presets stand for. */
-  rules: Rule[]
+  agents: Agents
   uses: Expansion[]
   places: Places
   sequencer?: Sequencer
-  /** Plain transfers are under `0x`. */
-  rulesBySelector: ReadonlyMap<Hex, Rule[]>
-  /** The names of what may be called on each target that a rule lists, for a refusal's words. */
-  functionsByTarget: ReadonlyMap<Address, Set<string>>
-  revokeRules: Rule[]
   limits: Limits
   writePolicy: WriteSettings
 }
@@ -61,8 +56,6 @@ export function compilePolicy(
   )
   const functions = new Map<string, Fn>()
   const ruleNames = new Set<string>()
-  const rulesBySelector = new Map<Hex, Rule[]>()
-  const functionsByTarget = new Map<Address, Set<string>>()
   const compile = (input: RuleInput, where: string, use?: string): Rule => {
     if (ruleNames.has(input.name))
       throw new InputError(
@@ -87,13 +80,7 @@ export function compilePolicy(
       ...addressesIn(uses.map((use) => use.rules)).filter((address) => address !== zeroAddress),
     ]),
   }
-  for (const rule of rules.filter(({ revokes, sign }) => !revokes && !sign)) {
-    const selector = rule.fn?.selector ?? '0x'
-    rulesBySelector.get(selector)?.push(rule) ?? rulesBySelector.set(selector, [rule])
-    const name = rule.fn?.abi.name ?? 'plain transfers'
-    for (const target of rule.targets ?? [])
-      functionsByTarget.set(target, (functionsByTarget.get(target) ?? new Set<string>()).add(name))
-  }
+  const agents = compileAgents(file.agents, rules, `${POLICY_FILE}: agents`)
   const text = policyText(documents)
   const writePolicy = compileWritePolicy(
     names,
@@ -106,11 +93,9 @@ export function compilePolicy(
     text,
     chainId: file.chainId,
     names,
-    rules,
-    rulesBySelector,
-    functionsByTarget,
-    revokeRules: rules.filter(({ revokes }) => revokes),
-    limits: compileLimits(names, ruleNames, invariants, INVARIANTS_FILE),
+    ...indexRules(rules),
+    agents,
+    limits: compileLimits(names, { rules: ruleNames, agents }, invariants, INVARIANTS_FILE),
     writePolicy,
     uses,
     places: placesOf(rules),

@@ -161,6 +161,16 @@ export const policySchema = z.strictObject({
     .optional()
     .describe("Chainlink's feed of the sequencer's uptime. On Base, its own unless given."),
   use: z.array(useSchema).max(100).optional().describe('Presets: the rules for a protocol, by name.'),
+  agents: z
+    .record(
+      label,
+      z.strictObject({
+        description: z.string().max(1000).optional(),
+        rules: z.array(z.string().max(200)).max(10_000).describe('Rules, or entries of "use", by name.'),
+      }),
+    )
+    .optional()
+    .describe('Named callers, each with the rules that it may use.'),
   rules: z.array(ruleSchema).default([]),
   writePolicy: writePolicySchema.optional(),
 })
@@ -190,6 +200,7 @@ export const invariantsSchema = z.strictObject({
         to: nameField.optional().describe('Count only what goes to this recipient.'),
         perRecipient: z.literal(true).optional().describe('Count each recipient apart.'),
         rule: z.string().optional().describe('Count only actions that match this rule.'),
+        agent: z.string().optional().describe('Count only what this agent asks for.'),
       }),
     )
     .optional(),

@@ -1,6 +1,7 @@
 import { createHash, timingSafeEqual } from 'node:crypto'
 import type { IncomingHttpHeaders } from 'node:http'
 import { isIP } from 'node:net'
+import { unescape as percentDecoded } from 'node:querystring'
 import { InputError } from '../model/index.ts'
 
 /** The shortest token: 96 bits in hex. */
@@ -23,6 +24,11 @@ export function presentedToken({ authorization = '' }: IncomingHttpHeaders): str
   if (scheme.toLowerCase() !== 'basic') return value
   const [user = '', ...password] = Buffer.from(value, 'base64').toString().split(':')
   return password.join(':') || user
+}
+
+/** The token in what follows a route's own path, such as `/TOKEN`. */
+export function tokenInPath(rest: string): string {
+  return percentDecoded(rest.replace(/^\/|\/$/g, ''))
 }
 
 /** Compares two tokens in a time that depends on neither. */

@@ -1,8 +1,8 @@
 import { once } from 'node:events'
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http'
 import type { AddressInfo } from 'node:net'
-import { printable, within } from '../base/index.ts'
-import { InputError, messageOf } from '../model/index.ts'
+import { printable, sha256, within } from '../base/index.ts'
+import { InputError, messageOf, type Role } from '../model/index.ts'
 import {
   createRateLimit,
   isSameToken,
@@ -10,12 +10,15 @@ import {
   parseToken,
   presentedToken,
   type RateLimit,
+  tokenInPath,
 } from './access.ts'
 import { HttpError, readJsonBody, sendError } from './exchange.ts'
 
 /** What a route gets besides the request and the response. */
 export type RouteContext = {
   url: URL
+  /** The name of the caller's token, if it has one. */
+  bearer?: string
   /** Aborted if the caller goes away before it has its answer. */
   signal: AbortSignal
   /** Reads the body as JSON, within the limit on size. */
@@ -32,6 +35,10 @@ export type Route = {
   isPublic?: boolean
   /** In place of the server's token. Where routes share a path, the caller's token picks one. */
   token?: string
+  /** Also lets in the named tokens of one role. `find` is asked for each request, so a revoked one fails at once. */
+  named?: { role: Role; find(token: string): Promise<{ name: string; role: Role } | undefined> }
+  /** Takes its token as a last part of the path too, for clients that can send no header. */
+  takesTokenInPath?: boolean
   handle(request: IncomingMessage, response: ServerResponse, context: RouteContext): Promise<void>
 }
 
@@ -157,54 +164,72 @@ export async function startHttpServer(options: HttpOptions): Promise<HttpServer>
   }
 }
 
+/** A route that has let a caller in. `key` says whose limits the request counts toward. */
+type Admission = { route: Route; key: string; bearer?: string }
+
 function createDispatcher({ routes: given, token, allowedHosts = [] }: HttpOptions, limits: HttpLimits) {
   const routes = given
-    .map((route) => ({
-      ...route,
-      token: route.isPublic ? '' : parseToken(route.token ?? token, 'the token'),
-    }))
+    .map((route) => {
+      const own = route.token ?? token
+      const needsNone = route.isPublic || (route.named && own === undefined)
+      return { ...route, token: needsNone ? undefined : parseToken(own, 'the token') }
+    })
     .sort((a, b) => b.path.length - a.path.length)
   // All public routes share one rate limit, so that strangers cannot use up a token's.
-  const callers = new Map<string, Caller>(
-    routes.map(({ token }) => [
-      token,
-      { take: createRateLimit(limits.burst, limits.perSecond), inFlight: 0 },
-    ]),
-  )
+  const callers = new Map<string, Caller>()
+  /** Bounds the reads of the store for tokens that have never been good here. */
+  const mayLookUp = createRateLimit(limits.burst, limits.perSecond)
 
-  function findRoute({ headers }: IncomingMessage, response: ServerResponse, { pathname }: URL) {
+  async function admit(
+    { headers }: IncomingMessage,
+    response: ServerResponse,
+    { pathname }: URL,
+  ): Promise<Admission> {
     const problem = originProblem(headers, allowedHosts)
     if (problem) throw new HttpError(403, 'FORBIDDEN', problem)
-    const best = routes.find(({ path }) =>
-      path.endsWith('/') ? pathname.startsWith(path) : pathname === path,
+    const best = routes.find(({ path, takesTokenInPath }) =>
+      path.endsWith('/')
+        ? pathname.startsWith(path)
+        : pathname === path || (takesTokenInPath && pathname.startsWith(`${path}/`)),
     )
     if (!best) throw new HttpError(404, 'NOT_FOUND', 'nothing is served at this path')
-    const presented = presentedToken(headers)
-    const [route] = routes.filter(
-      ({ path, isPublic, token }) => path === best.path && (isPublic || isSameToken(token, presented)),
+    const presented =
+      (best.takesTokenInPath && tokenInPath(pathname.slice(best.path.length))) || presentedToken(headers)
+    const key = sha256(presented)
+    const rivals = routes.filter(({ path }) => path === best.path)
+    const [open] = rivals.filter(
+      ({ isPublic, token }) => isPublic || (token && isSameToken(token, presented)),
     )
-    if (route) return route
+    if (open) return { route: open, key: open.isPublic ? '' : key }
+    for (const route of rivals) {
+      const found = route.named && (callers.has(key) || mayLookUp(1)) && (await route.named.find(presented))
+      if (found === false) throw tooMany(response)
+      if (!found) continue
+      if (found.role === route.named?.role) return { route, key, bearer: found.name }
+      const hint = `It takes a token with the role ${route.named?.role}.`
+      throw new HttpError(403, 'FORBIDDEN', `a token with the role ${found.role} cannot use this path`, hint)
+    }
     // Never `Basic`, or a browser would ask for the token and then send it for any page.
     response.setHeader('www-authenticate', 'Bearer')
-    const hint = 'Send `Authorization: Bearer TOKEN`, or write the URL as http://agent:TOKEN@host:port/rpc.'
+    const hint = 'Send `Authorization: Bearer TOKEN`, or write the URL as http://host:port/rpc/TOKEN.'
     throw new HttpError(401, 'UNAUTHORIZED', 'the token is missing or wrong', hint)
   }
 
   return async (request: IncomingMessage, response: ServerResponse, signal: AbortSignal): Promise<void> => {
     if (!request.url?.startsWith('/')) throw new HttpError(400, 'BAD_INPUT', 'the path must start with /')
     const url = new URL(`http://localhost${request.url}`)
-    const route = findRoute(request, response, url)
-    const caller = callers.get(route.token) as Caller
+    const { route, key, bearer } = await admit(request, response, url)
+    const caller = callers.get(key) ?? { take: createRateLimit(limits.burst, limits.perSecond), inFlight: 0 }
+    callers.set(key, caller)
     const charge = (requests: number): void => {
-      if (caller.inFlight <= limits.inFlight && caller.take(requests)) return
-      response.setHeader('retry-after', '1')
-      throw new HttpError(429, 'RATE_LIMITED', 'too many requests; this one was not looked at')
+      if (caller.inFlight > limits.inFlight || !caller.take(requests)) throw tooMany(response)
     }
     caller.inFlight++
     try {
       charge(1)
       await route.handle(request, response, {
         url,
+        bearer,
         signal,
         charge,
         readJson: () => readJsonBody(request, limits.bodyBytes),
@@ -213,4 +238,9 @@ function createDispatcher({ routes: given, token, allowedHosts = [] }: HttpOptio
       caller.inFlight--
     }
   }
+}
+
+function tooMany(response: ServerResponse): HttpError {
+  response.setHeader('retry-after', '1')
+  return new HttpError(429, 'RATE_LIMITED', 'too many requests; this one was not looked at')
 }

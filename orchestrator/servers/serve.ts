@@ -1,7 +1,7 @@
 import { printable, within } from '../base/index.ts'
 import { type Gate, observe } from '../gate/index.ts'
-import { InputError, messageOf, parseInput } from '../model/index.ts'
-import { approvalRequest, approvalSchema, approve } from '../owner/index.ts'
+import { InputError, messageOf, parseInput, type Role } from '../model/index.ts'
+import { approvalRequest, approvalSchema, approve, findToken, listTokens } from '../owner/index.ts'
 import type { Workspace } from '../workspace/index.ts'
 import { parseToken } from './access.ts'
 import { consoleRoutes } from './console/routes.ts'
@@ -19,16 +19,35 @@ const DRAIN_GRACE_MS = 5_000
 /** How workspaces are served. With `watch`, each has its watcher in this process. */
 export type ServeOptions = Omit<HttpOptions, 'routes' | 'token'> & { watch?: boolean }
 
-function tokensOf(workspaces: readonly Workspace[]): string[] {
-  const whereIn = ({ dir }: Workspace): string =>
-    workspaces.length > 1 ? `${printable(dir)}: INTERLOCK_TOKEN` : 'INTERLOCK_TOKEN'
-  const tokens = workspaces.map((workspace) => parseToken(workspace.env.INTERLOCK_TOKEN, whereIn(workspace)))
-  const second = workspaces.find((_, index) => tokens.indexOf(tokens[index] as string) !== index)
-  if (!second) return tokens
-  throw new InputError(whereIn(second), "is another workspace's token too", 'Give each its own, in its .env.')
+/** Each workspace's `INTERLOCK_TOKEN`. One that has named tokens needs none. */
+async function tokensOf(workspaces: readonly Workspace[]): Promise<(string | undefined)[]> {
+  const tokens: (string | undefined)[] = []
+  for (const { dir, env, gate } of workspaces) {
+    const where = workspaces.length > 1 ? `${printable(dir)}: INTERLOCK_TOKEN` : 'INTERLOCK_TOKEN'
+    const needsNone = !env.INTERLOCK_TOKEN && (await listTokens(gate)).length > 0
+    const token = needsNone ? undefined : parseToken(env.INTERLOCK_TOKEN, where)
+    if (token && tokens.includes(token))
+      throw new InputError(where, "is another workspace's token too", 'Give each its own, in its .env.')
+    tokens.push(token)
+  }
+  return tokens
 }
 
-/** An approval needs the approver's signature, so the agent's token is safe to use for these routes. */
+/** Two gates on one wallet would each take the other's transactions for a bypass. */
+function assertOneForEachWallet(workspaces: readonly Workspace[]): void {
+  for (const workspace of workspaces) {
+    const { wallet, chainId } = workspace.config
+    const first = workspaces.find(({ config }) => config.wallet === wallet && config.chainId === chainId)
+    if (first && workspaces.indexOf(first) !== workspaces.lastIndexOf(workspace))
+      throw new InputError(
+        printable(workspace.dir),
+        `is for the same wallet and chain as ${printable(first.dir)}`,
+        'Serve one workspace for a wallet, and give each caller its rules under "agents" in policy.json.',
+      )
+  }
+}
+
+/** An approval needs the approver's signature, so a token alone approves nothing. */
 function approvalsRoute(gate: Gate): Route {
   const path = '/approvals/'
   return {
@@ -43,7 +62,7 @@ function approvalsRoute(gate: Gate): Route {
   }
 }
 
-function walletRoutes(gate: Gate, { interlock, metrics }: Service): Route[] {
+function walletRoutes(gate: Gate, { interlockFor, metrics }: Service): Route[] {
   const metricsRoute: Route = {
     path: '/metrics',
     async handle(request, response) {
@@ -52,12 +71,13 @@ function walletRoutes(gate: Gate, { interlock, metrics }: Service): Route[] {
       response.writeHead(200, { 'content-type': 'text/plain; version=0.0.4' }).end(text)
     },
   }
+  const find = (token: string) => findToken(gate, token)
+  const openTo = (role: Role, ...routes: Route[]): Route[] =>
+    routes.map((route) => ({ ...route, named: { role, find } }))
   return [
-    rpcRoute(interlock),
-    mcpRoute(interlock),
-    approvalsRoute(gate),
-    metricsRoute,
-    ...consoleRoutes(gate),
+    ...openTo('agent', rpcRoute(interlockFor), mcpRoute(interlockFor)),
+    ...openTo('approver', approvalsRoute(gate)),
+    ...openTo('viewer', metricsRoute, ...consoleRoutes(gate)),
   ]
 }
 
@@ -96,7 +116,8 @@ function healthRoutes(gates: Gate[], log: Log): Route[] {
  */
 export async function serve(workspaces: readonly Workspace[], options: ServeOptions): Promise<HttpServer> {
   const { watch, log = () => {} } = options
-  const tokens = tokensOf(workspaces)
+  const tokens = await tokensOf(workspaces)
+  assertOneForEachWallet(workspaces)
   for (const workspace of workspaces) await assertServable(workspace)
   const gates = workspaces.map(({ gate }) => gate)
   const services = workspaces.map((workspace) => startService(workspace, { watch, log }))

@@ -4,7 +4,14 @@ import { catchUp } from '../gate/index.ts'
 import { markLost } from '../ledger/index.ts'
 import { InputError, messageOf } from '../model/index.ts'
 import { createWatcher, deliverWebhooks, type Webhook } from '../monitor/index.ts'
-import { type Interlock, interlockOf, nodeUrls, type Workspace, watcherOptions } from '../workspace/index.ts'
+import {
+  GATE,
+  type Interlock,
+  interlockOf,
+  nodeUrls,
+  type Workspace,
+  watcherOptions,
+} from '../workspace/index.ts'
 import type { Log } from './http.ts'
 import { createMetrics, type Metrics } from './metrics.ts'
 
@@ -12,8 +19,8 @@ import { createMetrics, type Metrics } from './metrics.ts'
 const UPKEEP_SECONDS = 5
 const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/
 
-/** A workspace at work for an agent. `stop` ends its background work, and waits for calls in progress. */
-export type Service = { interlock: Interlock; metrics: Metrics; stop(): Promise<void> }
+/** A workspace at work for its callers. `stop` ends its background work, and waits for calls in progress. */
+export type Service = { interlockFor(agent?: string): Interlock; metrics: Metrics; stop(): Promise<void> }
 
 /** A process that an agent talks to must not be able to loosen its own rules. */
 async function assertOwnerOutOfReach({ keys, gate, config, env }: Workspace): Promise<void> {
@@ -67,26 +74,37 @@ export function startService(workspace: Workspace, options: { watch?: boolean; l
     : keepUp(workspace, settings.webhook, stopping.signal, log)
 
   const metrics = createMetrics(gate)
-  const plain = interlockOf({ ...workspace, close: async () => void (await background) })
-  const interlock: Interlock = {
+  const faces = new Map<string | undefined, Interlock>()
+  function interlockFor(agent?: string): Interlock {
+    const face =
+      faces.get(agent) ?? observed(interlockOf({ ...workspace, close: async () => {} }, agent), metrics, log)
+    faces.set(agent, face)
+    return face
+  }
+  async function stop(): Promise<void> {
+    stopping.abort()
+    await Promise.all([background, ...[...faces.values()].map((face) => face.close())])
+  }
+  return { interlockFor, metrics, stop }
+}
+
+/** Counts and logs each send. */
+function observed(plain: Interlock, metrics: Metrics, log: Log): Interlock {
+  const { ledger } = plain[GATE]
+  return {
     ...plain,
     async send(action, sendOptions) {
       const startedAt = performance.now()
       const decision = await plain.send(action, sendOptions)
       // A caller may still leave before the answer is written. Then its retry must get this decision, not a second payment.
-      const signal = action.idempotencyKey === undefined ? sendOptions?.signal : undefined
-      if (signal?.aborted) await markLost(gate.ledger, decision)
-      else signal?.addEventListener('abort', () => void markLost(gate.ledger, decision))
+      const signal = action.idempotencyKey ? undefined : sendOptions?.signal
+      if (signal?.aborted) await markLost(ledger, decision)
+      else signal?.addEventListener('abort', () => void markLost(ledger, decision))
       const ms = Math.round(performance.now() - startedAt)
-      const { id, status, stage, code, summary } = decision
+      const { id, agent, status, stage, code, summary } = decision
       metrics.count(decision, ms / 1000)
-      log('info', 'decision', { id, status, stage, code, summary, ms })
+      log('info', 'decision', { id, agent, status, stage, code, summary, ms })
       return decision
     },
   }
-  function stop(): Promise<void> {
-    stopping.abort()
-    return plain.close()
-  }
-  return { interlock, metrics, stop }
 }

@@ -13,6 +13,7 @@ import { dirname, join, resolve } from 'node:path'
 import type { Hex } from 'viem'
 import { verifyTrail } from '../audit/index.ts'
 import {
+  accessTokens,
   copyWallet,
   createLedger,
   type Db,
@@ -23,6 +24,7 @@ import {
   markRestored,
   movedNote,
   openFile,
+  revokeAccessTokens,
   storeLines,
   trailHead,
 } from '../ledger/index.ts'
@@ -96,6 +98,9 @@ export async function restore(workspace: Workspace, path: string): Promise<Copy>
       const head = await requireSound(file, path)
       const current = await checkReplacement(workspace.gate, file, path)
       await file.write((tx) => markRestored(tx, workspace.gate.account.history.noncesShowAll))
+      // A token that was revoked since the backup must not come back. With the store lost, any may have been.
+      const standing = (await workspace.gate.ledger.read(accessTokens)).map(({ hash }) => hash)
+      await file.write((tx) => revokeAccessTokens(tx, ({ hash }) => !standing.includes(hash)))
       return file.read((db) => replaceStore(workspace, db, head, current))
     })
   })

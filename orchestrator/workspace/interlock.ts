@@ -28,11 +28,13 @@ export type Interlock = {
   status(): Promise<Status>
   /** Waits for calls in progress, then releases the store and the connections. */
   close(): Promise<void>
+  /** The named agent that it acts as, if any. */
+  readonly agent?: string
   readonly [GATE]: Gate
 }
 
-/** The library's face of an open workspace. */
-export function interlockOf({ gate, close }: Workspace): Interlock {
+/** The library's face of an open workspace, for a named agent or for a caller that may use every rule. */
+export function interlockOf({ gate, close }: Workspace, agent?: string): Interlock {
   const running = new Set<Promise<unknown>>()
   function track<T>(work: () => Promise<T>): Promise<T> {
     const call = (async () => work())().finally(() => running.delete(call))
@@ -41,12 +43,13 @@ export function interlockOf({ gate, close }: Workspace): Interlock {
   }
   return {
     [GATE]: gate,
+    agent,
     check: (action, { source = 'action' } = {}) =>
-      track(() => send(gate, actionRequest(gate, action, source), { dryRun: true })),
+      track(() => send(gate, actionRequest(gate, action, source, agent), { dryRun: true })),
     send: (action, { adapt, signal, source = 'action' } = {}) =>
-      track(() => (adapt ? runAgent : send)(gate, actionRequest(gate, action, source), { signal })),
-    decision: (id) => track(() => lookUp(gate, id)),
-    status: () => track(() => readStatus(gate)),
+      track(() => (adapt ? runAgent : send)(gate, actionRequest(gate, action, source, agent), { signal })),
+    decision: (id) => track(() => lookUp(gate, id, agent)),
+    status: () => track(() => readStatus(gate, { agent })),
     async close() {
       await Promise.allSettled(running)
       await close()
@@ -55,13 +58,15 @@ export function interlockOf({ gate, close }: Workspace): Interlock {
 }
 
 /**
- * Opens a workspace's gate.
+ * Opens a workspace's gate. With `agent`, it acts as that one of the policy's `agents`.
  *
  * @example
  * const interlock = await createInterlock({ dir: '.' })
  * const decision = await interlock.send({ to: 'treasury', value: '0.001 ETH' })
  * await interlock.close()
  */
-export async function createInterlock(options: WorkspaceOptions = {}): Promise<Interlock> {
-  return interlockOf(await openWorkspace(options))
+export async function createInterlock(
+  options: WorkspaceOptions & { agent?: string } = {},
+): Promise<Interlock> {
+  return interlockOf(await openWorkspace(options), options.agent)
 }

@@ -41,7 +41,9 @@ export async function run({ dir, json, options }: Invocation<Options>): Promise<
     const signal = untilSignal()
     const wallets = workspaces.map(({ gate }) => ({ wallet: getAddress(gate.wallet), chainId: gate.chainId }))
     const text = [
-      done(`Serving at ${url}, behind INTERLOCK_TOKEN. Ctrl-C stops it.`),
+      done(
+        `Serving at ${url}, behind ${workspaces.some(({ env }) => env.INTERLOCK_TOKEN) ? 'INTERLOCK_TOKEN' : 'named tokens'}. Ctrl-C stops it.`,
+      ),
       ...field('MCP', `${url}/mcp`),
       ...field('JSON-RPC', `${url}/rpc`),
       ...field('Console', `${url}/`),

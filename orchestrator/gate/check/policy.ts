@@ -5,8 +5,10 @@ import { type Call, InputError, type Proposal, Refusal, selectorIn } from '../..
 import {
   type Match,
   matchCall,
+  matchFor,
   matchSignature,
   type Policy,
+  policyFor,
   type Rule,
   type Ruling,
 } from '../../policy/index.ts'
@@ -41,6 +43,8 @@ export function checkPolicy(
   now = clockNear(newestBlock(gate).timestamp),
 ): Ruling {
   const { intent } = proposal
+  const { agent } = request
+  const own = policyFor(policy, agent)
   if (intent.chainId !== policy.chainId || intent.chainId !== gate.chainId) {
     const allowed =
       policy.chainId === gate.chainId
@@ -52,13 +56,16 @@ export function checkPolicy(
   }
   gate.account.admit?.(intent, policy)
   if (intent.kind === 'typedData' || intent.kind === 'message') {
-    const rules = matchSignature(policy.names, policy.rules, intent, BigInt(now))
-    return { ...proposal, policy, rules: [...new Set(rules)], matches: [] }
+    const rules = matchFor(own, (some) => matchSignature(some.names, some.rules, intent, BigInt(now)))
+    return { ...proposal, policy, agent, rules: [...new Set(rules)], matches: [] }
   }
   const matches = intent.calls.map((call, index) => {
     try {
       if (intent.kind === 'delegation') return matchDelegation(request, call)
-      return (request.builtIn && matchBuiltIn(gate, call)) || matchCall(policy, unreserved(gate, call))
+      return (
+        (request.builtIn && matchBuiltIn(gate, call)) ||
+        matchFor(own, (some) => matchCall(some, unreserved(gate, call)))
+      )
     } catch (error) {
       if (error instanceof Refusal && intent.calls.length > 1)
         error.message = `call ${index}: ${error.message}`
@@ -66,7 +73,7 @@ export function checkPolicy(
     }
   })
   gate.account.admit?.(intent, policy, matches)
-  return { ...proposal, policy, rules: [...new Set(matches.flatMap(({ rules }) => rules))], matches }
+  return { ...proposal, policy, agent, rules: [...new Set(matches.flatMap(({ rules }) => rules))], matches }
 }
 
 function unreserved(gate: Gate, call: Call): Call {

@@ -10,6 +10,7 @@ import {
   type Proposal,
   parseAction,
   propose,
+  storedKey,
 } from '../../model/index.ts'
 import type { Gate } from '../wallet/index.ts'
 
@@ -19,7 +20,10 @@ export type Request = {
   propose(names: Names): Proposal
   /** The hash of the action as written. */
   hash: string
+  /** As it is stored. */
   idempotencyKey?: string
+  /** The named agent that asks. A caller with no name may use every rule. */
+  agent?: string
   /** It may use the rules that only Interlock itself can invoke. No caller's action sets this. */
   builtIn?: boolean
   /** It is one of Interlock's own revokes, which wait in no line. Every stage still checks it. */
@@ -43,7 +47,7 @@ export type Request = {
 }
 
 /** A caller's action as a request. Throws an `InputError` if its shape is wrong. */
-export function actionRequest(gate: Gate, input: unknown, source: string): Request {
+export function actionRequest(gate: Gate, input: unknown, source: string, agent?: string): Request {
   const action = parseAction(input, source)
   const proposals = new WeakMap<Names, Proposal>()
   return {
@@ -53,7 +57,8 @@ export function actionRequest(gate: Gate, input: unknown, source: string): Reque
       return proposal
     },
     hash: digestOf(action),
-    idempotencyKey: action.idempotencyKey,
+    idempotencyKey: action.idempotencyKey && storedKey(action.idempotencyKey, agent),
+    agent,
   }
 }
 

@@ -23,6 +23,7 @@ import { grantOf, knownGrants } from '../../ledger/index.ts'
 import {
   type Bound,
   type Claim,
+  countedUnder,
   grantKey,
   isGrant,
   nameOf,
@@ -90,7 +91,7 @@ export async function checkSignatureEffect({
         hint: 'Deadlines are Unix seconds.',
       })
   }
-  const rules = ruling.rules.map(({ name }) => name)
+  const rules = countedUnder(ruling.rules, ruling.agent)
   const appraisal = appraiseUses(ruling, uses, prices)
   const worth = appraisal.worthOf(0, 1)
   const claim: Claim = {

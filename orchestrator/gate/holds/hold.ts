@@ -43,7 +43,7 @@ export function hold(clearance: Clearance, needs: readonly Need[]): Promise<Deci
     const twin = await findTwin(tx, clearance)
     if (twin) return twin
     const held = { intent: ruling.intent, epoch, digest, expiresAt, demands, approvedBy: [] }
-    await holdAction(tx, originOf(clearance), decision, held)
+    await holdAction(tx, originOf(clearance), decision, held, ruling.policy.agents.size)
     return decision
   })
 }

@@ -1,7 +1,7 @@
 import type { Hex } from 'viem'
 import { quote } from '../../base/index.ts'
 import { type Db, findActionByKey, isAlive, unansweredActions } from '../../ledger/index.ts'
-import { InputError } from '../../model/index.ts'
+import { InputError, writtenKey } from '../../model/index.ts'
 import type { Request } from '../check/index.ts'
 
 /**
@@ -13,9 +13,9 @@ export async function findEarlier(
   request: Request,
   intentHash: Hex | undefined,
 ): Promise<string | undefined> {
-  const { idempotencyKey } = request
+  const { idempotencyKey, agent } = request
   if (idempotencyKey === undefined) {
-    const unanswered = intentHash ? await unansweredActions(db, request.hash, intentHash) : []
+    const unanswered = intentHash ? await unansweredActions(db, request.hash, intentHash, agent) : []
     return unanswered.find(({ holder }) => !(holder?.isCaller && isAlive(holder)))?.id
   }
   const earlier = await findActionByKey(db, idempotencyKey)
@@ -23,7 +23,7 @@ export async function findEarlier(
     return earlier?.decision.id
   throw new InputError(
     'idempotencyKey',
-    `${quote(idempotencyKey)} was used for a different action (decision ${earlier.decision.id}: ${earlier.decision.summary})`,
+    `${quote(writtenKey(idempotencyKey, agent))} was used for a different action (decision ${earlier.decision.id}: ${earlier.decision.summary})`,
     'Give each action a key of its own.',
   )
 }

@@ -16,14 +16,14 @@ export async function clearAgain(
   run: Run,
   resumes: Resumption,
 ): Promise<{ clearance: Clearance; step: Step }> {
-  const { detail } = await gate.ledger.read((db) => readAction(db, run.decision.id))
+  const { detail, decision } = await gate.ledger.read((db) => readAction(db, run.decision.id))
   const calls = resumes.steps.slice(resumes.position).flatMap(({ plan }) => plan.calls)
   const current = resumes.steps[resumes.position] as Step
   const { builtIn, declared, safetyContext } = detail
   const from = builtIn ? gate.sender : gate.wallet
   const request = callsRequest(gate, calls, declared, resumes.steps[0]?.plan.order.delegate, from)
   const propose: Request['propose'] = (names) => ({ ...request.propose(names), safetyContext })
-  const cleared = await clear(gate, { ...request, propose, builtIn, resumes }, run)
+  const cleared = await clear(gate, { ...request, propose, builtIn, agent: decision.agent, resumes }, run)
   const clearance = current.state === 'sent' ? searchedFrom(cleared, current.plan.order.block) : cleared
   const [step] = await gate.ledger.write(async (tx) => {
     // Writing back steps that have moved on meanwhile would have them signed or charged twice.

@@ -72,6 +72,7 @@ async function passUntilDecided(passage: Passage): Promise<Decision> {
   for (let pause = 0; ; pause = Math.min(pause * 2 + 20, 500)) {
     const run = createRun(id)
     run.decision.approval = request.approved?.approval
+    if (request.agent !== undefined) run.decision.agent = request.agent
     const recovery = passage.foresight.refusedUnder ? undefined : await recoverBeside(gate, pause > 0)
     try {
       return await pass(passage, run, pause > 0)
@@ -112,7 +113,11 @@ async function pass(
   }
   const leave = request.isUrgent
     ? () => {}
-    : await waitInLine(gate, foresight.isRevoke ? 'revoke' : 'action', { hasStarted: isAgain, signal })
+    : await waitInLine(gate, foresight.isRevoke ? 'revoke' : 'action', {
+        hasStarted: isAgain,
+        signal,
+        agent: request.agent,
+      })
   try {
     const clearance = await clear(gate, request, run)
     if (dryRun) return await record(gate, request, passedDryRun(clearance))

@@ -1,3 +1,4 @@
+import { AsyncLocalStorage } from 'node:async_hooks'
 import { atPriority } from '../../chain/index.ts'
 import { Refusal } from '../../model/index.ts'
 import { type Gate, perGate } from '../wallet/index.ts'
@@ -16,17 +17,20 @@ const ACTIONS_PER_SECOND = 16
 /** Ends a turn. It may be called twice. */
 export type Leave = () => void
 
-type Waiter = { start(): void; refuse(refusal: Refusal): void }
-type Line = { running: number; waiting: Waiter[] }
+/** A named agent, or all other callers together. */
+type Asker = string | undefined
+type Waiter = { agent: Asker; start(): void; refuse(): void }
+/** `running` has the asker of each turn in progress. */
+type Line = { running: Asker[]; waiting: Waiter[] }
 
 /** Each kind of work has a line of its own, so that none can crowd out another. */
 export type Work = 'revoke' | 'action' | 'read'
 
 const linesOf = perGate(
   (): Record<Work, Line> => ({
-    revoke: { running: 0, waiting: [] },
-    action: { running: 0, waiting: [] },
-    read: { running: 0, waiting: [] },
+    revoke: { running: [], waiting: [] },
+    action: { running: [], waiting: [] },
+    read: { running: [], waiting: [] },
   }),
 )
 
@@ -41,7 +45,7 @@ function limitsOf({ rpc, settings }: Gate): { running: number; waiting: number; 
 
 /** The caller is told to come back when half of what is ahead of it has gone, so that the line never runs dry. */
 function busy(gate: Gate, { running, waiting }: Line): Refusal {
-  const ahead = running + waiting.length
+  const ahead = running.length + waiting.length
   const seconds = Math.max(1, Math.ceil(ahead / 2 / limitsOf(gate).perSecond))
   return new Refusal('BUSY', `${ahead} requests are ahead of this one, so it cannot start in time`, {
     hint: `Send it again in ${seconds} s.`,
@@ -50,40 +54,67 @@ function busy(gate: Gate, { running, waiting }: Line): Refusal {
   })
 }
 
+const turnsOf = ({ running }: Line, agent: Asker): number => running.filter((one) => one === agent).length
+
+/** The first waiter of whoever has the fewest turns in progress. */
+function nextInLine(line: Line): Waiter | undefined {
+  const askers = [...new Set(line.waiting.map(({ agent }) => agent))]
+  const [least] = askers
+    .map((agent) => ({ agent, turns: turnsOf(line, agent) }))
+    .sort((a, b) => a.turns - b.turns)
+  return line.waiting.find(({ agent }) => agent === least?.agent)
+}
+
+/** The last waiter of whoever has the most waiting. An asker's only request keeps its place, however full the line. */
+function firstToGo(line: Line): Waiter | undefined {
+  const counts = new Map<Asker, number>()
+  for (const { agent } of line.waiting) counts.set(agent, (counts.get(agent) ?? 0) + 1)
+  for (const [agent, count] of counts) if (count + turnsOf(line, agent) === 1) counts.delete(agent)
+  const most = Math.max(...counts.values())
+  return line.waiting.findLast(({ agent }) => counts.get(agent) === most)
+}
+
+function shorten(gate: Gate, line: Line): void {
+  const { waiting } = limitsOf(gate)
+  while (line.waiting.length > waiting) {
+    const late = firstToGo(line)
+    if (!late) return
+    late.refuse()
+  }
+}
+
 function advance(gate: Gate, line: Line): void {
   const limits = limitsOf(gate)
-  if (line.running <= limits.running / 2)
-    for (const { start } of line.waiting.slice(0, limits.running - line.running)) start()
+  if (line.running.length <= limits.running / 2)
+    while (line.waiting.length > 0 && line.running.length < limits.running) nextInLine(line)?.start()
   // The node may have shown its limit since these came.
-  const late = line.waiting.splice(limits.waiting)
-  const refusal = late.length > 0 ? busy(gate, line) : undefined
-  for (const { refuse } of late) refuse(refusal as Refusal)
+  shorten(gate, line)
 }
 
 /**
  * Waits for a turn to be checked. Refuses at once what could not start within the caller's wait.
- * One that `hasStarted` is being checked again, and goes to the front.
+ * One that `hasStarted` is being checked again, and goes to the front. An agent may fill a line that no other
+ * wants, and gives up turns and places as others come.
  */
 export function waitInLine(
   gate: Gate,
   work: Work,
-  { hasStarted, signal }: { hasStarted?: boolean; signal?: AbortSignal } = {},
+  { hasStarted, signal, agent }: { hasStarted?: boolean; signal?: AbortSignal; agent?: string } = {},
 ): Promise<Leave> {
   const line = linesOf(gate)[work]
   const limits = limitsOf(gate)
   let isRunning = false
   function enter(): Leave {
     isRunning = true
-    line.running++
+    line.running.push(agent)
     return () => {
       if (!isRunning) return
       isRunning = false
-      line.running--
+      line.running.splice(line.running.indexOf(agent), 1)
       advance(gate, line)
     }
   }
-  if (line.waiting.length === 0 && line.running < limits.running) return Promise.resolve(enter())
-  if (line.waiting.length >= limits.waiting && !hasStarted) return Promise.reject(busy(gate, line))
+  if (line.waiting.length === 0 && line.running.length < limits.running) return Promise.resolve(enter())
   return new Promise((resolve, reject) => {
     function stopWaiting(): void {
       clearTimeout(timer)
@@ -91,25 +122,37 @@ export function waitInLine(
       line.waiting = line.waiting.filter((one) => one !== waiter)
     }
     const waiter: Waiter = {
+      agent,
       start() {
         stopWaiting()
         resolve(enter())
       },
-      refuse(refusal) {
+      refuse() {
         stopWaiting()
-        reject(refusal)
+        reject(busy(gate, line))
       },
     }
-    const giveUp = (): void => waiter.refuse(busy(gate, line))
+    const giveUp = (): void => waiter.refuse()
     const timer = setTimeout(giveUp, gate.settings.waitMs)
     signal?.addEventListener('abort', giveUp)
-    if (hasStarted) line.waiting.unshift(waiter)
-    else line.waiting.push(waiter)
+    if (hasStarted) return void line.waiting.unshift(waiter)
+    line.waiting.push(waiter)
+    shorten(gate, line)
   })
+}
+
+const reader = new AsyncLocalStorage<Asker>()
+
+/** Counts the reads that some work makes for its caller toward an agent's share of the line. */
+export function inShareOf<T>(agent: Asker, work: () => T): T {
+  return reader.run(agent, work)
 }
 
 /** Reads the chain for a caller. On a node with a limit it waits in line, and takes little from the gate's own share. */
 export async function readForCaller<T>(gate: Gate, read: () => Promise<T>): Promise<T> {
-  const leave = gate.rpc.perSecond() === undefined ? undefined : await waitInLine(gate, 'read')
+  const leave =
+    gate.rpc.perSecond() === undefined
+      ? undefined
+      : await waitInLine(gate, 'read', { agent: reader.getStore() })
   return atPriority('reads', read).finally(leave)
 }

@@ -15,7 +15,13 @@ export async function release(
     return decision
   const proposal = { intent: held.intent, declared, safetyContext }
   const approved = { ...held, id: decision.id, approval: decision.approval }
-  return decide(gate, { propose: () => proposal, hash: requestHash, idempotencyKey, approved })
+  return decide(gate, {
+    propose: () => proposal,
+    hash: requestHash,
+    idempotencyKey,
+    agent: decision.agent,
+    approved,
+  })
 }
 
 /** Releases what was approved where the wallet's key was not at hand. */

@@ -1,6 +1,13 @@
 import { quote } from '../../base/index.ts'
 import { findAction, markLost, markTold, readAction } from '../../ledger/index.ts'
-import { type Decision, InputError, InterlockError, ignoreRefusal, messageOf } from '../../model/index.ts'
+import {
+  type Decision,
+  InputError,
+  InterlockError,
+  ignoreRefusal,
+  isVisibleTo,
+  messageOf,
+} from '../../model/index.ts'
 import type { Request } from '../check/index.ts'
 import { type Reorgs, recover, withSignature } from '../lifecycle/index.ts'
 import type { Gate } from '../wallet/index.ts'
@@ -36,10 +43,10 @@ export async function catchUp(gate: Gate, reorgs: Reorgs = 'now'): Promise<void>
 }
 
 /** A decision as it now stands, after the chain has been asked. Anyone may ask, so its caller has not heard it. */
-export async function lookUp(gate: Gate, id: string): Promise<Decision> {
+export async function lookUp(gate: Gate, id: string, agent?: string): Promise<Decision> {
   await catchUp(gate)
   const action = await gate.ledger.read((db) => findAction(db, id))
-  if (!action)
+  if (!action || !isVisibleTo(agent, action.decision))
     throw new InputError(
       'id',
       `there is no decision ${quote(id)}`,

@@ -46,12 +46,23 @@ export const MAX_HELD = 100
 /** What waits for approval, and who has agreed. */
 export type Hold = NonNullable<ActionDetail['held']>
 
-/** Puts an action aside for people to decide. Nothing is reserved. */
-export async function holdAction(tx: Tx, origin: Origin, decision: Decision, held: Hold): Promise<void> {
-  if ((await actionsWithStatus(tx, 'held', MAX_HELD)).length >= MAX_HELD)
-    throw new Refusal('TOO_MANY_HELD', `${MAX_HELD} actions are waiting for approval already`, {
-      retryable: true,
-    })
+/** Puts an action aside for people to decide. Nothing is reserved. Each of the policy's `agents` has an equal share. */
+export async function holdAction(
+  tx: Tx,
+  origin: Origin,
+  decision: Decision,
+  held: Hold,
+  agents: number,
+): Promise<void> {
+  const waiting = await actionsWithStatus(tx, 'held', MAX_HELD)
+  const own = waiting.filter((action) => decision.agent && action.decision.agent === decision.agent).length
+  const isFull = waiting.length >= MAX_HELD
+  if (isFull || (decision.agent && own >= Math.max(1, Math.floor(MAX_HELD / agents))))
+    throw new Refusal(
+      'TOO_MANY_HELD',
+      `${isFull ? `${MAX_HELD} actions` : `${own} of this agent's actions`} are waiting for approval already`,
+      { retryable: true },
+    )
   await roomForRequest(tx, [decision, held.intent])
   await saveAction(tx, { ...newRow(origin, decision), detail: { ...origin.detail, held } })
   await append(tx, 'decision', {

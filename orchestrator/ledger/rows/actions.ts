@@ -107,6 +107,8 @@ export type ActionRef = { id: string; holder: Holder | undefined }
 const selectRefs = ({ sql, scope }: Db) =>
   sql.selectFrom('actions').select(['id', 'holder']).where('scope', '=', scope).orderBy('created_at')
 
+const askerRecord = decisionSchema.pick({ agent: true })
+
 function toRef({ id, holder }: { id: string; holder: string | null }): ActionRef {
   return {
     id,
@@ -114,13 +116,21 @@ function toRef({ id, holder }: { id: string; holder: string | null }): ActionRef
   }
 }
 
-/** The actions, written this way or with this intent, whose end no caller has heard, oldest first. */
-export async function unansweredActions(db: Db, requestHash: string, intentHash: Hex): Promise<ActionRef[]> {
+/** One caller's actions, written this way or with this intent, whose end no caller has heard, oldest first. */
+export async function unansweredActions(
+  db: Db,
+  requestHash: string,
+  intentHash: Hex,
+  agent?: string,
+): Promise<ActionRef[]> {
   const rows = await selectRefs(db)
+    .select('decision')
     .where('answered', '=', 0)
     .where((is) => is('request_hash', '=', requestHash).or('intent_hash', '=', intentHash))
     .execute()
-  return rows.map(toRef)
+  return rows
+    .filter(({ decision }) => ifReadable(() => askerRecord.parse(JSON.parse(decision)))?.agent === agent)
+    .map(toRef)
 }
 
 /** The actions with work still to do, oldest first. */

@@ -1,3 +1,5 @@
+import type { Address } from 'viem'
+import { outflowMeter } from '../../model/index.ts'
 import type { Db, Tx } from '../ledger.ts'
 import { prepared } from '../sql/prepared.ts'
 import type { Tables } from '../sql/tables.ts'
@@ -84,4 +86,19 @@ export async function refundMeter(tx: Tx, meter: string, amount: bigint, since: 
     .where('time', '>=', since)
     .execute()
   for (const { time, total } of rows) await upsert(tx, { meter, time, total: String(BigInt(total) - amount) })
+}
+
+/** The meters of a token's outflow to single recipients that were charged after a time in seconds, or ever. */
+export async function recipientMeters({ sql, scope }: Db, token: Address, since = -1): Promise<string[]> {
+  const prefix = outflowMeter(token, { to: '0x' })
+  const rows = await sql
+    .selectFrom('meters')
+    .select('meter')
+    .distinct()
+    .where('scope', '=', scope)
+    .where('meter', '>', prefix)
+    .where('meter', '<', `${prefix}z`)
+    .where('time', '>', since)
+    .execute()
+  return rows.map(({ meter }) => meter)
 }

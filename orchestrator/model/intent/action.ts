@@ -101,3 +101,13 @@ export function parseAction(input: unknown, source: string): ParsedAction {
     throw new InputError(source, 'holds a value that is not plain data')
   }
 }
+
+/** An idempotency key as it is stored. Each agent's keys are apart from every other caller's. */
+export function storedKey(key: string, agent: string | undefined): string {
+  return agent === undefined ? key : `${OWN_KEY_PREFIX}agent:${agent}:${key}`
+}
+
+/** A stored idempotency key as its caller wrote it. */
+export function writtenKey(stored: string, agent: string | undefined): string {
+  return stored.slice(storedKey('', agent).length)
+}

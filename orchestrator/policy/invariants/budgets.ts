@@ -2,6 +2,7 @@ import type { Address } from 'viem'
 import { count, max, sum } from '../../base/index.ts'
 import {
   ACTION_METER,
+  agentsIn,
   type Charge,
   type Claim,
   describeAmount,
@@ -18,6 +19,7 @@ import {
   PERMIT2,
   partsOf,
   Refusal,
+  recipientOf,
   risesOf,
   sentBy,
   UNLIMITED,
@@ -32,6 +34,9 @@ export type Budget = WindowCap & {
   token: Address
   to?: Address
   rule?: string
+  agent?: string
+  /** It stands for a cap on each recipient, of whom none has been paid. */
+  isEach?: boolean
 }
 
 /** A budget, with what is already spent or reserved under it. */
@@ -41,18 +46,22 @@ export type BudgetUse = Budget & { used: bigint }
 export type BudgetStanding = BudgetUse & { promised: bigint }
 
 function applies(cap: OutflowCap, { token, to, rules }: Charge): boolean {
-  return cap.token === token && (!cap.to || cap.to === to) && (!cap.rule || rules.includes(cap.rule))
+  const isAsker = !cap.agent || agentsIn(rules).includes(cap.agent)
+  return (
+    cap.token === token && (!cap.to || cap.to === to) && (!cap.rule || rules.includes(cap.rule)) && isAsker
+  )
 }
 
-function outflowBudget({ max, window, token, rule, to }: OutflowCap, recipient = to): Budget {
+function outflowBudget({ max, window, token, rule, agent, to }: OutflowCap, recipient = to): Budget {
   return {
     kind: 'outflow',
     max,
     window,
     token,
     rule,
+    agent,
     to: recipient,
-    meter: outflowMeter(token, { to: recipient, rule }),
+    meter: outflowMeter(token, { to: recipient, rule, agent }),
   }
 }
 
@@ -76,6 +85,21 @@ export function standingBudgets(limits: Limits): Budget[] {
     ...lossBudgets(limits),
     ...overheadBudgets(limits),
   ]
+}
+
+/**
+ * A cap on each recipient, as a budget for every recipient that some meters show it to count. With `asker`, only
+ * for those whom that agent has paid.
+ */
+export function recipientBudgets(cap: OutflowCap, meters: Iterable<string>, asker?: string): Budget[] {
+  const paid = [...new Set(meters)].flatMap((meter) => {
+    const to = recipientOf(meter)
+    return to && meter === outflowMeter(cap.token, { to, rule: cap.rule, agent: cap.agent ?? asker })
+      ? to
+      : []
+  })
+  if (paid.length > 0) return paid.map((to) => outflowBudget(cap, to))
+  return [{ ...outflowBudget(cap), meter: '', isEach: true }]
 }
 
 /** A rise in an allowance, as the outflow that it could become. */
@@ -205,8 +229,9 @@ export function standingsOf(uses: readonly BudgetUse[], promises: Promises): Bud
 }
 
 /** Which spending a budget counts, such as ` to treasury in 24h`. */
-export function budgetScope(names: Names, { to, rule, window }: Budget): string {
-  const narrowed = to ? ` to ${nameOf(names, to)}` : rule ? ` under rule "${rule}"` : ''
+export function budgetScope(names: Names, { to, isEach, rule, agent, window }: Budget): string {
+  const whom = to ? ` to ${nameOf(names, to)}` : isEach ? ' to each recipient' : ''
+  const narrowed = `${whom}${rule ? ` under rule "${rule}"` : ''}${agent ? ` by agent "${agent}"` : ''}`
   return `${narrowed}${window ? ` in ${window.text}` : ' in all'}`
 }
 

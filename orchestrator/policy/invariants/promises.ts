@@ -42,7 +42,7 @@ export type Promises = {
 
 /** Whether an allowance is small enough for the gate to have granted it under these limits. */
 export function isGrantable(limits: Limits, token: Address, amount: bigint): boolean {
-  const totals = limits.outflows.filter((cap) => cap.token === token && !cap.to && !cap.rule)
+  const totals = limits.outflows.filter((cap) => cap.token === token && !cap.to && !cap.rule && !cap.agent)
   return (
     amount <= (limits.allowances.get(token)?.perSpender ?? 0n) && totals.every((cap) => amount <= cap.max)
   )

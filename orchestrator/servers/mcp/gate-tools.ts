@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { type Action, actionSchema } from '../../model/index.ts'
 import type { PolicyFile } from '../../policy/index.ts'
+import { mayBind, type Policy, policyFor } from '../../policy/index.ts'
 import { currentPolicy } from '../known-policy.ts'
 import { explainDecision } from '../outcome.ts'
 import {
@@ -57,24 +58,45 @@ const getDecision = defineTool(
   },
 )
 
+/** The policy as it was written, less what is for other agents alone. */
+function writtenFor(inForce: Policy, agent: string | undefined) {
+  const { policy, invariants } = JSON.parse(inForce.text) as {
+    policy: PolicyFile
+    invariants: { outflows?: { agent?: string; rule?: string }[] }
+  }
+  const own = new Set(policyFor(inForce, agent).allowing.rules.flatMap(({ name, use }) => [name, use]))
+  return {
+    policy: {
+      ...policy,
+      rules: policy.rules?.filter(({ name }) => own.has(name)),
+      agents: agent === undefined ? policy.agents : undefined,
+    },
+    invariants: {
+      ...invariants,
+      outflows: invariants.outflows?.filter((cap) => mayBind(inForce, agent, cap)),
+    },
+    use: inForce.uses.flatMap(({ name, words }, index) =>
+      own.has(name) ? { ...policy.use?.[index], allows: words } : [],
+    ),
+  }
+}
+
 const getPolicy = defineTool(
   KINDS.read,
   'What the policy in force allows: its tokens, named addresses, rules and limits. All else is refused. An amount with no unit is in base units.',
   { offset: z.int().min(0).optional().describe('The nextOffset of the page before.') },
-  async ({ offset = 0 }, { gate }) => {
-    const { digest, text, uses } = await currentPolicy(gate)
-    const { policy, invariants } = JSON.parse(text) as { policy: PolicyFile; invariants: object }
+  async ({ offset = 0 }, { gate, interlock }) => {
+    const inForce = await currentPolicy(gate)
+    const { policy, invariants, use } = writtenFor(inForce, interlock.agent)
     const addresses = Object.entries(policy.addresses ?? {})
     const [{ rules = [] }, end] = [policy, offset + PAGE]
     // The write policies stay out: their settings may hold the URLs of private services.
     return readResult({
-      digest,
+      digest: inForce.digest,
+      agent: interlock.agent,
       chainId: policy.chainId,
-      ...(offset === 0 && { tokens: policy.tokens, invariants }),
-      ...(offset === 0 &&
-        uses.length > 0 && {
-          use: uses.map(({ words }, index) => ({ ...policy.use?.[index], allows: words })),
-        }),
+      ...(offset === 0 && { tokens: policy.tokens, invariants, agents: policy.agents }),
+      ...(offset === 0 && use.length > 0 && { use }),
       addresses: Object.fromEntries(addresses.slice(offset, end)),
       rules: rules.slice(offset, end),
       nextOffset: end < Math.max(addresses.length, rules.length) ? end : undefined,

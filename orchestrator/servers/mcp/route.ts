@@ -10,6 +10,7 @@ import { InputError } from '../../model/index.ts'
 import type { Interlock } from '../../workspace/index.ts'
 import { assertMethod } from '../exchange.ts'
 import type { Route } from '../http.ts'
+import type { Service } from '../service.ts'
 import { createMcpServer } from './server.ts'
 
 const SESSION = 'mcp-session-id'
@@ -35,15 +36,16 @@ async function exchange(
  * `POST /mcp`: Streamable HTTP. Nothing is kept between requests, so any replica can answer and a restart
  * loses no client. The session id only tells whose request a cancellation means.
  */
-export function mcpRoute(interlock: Interlock): Route {
+export function mcpRoute(interlockFor: Service['interlockFor']): Route {
   const running = new Map<string, AbortController>()
   return {
     path: '/mcp',
-    async handle(request, response, { readJson, signal }) {
+    takesTokenInPath: true,
+    async handle(request, response, { readJson, signal, bearer }) {
       assertMethod(request, response, 'POST')
       const body = await readJson()
       if (Array.isArray(body)) throw new InputError('the body', 'is a batch', 'Send one message at a time.')
-      const keyOf = (id: unknown): string => `${request.headers[SESSION]} ${id}`
+      const keyOf = (id: unknown): string => `${bearer ?? ''} ${request.headers[SESSION]} ${id}`
       // A client that times out cancels, but keeps its connection open. It will never read the answer.
       const cancelled = CancelledNotificationSchema.safeParse(body).data?.params.requestId
       if (cancelled !== undefined) running.get(keyOf(cancelled))?.abort()
@@ -51,7 +53,9 @@ export function mcpRoute(interlock: Interlock): Route {
       const cancel = new AbortController()
       running.set(key, cancel)
       const gone = AbortSignal.any([signal, cancel.signal])
-      const answer = await exchange(interlock, request, body, gone).finally(() => running.delete(key))
+      const answer = await exchange(interlockFor(bearer), request, body, gone).finally(() =>
+        running.delete(key),
+      )
       if (isInitializeRequest(body)) response.setHeader(SESSION, randomUUID())
       response.writeHead(answer.status, Object.fromEntries(answer.headers)).end(await answer.text())
     },

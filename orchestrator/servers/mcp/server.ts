@@ -7,6 +7,7 @@ import {
 } from '@modelcontextprotocol/sdk/types.js'
 import manifest from '../../../package.json' with { type: 'json' }
 import { quote } from '../../base/index.ts'
+import { inShareOf } from '../../gate/index.ts'
 import { assertBounded } from '../../model/index.ts'
 import { GATE, type Interlock } from '../../workspace/index.ts'
 import { CHAIN_TOOLS } from './chain-tools.ts'
@@ -50,7 +51,9 @@ export function createMcpServer(interlock: Interlock, gone?: AbortSignal): Serve
     const signal = gone ?? extra.signal
     try {
       assertBounded(input, name, MAX_ARGUMENT_BYTES)
-      return await tool.call(input, { interlock, gate: interlock[GATE], name, signal })
+      return await inShareOf(interlock.agent, () =>
+        tool.call(input, { interlock, gate: interlock[GATE], name, signal }),
+      )
     } catch (error) {
       return errorResult(error, tool.annotations)
     }

@@ -16,6 +16,7 @@ import {
   type Token,
   typedDataSchema,
 } from '../../model/index.ts'
+import { policyFor } from '../../policy/index.ts'
 import { APPROVE, createNames, TRANSFER } from '../../protocols/index.ts'
 import { currentPolicy } from '../known-policy.ts'
 import { explainDecision, hashOfDecision } from '../outcome.ts'
@@ -140,7 +141,7 @@ const writeContract = defineTool(
   { ...callShape, value: amountOf('ether').optional(), ...common },
   async (input, call) => {
     const { contractAddress, functionName, args = [], value } = input
-    const { names, rules } = await currentPolicy(call.gate)
+    const { names, rules } = policyFor(await currentPolicy(call.gate), call.interlock.agent).binding
     const at = `${call.name}: `
     const to = resolveAddress(names, contractAddress, `${at}contractAddress`)
     const fn = findFunction(input, to, rules, at)

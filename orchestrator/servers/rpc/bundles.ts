@@ -9,8 +9,10 @@ import {
   type Decision,
   expectListSchema,
   InputError,
+  isVisibleTo,
   MAX_CALLS,
   parseInput,
+  storedKey,
 } from '../../model/index.ts'
 import { CODES, decisionError, ProviderError } from './errors.ts'
 import { assertOwnAccount, type Method, quantityField, sendAction } from './method.ts'
@@ -115,9 +117,10 @@ function statusCode({ status, transactions }: Decision): number {
 export const getCallsStatus: Method = async ({ interlock, gate, method, params }) => {
   const id = parseInput(idField, params[0], `${method}: the id`)
   const action = await gate.ledger.read(
-    async (db) => (await findActionByKey(db, keyOf(id))) ?? findAction(db, id),
+    async (db) => (await findActionByKey(db, storedKey(keyOf(id), interlock.agent))) ?? findAction(db, id),
   )
-  if (!action) throw new ProviderError(CODES.unknownBundle, `there is no bundle ${quote(id)}`)
+  if (!action || !isVisibleTo(interlock.agent, action.decision))
+    throw new ProviderError(CODES.unknownBundle, `there is no bundle ${quote(id)}`)
   const decision = await interlock.decision(action.decision.id)
   const steps = await gate.ledger.read((db) => stepsOf(db, decision.id))
   const mined = decision.transactions.filter(({ status }) => status === 'success' || status === 'reverted')

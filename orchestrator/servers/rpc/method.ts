@@ -76,7 +76,7 @@ export async function sendAction(call: RpcCall, action: Action): Promise<Decisio
  * second payment by a client that read the first receipt from another node. Either guess could be wrong.
  */
 async function assertNoStaleRepeat({ interlock, gate, method }: RpcCall, action: Action): Promise<void> {
-  const request = actionRequest(gate, action, method)
+  const request = actionRequest(gate, action, method, interlock.agent)
   const earlier = await gate.ledger
     .read(async (db) => {
       const id = await findEarlier(db, request, zeroHash)

@@ -1,5 +1,6 @@
 import { getAddress, toHex } from 'viem'
 import { quote } from '../../base/index.ts'
+import { inShareOf } from '../../gate/index.ts'
 import { GATE, type Interlock } from '../../workspace/index.ts'
 import { getCapabilities, sendCalls } from './bundles.ts'
 import { CODES, ProviderError, toProviderError } from './errors.ts'
@@ -84,7 +85,9 @@ export async function provide(
   const list = params ?? []
   if (!Array.isArray(list)) throw new ProviderError(CODES.invalidParams, 'params: expected a list')
   try {
-    return await answer({ interlock, gate: interlock[GATE], method, params: list, signal })
+    return await inShareOf(interlock.agent, () =>
+      answer({ interlock, gate: interlock[GATE], method, params: list, signal }),
+    )
   } catch (error) {
     throw toProviderError(error)
   }

@@ -9,6 +9,7 @@ import {
   type Step,
 } from '../../ledger/index.ts'
 import type { Decision } from '../../model/index.ts'
+import { isVisibleTo } from '../../model/index.ts'
 import { getCallsStatus } from './bundles.ts'
 import { decisionError } from './errors.ts'
 import { askNode, type Method } from './method.ts'
@@ -28,11 +29,13 @@ export const followTransaction: Method = async (call) => {
   const first = await find()
   if (!first) return askNode(call)
   const action = await gate.ledger.read((db) => readAction(db, first.actionId))
+  if (!isVisibleTo(interlock.agent, action.decision)) return askNode(call)
+  const isOwn = action.decision.agent === interlock.agent
   const wantsOutcome = method === 'eth_getTransactionReceipt'
   const lookUp = async () =>
     wantsOutcome && !action.answered ? interlock.decision(first.actionId) : action.decision
   const tell = async (told: Decision): Promise<void> => {
-    if (wantsOutcome && !call.signal?.aborted) await markFollowed(gate.ledger, told)
+    if (isOwn && wantsOutcome && !call.signal?.aborted) await markFollowed(gate.ledger, told)
   }
   // This moves a waiting action on.
   const decision = await lookUp()
@@ -54,6 +57,8 @@ export const followTransaction: Method = async (call) => {
 /** `wallet_getCallsStatus`. Like a receipt, it tells the client that was given the id how its bundle ended. */
 export const followBundle: Method = async (call) => {
   const status = (await getCallsStatus(call)) as { capabilities: { interlock: { decision: Decision } } }
-  if (!call.signal?.aborted) await markFollowed(call.gate.ledger, status.capabilities.interlock.decision)
+  const { decision } = status.capabilities.interlock
+  if (!call.signal?.aborted && decision.agent === call.interlock.agent)
+    await markFollowed(call.gate.ledger, decision)
   return status
 }

@@ -3,6 +3,7 @@ import { InputError } from '../../model/index.ts'
 import type { Interlock } from '../../workspace/index.ts'
 import { assertMethod, sendJson } from '../exchange.ts'
 import type { Route } from '../http.ts'
+import type { Service } from '../service.ts'
 import { CODES, ProviderError, toProviderError } from './errors.ts'
 import { provide } from './provider.ts'
 
@@ -33,10 +34,12 @@ async function answer(interlock: Interlock, message: unknown, signal: AbortSigna
 }
 
 /** `POST /rpc`: JSON-RPC 2.0, singly or in batches. */
-export function rpcRoute(interlock: Interlock): Route {
+export function rpcRoute(interlockFor: Service['interlockFor']): Route {
   return {
     path: '/rpc',
-    async handle(request, response, { readJson, charge, signal }) {
+    takesTokenInPath: true,
+    async handle(request, response, { readJson, charge, signal, bearer }) {
+      const interlock = interlockFor(bearer)
       assertMethod(request, response, 'POST')
       const body = await readJson().catch((error) => {
         if (error instanceof InputError) return new ProviderError(CODES.parse, error.message)

@@ -11,7 +11,7 @@ import {
   parseInput,
   Refusal,
 } from '../../model/index.ts'
-import { matchCall } from '../../policy/index.ts'
+import { matchCall, policyFor } from '../../policy/index.ts'
 import { lastSeenPolicy } from '../known-policy.ts'
 import { hashOfDecision } from '../outcome.ts'
 import { decisionError } from './errors.ts'
@@ -87,7 +87,7 @@ export const estimateGas: Method = async (call) => {
   if (from != null && from !== gate.wallet) return askNode(call)
   try {
     const { to, value, data } = callOf(parseInput(transactionSchema, params[0], method), method)
-    if (await mayShowNode(gate, { to, value, data }))
+    if (await mayShowNode(gate, { to, value, data }, call.interlock.agent))
       return await askNode({
         ...call,
         params: [{ from: gate.wallet, to, value: toHex(value), data }, ...params.slice(1)],
@@ -99,8 +99,8 @@ export const estimateGas: Method = async (call) => {
 }
 
 /** Throws a `Refusal` for a call that the store's freeze or the policy stops, so that the node never sees it. */
-async function mayShowNode(gate: Gate, call: Call): Promise<boolean> {
+async function mayShowNode(gate: Gate, call: Call, agent: string | undefined): Promise<boolean> {
   assertNotFrozen(await gate.ledger.read(findWalletState))
   const policy = await lastSeenPolicy(gate)
-  return policy !== undefined && matchCall(policy, call).rules.length > 0
+  return policy !== undefined && matchCall(policyFor(policy, agent).allowing, call).rules.length > 0
 }

@@ -1,0 +1,41 @@
+import { type Db, recipientMeters } from '../ledger/index.ts'
+import { type Claim, meterClaims } from '../model/index.ts'
+import {
+  type Budget,
+  type BudgetUse,
+  type MeterReader,
+  mayBind,
+  type Policy,
+  recipientBudgets,
+  standingBudgets,
+  usesOf,
+} from '../policy/index.ts'
+
+/** How many recipients are listed under one cap. Those who have had the most come first. */
+const MOST_RECIPIENTS = 50
+
+/** What the budgets are read from. `promised` has the meters that allowances hold budget on. */
+type Figures = {
+  spentSince: MeterReader
+  reserved: readonly Claim[]
+  promised: Iterable<string>
+  now: number
+}
+
+/** The use of every budget that can bind a caller. A cap on each recipient shows as one for each who was paid. */
+export async function readBudgetUses(
+  db: Db,
+  policy: Policy,
+  agent: string | undefined,
+  { spentSince, reserved, promised, now }: Figures,
+): Promise<BudgetUse[]> {
+  const binds = (cap: Pick<Budget, 'agent' | 'rule'>): boolean => mayBind(policy, agent, cap)
+  const uses = await usesOf(spentSince, standingBudgets(policy.limits).filter(binds), reserved, now)
+  const held = [...meterClaims(reserved).keys(), ...promised]
+  for (const cap of policy.limits.outflows.filter((one) => one.perRecipient && binds(one))) {
+    const charged = await recipientMeters(db, cap.token, cap.window && now - cap.window.seconds)
+    const each = await usesOf(spentSince, recipientBudgets(cap, [...charged, ...held], agent), reserved, now)
+    uses.push(...each.sort((a, b) => Number(b.used - a.used)).slice(0, MOST_RECIPIENTS))
+  }
+  return uses
+}
