@@ -4,8 +4,9 @@ import { type Action, NATIVE } from '../orchestrator/model/index.ts'
 import { readDraftAlone, scaffold, schemaRef, writeJsonFile } from '../orchestrator/workspace/index.ts'
 import { usdcOn } from './base-contracts.ts'
 import { clearOldSandbox } from './marker.ts'
+import { startPaidApi } from './paid-api/server.ts'
 import { type Sandbox, type SandboxOptions, startSandbox } from './sandbox.ts'
-import { approveUsdc, payUsdc, STRANGER, sandboxPolicy, stockToken } from './world.ts'
+import { API, approveUsdc, devPolicy, payUsdc, STRANGER, stockToken } from './world.ts'
 
 const EXAMPLES: Record<string, Action> = {
   'actions/pay-usdc.json': payUsdc('treasury', '2.5 USDC'),
@@ -15,7 +16,7 @@ const EXAMPLES: Record<string, Action> = {
 }
 
 /** A sandbox for a person, with its example actions and what they should know. */
-export type Dev = Sandbox & { actions: string[]; notes: string[] }
+export type Dev = Sandbox & { actions: string[]; notes: string[]; paidApiUrl?: string }
 
 /** Makes a folder a ready workspace on a new local chain. Policy and action files already there are kept. */
 export async function startDev(
@@ -23,7 +24,7 @@ export async function startDev(
 ): Promise<Dev> {
   const dir = resolve(options.dir)
   await clearOldSandbox(dir)
-  const { kept } = scaffold(dir, sandboxPolicy())
+  const { kept } = scaffold(dir, devPolicy())
   const { chainId, names } = readDraftAlone(dir)
   for (const [name, action] of Object.entries(EXAMPLES))
     if (!existsSync(join(dir, name)))
@@ -40,5 +41,10 @@ export async function startDev(
     },
   })
   const notes = kept.length > 0 ? [`Anchored as found, so the examples may not fit: ${kept.join(', ')}`] : []
-  return { ...sandbox, actions: Object.keys(EXAMPLES), notes }
+  const api = await startPaidApi({ cheats: sandbox.cheats, chainId, payTo: API })
+  const stop = (): Promise<void> => {
+    api.close()
+    return sandbox.stop()
+  }
+  return { ...sandbox, actions: Object.keys(EXAMPLES), notes, paidApiUrl: `${api.url}/weather`, stop }
 }

@@ -3,6 +3,7 @@ import { z } from 'zod'
 import { sandboxTokenAbi, sandboxTokenBytecode } from '../generated/contracts.ts'
 import { lowerAddress, wireBytes, wireWord } from '../orchestrator/base/index.ts'
 import type { Action, Token } from '../orchestrator/model/index.ts'
+import { PERMIT2 } from '../orchestrator/model/index.ts'
 import { BASE_SEPOLIA, type PolicyFiles, SEPOLIA_USDC } from '../orchestrator/workspace/index.ts'
 import { WETH } from './base-contracts.ts'
 import type { Cheats } from './cheats.ts'
@@ -63,6 +64,32 @@ export function sandboxPolicy(
       ],
     },
   }
+}
+
+/** Whom the sample paid API has its callers pay. */
+export const API: Address = '0x5000000000000000000000000000000000000005'
+
+/** The sandbox's rules, and those that it takes to pay the sample API in every form. */
+export function devPolicy(): PolicyFiles {
+  const { policy, invariants } = sandboxPolicy() as PolicyFiles & { policy: { rules: object[] } }
+  const payment = {
+    sign: 'payment',
+    token: 'USDC',
+    to: ['api'],
+    max: '0.05 USDC',
+    maxLifetime: '10m',
+  }
+  const rules = [
+    ...policy.rules,
+    { name: 'x402', ...payment, hosts: ['127.0.0.1'] },
+    {
+      name: 'permit2',
+      to: ['USDC'],
+      function: 'approve(address spender, uint256 amount)',
+      args: { spender: { in: [getAddress(PERMIT2)] }, amount: { max: '3 USDC' } },
+    },
+  ]
+  return { policy: { ...policy, addresses: { ...PARTIES, api: API }, rules }, invariants }
 }
 
 /** A transfer of the sandbox's token. */

@@ -113,6 +113,7 @@ export function decisionView(model: Model, decision: Fields): Child {
     facts({
       Decision: code(decision.id),
       Agent: text(decision.agent),
+      URL: text(decision.url),
       Rules: items(decision.rules).map(text).join(', '),
       'Loss at worst': text(fields(decision.value).loss),
       Borrows: items(fields(decision.value).borrows).map(text).join(', '),

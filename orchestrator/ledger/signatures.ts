@@ -4,6 +4,7 @@ import {
   type Charge,
   type Grant,
   isGrant,
+  isPermit2Transfer,
   meterCharges,
   meterWorth,
   NEVER_FALLS,
@@ -106,7 +107,7 @@ async function bookUses(tx: Tx, rows: readonly SignatureRow[], block: bigint, no
     charges.push(charge)
     // It may be found long after it was used, which was by its deadline.
     await chargeMeters(tx, meterCharges([charge]), Math.min(now, Number(use.deadline)))
-    if (use.kind !== 'permit2-transfer') continue
+    if (!isPermit2Transfer(use)) continue
     // The token's allowance to Permit2 falls by the same outflow.
     const tracked = await readAllowance(tx, { via: 'token', token: use.token, spender: PERMIT2 })
     await saveAllowance(tx, {
@@ -118,22 +119,32 @@ async function bookUses(tx: Tx, rows: readonly SignatureRow[], block: bigint, no
   await countBooked(tx, 'other', charges, block)
 }
 
+/** A payment as if it had been signed for just what was taken. */
+function settledTo(row: Followed, taken: bigint): Followed {
+  const { uses, claim } = row
+  const most = uses[0]?.amount ?? 0n
+  if (taken >= most) return row
+  const worth = claim.worth && { ...claim.worth, loss: (claim.worth.loss * taken + most - 1n) / most }
+  return { ...row, uses: uses.map((use) => ({ ...use, amount: taken })), claim: { ...claim, worth } }
+}
+
 /** Changes the state of signatures as a block shows them, and books what the newly used ones paid or granted. */
 export async function moveSignatures(
   tx: Tx,
-  moves: readonly { row: Followed; state: SignatureState }[],
+  moves: readonly { row: Followed; state: SignatureState; taken?: bigint }[],
   block: bigint,
   now: number,
 ): Promise<void> {
   const used: SignatureRow[] = []
   const submitting = (await openSteps(tx)).filter(isUndecided).flatMap(({ plan }) => plan.claim.submits ?? [])
-  for (const { row, state } of moves) {
+  for (const { row: signed, state, taken } of moves) {
+    const row = taken === undefined ? signed : settledTo(signed, taken)
     if (state !== 'expired' && state !== 'live' && submitting.includes(row.actionId)) continue
     if (!(await moveSignature(tx, row, state, block))) continue
     if (state === 'live') await revive(tx, row, block)
     if (row.usedAt !== undefined) continue
     const event = state === 'expired' ? state : 'used'
-    await append(tx, 'signature', { event, id: row.actionId, block })
+    await append(tx, 'signature', { event, id: row.actionId, block, taken })
     await chargeMeters(tx, new Map([[ACTION_METER, 1n]]), now)
     if (event === 'used' || row.uses.some(({ order }) => order?.isPartial)) await chargeWorth(tx, row, now)
     if (event === 'used' && !row.claim.worth?.isOrder) used.push(row)

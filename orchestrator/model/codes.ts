@@ -70,6 +70,10 @@ export const CODE_TABLE = {
     ASSET_NOT_ALLOWED: ["A trade involves a token outside its rule's `assets`", NEW_RULE],
     SWAP_OUTPUT_NOT_TO_WALLET: ['A swap pays someone else', 'Make the wallet its recipient'],
     MULTICALL_NOT_UNDERSTOOD: ['A `multicall` cannot be opened', 'Send the calls one by one'],
+    HOST_NOT_ALLOWED: [
+      'No `payment` rule lists the host, or the private address behind it, for [`pay_url`](x402.md)',
+      NEW_RULE,
+    ],
     SIGNATURE_NOT_ALLOWED: ['No rule allows the [signature](signatures.md)', NEW_RULE],
     UNKNOWN_TYPED_DATA: ['The typed data is of no known kind', 'See [signatures](signatures.md)'],
     SAFE_CANNOT_SIGN: [
@@ -181,6 +185,10 @@ export const CODE_TABLE = {
   simulate: {
     INSUFFICIENT_BALANCE: ['The wallet cannot pay. `details` has `shortfall` and `available`', 'Fund it'],
     WOULD_REVERT: ["The call reverts. The reason is the contract's own", 'Change the call'],
+    RENEWED: [
+      'Its approval went to a later try of the same [payment](x402.md#held-payments)',
+      'See the decision in `details.renewedAs`',
+    ],
     CANNOT_SIGN: ['The executor or account cannot make this kind of signature', 'Use one that can'],
     WRONG_SIGNER: ['The account signed with another key, or gave no valid signature', 'Check the account'],
     SIGNER_TIMEOUT: ['The account gave no signature within 30 s. A later one is dropped', RETRY],
@@ -243,6 +251,18 @@ export const CODE_TABLE = {
     TOO_LARGE: ['The body is past the size limit', 'Send less'],
     RATE_LIMITED: ['There are too many requests. This one was not looked at', RETRY],
     DRAINING: ['The server is shutting down', RETRY],
+    FETCH_FAILED: [
+      '`pay_url` got no answer, or none in time',
+      'Read the message: it says whether a payment was signed',
+    ],
+    PRICE_NOT_ACCEPTED: [
+      'A server asks for more than `maxAmount`, or in a token or form that no rule allows',
+      'Read the message',
+    ],
+    ALREADY_PAID: [
+      'An earlier call signed this payment, so nothing new was signed',
+      'Use a new key to pay again',
+    ],
     BAD_RETURN: ['A contract returned something other than its function says', 'Check the function'],
     RESULT_TOO_LARGE: ["A tool's answer is past the size limit", 'Ask for less'],
   },

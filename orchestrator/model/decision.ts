@@ -14,6 +14,7 @@ export const decisionSchema = z.object({
   id: z.string(),
   status: z.enum(['executed', 'signed', 'allowed', 'blocked', 'held', 'unknown', 'failed', 'partial']),
   agent: z.string().optional().describe('The named agent that asked.'),
+  url: z.string().optional().describe('What `pay_url` paid for, less its query.'),
   stage: z.enum(STAGES).optional().describe('Where it stopped.'),
   code: z.string().optional().describe('Why it stopped, for programs.'),
   reason: z.string().optional().describe('Why it stopped, for people.'),

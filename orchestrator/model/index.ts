@@ -36,6 +36,7 @@ export { ignoreRefusal } from './expected.ts'
 export {
   type Action,
   actionSchema,
+  idempotencyKeyField,
   MAX_ACTION_BYTES,
   MAX_CALLS,
   OWN_KEY_PREFIX,
@@ -104,7 +105,7 @@ export {
   selectorOf,
   wordAt,
 } from './intent/functions.ts'
-export { callsIntent, hashOf, type Intent, type Proposal, propose } from './intent/intent.ts'
+export { callsIntent, hashOf, type Intent, type Proposal, paymentTerms, propose } from './intent/intent.ts'
 export type { DecodedCall, EventLog, KnownFunction, Lending } from './intent/known-function.ts'
 export {
   type Names,
@@ -117,7 +118,15 @@ export {
   type Token,
 } from './intent/names.ts'
 export { summarizeCall } from './intent/summary.ts'
-export { isGrant, type TypedData, typedDataSchema, USE_KINDS, type Use } from './intent/typed-data.ts'
+export {
+  isGrant,
+  isPermit2Transfer,
+  type TypedData,
+  typedDataSchema,
+  USE_KINDS,
+  type Use,
+  X402_SPENDERS,
+} from './intent/typed-data.ts'
 export { assertBounded, decodeText, parseJsonText } from './json-text.ts'
 export type { Attempt, Order } from './order.ts'
 export { parseInput } from './parse.ts'

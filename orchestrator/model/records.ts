@@ -175,6 +175,7 @@ export const useRecord = z.object({
   amount: storedBigint,
   nonce: storedBigint,
   deadline: storedBigint,
+  permit2: z.enum(['exact', 'upto']).optional(),
   expiresAt: storedBigint.optional(),
   order: z
     .object({

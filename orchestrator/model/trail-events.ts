@@ -114,8 +114,14 @@ export const PAYLOADS = {
       uses: z.array(useRecord),
       claim: claimRecord.optional(),
     }),
-    // `by` is the decision that submitted it, if the gate did.
-    z.object({ event: z.enum(['used', 'expired']), id, block, by: id.optional() }),
+    // `by` is the decision that submitted it, if the gate did. `taken` is what an `upto` payment came to.
+    z.object({
+      event: z.enum(['used', 'expired']),
+      id,
+      block,
+      by: id.optional(),
+      taken: storedBigint.optional(),
+    }),
     z.object({ event: z.literal('reorged'), id, block, uses: z.array(useRecord) }),
   ]),
   approval: z.discriminatedUnion('event', [

@@ -88,7 +88,13 @@ export async function requestOf(gate: Gate, { decision, detail, held }: Held): P
     message: {
       decision: decision.id,
       wallet: gate.wallet,
-      action: decision.agent ? `${decision.summary}, for agent ${decision.agent}` : decision.summary,
+      action: [
+        decision.summary,
+        decision.url && `at ${decision.url}`,
+        decision.agent && `for agent ${decision.agent}`,
+      ]
+        .filter(Boolean)
+        .join(', '),
       effect: canonicalJson(toJson(decision.effect)),
       worstCase: canonicalJson(toJson(worstCase)),
       intentHash: intent.hash,

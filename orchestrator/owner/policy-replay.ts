@@ -127,7 +127,8 @@ function createReplay(gate: Gate): {
     if (entry.event !== 'issued') {
       // One that the gate submitted is charged with that action. One that a reorg revived already counts as used.
       const landed = entry.event === 'used' && !entry.by
-      return state.settle(entry.id, { landed, charges: landed ? undefined : [] }, time)
+      const taken = 'taken' in entry ? entry.taken : undefined
+      return state.settle(entry.id, { landed, charges: landed ? undefined : [], taken }, time)
     }
     const { id, intent, claim } = entry
     await replay(id, { intent, time, steps: claim && [{ claim, calls: 1 }] }, true)

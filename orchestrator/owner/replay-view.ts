@@ -19,7 +19,7 @@ export type ReplayState = {
   /** Swaps an action's reservation for what it really spent. With `landed`, its allowances stand. */
   settle(
     id: string,
-    outcome: { charges?: readonly Charge[]; landed: boolean; fee?: bigint },
+    outcome: { charges?: readonly Charge[]; landed: boolean; fee?: bigint; taken?: bigint },
     time: number,
   ): void
   draw(charges: readonly Charge[], time: number): void
@@ -73,7 +73,7 @@ export function createReplayState({ limits }: Policy): ReplayState {
       }
     },
     reserve: (id, claims) => void open.set(id, claims),
-    settle(id, { charges, landed, fee = 0n }, time) {
+    settle(id, { charges, landed, fee = 0n, taken }, time) {
       const claims = open.get(id)
       if (!claims) return
       open.delete(id)
@@ -86,7 +86,13 @@ export function createReplayState({ limits }: Policy): ReplayState {
           fee: index === 0 ? fee : 0n,
         })),
       )
-      charge(meterCharges(outflows ?? sentBy(claims), totals), time)
+      charge(
+        meterCharges(
+          outflows ?? sentBy(claims).map((one) => ({ ...one, amount: taken ?? one.amount })),
+          totals,
+        ),
+        time,
+      )
       for (const claim of landed ? claims : []) {
         for (const { grant: signed, before, after } of claim.approvals) {
           const grant = { ...signed, signature: undefined }

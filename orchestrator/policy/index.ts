@@ -16,6 +16,7 @@ export {
 export { assetId, evaluatedHash, PRICE_DECIMALS } from './evidence/insight-verify.ts'
 export { reverifyRecord, reverifyResult } from './evidence/reverify.ts'
 export type { WritePolicy } from './evidence/write-policy.ts'
+export { listsHost, rulesForUrl } from './hosts.ts'
 export { hasGrown, isMet, type Need } from './invariants/approval-needs.ts'
 export { checkFees, checkMinBalances, takenBy } from './invariants/balances.ts'
 export {

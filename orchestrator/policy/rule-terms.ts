@@ -204,6 +204,9 @@ function signTerms(names: Names, sign: SignTerms, wider: Direction): Term[] {
     kind,
     setTerm('to', sign.parties, (address) => nameAndAddress(names, address), wider),
     amountTerm(names, 'max', sign.token, sign.max, wider),
+    ...(sign.hosts
+      ? [{ ...setTerm('hosts', sign.hosts, String, 'loosens'), added: 'loosens' as const }]
+      : []),
     ...(sign.buys ? [setTerm('assets', sign.buys, (token) => nameAndAddress(names, token), wider)] : []),
     lifetime,
   ]

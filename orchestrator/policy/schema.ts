@@ -94,6 +94,14 @@ export const ruleSchema = z.strictObject({
     .describe('With "sign": the token that it spends. "to" lists the spenders or recipients.'),
   max: amountField.optional().describe('With "sign": the most that one signature may spend.'),
   maxLifetime: durationField.optional().describe('With "sign": how long it may stay valid.'),
+  hosts: z
+    .array(z.string().min(1).max(260))
+    .min(1)
+    .max(1000)
+    .optional()
+    .describe(
+      'With "sign": "payment", the hosts that pay_url may fetch and pay, each with an optional port.',
+    ),
   domains: z
     .array(z.string().min(1).max(255))
     .min(1)

@@ -18,6 +18,7 @@ import {
 } from '../model/index.ts'
 import { isWrappedEther } from '../protocols/index.ts'
 import { listSome } from './conditions.ts'
+import { compileHost } from './hosts.ts'
 import type { RuleInput } from './schema.ts'
 
 /** What a rule lets the wallet sign. `parties` are the spenders or recipients; anyone, if unset. */
@@ -29,6 +30,8 @@ export type SignTerms =
       max: bigint
       maxLifetime: Duration
       buys?: ReadonlySet<Address>
+      /** Where `pay_url` may pay. */
+      hosts?: string[]
     }
   | { kind: 'siwe'; domains: string[]; maxLifetime?: Duration }
   | { kind: 'message'; startsWith: string }
@@ -36,6 +39,7 @@ export type SignTerms =
 const SPENDING = ['token', 'to', 'max', 'maxLifetime'] as const
 const FIELDS = [
   ...SPENDING,
+  'hosts',
   'domains',
   'startsWith',
   'function',
@@ -54,7 +58,7 @@ const HINT = 'Change what is signed, or have the owner add a "sign" rule and run
 export function compileSignTerms(names: Names, input: RuleInput, where: string): SignTerms | undefined {
   const { sign: kind, domains, startsWith, maxLifetime } = input
   if (!kind) {
-    const stray = (['token', 'max', 'maxLifetime', 'domains', 'startsWith'] as const).find(
+    const stray = (['token', 'max', 'maxLifetime', 'hosts', 'domains', 'startsWith'] as const).find(
       (key) => key in input,
     )
     if (stray)
@@ -74,7 +78,10 @@ export function compileSignTerms(names: Names, input: RuleInput, where: string):
           ? [...SPENDING, 'assets']
           : SPENDING
   for (const key of FIELDS) {
-    const isAllowed = needed.includes(key) || (kind === 'siwe' && key === 'maxLifetime')
+    const isAllowed =
+      needed.includes(key) ||
+      (kind === 'siwe' && key === 'maxLifetime') ||
+      (kind === 'payment' && key === 'hosts')
     if (key in input && !isAllowed)
       throw new InputError(`${where}.${key}`, `does not apply to "sign": "${kind}"`, 'Remove it.')
     if (!(key in input) && needed.includes(key))
@@ -90,7 +97,8 @@ export function compileSignTerms(names: Names, input: RuleInput, where: string):
   const max = parseAmount(names, input.max ?? 0, `${where}.max`, token)
   if (kind === 'order' && !parties) throw new InputError(`${where}.to`, 'must list the exchanges')
   const buys = resolveAssets(names, input.assets, `${where}.assets`)
-  return { kind, token, parties, max, maxLifetime: maxLifetime as Duration, buys }
+  const hosts = input.hosts?.map((host, index) => compileHost(host, `${where}.hosts[${index}]`))
+  return { kind, token, parties, max, maxLifetime: maxLifetime as Duration, buys, hosts }
 }
 
 /** Resolves a rule's `assets`. WETH brings ETH with it, since routers wrap and unwrap on the way. */
@@ -118,7 +126,7 @@ export function matchSignature<Rule extends Signing>(
   if (intent.kind !== 'typedData' || !intent.uses?.length)
     throw new Refusal(
       'UNKNOWN_TYPED_DATA',
-      'the typed data is no ERC-2612 permit, Permit2 permit, ERC-3009 authorization or CoW order, so what it allows cannot be bounded',
+      'the typed data is no ERC-2612 permit, Permit2 permit, ERC-3009 authorization, x402 payment or CoW order, so what it allows cannot be bounded',
     )
   if (intent.owner && intent.owner !== names.wallet)
     throw new Refusal(

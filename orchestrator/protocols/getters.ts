@@ -35,7 +35,7 @@ export type NonceCheck = { getter: Getter; word: number; isSpent(word: bigint): 
 export function nonceCheck(use: Use, owner: Address): NonceCheck {
   const { kind, token, party, nonce, order } = use
   const isPassed = (next: bigint): boolean => next > nonce
-  switch (kind) {
+  switch (use.permit2 ? 'permit2-transfer' : kind) {
     case 'permit':
       return { getter: [token, PERMIT_GETTERS.nonces, owner], word: 0, isSpent: isPassed }
     case 'order':

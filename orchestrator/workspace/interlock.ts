@@ -3,6 +3,9 @@ import type { Action, Decision } from '../model/index.ts'
 import { readStatus, type Status } from '../owner/index.ts'
 import { openWorkspace, type Workspace, type WorkspaceOptions } from './workspace.ts'
 
+/** Where `pay_url` says what a payment is for. The library does not export it. */
+export const PURCHASE: unique symbol = Symbol('purchase')
+
 /** How an action is sent. */
 export type SendOptions = {
   /** If a transfer is above the balance, try again with what is there, up to 3 attempts in all. */
@@ -11,6 +14,8 @@ export type SendOptions = {
   signal?: AbortSignal
   /** What errors call the action, such as its file's name. */
   source?: string
+  /** `hash` stands for the HTTP request, which is what a retry repeats. */
+  [PURCHASE]?: { url: string; hash: string }
 }
 
 /** Where the servers and the viem transport find the gate. The library does not export it. */
@@ -46,8 +51,14 @@ export function interlockOf({ gate, close }: Workspace, agent?: string): Interlo
     agent,
     check: (action, { source = 'action' } = {}) =>
       track(() => send(gate, actionRequest(gate, action, source, agent), { dryRun: true })),
-    send: (action, { adapt, signal, source = 'action' } = {}) =>
-      track(() => (adapt ? runAgent : send)(gate, actionRequest(gate, action, source, agent), { signal })),
+    send: (action, { adapt, signal, source = 'action', [PURCHASE]: purchase } = {}) =>
+      track(() =>
+        (adapt ? runAgent : send)(
+          gate,
+          { ...actionRequest(gate, action, source, agent), ...purchase },
+          { signal },
+        ),
+      ),
     decision: (id) => track(() => lookUp(gate, id, agent)),
     status: () => track(() => readStatus(gate, { agent })),
     async close() {

@@ -51,6 +51,7 @@ function report({ cheats: _cheats, stop: _stop, ...dev }: Dev, dir: string): Rep
     ...field('Workspace', dev.dir),
     ...field('Wallet', getAddress(dev.wallet)),
     ...field('KeeperHub', dev.keeperhubUrl && `a stand-in at ${dev.keeperhubUrl}`),
+    ...field('Paid API', dev.paidApiUrl),
     ...field('Owner', [getAddress(dev.owner), `export INTERLOCK_OWNER_KEY=${dev.ownerKey}`]),
     ...field('Examples', dev.actions),
     ...notes.flatMap((note) => field('Note', note, 'yellow')),

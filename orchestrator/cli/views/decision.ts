@@ -60,6 +60,7 @@ export function decisionLines(decision: Shown, link: Link): string[] {
     ...field('Next', hint ?? STATUSES[status].next ?? retry),
     ...field('Tried first', earlier),
     ...field('Agent', decision.agent),
+    ...field('URL', decision.url),
     ...field(rules.length > 1 ? 'Rules' : 'Rule', rules.join(', ') || undefined),
     ...field(transactions.length > 0 ? 'Effect' : 'Would', effect.map(effectInWords)),
     ...field('Value', valueInWords(decision)),

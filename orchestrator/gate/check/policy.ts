@@ -11,6 +11,7 @@ import {
   policyFor,
   type Rule,
   type Ruling,
+  rulesForUrl,
 } from '../../policy/index.ts'
 import { type Gate, newestBlock, tryDraft } from '../wallet/index.ts'
 import type { Request } from './request.ts'
@@ -56,6 +57,8 @@ export function checkPolicy(
   }
   gate.account.admit?.(intent, policy)
   if (intent.kind === 'typedData' || intent.kind === 'message') {
+    if (request.url)
+      matchSignature(policy.names, rulesForUrl(own.allowing.rules, new URL(request.url)), intent, BigInt(now))
     const rules = matchFor(own, (some) => matchSignature(some.names, some.rules, intent, BigInt(now)))
     return { ...proposal, policy, agent, rules: [...new Set(rules)], matches: [] }
   }

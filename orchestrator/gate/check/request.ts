@@ -24,6 +24,8 @@ export type Request = {
   idempotencyKey?: string
   /** The named agent that asks. A caller with no name may use every rule. */
   agent?: string
+  /** What it pays for, less the query. A rule that allows it must list the host. */
+  url?: string
   /** It may use the rules that only Interlock itself can invoke. No caller's action sets this. */
   builtIn?: boolean
   /** It is one of Interlock's own revokes, which wait in no line. Every stage still checks it. */

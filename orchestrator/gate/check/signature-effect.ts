@@ -70,13 +70,15 @@ export async function checkSignatureEffect({
     readNoncesSpent(view, gate.wallet, uses),
     intent.kind === 'typedData' && assertDomain(view, intent.typedData),
   ])
-  for (const [index, { kind, token, nonce, deadline }] of uses.entries()) {
+  for (const [index, { kind, token, nonce, deadline, permit2 }] of uses.entries()) {
     const what = `the ${kind} of ${nameOf(names, token)}`
     if (spent[index] === undefined)
       throw new Refusal(
         'TOKEN_UNREADABLE',
         `the contract does not show whether ${what} is used, so it could not be followed`,
-        { hint: `Check that it supports ${kind === 'payment' ? 'ERC-3009' : 'this kind of permit'}.` },
+        {
+          hint: `Check that it supports ${kind === 'payment' && !permit2 ? 'ERC-3009' : 'this kind of permit'}.`,
+        },
       )
     if (spent[index] && kind === 'order')
       throw new Refusal('SIGNATURE_SPENT', `${what} has been filled or cancelled`, {

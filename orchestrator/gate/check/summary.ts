@@ -13,10 +13,10 @@ import { messageText, type Policy } from '../../policy/index.ts'
 import { revokeFunction } from '../../protocols/index.ts'
 
 /** What a signature allows, in a few words. */
-export function summarizeUse(names: Names, { kind, token, amount, party, order }: Use): string {
+export function summarizeUse(names: Names, { kind, token, amount, party, order, permit2 }: Use): string {
   if (order)
     return `sale of ${describeAmount(names, token, amount)} for at least ${describeAmount(names, order.buys, order.least)} at ${nameOf(names, party)}`
-  return `${kind} of ${describeAmount(names, token, amount)} to ${nameOf(names, party)}`
+  return `${kind} of ${permit2 === 'upto' ? 'up to ' : ''}${describeAmount(names, token, amount)} to ${nameOf(names, party)}`
 }
 
 /** An intent in one line. Functions are named by the policy's signatures, never by the caller's. */

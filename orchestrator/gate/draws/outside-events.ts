@@ -13,11 +13,11 @@ const MOST_PAGES = 100n
  */
 export async function readOwnerEvents(
   { rpc, wallet }: Gate,
-  tokens: readonly Token[],
+  tokens: readonly Pick<Token, 'address' | 'standard'>[],
   range: Pick<LogFilter, 'fromBlock' | 'toBlock'>,
 ): Promise<Log[] | undefined> {
   const { transfer, single, batch } = TRANSFER_TOPICS
-  const addresses = (some: readonly Token[]): Address[] => some.map(({ address }) => address)
+  const addresses = (some: typeof tokens): Address[] => some.map(({ address }) => address)
   const kinds: Hex[] = [transfer, ...Object.values(GRANT_TOPICS)]
   const filters: LogFilter[] = [
     { ...range, address: [PERMIT2, ...addresses(tokens)], topics: [kinds, pad(wallet)] },

@@ -15,8 +15,9 @@ import {
   moveSignatures,
   type SignatureState,
 } from '../../ledger/index.ts'
-import { type Call, isGrant } from '../../model/index.ts'
+import { type Call, isGrant, type Use } from '../../model/index.ts'
 import type { Gate } from '../wallet/index.ts'
+import { readTaken } from './taken.ts'
 
 /** The shortest form of a signature. */
 const SIGNATURE_BYTES = 64
@@ -59,7 +60,12 @@ export async function settleSignatures(gate: Gate, head: Head): Promise<void> {
     return state ? [{ row, state }] : []
   })
   if (moves.length === 0) return
-  await gate.ledger.write((tx) => moveSignatures(tx, moves, head.number, timeAt(head.timestamp)))
+  const upto = moves.flatMap(({ row, state }) =>
+    row.uses.filter(({ permit2 }) => state === 'used' && permit2 === 'upto'),
+  )
+  const taken = await readTaken(gate, upto, head)
+  const settled = moves.map((move) => ({ ...move, taken: taken.get(move.row.uses[0] as Use) }))
+  await gate.ledger.write((tx) => moveSignatures(tx, settled, head.number, timeAt(head.timestamp)))
 }
 
 /** A payment stays charged whatever a reorg does, so only grants are followed past their use. */

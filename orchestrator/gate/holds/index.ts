@@ -1,1 +1,2 @@
 export { expireHeld, hold } from './hold.ts'
+export { awaitsNextTry, findHeldPayment } from './next-try.ts'

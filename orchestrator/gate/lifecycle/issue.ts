@@ -1,6 +1,6 @@
 import type { Hex } from 'viem'
 import { timeAt } from '../../chain/index.ts'
-import { issueSignature, readAction, readWalletState } from '../../ledger/index.ts'
+import { claimSignature, issueSignature, readAction, readWalletState } from '../../ledger/index.ts'
 import { type Decision, hashOf, type Intent, Refusal, toRefusal, withVerdict } from '../../model/index.ts'
 import type { Clearance } from '../check/index.ts'
 import { assertNotFrozen, checkFreeze, type Gate } from '../wallet/index.ts'
@@ -74,11 +74,14 @@ async function attach(decision: Decision, sign: () => Promise<Hex>): Promise<Dec
 export async function withSignature(gate: Gate, decision: Decision): Promise<Decision> {
   if (decision.status !== 'signed' || decision.signature) return decision
   try {
-    const { issued } = (await gate.ledger.read((db) => readAction(db, decision.id))).detail
+    const { issued, unclaimed } = (await gate.ledger.read((db) => readAction(db, decision.id))).detail
+    if (!issued) throw new Refusal('RENEWED', 'its approval has gone to a later try of the same payment')
     const { epoch, digest } = (await checkFreeze(gate)).snapshot
-    if (issued?.epoch !== epoch || issued.digest !== digest)
+    if (issued.epoch !== epoch || issued.digest !== digest)
       throw new Refusal('SUPERSEDED', 'there has been a freeze or a new policy since')
-    return { ...decision, signature: await signIntent(gate, issued.intent) }
+    const signature = await signIntent(gate, issued.intent)
+    if (unclaimed) await gate.ledger.write((tx) => claimSignature(tx, decision.id))
+    return { ...decision, signature }
   } catch (error) {
     return {
       ...decision,

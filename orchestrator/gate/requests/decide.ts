@@ -17,7 +17,7 @@ import {
   runPolicyStage,
   summarize,
 } from '../check/index.ts'
-import { expireHeld, hold } from '../holds/index.ts'
+import { expireHeld, findHeldPayment, hold } from '../holds/index.ts'
 import {
   type Caller,
   execute,
@@ -73,6 +73,7 @@ async function passUntilDecided(passage: Passage): Promise<Decision> {
     const run = createRun(id)
     run.decision.approval = request.approved?.approval
     if (request.agent !== undefined) run.decision.agent = request.agent
+    if (request.url !== undefined) run.decision.url = request.url
     const recovery = passage.foresight.refusedUnder ? undefined : await recoverBeside(gate, pause > 0)
     try {
       return await pass(passage, run, pause > 0)
@@ -148,9 +149,9 @@ async function findRepeat(gate: Gate, request: Request, dryRun = false): Promise
   if (request.approved || (dryRun && request.idempotencyKey === undefined)) return undefined
   await expireHeld(gate)
   const reading = await readEarly(gate, request)
-  return gate.ledger.read((db) =>
-    findEarlier(db, request, reading instanceof InputError ? undefined : reading.proposal.intent.hash),
-  )
+  const proposal = reading instanceof InputError ? undefined : reading.proposal
+  const held = proposal && !dryRun ? await findHeldPayment(gate, request, proposal) : undefined
+  return held ?? gate.ledger.read((db) => findEarlier(db, request, proposal?.intent.hash))
 }
 
 async function repeat(

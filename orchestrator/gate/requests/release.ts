@@ -1,7 +1,8 @@
 import { type ActionRow, actionsWithStatus, MAX_HELD } from '../../ledger/index.ts'
 import type { Decision } from '../../model/index.ts'
+import { ignoreRefusal } from '../../model/index.ts'
 import { isMet } from '../../policy/index.ts'
-import { expireHeld } from '../holds/index.ts'
+import { awaitsNextTry, expireHeld } from '../holds/index.ts'
 import type { Gate } from '../wallet/index.ts'
 import { decide } from './decide.ts'
 
@@ -13,13 +14,20 @@ export async function release(
   const { held, declared, safetyContext } = detail
   if (decision.status !== 'held' || !held?.demands.every((demand) => isMet(demand, held.approvedBy)))
     return decision
+  if (await awaitsNextTry(gate, held.intent).catch(ignoreRefusal)) {
+    const warning =
+      "it is approved, and its deadline is up: its caller's next try of the same payment is signed"
+    return { ...decision, warnings: [...decision.warnings, warning] }
+  }
+  const { agent, url } = decision
   const proposal = { intent: held.intent, declared, safetyContext }
   const approved = { ...held, id: decision.id, approval: decision.approval }
   return decide(gate, {
     propose: () => proposal,
     hash: requestHash,
     idempotencyKey,
-    agent: decision.agent,
+    agent,
+    url,
     approved,
   })
 }

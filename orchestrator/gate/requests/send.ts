@@ -22,7 +22,9 @@ export async function send(gate: Gate, request: Request, options: DecideOptions 
   const { id: held, status, approval } = decision
   if (status === 'held' && approval?.approvedBy.length) {
     const released = await release(gate, await gate.ledger.read((db) => readAction(db, held)))
-    decision = ['held', 'blocked'].includes(released.status) ? released : await lookUp(gate, held)
+    decision = ['held', 'blocked'].includes(released.status)
+      ? released
+      : await withSignature(gate, await findCurrent(gate, held))
   }
   // Whatever goes wrong here, the caller must still hear what became of its own action.
   const unwound = await unwindAll(gate).catch((error): Decision[] => {
@@ -44,6 +46,12 @@ export async function catchUp(gate: Gate, reorgs: Reorgs = 'now'): Promise<void>
 
 /** A decision as it now stands, after the chain has been asked. Anyone may ask, so its caller has not heard it. */
 export async function lookUp(gate: Gate, id: string, agent?: string): Promise<Decision> {
+  const decision = await findCurrent(gate, id, agent)
+  if (decision.status !== 'signed' || !decision.url) return withSignature(gate, decision)
+  return { ...decision, warnings: [...decision.warnings, 'only pay_url hands its signature to the server'] }
+}
+
+async function findCurrent(gate: Gate, id: string, agent?: string): Promise<Decision> {
   await catchUp(gate)
   const action = await gate.ledger.read((db) => findAction(db, id))
   if (!action || !isVisibleTo(agent, action.decision))
@@ -52,5 +60,5 @@ export async function lookUp(gate: Gate, id: string, agent?: string): Promise<De
       `there is no decision ${quote(id)}`,
       '`interlock audit export` lists them all.',
     )
-  return withSignature(gate, action.decision)
+  return action.decision
 }

@@ -6,6 +6,7 @@ import {
   type Decision,
   type Intent,
   type Plan,
+  paymentTerms,
   type TrailPayload,
   type WriteReview,
   withVerdict,
@@ -121,7 +122,8 @@ export async function issueSignature(
   const uses = intent.kind === 'typedData' ? intent.uses : undefined
   if (uses && claim) await addSignature(tx, { actionId: decision.id, uses, claim })
   else await chargeMeters(tx, new Map([[ACTION_METER, 1n]]), issue.now)
-  const detail = { ...origin.detail, issued: { intent, epoch, digest } }
+  const unclaimed = paymentTerms(intent) && (await findAction(tx, decision.id))?.detail.held
+  const detail = { ...origin.detail, issued: { intent, epoch, digest }, unclaimed }
   await saveAction(tx, { ...newRow(origin, decision), detail, answered: issue.isHeard })
   await append(tx, 'signature', {
     event: 'issued',

@@ -11,6 +11,12 @@ import { ifReadable } from '../sql/unreadable.ts'
 
 const clearedRecord = z.object({ intent: intentRecord, epoch: z.int(), digest: wireWord })
 
+const holdRecord = clearedRecord.extend({
+  expiresAt: z.number(),
+  demands: z.array(z.object({ rule: z.string(), approvers: z.array(wireAddress), required: z.int() })),
+  approvedBy: z.array(wireAddress),
+})
+
 const detailRecord = z.object({
   /** The caller's `expect`, resolved. */
   declared: z.array(boundRecord).optional(),
@@ -28,13 +34,9 @@ const detailRecord = z.object({
   /** What was signed, for a signature. */
   issued: clearedRecord.optional(),
   /** What waits for approval, and who has agreed. */
-  held: clearedRecord
-    .extend({
-      expiresAt: z.number(),
-      demands: z.array(z.object({ rule: z.string(), approvers: z.array(wireAddress), required: z.int() })),
-      approvedBy: z.array(wireAddress),
-    })
-    .optional(),
+  held: holdRecord.optional(),
+  /** The hold of a payment that was signed on its approval, for as long as nobody has been given the signature. */
+  unclaimed: holdRecord.optional(),
 })
 
 /** What it takes to check an action again. */
@@ -131,6 +133,17 @@ export async function unansweredActions(
   return rows
     .filter(({ decision }) => ifReadable(() => askerRecord.parse(JSON.parse(decision)))?.agent === agent)
     .map(toRef)
+}
+
+/** The newest actions that were held and whose end no caller has heard, less any that cannot be read. */
+export async function unansweredHolds(db: Db, limit: number): Promise<ActionRow[]> {
+  const rows = await select(db)
+    .where('answered', '=', 0)
+    .where('detail', 'like', '%"approvedBy"%')
+    .orderBy('created_at', 'desc')
+    .limit(limit)
+    .execute()
+  return rows.flatMap((row) => ifReadable(() => fromRow(row)) ?? [])
 }
 
 /** The actions with work still to do, oldest first. */

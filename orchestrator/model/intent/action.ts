@@ -31,18 +31,20 @@ const safetyContextSchema = z
 /** What a caller says about its trade. Hooks see it in `warn` mode only, since nothing vouches for it. */
 export type SafetyContext = z.output<typeof safetyContextSchema>
 
+/** A caller's name for one action. */
+export const idempotencyKeyField: z.ZodString = z
+  .string()
+  .min(1)
+  .max(255)
+  .regex(/^\P{Cc}*$/u, 'must not hold control characters')
+  .refine((key) => !key.startsWith(OWN_KEY_PREFIX), `must not start with "${OWN_KEY_PREFIX}"`)
+
 const common = {
   $schema: z.string().optional(),
   chainId: chainIdField.optional(),
   expect: expectListSchema.optional(),
   safetyContext: safetyContextSchema.optional(),
-  idempotencyKey: z
-    .string()
-    .min(1)
-    .max(255)
-    .regex(/^\P{Cc}*$/u, 'must not hold control characters')
-    .refine((key) => !key.startsWith(OWN_KEY_PREFIX), `must not start with "${OWN_KEY_PREFIX}"`)
-    .optional(),
+  idempotencyKey: idempotencyKeyField.optional(),
 }
 
 const callSchema = z.strictObject(call)

@@ -108,3 +108,19 @@ function resolveCall(names: Names, call: CallInput, at: string, room: EncodingRo
   const fn = parseFunction(call.function, `${at}function`)
   return { to, value, data: encodeCall(names, to, fn, call.args ?? [], `${at}args`, room) }
 }
+
+/** What a client makes anew each time that it tries one payment. */
+const FRESH = ['nonce', 'deadline', 'validAfter', 'validBefore']
+
+/** A digest of a signed payment, less its nonce and its times. Nothing for any other intent. */
+export function paymentTerms(intent: Intent): Hex | undefined {
+  if (intent.kind !== 'typedData' || intent.uses?.[0]?.kind !== 'payment') return undefined
+  const lasting = (values: object): object =>
+    Object.fromEntries(
+      Object.entries(values).flatMap(([key, value]) =>
+        FRESH.includes(key) ? [] : [[key, typeof value === 'object' ? lasting(value) : value]],
+      ),
+    )
+  const { domain, primaryType, message } = intent.typedData
+  return digestOf({ domain, primaryType, message: lasting(message) })
+}

@@ -25,6 +25,12 @@ export type TypedData = z.output<typeof typedDataSchema>
 /** The ways in which a signature can spend. */
 export const USE_KINDS = ['permit', 'permit2-allowance', 'permit2-transfer', 'payment', 'order'] as const
 
+/** x402's spenders on Permit2, on every chain. Only their code holds a transfer to the witness's recipient. */
+export const X402_SPENDERS = {
+  exact: '0x402085c248eea27d92e8b30b2c58ed07f9e20001',
+  upto: '0x4020a4f3b7b90cca423b9fabcc0ce57c6c240002',
+} as const satisfies Record<string, Address>
+
 /** What a signature lets someone do with one token. `party` is the spender, a payment's recipient or an order's exchange. */
 export type Use = {
   kind: (typeof USE_KINDS)[number]
@@ -34,6 +40,8 @@ export type Use = {
   nonce: bigint
   /** The last second at which the signature can be submitted. */
   deadline: bigint
+  /** A payment through Permit2, in place of ERC-3009. With `upto`, less than `amount` may be taken. */
+  permit2?: keyof typeof X402_SPENDERS
   /** When the Permit2 allowance that it sets runs out. */
   expiresAt?: bigint
   /** What an order must buy, and for whom. Its `nonce` is its hash, and it is done once `filledAt` is filled. */
@@ -57,11 +65,18 @@ const STRUCTS: Record<string, string> = {
   TokenPermissions: 'address token,uint256 amount',
   PermitTransferFrom: 'TokenPermissions permitted,address spender,uint256 nonce,uint256 deadline',
   PermitBatchTransferFrom: 'TokenPermissions[] permitted,address spender,uint256 nonce,uint256 deadline',
+  PermitWitnessTransferFrom:
+    'TokenPermissions permitted,address spender,uint256 nonce,uint256 deadline,Witness witness',
+}
+const WITNESSES = {
+  exact: 'address to,uint256 validAfter',
+  upto: 'address to,address facilitator,uint256 validAfter',
 }
 const DOMAIN = 'string name,string version,uint256 chainId,address verifyingContract'
 
 type Field = { name: string; type: string }
 type Values = Record<string, unknown>
+type Structs = Record<string, string>
 
 function fieldsOf(definition: string): Field[] {
   return definition
@@ -69,41 +84,46 @@ function fieldsOf(definition: string): Field[] {
     .map((field) => ({ name: field.split(' ')[1] as string, type: field.split(' ')[0] as string }))
 }
 
-const structIn = (type: string): string | undefined =>
-  Object.hasOwn(STRUCTS, type.replace('[]', '')) ? type.replace('[]', '') : undefined
+const structIn = (structs: Structs, type: string): string | undefined =>
+  Object.hasOwn(structs, type.replace('[]', '')) ? type.replace('[]', '') : undefined
 
 /** A struct's definition, and those of the structs inside it. */
-function typesOf(name: string): TypedData['types'] {
-  const fields = fieldsOf(STRUCTS[name] as string)
-  return Object.assign({ [name]: fields }, ...fields.flatMap(({ type }) => structIn(type) ?? []).map(typesOf))
+function typesOf(structs: Structs, name: string): TypedData['types'] {
+  const fields = fieldsOf(structs[name] as string)
+  const inner = fields.flatMap(({ type }) => structIn(structs, type) ?? [])
+  return Object.assign({ [name]: fields }, ...inner.map((struct) => typesOf(structs, struct)))
 }
 
-function toParameter({ name, type }: Field): AbiParameter {
-  const struct = structIn(type)
+function toParameter(structs: Structs, { name, type }: Field): AbiParameter {
+  const struct = structIn(structs, type)
   if (!struct) return { name, type }
   return {
     name,
     type: type.replace(struct, 'tuple'),
-    components: fieldsOf(STRUCTS[struct] as string).map(toParameter),
+    components: fieldsOf(structs[struct] as string).map((field) => toParameter(structs, field)),
   }
 }
 
 /** Names the members of tuples, which `parseArgument` gives as lists. */
-function toValues(fields: Field[], values: unknown[]): Values {
+function toValues(structs: Structs, fields: Field[], values: unknown[]): Values {
   return Object.fromEntries(
     fields.map(({ name, type }, index) => {
-      const struct = structIn(type)
+      const struct = structIn(structs, type)
       const named = (value: unknown): unknown =>
-        struct ? toValues(fieldsOf(STRUCTS[struct] as string), value as unknown[]) : value
+        struct ? toValues(structs, fieldsOf(structs[struct] as string), value as unknown[]) : value
       return [name, type.endsWith('[]') ? (values[index] as unknown[]).map(named) : named(values[index])]
     }),
   )
 }
 
-function readStruct(names: Names, fields: Field[], value: unknown, where: string): Values {
-  const components = fields.map(toParameter)
+function readStruct(names: Names, structs: Structs, fields: Field[], value: unknown, where: string): Values {
+  const components = fields.map((field) => toParameter(structs, field))
   createEncodingRoom().take(components, value, where)
-  return toValues(fields, parseArgument(names, { type: 'tuple', components }, value, where) as unknown[])
+  return toValues(
+    structs,
+    fields,
+    parseArgument(names, { type: 'tuple', components }, value, where) as unknown[],
+  )
 }
 
 /** The chain that typed data is for; 0 if its domain names none, which would be every chain. */
@@ -117,14 +137,15 @@ export function chainOf(names: Names, { domain }: TypedData, where: string): num
 export function readTypedData(names: Names, given: TypedData, where: string): KnownTypedData | undefined {
   const { primaryType } = given
   if (
-    structIn(primaryType) !== primaryType ||
-    primaryType === 'PermitDetails' ||
-    primaryType === 'TokenPermissions'
+    structIn(STRUCTS, primaryType) !== primaryType ||
+    ['PermitDetails', 'TokenPermissions'].includes(primaryType)
   )
     return undefined
+  const scheme = given.types.Witness?.some(({ name }) => name === 'facilitator') ? 'upto' : 'exact'
+  const structs: Structs = { ...STRUCTS, Witness: WITNESSES[scheme] }
   const givenDomain = Object.fromEntries(Object.entries(given.domain).filter(([, value]) => value != null))
   const domainFields = fieldsOf(DOMAIN).filter(({ name }) => name in givenDomain)
-  const types = { EIP712Domain: domainFields, ...typesOf(primaryType) }
+  const types = { EIP712Domain: domainFields, ...typesOf(structs, primaryType) }
   const isSame = ([name, fields]: [string, Field[]]): boolean =>
     stringify(
       (given.types[name] ?? (name === 'EIP712Domain' ? fields : [])).map((field) => [field.name, field.type]),
@@ -133,7 +154,7 @@ export function readTypedData(names: Names, given: TypedData, where: string): Kn
     domainFields.length === Object.keys(givenDomain).length && 'verifyingContract' in givenDomain
   if (!isWhole || !Object.entries(types).every(isSame)) return undefined
 
-  const domain = readStruct(names, domainFields, givenDomain, `${where}.domain`)
+  const domain = readStruct(names, structs, domainFields, givenDomain, `${where}.domain`)
   const contract = resolveAddress(
     names,
     String(domain.verifyingContract),
@@ -141,6 +162,7 @@ export function readTypedData(names: Names, given: TypedData, where: string): Kn
   )
   const message = readStruct(
     names,
+    structs,
     fieldsOf(STRUCTS[primaryType] as string),
     given.message,
     `${where}.message`,
@@ -152,6 +174,13 @@ export function readTypedData(names: Names, given: TypedData, where: string): Kn
   if (isPermit2 !== (contract === PERMIT2)) return undefined
   const owner = (message.owner ?? message.from) as Address | undefined
   const typedData = { domain, types, primaryType, message }
+  if ('witness' in message) {
+    const party = (message.witness as { to: Address }).to
+    const uses = usesIn(contract, message).map(
+      (use): Use => ({ ...use, kind: 'payment', party, permit2: scheme }),
+    )
+    return message.spender === X402_SPENDERS[scheme] ? { typedData, uses } : undefined
+  }
   if (primaryType !== 'Order') return { typedData, uses: usesIn(contract, message), owner }
   const order = orderIn(names, contract, typedData)
   return order && { typedData, uses: [order] }
@@ -220,4 +249,9 @@ function usesIn(contract: Address, message: Values): Use[] {
 /** Whether a use sets an allowance. The others move tokens, once. */
 export function isGrant({ kind }: Pick<Use, 'kind'>): boolean {
   return kind === 'permit' || kind === 'permit2-allowance'
+}
+
+/** Whether a use moves tokens through Permit2, on the token's allowance to it. */
+export function isPermit2Transfer({ kind, permit2 }: Pick<Use, 'kind' | 'permit2'>): boolean {
+  return kind === 'permit2-transfer' || permit2 !== undefined
 }

@@ -1,7 +1,7 @@
 import type { Address } from 'viem'
 import { addTo, min } from '../../base/index.ts'
 import { describeGrant } from '../../effects/index.ts'
-import { type Grant, NATIVE, nameOf, PERMIT2, wordAt } from '../../model/index.ts'
+import { type Grant, isPermit2Transfer, NATIVE, nameOf, PERMIT2, wordAt } from '../../model/index.ts'
 import {
   AUTHORIZATION_USED,
   type EventLog,
@@ -57,7 +57,7 @@ function matchPayments(inquiry: Case): void {
     const nonce = BigInt(topics[2])
     const use = take(
       pass.books.uses,
-      (one) => one.kind === 'payment' && one.token === token && one.nonce === nonce,
+      (one) => one.kind === 'payment' && !one.permit2 && one.token === token && one.nonce === nonce,
     )
     if (!use) return true
     const paid = take(
@@ -74,18 +74,20 @@ function matchPayments(inquiry: Case): void {
   }
 }
 
+/** Whether a transfer through Permit2 is one that a signature allows. Only a payment names its recipient. */
+function isWithin(use: Use, { asset, to, amount }: Transfer): boolean {
+  return asset.address === use.token && amount <= use.amount && (use.kind !== 'payment' || to === use.party)
+}
+
 function matchPermit2Transfers(inquiry: Case): void {
   const { pass, foreign, transfers } = inquiry
   for (const frame of foreign.frames) {
     const nonce = signedTransferNonce(frame, pass.names.wallet)
     if (nonce === undefined) continue
-    const signed = pass.books.uses.filter((use) => use.kind === 'permit2-transfer' && use.nonce === nonce)
+    const signed = pass.books.uses.filter((use) => isPermit2Transfer(use) && use.nonce === nonce)
     pass.books.uses = pass.books.uses.filter((use) => !signed.includes(use))
     for (const use of signed) {
-      const moved = take(
-        transfers,
-        ({ asset, amount }) => asset.address === use.token && amount <= use.amount,
-      )
+      const moved = take(transfers, (transfer) => isWithin(use, transfer))
       recordUse(inquiry, use, moved ? [moved] : [])
     }
     // A transfer of the same token that is still unexplained was more than the gate's signature allowed.
@@ -102,8 +104,8 @@ function matchPermit2Transfers(inquiry: Case): void {
 function matchUntracedTransfers(inquiry: Case): void {
   const { pass, foreign, transfers } = inquiry
   if (foreign.isTraced || foreign.frames[0]?.to === PERMIT2) return
-  for (const use of pass.books.uses.filter(({ kind, isSpent }) => kind === 'permit2-transfer' && isSpent)) {
-    const moved = take(transfers, ({ asset, amount }) => asset.address === use.token && amount <= use.amount)
+  for (const use of pass.books.uses.filter((one) => isPermit2Transfer(one) && one.isSpent)) {
+    const moved = take(transfers, (transfer) => isWithin(use, transfer))
     if (moved && take(pass.books.uses, (one) => one === use)) recordUse(inquiry, use, [moved])
   }
 }

@@ -13,12 +13,15 @@ import { GATE, type Interlock } from '../../workspace/index.ts'
 import { CHAIN_TOOLS } from './chain-tools.ts'
 import { CONTRACT_TOOLS } from './contract-tools.ts'
 import { GATE_TOOLS } from './gate-tools.ts'
+import { payUrl } from './pay-tool.ts'
 import { errorResult, toJsonSchema } from './tool.ts'
 import { WRITE_TOOLS } from './write-tools.ts'
 
 const MAX_ARGUMENT_BYTES = 1_000_000
 
-const TOOLS = new Map(Object.entries({ ...WRITE_TOOLS, ...GATE_TOOLS, ...CONTRACT_TOOLS, ...CHAIN_TOOLS }))
+const TOOLS = new Map(
+  Object.entries({ ...WRITE_TOOLS, pay_url: payUrl, ...GATE_TOOLS, ...CONTRACT_TOOLS, ...CHAIN_TOOLS }),
+)
 
 const INSTRUCTIONS = [
   'This is one wallet on one chain, behind the Interlock safety gate.',

@@ -65,7 +65,8 @@ export function defineTool<Shape extends z.ZodRawShape>(
   }
 }
 
-function result(text: string, structured: object, isError = false): CallToolResult {
+/** An answer, as text and as structured content. */
+export function toolResult(text: string, structured: object, isError = false): CallToolResult {
   const structuredContent = toJson(structured) as Record<string, unknown>
   return { content: [{ type: 'text', text }], structuredContent, ...(isError && { isError }) }
 }
@@ -73,7 +74,7 @@ function result(text: string, structured: object, isError = false): CallToolResu
 /** The answer to a read. */
 export function readResult(value: object): CallToolResult {
   const text = stringify(value, 2)
-  if (text.length <= MAX_RESULT) return result(text, value)
+  if (text.length <= MAX_RESULT) return toolResult(text, value)
   throw new Refusal('RESULT_TOO_LARGE', `the answer is longer than the limit of ${MAX_RESULT} characters`)
 }
 
@@ -84,7 +85,7 @@ const mayQuoteContract = ({ stage, status }: Decision): boolean =>
 /** A decision as JSON text under `fields`, and whole as structured content. */
 export function decisionResult(decision: Decision, fields: object): CallToolResult {
   const notice = mayQuoteContract(decision) ? UNTRUSTED : undefined
-  return result(stringify({ ...fields, notice }, 2), decision)
+  return toolResult(stringify({ ...fields, notice }, 2), decision)
 }
 
 /**
@@ -95,7 +96,7 @@ export function actionResult(decision: Decision, fields: object): CallToolResult
   const { id, status, signature, warnings } = decision
   if (['blocked', 'failed', 'partial'].includes(status) || (status === 'signed' && !signature)) {
     const notice = mayQuoteContract(decision) ? ` ${UNTRUSTED}` : ''
-    return result(`Error: ${explainDecision(decision)}${notice}`, decision, true)
+    return toolResult(`Error: ${explainDecision(decision)}${notice}`, decision, true)
   }
   const summary = { id, status, outcome: explainDecision(decision), warnings }
   return decisionResult(decision, { ...fields, decision: summary })
@@ -114,7 +115,7 @@ export function errorResult(error: unknown, { readOnlyHint }: ToolAnnotations): 
   const message = messageOf(error)
   const details = error instanceof Refusal ? error.details : undefined
   const text = [`Error: ${message}.`, hint, isUnsure ? UNSURE : retry].filter(Boolean).join(' ')
-  return result(text, { error: { code, message, hint, retryable, details } }, true)
+  return toolResult(text, { error: { code, message, hint, retryable, details } }, true)
 }
 
 /** A line of `expect` in words. Repeating its whole schema in each tool would double what a model has to read. */

@@ -1,0 +1,64 @@
+import { type Decision, type Intent, Refusal } from '../../model/index.ts'
+import type { Tx } from '../ledger.ts'
+import { roomForRequest } from '../room.ts'
+import { type ActionRow, readAction, saveAction } from '../rows/actions.ts'
+import { liveSignatures, moveSignature } from '../rows/signatures.ts'
+import { append } from '../trail.ts'
+import { newRow, type Origin } from './enter.ts'
+import { endHeld, type Hold, heldAgain } from './held.ts'
+
+// An approval pays once: either its own signature is handed out, or it goes to a later try and that never is.
+
+/** Records that an approved payment's signature is being handed out. Throws if its approval has gone to another try. */
+export async function claimSignature(tx: Tx, id: string): Promise<void> {
+  const action = await readAction(tx, id)
+  if (action.decision.status !== 'signed')
+    throw new Refusal('RENEWED', 'its approval has gone to a later try of the same payment')
+  await saveAction(tx, { ...action, detail: { ...action.detail, unclaimed: undefined } })
+}
+
+/** Ends an approved payment whose signature nobody has, and frees its budget and its key. */
+export async function withdrawPayment(
+  tx: Tx,
+  action: ActionRow,
+  block: bigint,
+  ending: Pick<Decision, 'details'> & { code: string; reason: string },
+): Promise<void> {
+  const { id } = action.decision
+  const signed = (await liveSignatures(tx)).find(({ actionId }) => actionId === id)
+  if (signed) {
+    await moveSignature(tx, signed, 'expired', block)
+    await append(tx, 'signature', { event: 'expired', id, block })
+  }
+  const ended = { ...action, detail: {}, idempotencyKey: undefined, answered: true }
+  await endHeld(tx, ended, { stage: 'execute', ...ending })
+}
+
+/** A later try of an approved payment, as a decision of its own. `block` is the newest one seen. */
+export type Renewal = { id: string; origin: Origin; intent: Intent; block: bigint }
+
+/** Withdraws an approved payment, and holds a later try in its place with its approvals. */
+export async function renewPayment(
+  tx: Tx,
+  old: ActionRow,
+  hold: Hold,
+  { id, origin, intent, block }: Renewal,
+): Promise<void> {
+  const { id: oldId } = old.decision
+  const decision: Decision = {
+    ...heldAgain(old.decision, `it has the approvals of decision ${oldId}`),
+    id,
+    intentHash: intent.hash,
+  }
+  await roomForRequest(tx, [decision, intent])
+  await withdrawPayment(tx, old, block, {
+    code: 'RENEWED',
+    reason: `its approval went to decision ${id}, the same payment with a new nonce`,
+    details: { renewedAs: id },
+  })
+  await saveAction(tx, {
+    ...newRow(origin, decision),
+    detail: { ...origin.detail, held: { ...hold, intent } },
+  })
+  await append(tx, 'decision', { ...decision, proposal: { intent, declared: origin.detail.declared } })
+}
