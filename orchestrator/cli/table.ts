@@ -34,6 +34,7 @@ export const COMMANDS: Record<string, CommandSpec[]> = {
       options: {
         '--rpc <url>': 'the node (default: INTERLOCK_RPC_URL)',
         '--executor <kind>': 'local (default) or keeperhub',
+        '--signer <file>': "a module in the workspace that gives the wallet's account, such as a KMS's",
         '--keeperhub-url <url>': "KeeperHub's MCP endpoint",
       },
       load: () => import('./commands/init.ts'),

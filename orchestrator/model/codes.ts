@@ -191,6 +191,7 @@ export const CODE_TABLE = {
     ],
     CANNOT_SIGN: ['The executor or account cannot make this kind of signature', 'Use one that can'],
     WRONG_SIGNER: ['The account signed with another key, or gave no valid signature', 'Check the account'],
+    SIGNER_FAILED: ['The [signer module](signers.md) gave an error in place of a signature', RETRY],
     SIGNER_TIMEOUT: ['The account gave no signature within 30 s. A later one is dropped', RETRY],
     SIMULATION_EXECUTED: ['KeeperHub sent what it was asked to simulate. The wallet is frozen', RUNBOOK],
     NOT_EXPRESSIBLE: ['KeeperHub cannot take the call', 'See [KeeperHub](keeperhub.md)'],

@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import { applyEdits, modify } from 'jsonc-parser'
 import { z } from 'zod'
-import { addressField, chainIdField, parseInput } from '../model/index.ts'
+import { addressField, chainIdField, InputError, parseInput } from '../model/index.ts'
 import { readJsonFile, readTextFile, writeTextFile } from './files.ts'
 
 /** The workspace's configuration file. */
@@ -35,6 +35,15 @@ export const configSchema = z.strictObject({
   rpcUrl: z.string().optional().describe('INTERLOCK_RPC_URL overrides it.'),
   fallbackRpcUrls: z.array(z.string()).max(10).optional(),
   wallet: addressField,
+  signer: z
+    .strictObject({
+      module: z
+        .string()
+        .min(1)
+        .describe('Its default export is a viem account, or a function that gives one.'),
+    })
+    .optional()
+    .describe('Signs in place of INTERLOCK_WALLET_KEY, such as through a KMS.'),
   executor: executorSchema.default({ kind: 'local' }),
   registries: z
     .strictObject({ freezeSwitch: addressField, policyRegistry: addressField, auditAnchor: addressField })
@@ -81,7 +90,17 @@ export type Config = z.output<typeof configSchema>
 /** Reads a workspace's configuration. */
 export function readConfig(dir: string): Config {
   const mend = 'Run `interlock init --rpc URL` here, or point --dir at a workspace.'
-  return parseInput(configSchema, readJsonFile(join(dir, CONFIG_FILE), CONFIG_FILE, mend), CONFIG_FILE)
+  const config = parseInput(
+    configSchema,
+    readJsonFile(join(dir, CONFIG_FILE), CONFIG_FILE, mend),
+    CONFIG_FILE,
+  )
+  if (!config.signer || config.executor.kind === 'local') return config
+  throw new InputError(
+    `${CONFIG_FILE}: signer`,
+    'is for the local executor',
+    'Remove it: KeeperHub holds the key.',
+  )
 }
 
 /** Sets one key of `interlock.json`, or removes it, leaving the rest of the file as its author wrote it. */

@@ -14,6 +14,7 @@ import { type Ask, askFor, interview } from './interview.ts'
 import { schemaRef } from './json-schemas.ts'
 import { createKeys } from './keys.ts'
 import { type Scaffold, scaffold } from './scaffold.ts'
+import { loadSigner } from './signer.ts'
 import { KNOWN_TOKENS, type ListedToken, starterPolicy } from './starter.ts'
 
 /** Without `rpcUrl`, the node is `INTERLOCK_RPC_URL`, which is then not written down. */
@@ -23,6 +24,8 @@ export type InitOptions = {
   rpcUrl?: string
   /** Asks for the node if none is given, and who may be paid how much if there is no policy yet. */
   ask?: Ask
+  /** The path of a module that gives the wallet's account. */
+  signer?: string
   executor?: { kind: 'local' } | { kind: 'keeperhub'; url?: string }
 }
 
@@ -37,20 +40,28 @@ export type Initialized = Scaffold & {
 
 /** Writes a workspace for the wallet in the environment. Nothing is written unless the node and the wallet are found. */
 export async function initWorkspace(options: InitOptions): Promise<Initialized> {
-  const { ask = async () => undefined, executor = { kind: 'local' } } = options
+  const { ask = async () => undefined, executor = { kind: 'local' }, signer: module } = options
   const dir = resolve(options.dir)
   assertUndeployed(dir)
   const env = readEnv(dir, options.env ?? process.env)
   const { rpcUrl, chainId, tokens } = await findNode(options.rpcUrl, env, ask)
+  const loadAccount = () => (module ? loadSigner(dir, module, env) : createKeys(dir, env).need('wallet'))
   const found =
     executor.kind === 'local'
-      ? { wallet: lowerAddress((await createKeys(dir, env).need('wallet')).address), notes: [] }
+      ? { wallet: lowerAddress((await loadAccount()).address), notes: [] }
       : await findAtKeeperHub(executor.url ?? KEEPERHUB_URL, env, chainId)
   const wallet = getAddress(found.wallet)
 
   const choices = existsSync(join(dir, POLICY_FILE)) ? {} : await interview(ask, tokens)
   const { written, kept } = scaffold(dir, starterPolicy(chainId, tokens, choices))
-  const config = { $schema: schemaRef('interlock', '.'), chainId, rpcUrl, wallet, executor }
+  const config = {
+    $schema: schemaRef('interlock', '.'),
+    chainId,
+    rpcUrl,
+    wallet,
+    executor,
+    signer: module ? { module } : undefined,
+  }
   for (const [key, value] of Object.entries(config)) setConfig(dir, key as keyof typeof config, value)
   const notes = [...found.notes, ...urlNotes(rpcUrl, env), ...draftNotes(dir, found.wallet, chainId)]
   return { dir, chainId, wallet, executor: executor.kind, written: [CONFIG_FILE, ...written], kept, notes }

@@ -10,6 +10,7 @@ import { CONFIG_FILE, type Config, readConfig } from './config.ts'
 import { watchDraft } from './draft.ts'
 import { type Env, readEnv, salvageEnv } from './env.ts'
 import { createKeys, type Keys } from './keys.ts'
+import { lazySigner } from './signer.ts'
 
 /** Where a workspace keeps its SQLite store. */
 export const STORE_FILE = '.interlock/store.db'
@@ -85,7 +86,8 @@ async function wire(
     auditAnchor: zeroAddress,
   }
   const ledger = createLedger(() => openDatabase(dir, env), chainId, sender)
-  const loadKey = async (): Promise<LocalAccount> => options.account ?? keys.need('wallet')
+  const signer = config.signer && lazySigner(dir, config.signer.module, env, config.wallet)
+  const loadKey = async (): Promise<LocalAccount> => options.account ?? signer?.() ?? keys.need('wallet')
   const account = await openAccount(config, env, { rpc, ledger, registries, loadKey })
   const gate: Gate = {
     chainId,

@@ -6,15 +6,23 @@ import { ask } from '../prompt.ts'
 import { done, field } from '../style.ts'
 import { nextLines } from '../views/next.ts'
 
-type Options = { rpc?: string; executor?: string; keeperhubUrl?: string }
+type Options = { rpc?: string; executor?: string; keeperhubUrl?: string; signer?: string }
 
 /** `interlock init` */
 export async function run({ dir, json, options }: Invocation<Options>): Promise<Report> {
   const kind = choiceOption(options.executor, '--executor', ['local', 'keeperhub'])
   if (kind === 'local' && options.keeperhubUrl !== undefined)
     throw new InputError('--keeperhub-url', 'is for the keeperhub executor', 'Add --executor keeperhub.')
+  if (kind !== 'local' && options.signer !== undefined)
+    throw new InputError('--signer', 'is for the local executor', 'Leave it out: KeeperHub holds the key.')
   const executor = kind === 'local' ? { kind } : { kind, url: options.keeperhubUrl }
-  const result = await initWorkspace({ dir, rpcUrl: options.rpc, executor, ask: json ? undefined : ask })
+  const result = await initWorkspace({
+    dir,
+    rpcUrl: options.rpc,
+    executor,
+    signer: options.signer,
+    ask: json ? undefined : ask,
+  })
   const text = [
     done(`A workspace for ${result.wallet} on chain ${result.chainId}, ${kind} executor`),
     ...field('Wrote', result.written.join(', ')),
