@@ -1,6 +1,16 @@
 import type { Address } from 'viem'
 import { addTo, max, min, sum } from '../base/index.ts'
-import { type Bound, NATIVE, nameOf, ONE, Refusal, selectorOf, UNLIMITED, worthOf } from '../model/index.ts'
+import {
+  type Bound,
+  isPlainTransfer,
+  NATIVE,
+  nameOf,
+  ONE,
+  Refusal,
+  selectorOf,
+  UNLIMITED,
+  worthOf,
+} from '../model/index.ts'
 import { allowedLoss, type Exchange, type Match, priceSource } from '../policy/index.ts'
 import type { Declaration } from './compare.ts'
 import type { Outcome } from './effect.ts'
@@ -88,7 +98,7 @@ function paidTokens({ policy: { names } }: Scene, { call, rules }: Match): Addre
   const named = rules
     .flatMap(({ expect = [] }) => expect)
     .flatMap((line) => (line.kind === 'send' && line.to ? line.token : []))
-  return [...named, ...(call.data === '0x' ? [NATIVE] : isTransfer ? [call.to] : [])]
+  return [...named, ...(isPlainTransfer(call) ? [NATIVE] : isTransfer ? [call.to] : [])]
 }
 
 /** How a call changes what the wallet owns at the venues that the policy believes, and what it owes anywhere. */

@@ -70,6 +70,7 @@ export {
   usableAmount,
 } from './intent/assets.ts'
 export type { Call, Terms } from './intent/call.ts'
+export { isBuilderCode, isPlainTransfer } from './intent/call.ts'
 export {
   type Bound,
   type Expect,
@@ -127,7 +128,7 @@ export {
   type Use,
   X402_SPENDERS,
 } from './intent/typed-data.ts'
-export { assertBounded, decodeText, parseJsonText } from './json-text.ts'
+export { assertBounded, decodeText, parseJsonText, parseRequestText } from './json-text.ts'
 export type { Attempt, Order } from './order.ts'
 export { parseInput } from './parse.ts'
 export {
@@ -143,6 +144,7 @@ export {
   type StepResult,
   useRecord,
 } from './records.ts'
+export { asChainId, JSON_TEXT_FIELDS, parseRequest } from './retype.ts'
 export {
   assertReviewHolds,
   NOT_COVERED,

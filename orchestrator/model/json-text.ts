@@ -21,6 +21,15 @@ export function decodeText(bytes: Uint8Array, source: string): string {
  * number that would lose digits is an error, since either would change the meaning in silence.
  */
 export function parseJsonText(text: string, source: string): unknown {
+  return parse(text, source, false)
+}
+
+/** As `parseJsonText`, for a caller's request. Other languages write a large integer bare, and it is read as a bigint. */
+export function parseRequestText(text: string, source: string): unknown {
+  return parse(text, source, true)
+}
+
+function parse(text: string, source: string, takesBigints: boolean): unknown {
   if (text.trim() === '') throw new InputError(source, 'is empty', 'It should hold a JSON object.')
   const fail = (line: number, column: number, problem: string, hint: string): never => {
     throw new InputError(`${source}: line ${line + 1}, column ${column + 1}`, problem, hint)
@@ -53,6 +62,8 @@ export function parseJsonText(text: string, source: string): unknown {
       },
       onLiteralValue(value, offset, length, line, column) {
         const written = text.slice(offset, offset + length)
+        if (takesBigints && /^-?\d{16,78}$/.test(written) && !Number.isSafeInteger(value))
+          return add(BigInt(written))
         if (typeof value === 'number' && losesDigits(value, written))
           fail(line, column, `the number ${written.slice(0, 80)} would lose digits`, 'Put it in quotes.')
         add(value)

@@ -8,6 +8,7 @@ import {
   type Fn,
   formatAmount,
   type Intent,
+  isPlainTransfer,
   memberOf,
   NATIVE,
   Refusal,
@@ -127,7 +128,7 @@ function widenRule(editor: DraftEditor, call: Call): boolean {
     .filter((one) =>
       one.fn
         ? decoded(one) && (one.targets?.has(call.to) ?? true)
-        : call.data === '0x' && one.targets?.has(call.to),
+        : isPlainTransfer(call) && one.targets?.has(call.to),
     )
     .sort((a, b) => breaches(a).length - breaches(b).length)
   if (!rule) return false
@@ -138,7 +139,7 @@ function widenRule(editor: DraftEditor, call: Call): boolean {
   const [condition] = breaches(rule)
   if (!condition) {
     if (call.value > rule.maxValue) return set(['maxValue'], `${formatEther(call.value)} ETH`)
-    if (rule.fn && decoded(rule)?.trailing !== '0x' && !rule.attributionTag)
+    if ((decoded(rule)?.trailing ?? call.data) !== '0x' && !rule.attributionTag)
       return set(['attributionTag'], true)
     const traded = (readSwap(names, call)?.trades ?? []).flatMap(({ tokenIn, tokenOut }) => [
       tokenIn,
@@ -168,7 +169,7 @@ function widenRule(editor: DraftEditor, call: Call): boolean {
 function addRule(editor: DraftEditor, call: Call, fn: Signed | undefined): boolean {
   const { names } = editor.policy()
   const decoded = fn && decodeCanonical(fn, call.data)
-  if (call.data !== '0x' && !decoded) return false
+  if (!isPlainTransfer(call) && !decoded) return false
   const ownAmount = names.functions.get(selectorOf(call.data))?.ownAmount
   const args = fn?.abi.inputs.flatMap((input, index) =>
     pin(
@@ -185,7 +186,7 @@ function addRule(editor: DraftEditor, call: Call, fn: Signed | undefined): boole
     function: fn?.signature,
     args: args?.length ? Object.fromEntries(args) : undefined,
     maxValue: call.value > 0n ? `${formatEther(call.value)} ETH` : undefined,
-    attributionTag: (decoded && decoded.trailing !== '0x') || undefined,
+    attributionTag: (decoded?.trailing ?? call.data) !== '0x' || undefined,
   })
   return true
 }

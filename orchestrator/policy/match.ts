@@ -5,6 +5,7 @@ import {
   decodeCanonical,
   type Fn,
   formatAmount,
+  isPlainTransfer,
   NATIVE,
   type Names,
   nameOf,
@@ -39,6 +40,8 @@ export type Match = { call: Call; rules: Rule[]; abi?: AbiFunction; swaps?: Swap
 const NOT_CANONICAL = -1
 const VALUE_TOO_HIGH = 2 ** 29
 const ALLOWED = VALUE_TOO_HIGH + 1
+
+const UNWANTED_CODE = 'the calldata ends in a builder code, and the rule allows no "attributionTag"'
 
 /** What a refusal at the policy stage suggests. */
 const POLICY_HINT =
@@ -105,7 +108,7 @@ function matchInner(policy: Policy, call: Call): Rule[] {
 function matchOne(policy: Policy, call: Call, revoke?: Fn): Match {
   const { names } = policy
   const reaches = (rule: Rule): boolean => !rule.targets || rule.targets.has(call.to)
-  const sameFunction = policy.rulesBySelector.get(selectorOf(call.data)) ?? []
+  const sameFunction = policy.rulesBySelector.get(isPlainTransfer(call) ? '0x' : selectorOf(call.data)) ?? []
   const decodings = new Map<Fn, Decoded | undefined>()
   const decodedFor = ({ fn }: Rule): Decoded | undefined => {
     if (fn && !decodings.has(fn)) decodings.set(fn, decodeCanonical(fn, call.data))
@@ -120,12 +123,20 @@ function matchOne(policy: Policy, call: Call, revoke?: Fn): Match {
   const { nearest, deepest } = isSettled ? likely : furthest(sameFunction, depthOf, 0)
   // A tag that one rule lets through must not shake off the demands of another.
   const binds = (rule: Rule): boolean => depthOf(rule, true) === ALLOWED
+  const revoking = revoke ? policy.revokeRules.filter(reaches) : []
+  const isTagged = revoke && decodeCanonical(revoke, call.data)?.trailing !== '0x'
+  const mayRevoke = revoking.some((rule) => rule.attributionTag || !isTagged)
+  const isAllowed = deepest === ALLOWED
   const rules = [
-    ...(deepest === ALLOWED ? candidates.filter(binds) : []),
-    ...(revoke ? policy.revokeRules.filter(reaches) : []),
+    ...(isAllowed || (isTagged && mayRevoke) ? candidates.filter(binds) : []),
+    ...(mayRevoke ? revoking : []),
   ]
   if (rules.length > 0) return { call, rules, abi: (rules[0]?.fn ?? revoke)?.abi }
 
+  if (revoking[0])
+    throw new Refusal('CALLDATA_NOT_CANONICAL', `rule "${revoking[0].name}": ${UNWANTED_CODE}`, {
+      hint: POLICY_HINT,
+    })
   const [first] = nearest
   if (!first) throw noRuleFor(policy, call, sameFunction)
   const reasons = nearest
@@ -168,7 +179,7 @@ function depthIn(
     if (!decoded || tagBytesOf(decoded) > (allowsTag ? MAX_TAG_BYTES : 0)) return NOT_CANONICAL
     const broken = rule.conditions.findIndex((condition) => findBreach(condition, decoded.args))
     if (broken >= 0) return broken
-  }
+  } else if (call.data !== '0x' && !allowsTag) return NOT_CANONICAL
   return call.value <= rule.maxValue ? ALLOWED : VALUE_TOO_HIGH
 }
 
@@ -183,6 +194,7 @@ function explainMiss(
     const ether = (amount: bigint): string => formatAmount(names, NATIVE, amount)
     return `a value of ${ether(call.value)} is above its maxValue of ${ether(rule.maxValue)}`
   }
+  if (!rule.fn) return UNWANTED_CODE
   if (!decoded) return `the calldata is not the canonical encoding of the arguments of ${rule.fn?.abi.name}`
   const condition = rule.conditions[depth]
   if (condition) return explainBreach(names, condition, findBreach(condition, decoded.args)?.value, call.to)
@@ -195,8 +207,9 @@ function explainMiss(
 function noRuleFor(policy: Policy, call: Call, sameFunction: readonly Rule[]): Refusal {
   const target = nameOf(policy.names, call.to)
   const fn = sameFunction[0]?.fn
-  const what =
-    call.data === '0x' ? 'a plain transfer' : (fn?.abi.name ?? `the function ${selectorOf(call.data)}`)
+  const what = isPlainTransfer(call)
+    ? 'a plain transfer'
+    : (fn?.abi.name ?? `the function ${selectorOf(call.data)}`)
   const onTarget = policy.functionsByTarget.get(call.to)
   if (onTarget) {
     const allowed = listSome(onTarget, String)

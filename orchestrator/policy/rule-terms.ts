@@ -64,6 +64,7 @@ export function ruleTerm(policy: Policy, rule: Rule): Term {
   } = rule
   const wider = bindsOthers(policy, rule) ? 'changes' : 'loosens'
   const to = setTerm('to', targets, (address) => nameAndAddress(names, address), wider)
+  const tag = attributionTag ? [plainTerm('attributionTag', 'allowed', wider)] : []
   const call = [
     plainTerm('function', fn ? toFunctionSignature(fn.abi) : 'none (plain transfers)'),
     to,
@@ -77,7 +78,7 @@ export function ruleTerm(policy: Policy, rule: Rule): Term {
           },
         ]
       : []),
-    ...(attributionTag ? [plainTerm('attributionTag', 'allowed', wider)] : []),
+    ...tag,
     ...(expect
       ? [
           groupTerm(
@@ -90,7 +91,11 @@ export function ruleTerm(policy: Policy, rule: Rule): Term {
       : []),
   ]
   const term = groupTerm(`rule ${name} ${subjectOf(rule)}`, `rule "${name}"`, wider, [
-    ...(sign ? signTerms(names, sign, wider) : revokes ? [plainTerm('revokes', 'allowed'), to] : call),
+    ...(sign
+      ? signTerms(names, sign, wider)
+      : revokes
+        ? [plainTerm('revokes', 'allowed'), to, ...tag]
+        : call),
     ...(approval ? [approvalTerm(names, approval)] : []),
     ...leafTerms(rest),
   ])

@@ -56,9 +56,7 @@ export function compileRule(names: Names, input: RuleInput, where: string, funct
       approval,
     }
   if (input.revokes) {
-    const extra = (['function', 'args', 'maxValue', 'attributionTag', 'expect'] as const).find(
-      (key) => key in input,
-    )
+    const extra = (['function', 'args', 'maxValue', 'expect'] as const).find((key) => key in input)
     if (extra)
       throw new InputError(
         `${where}.${extra}`,
@@ -73,8 +71,8 @@ export function compileRule(names: Names, input: RuleInput, where: string, funct
   if (input.function !== undefined) {
     fn = functions.get(input.function) ?? parseFunction(input.function, `${where}.function`)
     functions.set(input.function, fn)
-  } else if (input.args || input.attributionTag) {
-    throw new InputError(`${where}.${input.args ? 'args' : 'attributionTag'}`, 'needs "function"')
+  } else if (input.args) {
+    throw new InputError(`${where}.args`, 'needs "function"')
   }
   const known = fn && names.functions.get(fn.selector)
   if (input.assets && known?.role !== 'swap')

@@ -77,7 +77,12 @@ export const ruleSchema = z.strictObject({
   function: z.string().max(4000).optional().describe('Without it, only empty calldata matches.'),
   args: z.record(z.string(), conditionSchema).optional(),
   maxValue: amountField.optional().describe('0 unless given.'),
-  attributionTag: z.boolean().optional().describe('Allow up to 256 bytes after the arguments.'),
+  attributionTag: z
+    .boolean()
+    .optional()
+    .describe(
+      'Allow up to 256 bytes after the arguments, or a builder code on a plain transfer or a revoke.',
+    ),
   expect: expectListSchema.optional().describe('Bounds on the effect, whatever the caller declares.'),
   assets: z
     .array(nameField)

@@ -1,5 +1,4 @@
 import { type Address, hexToBytes } from 'viem'
-import { parseSiweMessage } from 'viem/siwe'
 import { quote } from '../base/index.ts'
 import {
   type Duration,
@@ -20,6 +19,7 @@ import { isWrappedEther } from '../protocols/index.ts'
 import { listSome } from './conditions.ts'
 import { compileHost } from './hosts.ts'
 import type { RuleInput } from './schema.ts'
+import { readSignIn } from './sign-in.ts'
 
 /** What a rule lets the wallet sign. `parties` are the spenders or recipients; anyone, if unset. */
 export type SignTerms =
@@ -213,18 +213,19 @@ function matchMessage<Rule extends Signing>(
         ? undefined
         : `the message does not start with ${quote(terms.startsWith)}`
     })
-  const { domain = '', address, chainId, nonce, expirationTime } = parseSiweMessage(text)
+  const signIn = readSignIn(text)
   return pick(rules, 'signing in', (terms) => {
     if (terms.kind !== 'siwe') return null
-    if (!nonce || address?.toLowerCase() !== intent.from)
-      return 'it is no whole sign-in message for this wallet'
+    if (typeof signIn === 'string') return `it is no whole sign-in message: ${signIn}`
+    const { domain, address, chainId, expiresAt } = signIn
+    if (address.toLowerCase() !== intent.from)
+      return `it is no whole sign-in message for this wallet: line 2 names ${address}`
     if (!terms.domains.includes(domain.toLowerCase()))
       return `the domain is ${quote(domain)}, not ${terms.domains.join(' or ')}`
     if (chainId !== intent.chainId) return `it is for chain ${chainId}`
-    const end = Math.ceil((expirationTime?.getTime() ?? Number.NaN) / 1000)
     return (
       terms.maxLifetime &&
-      breachOfLifetime(Number.isNaN(end) ? 2n ** 64n : BigInt(end), now, terms.maxLifetime)
+      breachOfLifetime(expiresAt === undefined ? 2n ** 64n : BigInt(expiresAt), now, terms.maxLifetime)
     )
   })
 }

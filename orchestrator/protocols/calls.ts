@@ -9,6 +9,7 @@ import {
   decodeCanonical,
   type EventLog,
   type Fn,
+  isBuilderCode,
   type KnownFunction,
   type Lending,
   memberOf,
@@ -83,7 +84,8 @@ function ask<Answer>(
 export function revokeFunction(call: Call, names: Names): Fn | undefined {
   const fn = knownFunction(names, call)
   const decoded = fn?.revokes && decodeCall(fn, call)
-  return call.value === 0n && decoded?.trailing === '0x' && fn?.revokes?.(decoded) ? fn : undefined
+  const isWhole = decoded && (decoded.trailing === '0x' || isBuilderCode(decoded.trailing))
+  return call.value === 0n && isWhole && fn?.revokes?.(decoded) ? fn : undefined
 }
 
 /** Whether a call is to a function that may fail by returning false. */

@@ -6,7 +6,7 @@ import {
   InputError,
   InterlockError,
   messageOf,
-  parseJsonText,
+  parseRequestText,
   Refusal,
 } from '../model/index.ts'
 
@@ -60,5 +60,5 @@ export async function readJsonBody(request: IncomingMessage, maxBytes: number): 
     if (length > maxBytes) tooLarge()
     chunks.push(chunk)
   }
-  return parseJsonText(decodeText(Buffer.concat(chunks), 'the body'), 'the body')
+  return parseRequestText(decodeText(Buffer.concat(chunks), 'the body'), 'the body')
 }

@@ -7,10 +7,11 @@ export function hashOfDecision({ transactions }: Decision): Hex | undefined {
   return last?.status === 'cancelled' ? undefined : last?.hash
 }
 
-/** A decision in words for a caller that sees nothing else: what happened, and whether trying again can help. */
+/** A decision in words for a caller that sees nothing else: what happened, and whether trying again can help. A refusal starts with its reason, since clients cut messages short. */
 export function explainDecision(decision: Decision): string {
   const { id, status, stage, code, reason, hint, summary } = decision
-  const why = `(${code}, decision ${id}): ${reason}.`
+  const which = `(${code}, decision ${id})`
+  const why = `${which}: ${reason}.`
   const retry = decision.retryable
     ? 'The same request may pass later.'
     : 'Trying the same request again will not help.'
@@ -26,7 +27,7 @@ export function explainDecision(decision: Decision): string {
       return `It would pass now: ${summary}. Nothing was signed.`
     case 'blocked':
       if (code === 'BUSY') return `Interlock is busy (BUSY): ${reason}. Nothing was checked or signed.${mend}`
-      return `Interlock refused this at the ${stage} stage ${why} Nothing was signed. ${retry}${mend}`
+      return `${reason}. Interlock refused this at the ${stage} stage ${which}. Nothing was signed. ${retry}${mend}`
     case 'held':
       return `Interlock has held this for a person's approval ${why} Nothing is signed yet. Do not change or split it: repeat the identical request later to get the outcome.`
     case 'unknown':
@@ -34,7 +35,7 @@ export function explainDecision(decision: Decision): string {
         return `This was SENT and its outcome was never learned ${why} Do not pay again: ask a person.`
       return `This was SENT and may still land ${why} Do not pay again: repeat the identical request later to get the outcome.`
     case 'failed':
-      return `This did not take effect ${why} ${retry}${mend}`
+      return `${reason}. This did not take effect ${which}. ${retry}${mend}`
     case 'partial':
       return `Only part of this took effect ${why} Do not send the steps that landed again.`
   }

@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { InputError } from '../errors.ts'
 import { assertBounded } from '../json-text.ts'
-import { parseInput } from '../parse.ts'
+import { fromJsonText, isBlank, isRecord, parseRequest } from '../retype.ts'
 import { expectListSchema } from './declaration.ts'
 import { amountField, bytesField, chainIdField, nameField } from './fields.ts'
 import { typedDataSchema } from './typed-data.ts'
@@ -84,19 +84,24 @@ export type CallInput = z.output<typeof callSchema>
 
 const GATE_FIELDS = ['gas', 'gasLimit', 'gasPrice', 'maxFeePerGas', 'maxPriorityFeePerGas', 'nonce']
 
+/** A model that must fill in every field leaves those of the other forms blank. An empty message alone is a message. */
+function withoutBlanks(action: Record<string, unknown>): Record<string, unknown> {
+  const given = Object.fromEntries(Object.entries(action).filter(([, value]) => !isBlank(value)))
+  const isOtherForm = ['to', 'calls', 'typedData'].some((key) => key in given)
+  return action.message === '' && !isOtherForm ? { ...given, message: '' } : given
+}
+
 /** Checks an action's shape and copies it, so that the caller cannot change it afterwards. */
 export function parseAction(input: unknown, source: string): ParsedAction {
   assertBounded(input, source, MAX_ACTION_BYTES)
-  const isObject = typeof input === 'object' && input !== null && !Array.isArray(input)
-  const given = isObject
-    ? Object.fromEntries(Object.entries(input).filter(([, value]) => value !== undefined))
-    : input
-  const has = (key: string): boolean => isObject && Object.hasOwn(given as object, key)
+  const written = fromJsonText(input)
+  const given = isRecord(written) ? withoutBlanks(written) : written
+  const has = (key: string): boolean => isRecord(given) && Object.hasOwn(given, key)
   const taken = GATE_FIELDS.find(has)
   if (taken) throw new InputError(`${source}: ${taken}`, 'is set by the gate, not by a caller', 'Remove it.')
   const forms = { calls: bundleSchema, typedData: typedSchema, message: messageSchema }
   const schema: z.ZodType<ParsedAction> = Object.entries(forms).find(([key]) => has(key))?.[1] ?? singleSchema
-  const action = parseInput(schema, given, source)
+  const action = parseRequest(schema, given, source)
   try {
     return structuredClone(action)
   } catch {

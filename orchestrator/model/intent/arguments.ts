@@ -1,6 +1,7 @@
 import { type AbiParameter, type Address, encodeAbiParameters, type Hex } from 'viem'
 import { count, quote } from '../../base/index.ts'
 import { InputError } from '../errors.ts'
+import { fromJsonText } from '../retype.ts'
 import { parseAmount } from './amounts.ts'
 import { UNLIMITED } from './assets.ts'
 import { createEncodingRoom, type EncodingRoom } from './encoded-size.ts'
@@ -13,13 +14,19 @@ export function encodeCall(
   names: Names,
   to: Address,
   fn: Fn,
-  args: readonly unknown[],
+  given: readonly unknown[],
   where: string,
   room: EncodingRoom = createEncodingRoom(),
 ): Hex {
   const { inputs, name } = fn.abi
-  if (args.length !== inputs.length)
-    throw new InputError(where, `${name} takes ${count(inputs.length, 'argument')}, but ${args.length} given`)
+  if (given.length !== inputs.length)
+    throw new InputError(
+      where,
+      `${name} takes ${count(inputs.length, 'argument')}, but ${given.length} given`,
+    )
+  const args = inputs.map((input, index) =>
+    elementOf(input) || input.type === 'tuple' ? fromJsonText(given[index]) : given[index],
+  )
   room.take(inputs, args, where)
   const values: unknown[] = []
   const { ownAmount, gives, at } = names.functions.get(fn.selector) ?? {}
@@ -60,6 +67,7 @@ export function parseArgument(
     const isScalar = typeof value === 'string' || typeof value === 'number' || typeof value === 'bigint'
     return isScalar ? parseInteger(names, type, value, where, token) : expected('an integer or an amount')
   }
+  if (type === 'string' && (typeof value === 'bigint' || Number.isSafeInteger(value))) return String(value)
   if (typeof value !== 'string') return expected('text in quotes')
   if (type === 'address') return resolveAddress(names, value, where)
   if (type === 'string') return value

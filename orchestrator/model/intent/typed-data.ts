@@ -1,6 +1,7 @@
 import { type AbiParameter, type Address, type Hex, hashTypedData, maxUint160, zeroAddress } from 'viem'
 import { z } from 'zod'
 import { stringify } from '../../base/index.ts'
+import { asChainId } from '../retype.ts'
 import { parseAmount } from './amounts.ts'
 import { parseArgument } from './arguments.ts'
 import { PERMIT2, UNLIMITED } from './assets.ts'
@@ -130,7 +131,7 @@ function readStruct(names: Names, structs: Structs, fields: Field[], value: unkn
 export function chainOf(names: Names, { domain }: TypedData, where: string): number {
   const { chainId } = domain
   if (chainId == null) return 0
-  return Number(parseArgument(names, { type: 'uint256' }, chainId, `${where}.domain.chainId`))
+  return Number(parseArgument(names, { type: 'uint256' }, asChainId(chainId), `${where}.domain.chainId`))
 }
 
 /** Reads typed data if every one of its types is exactly a known one. Nothing else can be bounded, so nothing else is signed. */
@@ -143,7 +144,14 @@ export function readTypedData(names: Names, given: TypedData, where: string): Kn
     return undefined
   const scheme = given.types.Witness?.some(({ name }) => name === 'facilitator') ? 'upto' : 'exact'
   const structs: Structs = { ...STRUCTS, Witness: WITNESSES[scheme] }
-  const givenDomain = Object.fromEntries(Object.entries(given.domain).filter(([, value]) => value != null))
+  // Go writes every field of a domain, with "" for those that its types leave out.
+  const isUnset = (key: string, value: unknown): boolean =>
+    value == null || (value === '' && given.types.EIP712Domain?.every(({ name }) => name !== key) === true)
+  const givenDomain = Object.fromEntries(
+    Object.entries(given.domain).flatMap(([key, value]) =>
+      isUnset(key, value) ? [] : [[key, key === 'chainId' ? asChainId(value) : value]],
+    ),
+  )
   const domainFields = fieldsOf(DOMAIN).filter(({ name }) => name in givenDomain)
   const types = { EIP712Domain: domainFields, ...typesOf(structs, primaryType) }
   const isSame = ([name, fields]: [string, Field[]]): boolean =>

@@ -6,6 +6,7 @@ import {
   elementOf,
   type Fn,
   InputError,
+  JSON_TEXT_FIELDS,
   nameField,
   parseFunction,
   parseInput,
@@ -25,8 +26,8 @@ export const callShape = {
   args: z
     .array(z.unknown())
     .optional()
-    .describe('Integers in base units or like "2.5 USDC"; booleans; arrays; tuples as arrays or objects.'),
-  abiJson: z.string().optional().describe('A JSON ABI array, as a string.'),
+    .describe('Integers in base units or like "2.5 USDC"; arrays and tuples as JSON.'),
+  abiJson: z.string().register(JSON_TEXT_FIELDS).optional().describe('A JSON ABI array, as a string.'),
 }
 
 /** A contract call as a caller wrote it. */

@@ -4,15 +4,8 @@ import type { PolicyFile } from '../../policy/index.ts'
 import { mayBind, type Policy, policyFor } from '../../policy/index.ts'
 import { currentPolicy } from '../known-policy.ts'
 import { explainDecision } from '../outcome.ts'
-import {
-  actionResult,
-  decisionResult,
-  defineTool,
-  KINDS,
-  readResult,
-  type Tool,
-  toJsonSchema,
-} from './tool.ts'
+import { toToolSchema } from './schema.ts'
+import { actionResult, decisionResult, defineTool, KINDS, readResult, type Tool } from './tool.ts'
 
 /** How many rules, and how many names, `get_policy` lists at once. */
 const PAGE = 50
@@ -21,7 +14,7 @@ const PAGE = 50
 const action = z
   .custom<Action>((value) => value !== undefined, 'is missing')
   .meta({
-    ...toJsonSchema(actionSchema),
+    ...toToolSchema(actionSchema),
     type: 'object',
     description:
       'One call {to, function, args, value} or {to, data, value}; a bundle {calls: [...]}, judged as a whole; {typedData}; or {message}. Amounts are like "2.5 USDC", or integers in base units.',

@@ -1,5 +1,5 @@
 import { quote } from '../../base/index.ts'
-import { InputError } from '../../model/index.ts'
+import { asChainId, InputError } from '../../model/index.ts'
 
 /** The names that prompts written for evm-mcp-server use, the usual one first. */
 const NAMES: Record<number, string> = {
@@ -70,7 +70,10 @@ export function networkNames(chainId: number): string[] {
 export function readNetwork(chainId: number, given: string | number | undefined, where: string): string {
   const names = networkNames(chainId)
   const network = String(given ?? names[0])
-  const plain = (name: string): string => name.toLowerCase().replaceAll('-', '')
+  const plain = (name: string): string =>
+    String(asChainId(name))
+      .toLowerCase()
+      .replace(/[-_ ]|(?<=.)mainnet$/g, '')
   if (names.some((name) => plain(name) === plain(network))) return network
   throw new InputError(where, `is ${quote(given)}, but this wallet is on ${names[0]} only`, 'Leave it out.')
 }

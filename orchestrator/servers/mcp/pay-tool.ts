@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer'
 import { z } from 'zod'
 import { printable, stringify } from '../../base/index.ts'
-import { InputError, idempotencyKeyField } from '../../model/index.ts'
+import { InputError, idempotencyKeyField, JSON_TEXT_FIELDS } from '../../model/index.ts'
 import { type Fetched, MAX_BODY_BYTES } from '../x402/bounded-fetch.ts'
 import { actionResult, defineTool, KINDS, type Tool, toolResult } from './tool.ts'
 
@@ -48,7 +48,12 @@ export const payUrl: Tool = defineTool(
     method: z
       .preprocess((text) => (typeof text === 'string' ? text.toUpperCase() : text), z.enum(METHODS))
       .optional(),
-    body: z.string().max(100_000).optional().describe('Text or JSON. It makes POST the default.'),
+    body: z
+      .string()
+      .max(100_000)
+      .register(JSON_TEXT_FIELDS)
+      .optional()
+      .describe('Text or JSON. It makes POST the default.'),
     idempotencyKey: idempotencyKeyField
       .optional()
       .describe('Repeat it when you retry, and it is never paid twice.'),

@@ -14,7 +14,8 @@ import { CHAIN_TOOLS } from './chain-tools.ts'
 import { CONTRACT_TOOLS } from './contract-tools.ts'
 import { GATE_TOOLS } from './gate-tools.ts'
 import { payUrl } from './pay-tool.ts'
-import { errorResult, toJsonSchema } from './tool.ts'
+import { toToolSchema } from './schema.ts'
+import { errorResult } from './tool.ts'
 import { WRITE_TOOLS } from './write-tools.ts'
 
 const MAX_ARGUMENT_BYTES = 1_000_000
@@ -44,7 +45,7 @@ export function createMcpServer(interlock: Interlock, gone?: AbortSignal): Serve
       name,
       description,
       annotations,
-      inputSchema: { ...toJsonSchema(schema), type: 'object' as const },
+      inputSchema: { ...toToolSchema(schema), type: 'object' as const, additionalProperties: false },
     })),
   }))
   server.setRequestHandler(CallToolRequestSchema, async ({ params }, extra) => {

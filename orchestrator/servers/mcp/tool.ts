@@ -4,11 +4,10 @@ import { stringify, toJson } from '../../base/index.ts'
 import type { Gate } from '../../gate/index.ts'
 import {
   type Decision,
-  expectListSchema,
   InputError,
   InterlockError,
   messageOf,
-  parseInput,
+  parseRequest,
   Refusal,
 } from '../../model/index.ts'
 import type { Interlock } from '../../workspace/index.ts'
@@ -43,7 +42,7 @@ export const KINDS = {
 const networkField = z
   .union([z.string().max(100), z.int()])
   .optional()
-  .describe("Leave it out: only the wallet's own chain is served.")
+  .describe('Leave it out.')
 
 /** Defines a tool. Every tool takes `network`, and no key that it does not name. */
 export function defineTool<Shape extends z.ZodRawShape>(
@@ -58,7 +57,7 @@ export function defineTool<Shape extends z.ZodRawShape>(
     annotations,
     schema,
     call(input, call) {
-      const args = parseInput(schema as z.ZodType, input, call.name) as { network?: string | number }
+      const args = parseRequest(schema as z.ZodType, input, call.name) as { network?: string | number }
       const network = readNetwork(call.gate.chainId, args.network, `${call.name}: network`)
       return run(args as z.output<z.ZodObject<Shape>>, { ...call, network })
     },
@@ -116,25 +115,4 @@ export function errorResult(error: unknown, { readOnlyHint }: ToolAnnotations): 
   const details = error instanceof Refusal ? error.details : undefined
   const text = [`Error: ${message}.`, hint, isUnsure ? UNSURE : retry].filter(Boolean).join(' ')
   return toolResult(text, { error: { code, message, hint, retryable, details } }, true)
-}
-
-/** A line of `expect` in words. Repeating its whole schema in each tool would double what a model has to read. */
-const EXPECT_LINE = {
-  type: 'object',
-  description:
-    '{kind: "send", asset, amount or max, to?}, {kind: "receive", asset, amount or min} or {kind: "approve", asset, spender, amount or max}, with amounts like "2.5 USDC". A dry run\'s "effect" has this form.',
-} as const
-
-/** What a caller may write, as JSON Schema. */
-export function toJsonSchema(schema: z.ZodType): Record<string, unknown> {
-  const { $schema: _, ...rest } = z.toJSONSchema(schema, {
-    io: 'input',
-    unrepresentable: 'any',
-    override({ zodSchema, jsonSchema }) {
-      if (Object.is(zodSchema, expectListSchema)) jsonSchema.items = EXPECT_LINE
-      // The library takes a bigint for an amount, and JSON has none.
-      jsonSchema.anyOf &&= jsonSchema.anyOf.filter((branch) => Object.keys(branch).length > 0)
-    },
-  })
-  return rest
 }

@@ -6,11 +6,12 @@ import {
   encodeCall,
   expectListSchema,
   InputError,
+  JSON_TEXT_FIELDS,
   NATIVE,
   type Names,
   nameField,
-  parseInput,
-  parseJsonText,
+  parseRequest,
+  parseRequestText,
   parseWholeTokens,
   resolveAddress,
   type Token,
@@ -25,10 +26,7 @@ import { actionResult, defineTool, KINDS, type Tool, type ToolCall } from './too
 
 const party = nameField.describe('An address, or a name from the policy.')
 const amountOf = (unit: string) => z.string().max(200).describe(`In ${unit}, such as "0.5". Never rounded.`)
-const idempotencyKey = z
-  .string()
-  .optional()
-  .describe('Your name for this one action. Repeat it when you retry, and it is never done twice.')
+const idempotencyKey = z.string().optional().describe('Repeat it when you retry, and it is never done twice.')
 const common = {
   expect: expectListSchema
     .optional()
@@ -189,7 +187,7 @@ const signMessage = defineTool(
   },
 )
 
-const json = z.string().describe('JSON, as a string.')
+const json = z.string().describe('JSON, as a string.').register(JSON_TEXT_FIELDS)
 
 const signTypedData = defineTool(
   KINDS.write,
@@ -197,9 +195,9 @@ const signTypedData = defineTool(
   { domainJson: json, typesJson: json, primaryType: z.string(), messageJson: json, ...common },
   async (args, call) => {
     const read = (key: 'domainJson' | 'typesJson' | 'messageJson'): unknown =>
-      parseJsonText(args[key], `${call.name}: ${key}`)
+      parseRequestText(args[key], `${call.name}: ${key}`)
     const given = { domain: read('domainJson'), types: read('typesJson'), message: read('messageJson') }
-    const typedData = parseInput(typedDataSchema, { ...given, primaryType: args.primaryType }, call.name)
+    const typedData = parseRequest(typedDataSchema, { ...given, primaryType: args.primaryType }, call.name)
     const decision = await send(call, args, { typedData })
     const { signature } = decision
     return actionResult(decision, { ...typedData, signature, signer: walletOf(call), messageType: 'EIP-712' })

@@ -11,7 +11,7 @@ import {
   InputError,
   isVisibleTo,
   MAX_CALLS,
-  parseInput,
+  parseRequest,
   storedKey,
 } from '../../model/index.ts'
 import { CODES, decisionError, ProviderError } from './errors.ts'
@@ -87,8 +87,8 @@ async function assertServable(gate: Gate, bundle: z.output<typeof bundleSchema>)
 /** `wallet_sendCalls`. A refusal is an error; any other outcome gives an id to follow. */
 export const sendCalls: Method = async (call) => {
   const { gate, method, params } = call
-  const bundle = parseInput(bundleSchema, params[0], method)
-  const own = parseInput(
+  const bundle = parseRequest(bundleSchema, params[0], method)
+  const own = parseRequest(
     ownCapability,
     bundle.capabilities?.interlock ?? {},
     `${method}: capabilities.interlock`,
@@ -115,7 +115,7 @@ function statusCode({ status, transactions }: Decision): number {
 
 /** `wallet_getCallsStatus` */
 export const getCallsStatus: Method = async ({ interlock, gate, method, params }) => {
-  const id = parseInput(idField, params[0], `${method}: the id`)
+  const id = parseRequest(idField, params[0], `${method}: the id`)
   const action = await gate.ledger.read(
     async (db) => (await findActionByKey(db, storedKey(keyOf(id), interlock.agent))) ?? findAction(db, id),
   )
@@ -139,8 +139,8 @@ export const getCallsStatus: Method = async ({ interlock, gate, method, params }
 
 /** `wallet_getCapabilities` */
 export const getCapabilities: Method = async ({ gate, method, params: [account, chains] }) => {
-  assertOwnAccount(gate, parseInput(addressField.nullish(), account, `${method}: the account`))
-  const wanted = parseInput(z.array(quantityField).nullish(), chains, `${method}: the chains`)
+  assertOwnAccount(gate, parseRequest(addressField.nullish(), account, `${method}: the account`))
+  const wanted = parseRequest(z.array(quantityField).nullish(), chains, `${method}: the chains`)
   if (wanted && !wanted.includes(BigInt(gate.chainId))) return {}
   const status = (await isAtomic(gate)) ? 'supported' : 'unsupported'
   return { [toHex(gate.chainId)]: { atomic: { status }, interlock: { supported: true } } }

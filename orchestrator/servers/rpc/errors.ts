@@ -7,6 +7,7 @@ export const CODES = {
   refused: 4001,
   otherAccount: 4100,
   unsupportedMethod: 4200,
+  unknownChain: 4902,
   unsupportedCapability: 5700,
   unsupportedChain: 5710,
   duplicateId: 5720,

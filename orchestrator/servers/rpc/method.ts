@@ -1,4 +1,4 @@
-import { getAddress, zeroHash } from 'viem'
+import { getAddress, maxUint256, zeroHash } from 'viem'
 import { z } from 'zod'
 import { actionRequest, findEarlier, type Gate, readForCaller } from '../../gate/index.ts'
 import { findAction, markHanded } from '../../ledger/index.ts'
@@ -30,6 +30,7 @@ export const quantityField: z.ZodType<bigint> = z
         .string()
         .regex(/^0x[0-9a-fA-F]{1,64}$/, 'expected a hex quantity, such as "0x10" for 16; a value counts wei'),
       z.int().min(0),
+      z.bigint().min(0n).max(maxUint256),
     ],
     {
       error: 'expected a hex quantity, such as "0x10" for 16; a value counts wei',
@@ -43,7 +44,11 @@ export function askNode({
   method,
   params,
 }: Pick<RpcCall, 'gate' | 'method' | 'params'>): Promise<unknown> {
-  return readForCaller(gate, () => gate.rpc.request(method, params, z.unknown(), { alone: true }))
+  // A bare integer that no double holds came as a bigint, and a node takes it in hex.
+  const sent = JSON.parse(
+    JSON.stringify(params, (_, item) => (typeof item === 'bigint' ? `0x${item.toString(16)}` : item)),
+  )
+  return readForCaller(gate, () => gate.rpc.request(method, sent, z.unknown(), { alone: true }))
 }
 
 /** Refuses a request that names another account than the wallet. */

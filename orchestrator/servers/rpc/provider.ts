@@ -1,10 +1,12 @@
 import { getAddress, toHex } from 'viem'
+import { z } from 'zod'
 import { quote } from '../../base/index.ts'
 import { inShareOf } from '../../gate/index.ts'
+import { parseRequest } from '../../model/index.ts'
 import { GATE, type Interlock } from '../../workspace/index.ts'
 import { getCapabilities, sendCalls } from './bundles.ts'
 import { CODES, ProviderError, toProviderError } from './errors.ts'
-import { askNode, type Method } from './method.ts'
+import { askNode, type Method, quantityField } from './method.ts'
 import { followBundle, followTransaction } from './receipts.ts'
 import { personalSign, signTypedData } from './signatures.ts'
 import { estimateGas, sendTransaction } from './transactions.ts'
@@ -40,6 +42,13 @@ const READS = [
 
 const accounts: Method = async ({ gate }) => [getAddress(gate.wallet)]
 
+/** Libraries switch to a chain, or add it, before they send, even when it is the current one. */
+const switchChain: Method = async ({ gate, method, params }) => {
+  const { chainId } = parseRequest(z.object({ chainId: quantityField }), params[0], method)
+  if (chainId === BigInt(gate.chainId)) return null
+  throw new ProviderError(CODES.unknownChain, `this gate serves chain ${gate.chainId}, not ${chainId}`)
+}
+
 const METHODS = new Map<string, Method>([
   ...READS.map((name): [string, Method] => [name, askNode]),
   ['eth_accounts', accounts],
@@ -53,7 +62,10 @@ const METHODS = new Map<string, Method>([
   ['eth_getTransactionReceipt', followTransaction],
   ['eth_sendTransaction', sendTransaction],
   ['personal_sign', personalSign],
+  ['eth_signTypedData', signTypedData],
   ['eth_signTypedData_v4', signTypedData],
+  ['wallet_addEthereumChain', switchChain],
+  ['wallet_switchEthereumChain', switchChain],
   ['wallet_sendCalls', sendCalls],
   ['wallet_getCallsStatus', followBundle],
   ['wallet_getCapabilities', getCapabilities],

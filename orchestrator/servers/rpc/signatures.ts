@@ -5,7 +5,8 @@ import {
   addressField,
   isHexBytes,
   parseInput,
-  parseJsonText,
+  parseRequest,
+  parseRequestText,
   typedDataSchema,
 } from '../../model/index.ts'
 import { decisionError } from './errors.ts'
@@ -28,6 +29,6 @@ export const personalSign: Method = (call) => {
 export const signTypedData: Method = (call) => {
   const [account, given] = call.params
   const where = `${call.method}: the typed data`
-  const document = typeof given === 'string' ? parseJsonText(given, where) : given
-  return sign(call, account, { typedData: parseInput(typedDataSchema, document, where) })
+  const document = typeof given === 'string' ? parseRequestText(given, where) : given
+  return sign(call, account, { typedData: parseRequest(typedDataSchema, document, where) })
 }

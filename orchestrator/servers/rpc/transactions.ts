@@ -8,7 +8,7 @@ import {
   type Call,
   expectListSchema,
   InputError,
-  parseInput,
+  parseRequest,
   Refusal,
 } from '../../model/index.ts'
 import { matchCall, policyFor } from '../../policy/index.ts'
@@ -63,7 +63,7 @@ function callOf({ to, value, data, input }: z.output<typeof transactionSchema>, 
 
 /** `eth_sendTransaction`. As from a node, a transaction that is pending or reverted gives its hash. */
 export const sendTransaction: Method = async (call) => {
-  const transaction = parseInput(transactionSchema, call.params[0], call.method)
+  const transaction = parseRequest(transactionSchema, call.params[0], call.method)
   const { from, chainId, expect, idempotencyKey } = transaction
   assertOwnAccount(call.gate, from)
   const decision = await sendAction(call, {
@@ -83,10 +83,10 @@ export const sendTransaction: Method = async (call) => {
  */
 export const estimateGas: Method = async (call) => {
   const { gate, method, params } = call
-  const { from } = parseInput(z.looseObject({ from: addressField.nullish() }), params[0], method)
+  const { from } = parseRequest(z.looseObject({ from: addressField.nullish() }), params[0], method)
   if (from != null && from !== gate.wallet) return askNode(call)
   try {
-    const { to, value, data } = callOf(parseInput(transactionSchema, params[0], method), method)
+    const { to, value, data } = callOf(parseRequest(transactionSchema, params[0], method), method)
     if (await mayShowNode(gate, { to, value, data }, call.interlock.agent))
       return await askNode({
         ...call,
