@@ -26,7 +26,7 @@ const w = await setUpServed(chain, {
   },
   invariants: { outflows: ['ETH', 'USDC'].map((asset) => ({ asset, max: 'unlimited' })) },
 })
-await chain.write(usdc, 'mint(address,uint256)', [w.wallet.address, 100_000_000n])
+await chain.write(usdc, 'mint(address,uint256)', [w.wallet.address, 10n ** 18n])
 const agent = await connectAgent(httpTransport(w))
 afterAll(closeServed)
 
@@ -105,9 +105,7 @@ it.each([
 
 it('what would lose something is still refused', async () => {
   const pay = { tokenAddress: 'USDC', to: 'treasury' }
-  expect((await agent.call('transfer_erc20', { ...pay, amount: 0.1 + 0.2 })).text).toContain(
-    'amount: expected a string',
-  )
+  await expect(agent.call('transfer_erc20', { ...pay, amount: 0.1 + 0.2 })).rejects.toThrow('lose digits')
   expect((await agent.call('transfer_erc20', { ...pay, amount: null })).text).toContain(
     'amount: expected a string',
   )
@@ -147,7 +145,7 @@ it('a builder code goes on a payment or a revoke whose rule allows it, and nothi
   const code = suffix(toHex('bc_b7k3p9da'))
   expect((await w.lands({ to: tagged, value: 1, data: code })).summary).toMatch(/ETH to 0x/)
   const revoke = concat(['0x095ea7b3', toHex(0xdead, { size: 32 }), toHex(0, { size: 32 })])
-  expect(await w.check({ to: usdc, data: concat([revoke, code]) })).toMatchObject({ status: 'allowed' })
+  await w.lands({ to: usdc, data: concat([revoke, code]) })
   const { reason } = await w.refuses(
     { to: treasury, value: 1, data: code },
     'policy',

@@ -1,0 +1,270 @@
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { describe, expect, it, onTestFinished } from 'vitest'
+import type { Gate } from '../../../orchestrator/gate/index.ts'
+import { waitInLine } from '../../../orchestrator/gate/requests/line.ts'
+import { createToken, replayPolicy, revokeToken } from '../../../orchestrator/owner/index.ts'
+import { serve } from '../../../orchestrator/servers/index.ts'
+import { backUp, interlockOf, openWorkspace, restore } from '../../../orchestrator/workspace/index.ts'
+import { runCli } from '../../support/cli.ts'
+import { examplesOf } from '../../support/examples.ts'
+import { LONG } from '../../support/long.ts'
+import {
+  approve,
+  everydayRules,
+  setUpWorkspace,
+  tempDir,
+  transfer,
+  useChain,
+} from '../../support/workspace.ts'
+import { ask, closeServed, connectAgent, httpTransport, type RpcAnswer, setUpServed } from './support.ts'
+
+const chain = await useChain()
+const usdc = await chain.deploy('UsdcLikeToken')
+const AGENTS = ['a', 'b', 'c'] as const
+const shops = Object.fromEntries(AGENTS.map((name) => [`shop-${name}`, chain.newAddress()]))
+const [spender, approver] = [await chain.newAccount(), chain.newAddress()]
+const payRule = (name: string, to: string[], more = {}) => ({
+  name,
+  to: ['USDC'],
+  function: 'transfer(address to, uint256 amount)',
+  args: { to: { in: to }, amount: 'any' },
+  ...more,
+})
+const policy = {
+  tokens: { USDC: { address: usdc, decimals: 6 } },
+  addresses: { ...shops, spender: spender.address, market: chain.newAddress(), big: chain.newAddress() },
+  agents: { a: { rules: ['a', 'approve'] }, b: { rules: ['b'] }, c: { rules: ['c'] } },
+  rules: [
+    ...AGENTS.map((name) => payRule(name, [`shop-${name}`, 'market', 'big'])),
+    payRule('watched', ['big'], { approval: { approvers: [approver] } }),
+    {
+      name: 'approve',
+      to: ['USDC'],
+      function: 'approve(address spender, uint256 amount)',
+      args: { spender: { in: ['spender'] } },
+    },
+  ],
+}
+const invariants = {
+  allowances: [{ token: 'USDC', perSpender: '9 USDC', aggregate: '9 USDC' }],
+  outflows: [
+    { asset: 'USDC', max: '10 USDC', window: '24h' },
+    ...AGENTS.map((agent) => ({ asset: 'USDC', max: '4 USDC', window: '24h', agent })),
+    { asset: 'USDC', max: '2 USDC', window: '24h', agent: 'a', rule: 'a', perRecipient: true },
+  ],
+}
+
+async function setUp(log?: (...line: unknown[]) => void) {
+  const w = await setUpServed(chain, { policy, invariants }, { log })
+  await chain.write(usdc, 'mint(address,uint256)', [w.wallet.address, 100_000_000n])
+  const tokens: Record<string, string> = {}
+  for (const name of AGENTS) tokens[name] = (await createToken(w.gate, name, 'agent')).token
+  const [a, b] = [interlockOf(w.workspace, 'a'), interlockOf(w.workspace, 'b')]
+  onTestFinished(closeServed)
+  return { w, tokens, a, b }
+}
+
+const call = async (
+  url: string,
+  token = '',
+  method: string,
+  ...params: unknown[]
+): Promise<RpcAnswer<string>> =>
+  (await ask(`${url}/rpc`, token, { jsonrpc: '2.0', id: 1, method, params })).json() as never
+
+it('an agent keeps to its own rules, budgets, keys and decisions', async () => {
+  const { w, tokens, a, b } = await setUp()
+  const paid = await a.send({ ...transfer('USDC', 'market', '2 USDC'), idempotencyKey: 'one' })
+  expect(paid).toMatchObject({ status: 'executed', agent: 'a', rules: ['a'] })
+  const other = await b.send({ ...transfer('USDC', 'market', '3 USDC'), idempotencyKey: 'one' })
+  expect(other).toMatchObject({ status: 'executed', agent: 'b' })
+  expect((await a.send({ ...transfer('USDC', 'market', '2 USDC'), idempotencyKey: 'one' })).id).toBe(paid.id)
+
+  const refused = await a.send(transfer('USDC', 'shop-b', '1 USDC'))
+  expect(refused).toMatchObject({ stage: 'policy', code: 'ARGUMENT_NOT_ALLOWED' })
+  expect(refused.reason).not.toContain('rule "b"')
+  expect((await a.send(transfer('USDC', 'market', '1 USDC'))).reason).toContain(
+    'to market under rule "a" by agent "a"',
+  )
+  expect((await b.send(transfer('USDC', 'shop-b', '2 USDC'))).reason).toContain('by agent "b"')
+  expect(await interlockOf(w.workspace, 'gone').send(transfer('USDC', 'market', '1 USDC'))).toMatchObject({
+    code: 'UNKNOWN_AGENT',
+  })
+
+  // A rule that is no agent's still makes its demand, and one agent's hold is no other's retry.
+  const [held, alsoHeld] = [
+    await a.send(transfer('USDC', 'big', '1 USDC')),
+    await b.send(transfer('USDC', 'big', '1 USDC')),
+  ]
+  expect([held, alsoHeld]).toMatchObject([
+    { status: 'held', agent: 'a' },
+    { status: 'held', agent: 'b' },
+  ])
+
+  await expect(a.decision(other.id)).rejects.toThrow('there is no decision')
+  expect((await call(w.url, tokens.a, 'wallet_getCallsStatus', other.id)).error.code).toBe(5730)
+  const status = await a.status()
+  expect(status.open.map(({ id }) => id)).toEqual([held.id])
+  expect(
+    status.budgets.filter(({ kind }) => kind === 'outflow').map(({ name, left }) => [name, left]),
+  ).toEqual([
+    ['USDC outflow in 24h', '5 USDC'],
+    ['USDC outflow by agent "a" in 24h', '2 USDC'],
+    ['USDC outflow to market under rule "a" by agent "a" in 24h', '0 USDC'],
+  ])
+  const agent = await connectAgent(httpTransport({ url: w.url, token: tokens.b as string }))
+  const { json } = await agent.call('get_policy')
+  expect(json).toMatchObject({ agent: 'b', rules: [{ name: 'b' }], invariants: { outflows: { length: 2 } } })
+  expect(json.agents).toBeUndefined()
+  expect(await w.decision(other.id)).toMatchObject({ agent: 'b' })
+  expect((await replayPolicy(w.gate)).changes).toEqual([])
+})
+
+it('what a spender draws counts toward the agent that granted it', LONG, async () => {
+  const { w, a } = await setUp()
+  expect(await a.send(approve('USDC', 'spender', '5 USDC'))).toMatchObject({ code: 'OUTFLOW_CAP' })
+  expect(await a.send(approve('USDC', 'spender', '3 USDC'))).toMatchObject({ status: 'executed' })
+  await chain.write(
+    usdc,
+    'transferFrom(address,address,uint256)',
+    [w.wallet.address, spender.address, 3_000_000n],
+    { from: spender.address },
+  )
+  expect(await a.send(transfer('USDC', 'shop-a', '2 USDC'))).toMatchObject({
+    code: 'OUTFLOW_CAP',
+    details: { used: '3000000' },
+  })
+})
+
+it('each role reaches its own routes and no other, until it is revoked', async () => {
+  const lines: unknown[] = []
+  const { w, tokens } = await setUp((...line) => lines.push(line))
+  const bearers = {
+    agent: tokens.a as string,
+    viewer: (await createToken(w.gate, 'grafana', 'viewer')).token,
+    approver: (await createToken(w.gate, 'finance', 'approver')).token,
+  }
+  const ping = { jsonrpc: '2.0', id: 1, method: 'eth_chainId' }
+  const routes = [
+    ['/rpc', 'agent', ping],
+    ['/mcp', 'agent', { ...ping, method: 'ping' }],
+    ['/metrics', 'viewer'],
+    ['/console/trail', 'viewer'],
+    ['/approvals/none', 'approver'],
+    ['/approvals/none', 'approver', { signature: '0x' }],
+  ] as const
+  for (const [path, role, body] of routes) {
+    const statusWith = async (token: string) => (await ask(w.url + path, token, body)).status
+    const own = await statusWith(w.token)
+    expect([401, 403]).not.toContain(own)
+    for (const [other, token] of Object.entries(bearers))
+      expect(await statusWith(token), `${other} ${path}`).toBe(other === role ? own : 403)
+    expect(await statusWith(`ilk_${'0'.repeat(64)}`)).toBe(401)
+  }
+  const inPath = async (token: string) =>
+    (await fetch(`${w.url}/rpc/${token}`, { method: 'POST', body: JSON.stringify(ping) })).status
+  expect([await inPath(bearers.agent), await inPath(w.token), await inPath(bearers.viewer)]).toEqual([
+    200, 200, 403,
+  ])
+  await revokeToken(w.gate, 'a')
+  expect(await inPath(bearers.agent)).toBe(401)
+  const kept = JSON.stringify([lines, await w.trail()])
+  for (const token of [w.token, ...Object.values(bearers)]) expect(kept).not.toContain(token)
+  await expect(createToken(w.gate, 'nobody', 'agent')).rejects.toThrow('names no agent')
+  await expect(createToken(w.gate, 'b', 'viewer')).rejects.toThrow('has a token')
+
+  const twin = await openWorkspace({ dir: w.dir, env: { ...w.env, INTERLOCK_TOKEN: undefined } })
+  await expect(serve([w.workspace, twin], { port: 0 }).finally(twin.close)).rejects.toThrow(
+    'same wallet and chain',
+  )
+})
+
+it(
+  'three agents race through two replicas, and none passes its own cap or the shared one',
+  LONG,
+  async () => {
+    const { w, tokens } = await setUp()
+    const replica = await openWorkspace({ dir: w.dir, env: { ...w.env, INTERLOCK_TOKEN: undefined } })
+    const second = await serve([replica], { port: 0 })
+    onTestFinished(() => second.close().finally(replica.close))
+    const urls = [w.url, second.url]
+    const clients = await Promise.all(
+      AGENTS.flatMap((name) =>
+        urls.map(async (url) => ({
+          name,
+          ...(await connectAgent(httpTransport({ url, token: tokens[name] as string }))),
+        })),
+      ),
+    )
+    const answers = await Promise.all(
+      clients.flatMap(({ name, call: use }, place) =>
+        [`shop-${name}`, 'market', `shop-${name}`, 'market', name === 'a' ? 'shop-b' : 'shop-a'].map(
+          async (to, index) => {
+            const args = { tokenAddress: 'USDC', to, amount: '1', idempotencyKey: `${place % 2}-${index}` }
+            return { name, isForeign: index === 4, ...(await use('transfer_erc20', args)).decision }
+          },
+        ),
+      ),
+    )
+    const paid = answers.filter(({ status }) => status === 'executed')
+    expect(paid).toHaveLength(10)
+    expect(await chain.balanceOf(usdc, w.wallet.address)).toBe(90_000_000n)
+    for (const name of AGENTS)
+      expect(paid.filter(({ agent }) => agent === name).length).toBeLessThanOrEqual(4)
+    for (const { name, agent, isForeign, stage } of answers)
+      expect([agent, stage === 'policy']).toEqual([name, isForeign])
+    for (const { name, call: use } of clients)
+      for (const { id, agent } of paid)
+        expect((await use('get_decision', { id })).isError).toBe(agent !== name)
+    await revokeToken(w.gate, 'c')
+    for (const url of urls) expect((await ask(`${url}/rpc`, tokens.c as string, {})).status).toBe(401)
+  },
+)
+
+it('a restore brings no revoked token back', LONG, async () => {
+  const { w, tokens } = await setUp()
+  const path = join(tempDir(), 'backup.db')
+  await backUp(w.workspace, path)
+  for (const token of Object.values(tokens)) expect(readFileSync(path).includes(token)).toBe(false)
+  await revokeToken(w.gate, 'a')
+  await restore(w.workspace, path)
+  expect((await ask(`${w.url}/rpc`, tokens.a as string, {})).status).toBe(401)
+  expect((await ask(`${w.url}/rpc`, tokens.b as string, {})).status).toBe(200)
+})
+
+it("the manual's example anchors, and makes and revokes tokens", LONG, async () => {
+  const everyday = everydayRules(usdc, chain.newAddress()).policy as { rules: object[] }
+  const w = await setUpWorkspace(chain)
+  const [agents, caps] = examplesOf('callers', 'json').map((code) => JSON.parse(code))
+  const rules = [...everyday.rules, JSON.parse(examplesOf('x402', 'json')[0] as string)]
+  w.write({ policy: { ...everyday, rules, ...agents }, invariants: caps })
+  const run = (line: string) =>
+    runCli(line.split(' ').slice(1), { dir: w.dir, env: { ...w.env, INTERLOCK_OWNER_KEY: w.owner.key } })
+  for (const line of String(examplesOf('callers', 'sh')[0]).trim().split('\n'))
+    expect(await run(line)).toMatchObject({ code: 0 })
+  expect((await run('interlock token list --json')).json).toMatchObject({
+    tokens: [{ name: 'payroll', role: 'agent' }],
+  })
+  expect((await run('interlock token create shopper --role agent --json')).json.token).toMatch(/^ilk_/)
+  expect(await run('interlock mcp --agent nobody')).toMatchObject({ code: 2 })
+})
+
+describe('the queue', () => {
+  it('lets a second agent in ahead of a flood', async () => {
+    const gate = { rpc: { perSecond: () => 2 }, settings: { waitMs: 20_000 } } as Gate
+    const stop = new AbortController()
+    const order: string[] = []
+    const join = (agent: string) =>
+      waitInLine(gate, 'action', { agent, signal: stop.signal }).then(
+        (leave) => order.push(agent) && leave,
+        () => order.push(`${agent} is turned away`) && undefined,
+      )
+    const [first] = Array.from({ length: 5 }, () => join('flood'))
+    const quiet = join('quiet')
+    ;((await first) as () => void)()
+    await quiet
+    stop.abort()
+    expect(order.slice(0, 4)).toEqual(['flood', 'flood', 'flood is turned away', 'quiet'])
+  })
+})

@@ -1,0 +1,137 @@
+import { createECDH } from 'node:crypto'
+import { once } from 'node:events'
+import { symlinkSync, writeFileSync } from 'node:fs'
+import { createServer } from 'node:http'
+import type { AddressInfo } from 'node:net'
+import { join, resolve } from 'node:path'
+import { json } from 'node:stream/consumers'
+import { type Hex, toBytes, toHex, verifyMessage } from 'viem'
+import { sign } from 'viem/accounts'
+import { expect, it, onTestFinished } from 'vitest'
+import { createInterlock, type Decision } from '../../../orchestrator/index.ts'
+import { setConfig } from '../../../orchestrator/workspace/index.ts'
+import { runCli } from '../../support/cli.ts'
+import { examplesOf } from '../../support/examples.ts'
+import { LONG } from '../../support/long.ts'
+import { setUpWorkspace, useChain } from '../../support/workspace.ts'
+
+const ORDER = 0xfffffffffffffffffffffffffffffffebaaedce6af48a03bbfd25e8cd0364141n
+const chain = await useChain()
+const treasury = chain.newAddress()
+const pay = { to: treasury, value: '0.001 ETH' }
+const w = await setUpWorkspace(chain, {
+  policy: {
+    rules: [
+      { name: 'pay', to: [treasury], maxValue: '1 ETH' },
+      { name: 'hello', sign: 'message', startsWith: 'Hello' },
+    ],
+  },
+  invariants: { outflows: [{ asset: 'ETH', max: '1 ETH' }] },
+})
+symlinkSync(resolve('node_modules'), join(w.dir, 'node_modules'))
+let modules = 0
+
+function useModule(code = ''): void {
+  const module = `./signer-${modules++}.mjs`
+  writeFileSync(join(w.dir, module), code)
+  setConfig(w.dir, 'signer', { module })
+}
+
+type Asked = { Message?: string; parameters?: { payload: Hex } }
+
+/** Stands in for a vendor's service, on loopback. */
+async function standIn(answer: (body: Asked) => Promise<object>): Promise<string> {
+  const server = createServer(async (request, response) =>
+    response.end(JSON.stringify(await answer((await json(request)) as Asked))),
+  )
+  await once(server.listen(0, '127.0.0.1'), 'listening')
+  onTestFinished(() => server.close().closeAllConnections())
+  return `http://127.0.0.1:${(server.address() as AddressInfo).port}`
+}
+
+async function expectToSign(env: Record<string, string>): Promise<void> {
+  const send = async (action: object) =>
+    (
+      await runCli<Decision>(['send', '-', '--json'], {
+        dir: w.dir,
+        env: { ...w.env, INTERLOCK_WALLET_KEY: undefined, ...env },
+        input: JSON.stringify(action),
+      })
+    ).json
+  expect(await send(pay)).toMatchObject({ status: 'executed' })
+  const { signature = '0x' } = await send({ message: 'Hello' })
+  expect(await verifyMessage({ address: w.wallet.address, message: 'Hello', signature })).toBe(true)
+}
+
+it('the manual’s AWS KMS module signs against a stand-in that gives the higher s', LONG, async () => {
+  const base64 = (bytes: Uint8Array): string => Buffer.from(bytes).toString('base64')
+  const url = await standIn(async ({ Message }) => {
+    if (!Message)
+      return {
+        PublicKey: base64(
+          toBytes(`0x3056301006072a8648ce3d020106052b8104000a034200${w.wallet.account.publicKey.slice(2)}`),
+        ),
+      }
+    const { r, s } = await sign({ hash: toHex(Buffer.from(Message, 'base64')), privateKey: w.wallet.key })
+    const integer = (value: bigint): number[] => {
+      const digits = [...toBytes(value)]
+      const bytes = (digits[0] ?? 0) >= 0x80 ? [0, ...digits] : digits
+      return [2, bytes.length, ...bytes]
+    }
+    const both = [...integer(BigInt(r)), ...integer(ORDER - BigInt(s))]
+    return { Signature: base64(Uint8Array.from([0x30, both.length, ...both])) }
+  })
+  useModule(examplesOf('signers', 'js', 'AWS KMS')[0])
+  const credentials = {
+    AWS_ACCESS_KEY_ID: 'stand-in',
+    AWS_SECRET_ACCESS_KEY: 'stand-in',
+    AWS_EC2_METADATA_DISABLED: 'true',
+  }
+  await expectToSign({ ...credentials, AWS_REGION: 'us-east-1', AWS_ENDPOINT_URL: url, KMS_KEY_ID: 'wallet' })
+})
+
+it('the manual’s Turnkey module signs against a stand-in', LONG, async () => {
+  const url = await standIn(async ({ parameters }) => {
+    const { r, s, yParity } = await sign({ hash: parameters?.payload as Hex, privateKey: w.wallet.key })
+    const signRawPayloadResult = { r: r.slice(2), s: s.slice(2), v: `0${yParity}` }
+    return { activity: { status: 'ACTIVITY_STATUS_COMPLETED', result: { signRawPayloadResult } } }
+  })
+  const apiKey = createECDH('prime256v1')
+  useModule(examplesOf('signers', 'js', 'Turnkey')[0])
+  await expectToSign({
+    TURNKEY_BASE_URL: url,
+    TURNKEY_API_PUBLIC_KEY: apiKey.generateKeys('hex', 'compressed'),
+    TURNKEY_API_PRIVATE_KEY: apiKey.getPrivateKey('hex').padStart(64, '0'),
+    TURNKEY_ORGANIZATION_ID: 'stand-in',
+    TURNKEY_ADDRESS: w.wallet.address,
+  })
+})
+
+async function sendWith(code: string): Promise<Decision> {
+  useModule(code)
+  const interlock = await createInterlock({ dir: w.dir, env: { ...w.env, KMS_SECRET: 'hunter2-hunter2' } })
+  return interlock.send(pay).finally(interlock.close)
+}
+
+const accountThat = (signs: string, address: string = w.wallet.address): string =>
+  `export default ({ env }) => { const sign = () => { ${signs} }; return { address: '${address}', signTransaction: sign, signMessage: sign, signTypedData: sign } }`
+
+it('a signer that fails is a refusal that holds no secret, and one that is wrong is bad input', async () => {
+  const nonce = await chain.nonce(w.wallet.address)
+  const failed = await sendWith(accountThat("throw new Error('denied for ' + env.KMS_SECRET)"))
+  expect(failed).toMatchObject({ code: 'SIGNER_FAILED', retryable: true, transactions: [] })
+  expect(failed.reason).toContain('denied for <KMS_SECRET>')
+  await expect(sendWith(accountThat('', treasury))).rejects.toThrow('signer.module: gives the account')
+  await expect(sendWith('export default 1')).rejects.toThrow('no viem account')
+  await expect(sendWith('export default ({ env }) => { throw new Error(env.KMS_SECRET) }')).rejects.toThrow(
+    'gave no account: <KMS_SECRET>',
+  )
+  expect(await chain.nonce(w.wallet.address)).toBe(nonce)
+})
+
+it('a signer that never answers is a refusal', { ...LONG, timeout: 90_000 }, async () => {
+  expect(await sendWith(accountThat('return new Promise(() => {})'))).toMatchObject({
+    code: 'SIGNER_TIMEOUT',
+    transactions: [],
+  })
+})
