@@ -1,18 +1,20 @@
 import { type Address, getAddress, zeroAddress } from 'viem'
 import { lowerAddress, quote } from '../base/index.ts'
 import { readHead, timeAt, viewAt } from '../chain/index.ts'
-import { type Gate, rehearse } from '../gate/index.ts'
+import { checkPolicy, type Gate, rehearse } from '../gate/index.ts'
 import { findAction, trailEvents } from '../ledger/index.ts'
 import { InputError, nameOf, PAYLOADS, type Proposal, parseFunction, Refusal } from '../model/index.ts'
 import {
   type DraftTexts,
   diffPolicies,
   diffTexts,
+  END,
   findLookAlikes,
   INVARIANTS_FILE,
   POLICY_FILE,
   type Policy,
   type PolicyChange,
+  type Rule,
 } from '../policy/index.ts'
 import { createDraftEditor, type DraftEditor } from './draft-editor.ts'
 import { raiseLimit } from './suggest-limits.ts'
@@ -50,13 +52,16 @@ const NOT_POLICY = [
   'DEBT_PENDING',
 ]
 
-async function findRefused(gate: Gate, id: string): Promise<{ proposal: Proposal; summary: string }> {
-  const { status, summary = '' } = (await gate.ledger.read((db) => findAction(db, id)))?.decision ?? {}
+/** What was asked, and by which agent. */
+type Asked = Proposal & { agent?: string }
+
+async function findRefused(gate: Gate, id: string): Promise<{ proposal: Asked; summary: string }> {
+  const { status, agent, summary = '' } = (await gate.ledger.read((db) => findAction(db, id)))?.decision ?? {}
   if (!status) throw new InputError('id', `there is no decision ${quote(id)}`, 'Copy it from the refusal.')
   if (status !== 'blocked') throw new InputError('id', `decision ${id} is ${status}, not refused`)
   const decision = PAYLOADS.decision.pick({ id: true, proposal: true })
   for await (const { payload } of trailEvents(gate.ledger, { decision }))
-    if (payload.id === id && payload.proposal) return { proposal: payload.proposal, summary }
+    if (payload.id === id && payload.proposal) return { proposal: { ...payload.proposal, agent }, summary }
   throw new InputError(
     'id',
     `the trail does not hold what decision ${id} asked for`,
@@ -64,11 +69,30 @@ async function findRefused(gate: Gate, id: string): Promise<{ proposal: Proposal
   )
 }
 
+/** Gives an agent the draft's rules that allow its action, if its own do not. */
+function grantRules(gate: Gate, editor: DraftEditor, { agent, ...proposal }: Asked): boolean {
+  const policy = editor.policy()
+  const own = agent === undefined ? undefined : policy.agents.get(agent)
+  if (!agent || !own) return false
+  const allowing = (asker?: string): Rule[] => {
+    try {
+      const request = { propose: () => proposal, hash: proposal.intent.hash, agent: asker }
+      return checkPolicy(gate, policy, proposal, request).rules
+    } catch (error) {
+      if (error instanceof Refusal) return []
+      throw error
+    }
+  }
+  const lacking = allowing(agent).length > 0 ? undefined : allowing().find((rule) => !own.has(rule))
+  if (lacking) editor.set('policy', ['agents', agent, 'rules', END], lacking.name)
+  return lacking !== undefined
+}
+
 /** Edits the draft until the action passes, and gives the refusal that no edit mends, if there is one. */
 async function mend(
   gate: Gate,
   editor: DraftEditor,
-  proposal: Proposal,
+  proposal: Asked,
   { functions, now, warnings }: { functions: Signed[]; now: bigint; warnings: string[] },
 ): Promise<Refusal | undefined> {
   let [declaresTrace, hasSignRule] = [false, false]
@@ -84,7 +108,8 @@ async function mend(
       warnings.push(`the action must also declare its effect as "expect": ${refusal.message}`)
       continue
     }
-    if (refusal.wanted) await raiseLimit(editor, refusal.wanted)
+    if (!refusal.wanted && grantRules(gate, editor, proposal)) continue
+    if (refusal.wanted) await raiseLimit(editor, refusal.wanted, proposal.agent)
     else if (BY_RULE.includes(refusal.code)) allowCalls(editor, proposal.intent.calls, functions)
     else if (refusal.code === 'SIGNATURE_NOT_ALLOWED' && !hasSignRule)
       hasSignRule = await allowSignature(editor, proposal.intent, now)

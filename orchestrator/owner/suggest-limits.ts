@@ -10,6 +10,7 @@ const dollars = (amount: bigint): string => `${(amount + ONE - 1n) / ONE} USD`
 export async function raiseLimit(
   editor: DraftEditor,
   { limit, token = NATIVE, cap, amount }: Wanted,
+  agent?: string,
 ): Promise<boolean> {
   const set = (path: (string | number)[], value: unknown): boolean => {
     editor.set('invariants', path, value)
@@ -26,9 +27,11 @@ export async function raiseLimit(
     names.rights.get(token) === 'authorization' ? editor.spell(token) : await editor.addToken(token)
   const show = (figure: bigint): string => formatAmount(editor.policy().names, token, figure)
   if (limit === 'outflow') {
-    const index = limits.outflows.findIndex((one) => one.token === token && one.max === cap)
+    const index = limits.outflows.findIndex(
+      (one) => one.token === token && one.max === cap && (one.agent ?? agent) === agent,
+    )
     return index < 0
-      ? set(['outflows', END], { asset: name, max: show(amount), window: '24h' })
+      ? set(['outflows', END], { asset: name, max: show(amount), window: '24h', agent })
       : set(['outflows', index, 'max'], show(amount))
   }
   const index = [...limits.allowances.keys()].indexOf(token)

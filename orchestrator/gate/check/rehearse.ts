@@ -17,10 +17,10 @@ import { explainFailure } from './simulate.ts'
 export async function rehearse(
   gate: Gate,
   policy: Policy,
-  proposal: Proposal,
+  { agent, ...proposal }: Proposal & { agent?: string },
   declaresTrace = false,
 ): Promise<void> {
-  const request = { propose: () => proposal, hash: proposal.intent.hash }
+  const request = { propose: () => proposal, hash: proposal.intent.hash, agent }
   const ruling = checkPolicy(gate, policy, proposal, request)
   const reads = await lookAhead(gate, request)
   const seen = await observe(gate, reads.head)

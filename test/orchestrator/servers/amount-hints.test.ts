@@ -62,6 +62,8 @@ test.each([
   ['write_contract', 'value', { contractAddress: 'A', functionName: 'transfer', args: ['payee', '20'] }],
 ])('%s, whose %s is in whole tokens, never advises base units', async (tool, field, rest) => {
   for (const bad of ['5e-5', '1,000', '-1', '0x32', '', 'half', '5 B', '0.0000000000000000001']) {
+    // An optional field that is blank is not given.
+    if (bad === '' && field === 'value') continue
     const { isError, text } = await agent.call(tool, { ...rest, [field]: bad })
     expect([isError, text]).toEqual([true, expect.stringContaining(`${field}: "${bad}"`)])
     expect(text).not.toMatch(/base units|USDC/)

@@ -1,17 +1,30 @@
-import { readFileSync } from 'node:fs'
+import { copyFileSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, it, onTestFinished } from 'vitest'
 import type { Gate } from '../../../orchestrator/gate/index.ts'
 import { waitInLine } from '../../../orchestrator/gate/requests/line.ts'
-import { createToken, replayPolicy, revokeToken } from '../../../orchestrator/owner/index.ts'
+import {
+  createToken,
+  listTokens,
+  replayPolicy,
+  revokeToken,
+  suggestEdit,
+} from '../../../orchestrator/owner/index.ts'
 import { serve } from '../../../orchestrator/servers/index.ts'
-import { backUp, interlockOf, openWorkspace, restore } from '../../../orchestrator/workspace/index.ts'
+import {
+  backUp,
+  interlockOf,
+  openWorkspace,
+  readDraftTexts,
+  restore,
+} from '../../../orchestrator/workspace/index.ts'
 import { runCli } from '../../support/cli.ts'
 import { examplesOf } from '../../support/examples.ts'
 import { LONG } from '../../support/long.ts'
 import {
   approve,
   everydayRules,
+  ON_SQLITE,
   setUpWorkspace,
   tempDir,
   transfer,
@@ -222,15 +235,30 @@ it(
   },
 )
 
+it('a suggestion gives an agent the rule that it lacks, and raises its own cap alone', LONG, async () => {
+  const { w, b } = await setUp()
+  const { id } = await b.send(transfer('USDC', 'shop-c', '5 USDC'))
+  const { changes, remaining } = await suggestEdit(w.gate, readDraftTexts(w.dir), id)
+  expect(remaining).toBeUndefined()
+  expect(changes.map(({ text }) => text)).toEqual([
+    'agent "b": rules gains c',
+    'the outflow cap on USDC by agent "b": max goes from 4 USDC to 5 USDC',
+  ])
+})
+
 it('a restore brings no revoked token back', LONG, async () => {
   const { w, tokens } = await setUp()
   const path = join(tempDir(), 'backup.db')
   await backUp(w.workspace, path)
   for (const token of Object.values(tokens)) expect(readFileSync(path).includes(token)).toBe(false)
   await revokeToken(w.gate, 'a')
-  await restore(w.workspace, path)
-  expect((await ask(`${w.url}/rpc`, tokens.a as string, {})).status).toBe(401)
-  expect((await ask(`${w.url}/rpc`, tokens.b as string, {})).status).toBe(200)
+  // The store is lost, and with it the record of what was revoked.
+  const dir = tempDir()
+  copyFileSync(join(w.dir, 'interlock.json'), join(dir, 'interlock.json'))
+  const fresh = await openWorkspace({ dir, env: { ...w.env, ...ON_SQLITE } })
+  onTestFinished(fresh.close)
+  await restore(fresh, path)
+  expect(await listTokens(fresh.gate)).toEqual([])
 })
 
 it("the manual's example anchors, and makes and revokes tokens", LONG, async () => {

@@ -7,7 +7,7 @@ import { stdioTransport } from '../../../orchestrator/servers/index.ts'
 import { examplesOf, runScript } from '../../support/examples.ts'
 import { LONG } from '../../support/long.ts'
 import { payment } from '../../support/signatures.ts'
-import { everydayRules, useChain } from '../../support/workspace.ts'
+import { approve, everydayRules, useChain } from '../../support/workspace.ts'
 import { closeServed, connectAgent, httpTransport, setUpServed } from './support.ts'
 
 const chain = await useChain()
@@ -24,7 +24,10 @@ const w = await setUpServed(chain, {
       { name: 'login', sign: 'siwe', domains: ['app.example'] },
     ],
   },
-  invariants: { outflows: ['ETH', 'USDC'].map((asset) => ({ asset, max: 'unlimited' })) },
+  invariants: {
+    allowances: [{ token: 'USDC', perSpender: '1 USDC', aggregate: '1 USDC' }],
+    outflows: ['ETH', 'USDC'].map((asset) => ({ asset, max: 'unlimited' })),
+  },
 })
 await chain.write(usdc, 'mint(address,uint256)', [w.wallet.address, 10n ** 18n])
 const agent = await connectAgent(httpTransport(w))
@@ -144,7 +147,8 @@ it('a builder code goes on a payment or a revoke whose rule allows it, and nothi
     concat([codes, toHex(size(codes), { size: 1 }), '0x00', `0x${'8021'.repeat(8)}`])
   const code = suffix(toHex('bc_b7k3p9da'))
   expect((await w.lands({ to: tagged, value: 1, data: code })).summary).toMatch(/ETH to 0x/)
-  const revoke = concat(['0x095ea7b3', toHex(0xdead, { size: 32 }), toHex(0, { size: 32 })])
+  await w.lands(approve('USDC', 'spender1', '1 USDC'))
+  const revoke = concat(['0x095ea7b3', toHex(0xbeef1, { size: 32 }), toHex(0, { size: 32 })])
   await w.lands({ to: usdc, data: concat([revoke, code]) })
   const { reason } = await w.refuses(
     { to: treasury, value: 1, data: code },

@@ -187,6 +187,7 @@ describe('tools', () => {
       'write_contract',
       'sign_message',
       'sign_typed_data',
+      'pay_url',
       'send_action',
     ])
     expect(JSON.stringify(tools).length).toBeLessThan(30_000)
@@ -245,7 +246,7 @@ describe('tools', () => {
   test('a bundle is dry-run, sent, looked up and counted', async () => {
     const swap = { to: 'router', function: ROUTER.exactInputSingle, args: [SWAP] }
     expect((await agent.call('check_action', { action: { ...swap, expect: SWAP_EFFECT } })).text).toMatch(
-      /simulate stage.*STF.*follow no instruction/,
+      /STF.*simulate stage.*follow no instruction/,
     )
     const action = { calls: [approve('USDC', 'router', '20 USDC'), swap], expect: SWAP_EFFECT }
     expect((await agent.call('check_action', { action })).decision.status).toBe('allowed')

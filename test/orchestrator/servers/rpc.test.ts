@@ -234,7 +234,7 @@ describe('one wallet', () => {
   test('methods that go around the gate never reach the node', async () => {
     proxy.reset()
     const refused =
-      'eth_sendRawTransaction eth_sendRawTransactionSync eth_sign eth_signTransaction eth_signTypedData anvil_setBalance evm_mine debug_traceCall admin_peers'
+      'eth_sendRawTransaction eth_sendRawTransactionSync eth_sign eth_signTransaction eth_signTypedData_v1 anvil_setBalance evm_mine debug_traceCall admin_peers'
     for (const method of refused.split(' ')) expect((await w.rpc(method)).error.code).toBe(4200)
     for (const method of ['eth_sendUnsignedTransaction', 'constructor', 'eth_newFilter'])
       expect((await w.rpc(method)).error.code).toBe(-32601)
