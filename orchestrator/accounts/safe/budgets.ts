@@ -27,9 +27,9 @@ export type ModuleBudget = {
   longer?: Address
 }
 
-/** Whether a cap can be one of the module's budgets. */
-export function isForModule(names: Names, { token, max }: OutflowCap): boolean {
-  return max !== UNLIMITED && ['native', 'erc20'].includes(names.tokens.get(token)?.standard ?? '')
+/** Whether a cap can be one of the module's budgets. The chain does not see which agent asked. */
+export function isForModule(names: Names, { token, max, agent }: OutflowCap): boolean {
+  return !agent && max !== UNLIMITED && ['native', 'erc20'].includes(names.tokens.get(token)?.standard ?? '')
 }
 
 function nameFor(names: Names, { token, to, perRecipient, rule, window }: OutflowCap): string {

@@ -1,5 +1,5 @@
 import { type Address, concat, type Hex, keccak256, toHex, zeroAddress } from 'viem'
-import { InputError, NATIVE, nameOf, PERMIT2, UNLIMITED } from '../../model/index.ts'
+import { type Fn, InputError, NATIVE, nameOf, PERMIT2, UNLIMITED } from '../../model/index.ts'
 import {
   capCovers,
   INVARIANTS_FILE,
@@ -156,7 +156,6 @@ function leavesAt(job: Job, to: Address | undefined, demands: Demands): Leaf[] {
     policy.limits.outflows.some((cap) => cap.max === UNLIMITED && capCovers(cap, token, to, rule))
   if (kind === 'Other') assertCapped(tokens.filter(needsNoCap), to)
 
-  const size = rule.fn ? fixedSize(rule.fn.abi.inputs) : 0n
   const leaf: Leaf = {
     rule: rule.name,
     parties,
@@ -164,7 +163,7 @@ function leavesAt(job: Job, to: Address | undefined, demands: Demands): Leaf[] {
     to: to ?? zeroAddress,
     selector: rule.fn?.selector ?? NO_SELECTOR,
     maxValue: rule.maxValue,
-    maxSize: size === undefined ? UNLIMITED : size + BigInt(rule.attributionTag ? MAX_TAG_BYTES : 0),
+    maxSize: rule.fn ? maxSizeOf(rule.fn, rule) : 0n,
     ranges: rangesOf(demands),
     tokens,
     budgets,
@@ -265,6 +264,12 @@ function revokeForms({ names }: Policy, to: Address): (typeof REVOKE_FORMS)['erc
 }
 
 /** Only a contract that the policy knows is called, since another may give these functions any meaning. */
+/** The longest calldata that a rule allows for a function. */
+function maxSizeOf({ abi }: Fn, { attributionTag }: Rule): bigint {
+  const size = fixedSize(abi.inputs)
+  return size === undefined ? UNLIMITED : size + BigInt(attributionTag ? MAX_TAG_BYTES : 0)
+}
+
 function revokeLeaves({ policy, rule }: Job): Leaf[] {
   const { tokens, rights } = policy.names
   const targets = [...(rule.targets ?? new Set([PERMIT2, ...tokens.keys(), ...rights.keys()]))].sort()
@@ -276,7 +281,7 @@ function revokeLeaves({ policy, rule }: Job): Leaf[] {
         to,
         selector: fn.selector,
         maxValue: 0n,
-        maxSize: fixedSize(fn.abi.inputs) ?? UNLIMITED,
+        maxSize: maxSizeOf(fn, rule),
         ranges: zero === undefined ? [] : [{ path: argumentPath(zero), min: 0n, max: 0n }],
         tokens: [],
         budgets: [],

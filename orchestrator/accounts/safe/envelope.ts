@@ -1,7 +1,7 @@
 import { type AbiFunction, type Address, decodeFunctionData, encodeFunctionData, getAbiItem } from 'viem'
 import { safeModuleAbi } from '../../../generated/contracts.ts'
 import { lowerAddress } from '../../base/index.ts'
-import { type Call, nameOf, Refusal, wordAt } from '../../model/index.ts'
+import { type Call, isBuilderCode, nameOf, Refusal, wordAt } from '../../model/index.ts'
 import type { Match, Policy } from '../../policy/index.ts'
 import { CHARGED_FUNCTIONS, innerCalls, TRANSFER } from '../../protocols/index.ts'
 import { compileForModule } from './compile.ts'
@@ -21,6 +21,14 @@ export function carry(policy: Policy, { call, rules }: Pick<Match, 'call' | 'rul
   const find = (data: Call['data'], isInner: boolean): Leaf => {
     const leaf = own.find((one) => (one.kind === 'Inner') === isInner && allows(one, { ...call, data }))
     if (leaf) return leaf
+    if (isBuilderCode(data))
+      throw new Refusal(
+        'MODULE_WOULD_REFUSE',
+        "the Safe's module sends ETH with no calldata, so with no builder code",
+        {
+          hint: 'Send it without one.',
+        },
+      )
     const why = isInner
       ? 'moves or approves a token inside a multicall'
       : `is to ${nameOf(policy.names, call.to)}, on which it knows no such revoke`

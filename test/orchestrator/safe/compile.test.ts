@@ -187,3 +187,18 @@ it('a batch file has the shape that the Transaction Builder imports', () => {
     transactions: [{ to: expect.stringMatching(/abc000$/i), value: '0', data: '0x12' }],
   })
 })
+
+it('holds no agent’s cap against the others, and lets a plain transfer carry no calldata', () => {
+  const rules = [pay(['ann']), { name: 'eth', to: ['ann'], maxValue: '1', attributionTag: true }]
+  const outflows = [DAILY, { asset: 'ETH', max: '1 ETH' }]
+  const withAgent = compilePolicy(
+    {
+      policy: { version: 1, chainId: 1, ...NAMES, rules, agents: { a: { rules: ['pay'] } } },
+      invariants: { version: 1, outflows: [...outflows, { ...DAILY, max: '1 USDC', agent: 'a' }] },
+    },
+    SAFE,
+  )
+  const { leaves } = compileForModule(withAgent)
+  expect(leaves).toEqual(compileForModule(policyOf(rules, outflows)).leaves)
+  expect(leaves.find(({ rule }) => rule === 'eth')?.maxSize).toBe(0n)
+})
