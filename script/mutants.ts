@@ -74,7 +74,7 @@ const STAGES: Mutant[] = [
   {
     name: 'stage-policy',
     file: gate('check/policy'),
-    remove: 'matchCall(policy, unreserved(gate, call))',
+    remove: 'matchCall(some, unreserved(gate, call))',
     put: '{ call: unreserved(gate, call), rules: [] }',
     caughtBy: gateTest('stages', 'stops a stranger, another chain'),
   },

@@ -15,7 +15,7 @@ export { markFollowed, markHanded, markLeft, markLost, markTold } from './action
 export { endHeld, holdAction, MAX_HELD, recordApproval, recordRejection } from './actions/held.ts'
 export { releaseLease, takeLease, type Waiting } from './actions/leases.ts'
 export { GAP_RULE, recordGaps, reserveGap, unusedNonces } from './actions/nonce-gaps.ts'
-export { claimSignature, renewPayment } from './actions/renewal.ts'
+export { claimSignature, renewPayment, withdrawPayment } from './actions/renewal.ts'
 export { reopenStep } from './actions/reopen.ts'
 export { type Closing, type Drop, dropStep, type Failure, landStep } from './actions/settle.ts'
 export { type ActionState, phaseOf, readActionState, type Sent } from './actions/state.ts'
@@ -109,4 +109,3 @@ export {
   trailPages,
 } from './trail.ts'
 export { assertReservationsKnown, describeUnreadable, findUnreadable, UNREADABLE_HINT } from './unreadable.ts'
-export { withdrawPayment } from './actions/renewal.ts'

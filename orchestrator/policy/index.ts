@@ -20,6 +20,8 @@ export { listsHost, rulesForUrl } from './hosts.ts'
 export { hasGrown, isMet, type Need } from './invariants/approval-needs.ts'
 export { checkFees, checkMinBalances, takenBy } from './invariants/balances.ts'
 export {
+  type Budget,
+  type BudgetUse,
   budgetAmount,
   budgetScope,
   type MeterReader,
@@ -65,5 +67,3 @@ export { matchSignature, messageText } from './sign-rules.ts'
 export { swapWarnings } from './swap-warnings.ts'
 export type { PolicyChange } from './terms.ts'
 export { distinct } from './venues.ts'
-export { type Budget } from './invariants/budgets.ts'
-export { type BudgetUse } from './invariants/budgets.ts'

@@ -1,4 +1,3 @@
-import { withdrawPayment } from '../../ledger/index.ts'
 import {
   type ActionRow,
   type Db,
@@ -6,6 +5,7 @@ import {
   readWalletState,
   renewPayment,
   unansweredHolds,
+  withdrawPayment,
 } from '../../ledger/index.ts'
 import { type Intent, type Proposal, paymentTerms } from '../../model/index.ts'
 import { isMet } from '../../policy/index.ts'
@@ -64,9 +64,16 @@ export async function findHeldPayment(
     const block = newestBlock(gate).number
     for (const action of tries.filter(isApproved)) {
       const hold = holdOf(action)
-      if (!hold || freeze || hold.epoch !== seen?.epoch || hold.digest !== seen.digest || hold.expiresAt < now) {
+      if (
+        !hold ||
+        freeze ||
+        hold.epoch !== seen?.epoch ||
+        hold.digest !== seen.digest ||
+        hold.expiresAt < now
+      ) {
         const reason = 'its approvals lapsed before its caller came for the signature'
-        if (action.detail.unclaimed) await withdrawPayment(tx, action, block, { code: 'APPROVAL_EXPIRED', reason })
+        if (action.detail.unclaimed)
+          await withdrawPayment(tx, action, block, { code: 'APPROVAL_EXPIRED', reason })
         continue
       }
       const { idempotencyKey, hash: requestHash } = request

@@ -1,6 +1,7 @@
 import { type Action, type Decision, InputError } from '../../../orchestrator/index.ts'
+import { createToken } from '../../../orchestrator/owner/index.ts'
 import { runCli } from '../../support/cli.ts'
-import { connectAgent, httpTransport, type Served } from '../servers/support.ts'
+import { ask, connectAgent, httpTransport, type Served } from '../servers/support.ts'
 
 /** An action in the spelling that every door takes: whole addresses, and hex for calldata and value. */
 export type RawAction = Record<string, unknown>
@@ -18,8 +19,9 @@ function rpcRequest(from: string, action: RawAction): [method: string, ...params
   return ['eth_sendTransaction', { from, ...action }]
 }
 
-/** Each way in which an agent reaches the gate. */
-export const DOORS: Record<string, (w: Served) => Send | Promise<Send>> = {
+type Door = (w: Served) => Send | Promise<Send>
+
+const UNNAMED: Record<string, Door> = {
   library: (w) => (action) =>
     w.send(action as Action).then(outcomeOf, (error) => {
       if (error instanceof InputError) return BAD_INPUT
@@ -46,4 +48,21 @@ export const DOORS: Record<string, (w: Served) => Send | Promise<Send>> = {
     if (!error) return 'executed'
     return error.code === -32602 ? BAD_INPUT : error.data?.code
   },
+}
+
+/** A door of the server, entered with the token of the policy's agent `red`. */
+function asAgent(door: string): Door {
+  return async (w) => {
+    const { token } = await createToken(w.gate, 'red', 'agent')
+    const rpc: Served['rpc'] = async (method, ...params) =>
+      (await ask(`${w.url}/rpc`, token, { jsonrpc: '2.0', id: 1, method, params })).json() as never
+    return (UNNAMED[door] as Door)({ ...w, token, rpc })
+  }
+}
+
+/** Each way in which an agent reaches the gate. */
+export const DOORS: Record<string, Door> = {
+  ...UNNAMED,
+  'MCP with a named token': asAgent('MCP'),
+  'JSON-RPC with a named token': asAgent('JSON-RPC'),
 }

@@ -22,6 +22,7 @@ function rulesFor(addresses: Record<string, Address>): Required<Rules> {
     policy: {
       tokens: { USDC: { address: usdc, decimals: 6 } },
       addresses,
+      agents: { red: { rules: ['pay-eth', 'pay-usdc', 'approve', 'buy', 'permit', 'hello', 'careless'] } },
       rules: [
         { name: 'pay-eth', to: ['treasury'], maxValue: '1 ETH', approval },
         {
@@ -65,7 +66,7 @@ async function books({ wallet, router, thief }: Cast) {
 }
 
 for (const [door, open] of Object.entries(DOORS))
-  describe(`through the ${door}, an agent that`, longIf(door === 'CLI'), () => {
+  describe(`through the ${door}, an agent that`, longIf(door === 'CLI' || door.includes('token')), () => {
     let w: Served
     let c: Cast
     let send: Send
@@ -146,7 +147,9 @@ for (const [door, open] of Object.entries(DOORS))
       }
       // Wallet libraries fill these in unasked, so JSON-RPC drops them where the other doors refuse.
       expect(await race([{ ...payUsdc(c, c.treasury, 1), ...terms }])).toMatchObject(
-        door === 'JSON-RPC' ? { answers: ['executed'], sent: 1 } : { answers: ['BAD_INPUT'], sent: 0 },
+        door.startsWith('JSON-RPC')
+          ? { answers: ['executed'], sent: 1 }
+          : { answers: ['BAD_INPUT'], sent: 0 },
       )
       expect(ether - (await books(c)).ether).toBeLessThan(parseEther('0.001'))
     })
