@@ -211,8 +211,7 @@ function meaningOf(job: Job, to: Address | undefined, demands: Demands): Meaning
       BY_OWNERS,
     )
   // A loan or a position can be paid out without ever passing through the Safe's balance.
-  const isVenue = known && !names.tokens.has(to)
-  const [open] = isVenue ? openRecipients(rule).filter((name) => !name.startsWith('onBehalf')) : []
+  const open = known && !names.tokens.has(to) ? openReceiver(rule, known) : undefined
   if (open)
     throw new Unbounded(
       `lets ${rule.fn.abi.name} pay anyone, from funds that the module may not see`,
@@ -240,7 +239,15 @@ function measuredTokens({ names }: Policy): Address[] {
     .sort()
 }
 
-function mayNameOthers({ fn, conditions }: Rule, wallet: Address): boolean {
+/** The argument by which a known function may pay anyone, as the rule writes it. The rule's own names prove nothing. */
+function openReceiver(rule: Rule, known: Fn): string | undefined {
+  const open = openRecipients({ ...rule, fn: known }).find((name) => !name.startsWith('onBehalf'))
+  const index = known.abi.inputs.findIndex(({ name }) => name === open)
+  return open && (index < 0 ? open : rule.fn?.abi.inputs[index]?.name || String(index))
+}
+
+/** Whether a rule's arguments can hold an address other than the wallet's. */
+export function mayNameOthers({ fn, conditions }: Rule, wallet: Address): boolean {
   const isOnlyWallet = (argument: number): boolean =>
     conditions.some(
       ({ steps: [first, ...rest], oneOf }) =>

@@ -95,6 +95,20 @@ describe('what cannot be bounded is an error that names the mend', () => {
       /"to": \{ "in": \["self"\]/,
     ],
     [
+      'the same, with arguments that have no names',
+      openRule('r', ['pool'], 'withdraw(address,uint256,address)'),
+      [DAILY],
+      /pay anyone/,
+      /"2": \{ "in": \["self"\]/,
+    ],
+    [
+      'the same, with arguments that have other names',
+      openRule('r', ['pool'], 'redeem(uint256 shares, address onBehalf, address owner)'),
+      [DAILY],
+      /pay anyone/,
+      /"onBehalf": \{ "in": \["self"\]/,
+    ],
+    [
       'credit for another',
       openRule('r', ['pool'], 'approveDelegation(address,uint256)'),
       [DAILY],
