@@ -43,6 +43,7 @@ export {
   type Installation,
   listedOf,
   readTogether,
+  rulersOf,
   type SafeControls,
   SENTINEL,
 } from './safe/state.ts'

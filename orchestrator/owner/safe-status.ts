@@ -9,6 +9,7 @@ import {
   moduleDisabled,
   moduleOutOfStep,
   readTogether,
+  rulersOf,
   spentOf,
   type ThiefsFigure,
   thiefsFigure,
@@ -56,9 +57,10 @@ export async function readSafeStatus(
   const { names } = policy
   const compiled = tryCompile(policy)
   const budgets = compiled?.budgets.filter(({ recipient }) => recipient !== EACH_RECIPIENT) ?? []
-  const [controls, anchor, caps, gauges] = await readTogether(
+  const [controls, rulers, anchor, caps, gauges] = await readTogether(
     viewAt(gate.rpc, head),
     controlsOf(installation.safe),
+    rulersOf(gate.registries),
     anchorOf(installation),
     capsOf(installation),
     gaugesOf(
@@ -81,13 +83,13 @@ export async function readSafeStatus(
 
   const { takes, unmeasured } = thiefsFigure(policy, caps)
   const others = controls.modules.filter((one) => one !== installation.module).map((one) => getAddress(one))
-  const isUnbound = [...controls.owners, ...controls.modules].includes(gate.sender)
+  const isUnbound = [...controls.owners, ...controls.modules, ...rulers].includes(gate.sender)
   safe.thief = {
     takes,
     unmeasured: [
       ...(isUnbound
         ? [
-            "EVERYTHING: the operator is one of the Safe's owners or modules, so its key can go around this module",
+            "EVERYTHING: the operator is one of the Safe's owners or modules, or can own a registry, so its key can go around this module",
           ]
         : []),
       ...unmeasured,

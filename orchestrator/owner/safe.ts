@@ -13,6 +13,7 @@ import {
   controlsOf,
   type Installation,
   readTogether,
+  rulersOf,
   type SafeControls,
   SENTINEL,
 } from '../accounts/index.ts'
@@ -58,6 +59,13 @@ export async function examineSafe(
       where,
       `the operator ${operator} is itself one of the Safe's modules, so nothing bounds its key`,
       'Have the Safe disable it.',
+    )
+  const [rulers] = await readTogether(viewAt(gate.rpc, head), rulersOf(gate.registries))
+  if (rulers.includes(gate.sender))
+    throw new InputError(
+      where,
+      `the operator ${operator} owns a registry or has been offered one, so its key could set its own rules or end a freeze`,
+      'Make the Safe the owner of both registries: transferOwnership(), then acceptOwnership().',
     )
   return controls
 }

@@ -125,6 +125,16 @@ export function controlsOf(safe: Address): Reading<SafeControls> {
   )
 }
 
+/** Who owns either registry, or can by accepting it. They set the module's rules and end its freezes. */
+export function rulersOf(registries: Record<'freezeSwitch' | 'policyRegistry', Address>): Reading<Address[]> {
+  return together(
+    [registries.freezeSwitch, registries.policyRegistry].flatMap((registry) =>
+      (['owner', 'pendingOwner'] as const).map((role) => getter(registry, policyRegistryAbi, role)),
+    ),
+    (rulers) => rulers.map(lowerAddress),
+  )
+}
+
 /** The digest under the module's address in PolicyRegistry, and how often its caps have been lowered. */
 export function anchorOf({
   module,

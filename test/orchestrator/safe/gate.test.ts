@@ -287,6 +287,26 @@ describe('installing and removing', () => {
     expect((await w.status()).safe?.thief?.unmeasured[0]).toContain('EVERYTHING')
   })
 
+  it('refuses an operator that owns PolicyRegistry, or may accept it', LONG, async () => {
+    const w = await setUpSafeRig(chain)
+    const { policyRegistry } = w.registries
+    const isRefused = async (): Promise<void> => {
+      await expect(installSafe(w.workspace, {})).rejects.toThrow('could set its own rules')
+      expect((await w.status()).safe?.thief?.unmeasured[0]).toContain('EVERYTHING')
+    }
+    await chain.write(policyRegistry, 'transferOwnership(address)', [w.wallet.address], {
+      from: w.owner.address,
+    })
+    await isRefused()
+    await chain.write(policyRegistry, 'acceptOwnership()', [], { from: w.wallet.address })
+    await isRefused()
+    // The other tests share this registry.
+    await chain.write(policyRegistry, 'transferOwnership(address)', [w.owner.address], {
+      from: w.wallet.address,
+    })
+    await chain.write(policyRegistry, 'acceptOwnership()', [], { from: w.owner.address })
+  })
+
   it('refuses what is no Safe, a stranger’s module, and a policy that cannot be bounded', LONG, async () => {
     const [other, safe] = [await setUpSafeRig(chain), await deploySafe(chain)]
     const w = await setUpWorkspace(chain, {
