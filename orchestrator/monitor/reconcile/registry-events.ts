@@ -35,7 +35,9 @@ export function registryEventIn(gate: Gate, guardians: readonly Address[], log: 
   const wallet = pad(gate.sender)
   const isByGuardian =
     name === 'Anchored' && topics[2] === wallet && guardians.some((one) => pad(one) === topics[1])
-  if (topics[1] !== wallet && !isByGuardian && !GOVERNANCE.includes(name)) return []
+  const module = contract === 'policyRegistry' ? gate.account.installation?.module : undefined
+  const isOwn = topics[1] === wallet || topics[1] === pad(module ?? gate.sender)
+  if (!isOwn && !isByGuardian && !GOVERNANCE.includes(name)) return []
   const where = { block: log.blockNumber, hash: log.transactionHash, logIndex: log.logIndex }
   return [{ contract, name, args: JSON.parse(JSON.stringify(args, tidy)), ...where }]
 }

@@ -1,5 +1,5 @@
 import { type Address, zeroAddress } from 'viem'
-import { controlsOf } from '../../accounts/index.ts'
+import { anchorOf, controlsOf } from '../../accounts/index.ts'
 import { stringify } from '../../base/index.ts'
 import {
   type Answer,
@@ -59,7 +59,9 @@ export async function takeStillness(session: Session, mark: StoreMark): Promise<
   const tokens = [...names.tokens.values()].filter(({ standard }) => standard !== 'erc1155')
   const controls = [
     ...registryQueries(gate.registries, sender, snapshot.guardians),
-    ...(account.installation ? controlsOf(wallet).queries : []),
+    ...(account.installation
+      ? [...controlsOf(wallet).queries, ...anchorOf(account.installation).queries]
+      : []),
     ...spenders.flatMap(([spender, { control, flaggedAt }]) => [
       ...controlGetters(spender as Address, control),
       ...(flaggedAt === undefined ? [] : [acceptanceQuery(session, spender as Address)]),

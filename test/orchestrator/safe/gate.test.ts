@@ -39,11 +39,11 @@ const moveTo = async (timestamp: number): Promise<void> => {
   await chain.client.setNextBlockTimestamp({ timestamp: BigInt(timestamp) })
   await chain.client.mine({ blocks: 1 })
 }
-const lower = (w: SafeRig, cap: bigint) =>
+const lower = (w: SafeRig, cap: bigint, key = w.usdc) =>
   chain.write(
     w.registries.policyRegistry,
     'lowerCaps(address,address,uint256,uint256)',
-    [w.module, w.usdc, cap, cap],
+    [w.module, key, cap, cap],
     { from: w.guardian.address },
   )
 
@@ -202,6 +202,15 @@ describe('the watcher', () => {
     await w.unfreeze()
     expect(await used(w)).toEqual(['55 USDC', '55 USDC'])
     await w.lands(pay(45))
+  })
+
+  it('reports a change to the module’s own entry in PolicyRegistry', LONG, async () => {
+    const w = await setUpSafeRig(chain)
+    const watcher = createWatcher(w.gate, { anchorEverySeconds: 0 })
+    await watcher.tick()
+    await lower(w, 1n)
+    const { events } = await watcher.tick()
+    expect(events.map(({ message }) => message)).toContain('policyRegistry: CapsLowered')
   })
 
   it('freezes on a module call that the operator’s delegate makes, which uses no nonce', LONG, async () => {
