@@ -1,4 +1,4 @@
-import { zeroAddress } from 'viem'
+import { type Address, zeroAddress } from 'viem'
 import {
   anchorOf,
   capsOf,
@@ -12,6 +12,7 @@ import {
   thiefsFigure,
   tryCompile,
 } from '../accounts/index.ts'
+import { min } from '../base/index.ts'
 import { type Snapshot, viewAt } from '../chain/index.ts'
 import { type AdminCall, findPolicy, type Gate } from '../gate/index.ts'
 import { describeAmount, InputError, UNLIMITED } from '../model/index.ts'
@@ -36,12 +37,20 @@ export async function planModuleAnchor(
   const inForce = await findPolicy(gate, snapshot.digest)
   const anchored = inForce && tryCompile(inForce)?.budgets
   const notes: string[] = []
-  const capOf = ({ key, cap, token, name }: ModuleBudget): bigint => {
-    const standing = onChain.get(key) ?? cap
+  const loweredAt = (key: Address): bigint => {
+    const standing = onChain.get(key) ?? UNLIMITED
     // With the old text unknown, any cap may be a lowered one.
-    const isLowered =
-      anchor.lowerings > 0n && standing < (anchored?.find((one) => one.key === key)?.cap ?? UNLIMITED)
-    if (raise || !isLowered || standing >= cap) return cap
+    const set = anchored?.find((one) => one.key === key)?.cap ?? UNLIMITED
+    return anchor.lowerings > 0n && standing < set ? standing : UNLIMITED
+  }
+  const capOf = ({ key, cap, token, name, recipient, rule, window }: ModuleBudget): bigint => {
+    // A budget's key moves when a longer one on the same spending comes or goes.
+    const former = anchored?.find(
+      (one) =>
+        one.token === token && one.recipient === recipient && one.rule === rule && one.window === window,
+    )
+    const standing = min(loweredAt(key), loweredAt(former?.key ?? key))
+    if (raise || standing >= cap) return cap
     const [low, high] = [standing, cap].map((amount) => describeAmount(policy.names, token, amount))
     notes.push(
       `The budget for ${name} stays at ${low}, as lowered on chain. \`--raise\` would make it ${high}.`,

@@ -3,7 +3,7 @@ import { min, sum } from '../../base/index.ts'
 import { describeAmount, NATIVE, nameOf, UNLIMITED } from '../../model/index.ts'
 import { openArguments, type Policy, type Rule } from '../../policy/index.ts'
 import { covers, FOR_EVER, isForModule, type ModuleBudget, meterOf } from './budgets.ts'
-import { compileForModule } from './compile.ts'
+import { compileForModule, mayNameOthers } from './compile.ts'
 import type { Leaf } from './leaf.ts'
 
 const DAY_SECONDS = 86_400
@@ -61,7 +61,7 @@ function takeOf(policy: Policy, token: Address, perDay: (budget: ModuleBudget) =
     }
   }
   const overall = budgets.filter((one) => one.token === token && one.recipient === zeroAddress && !one.rule)
-  const most = min(sum(tightest.values()), ...overall.map(perDay))
+  const most = min(sum(tightest.values()), ...overall.map(perDay)) * (leavesTwice(policy, token) ? 2n : 1n)
   if (most === 0n) return undefined
 
   const named = (parties: Set<Address | undefined>): string[] =>
@@ -80,6 +80,23 @@ function takeOf(policy: Policy, token: Address, perDay: (budget: ModuleBudget) =
     through: named(through),
     text: `${amount} a day, ${isOpen ? 'to anyone' : ways.join(', or ')}`,
   }
+}
+
+/**
+ * The module takes a token's fall for the draw on an allowance of the same action. If the token's own function caused
+ * the fall, the spender can still draw during a call that does not measure the token, and one charge pays for both.
+ */
+function leavesTwice(policy: Policy, token: Address): boolean {
+  const { leaves } = compileForModule(policy)
+  const own = leaves.filter(({ budgets }) => budgets.some((budget) => budget.token === token))
+  const mayPayOthers = ({ rule: name }: Leaf): boolean =>
+    policy.rules.some(
+      (rule) => rule.name === name && rule.fn && (!rule.known || mayNameOthers(rule, policy.names.wallet)),
+    )
+  return (
+    own.some(({ kind }) => kind.endsWith('Approve')) &&
+    own.some((leaf) => leaf.kind === 'Other' && leaf.to === token && mayPayOthers(leaf))
+  )
 }
 
 function unmeasuredBy({ names, places }: Policy, leaves: readonly Leaf[]): string[] {

@@ -17,7 +17,7 @@ import { calldata, STRANGER } from '../../support/chain.ts'
 import { sendAs } from '../../support/guard.ts'
 import { LONG } from '../../support/long.ts'
 import { deploySafe } from '../../support/safe.ts'
-import { approve, setUpWorkspace, transfer, useChain } from '../../support/workspace.ts'
+import { approve, openRule, setUpWorkspace, transfer, useChain } from '../../support/workspace.ts'
 import { BUY, PRICE, type SafeRig, setUpSafeRig } from './rig.ts'
 
 const chain = await useChain()
@@ -139,6 +139,62 @@ describe('the gate acts for a Safe', () => {
       expect(left).toEqual(['ETH in all: 1 ETH', 'USDC in 7d: 30 USDC', 'USDC in 24h: 10 USDC'])
       expect((await w.steal(pay(11))).status).toBe('reverted')
       expect((await planPolicyAnchor(w.gate)).calls).toEqual([])
+    },
+  )
+
+  it('keeps a lowered budget low when a longer one on the same token is dropped', LONG, async () => {
+    const w = await setUpSafeRig(chain)
+    const { invariants } = w.rules as { invariants: { outflows: object[] } }
+    const weekly = { asset: 'USDC', max: '500 USDC', window: '7d' }
+    await w.anchor({ invariants: { ...invariants, outflows: [...invariants.outflows, weekly] } })
+    const daily = async () => (await w.status()).safe?.budgets.find(({ name }) => name === 'USDC in 24h')
+    await lower(w, 5_000_000n, (await daily())?.key)
+    await w.anchor({ invariants })
+    expect((await daily())?.max).toBe('5 USDC')
+  })
+
+  it(
+    'states all that a thief takes by an allowance and by a token’s own function together',
+    LONG,
+    async () => {
+      const w = await setUpSafeRig(chain)
+      const [vault, hook] = [await chain.deploy('TestVault', [w.usdc]), await chain.deploy('HookToken')]
+      const shares = 100_000_000n
+      await w.safe.exec(
+        { to: w.usdc, data: calldata('approve(address,uint256)', [vault, 5n * shares]) },
+        { to: vault, data: calldata('deposit(uint256,address)', [5n * shares, w.safe.address]) },
+      )
+      const [allow, send, redeem] = [
+        'approve(address,uint256)',
+        'transfer(address,uint256)',
+        'redeem(uint256,address,address)',
+      ] as const
+      await w.anchor({
+        policy: {
+          tokens: { SHARE: { address: vault, decimals: 6 }, HOOK: { address: hook, decimals: 18 } },
+          rules: [
+            openRule('allow', ['SHARE'], allow),
+            openRule('send', ['HOOK'], send),
+            openRule('redeem', ['SHARE'], redeem),
+          ],
+        },
+        invariants: {
+          allowances: [{ token: 'SHARE', perSpender: '100 SHARE', aggregate: '100 SHARE' }],
+          outflows: ['SHARE', 'HOOK'].map((asset) => ({ asset, max: `100 ${asset}`, window: '24h' })),
+        },
+      })
+      // The hook draws the allowance during a call that measures only the hook's own token.
+      const draw = calldata('transferFrom(address,address,uint256)', [w.safe.address, STRANGER, shares])
+      await chain.write(hook, 'setHook(address,bytes)', [vault, draw])
+      const calls = [
+        { to: vault, data: calldata(allow, [hook, shares]) },
+        { to: hook, data: calldata(send, [STRANGER, 0n]) },
+        { to: vault, data: calldata(redeem, [shares, STRANGER, w.safe.address]) },
+      ]
+      expect((await w.steal({ calls })).status).toBe('success')
+      const lost = 5n * shares - (await chain.balanceOf(vault, w.safe.address))
+      const stated = (await w.status()).safe?.thief?.takes.find(({ asset }) => asset === 'SHARE')
+      expect(stated?.baseUnits).toBe(String(lost))
     },
   )
 
