@@ -1,10 +1,10 @@
-/** What a code means, and what mends it. Both are Markdown, with links relative to `docs/`. */
+/** What a code means, and what mends it. Both are Markdown, with links relative to `docs/reference/`. */
 export type Explanation = readonly [meaning: string, mend: string]
 
 const RETRY = 'Try again'
 const OTHER_NODE = 'Use another [node](nodes.md)'
 const RETRY_NODE = 'Try again, or add a fallback [node](nodes.md)'
-const RUNBOOK = 'See the [runbook](runbook.md#the-wallet-is-frozen)'
+const RUNBOOK = 'See the [runbook](../guides/runbook.md#the-wallet-is-frozen)'
 const NEW_RULE = 'Change the action, or the owner changes the rules'
 const BUDGET = 'Ask for less or wait, or the owner raises the cap'
 const ALLOWANCE = 'Ask for less or revoke one, or the owner raises the cap'
@@ -12,7 +12,7 @@ const AGAIN = 'Send the action again'
 const TRUSTED_KEYS = 'The owner checks the trusted keys'
 const HOOK = 'Mend the hook'
 
-/** Every code that Interlock raises, by where it arises. `docs/codes.md` is generated from this table. */
+/** Every code that Interlock raises, by where it arises. `docs/reference/codes.md` is generated from this table. */
 export const CODE_TABLE = {
   'any stage': {
     NODE_UNREACHABLE: ['The node cannot be reached, after retries and fallbacks', RETRY_NODE],
@@ -53,7 +53,7 @@ export const CODE_TABLE = {
     UNKNOWN_POLICY: ['No known text has the anchored digest', 'Put that text back, or anchor the draft'],
     NOT_ANCHORED: ['The action uses a name that only the draft has', 'The owner anchors the draft'],
     UNKNOWN_AGENT: [
-      'The policy in force does not name the [agent](callers.md)',
+      'The policy in force does not name the [agent](../guides/several-agents.md)',
       'The owner adds it to `agents`',
     ],
     WRONG_CHAIN: ['The action is for another chain', "Use the policy's chain"],
@@ -71,13 +71,13 @@ export const CODE_TABLE = {
     SWAP_OUTPUT_NOT_TO_WALLET: ['A swap pays someone else', 'Make the wallet its recipient'],
     MULTICALL_NOT_UNDERSTOOD: ['A `multicall` cannot be opened', 'Send the calls one by one'],
     HOST_NOT_ALLOWED: [
-      'No `payment` rule lists the host, or the private address behind it, for [`pay_url`](x402.md)',
+      'No `payment` rule lists the host, or the private address behind it, for [`pay_url`](../guides/x402.md)',
       NEW_RULE,
     ],
-    SIGNATURE_NOT_ALLOWED: ['No rule allows the [signature](signatures.md)', NEW_RULE],
-    UNKNOWN_TYPED_DATA: ['The typed data is of no known kind', 'See [signatures](signatures.md)'],
+    SIGNATURE_NOT_ALLOWED: ['No rule allows the [signature](policy.md#signatures)', NEW_RULE],
+    UNKNOWN_TYPED_DATA: ['The typed data is of no known kind', 'See [signatures](policy.md#signatures)'],
     SAFE_CANNOT_SIGN: [
-      'Nothing signs for a [Safe](safe.md)',
+      'Nothing signs for a [Safe](../guides/safe.md)',
       'Send a bundle, or use a wallet of its own for x402',
     ],
     ALLOWANCE_ALONE: [
@@ -91,15 +91,15 @@ export const CODE_TABLE = {
     EFFECT_MISMATCH: ['It does something other than was declared', 'Compare `effect` with `declared`'],
     NOT_A_REVOKE: ['Only a revoke rule matches, and it lowers nothing or does more', NEW_RULE],
     TOKEN_UNREADABLE: ['A balance, allowance or nonce that matters cannot be read', 'Check the token'],
-    TRACE_TOO_LARGE: ['The trace is past a [limit](effects.md)', 'Split the action'],
+    TRACE_TOO_LARGE: ['The trace is past a [limit](../internals/effects.md)', 'Split the action'],
     NO_TRACE_SOURCE: ['The node cannot trace', OTHER_NODE],
     FEE_UNKNOWN: ["The chain's L1 fee cannot be bounded", RETRY],
     APPROVAL_PENDING: ['An earlier change of an allowance must land before this can be traced', RETRY],
     DELEGATION_PENDING: ['An earlier change of delegate must land before this can be traced', RETRY],
-    DELEGATE_NOT_ALLOWED: ['The delegate is not an affirmed guard', 'See [the guard](guard.md)'],
+    DELEGATE_NOT_ALLOWED: ['The delegate is not an affirmed guard', 'See [the guard](../guides/guard.md)'],
     GUARD_UNRECOGNISED: [
       "The wallet's delegate is a guard whose code is not known",
-      'See [the guard](guard.md#a-guard-that-is-not-recognised)',
+      'See [the guard](../guides/guard.md#a-guard-that-is-not-recognised)',
     ],
     MODULE_DISABLED: [
       'The Safe has not enabled its module, or it was halted',
@@ -112,7 +112,7 @@ export const CODE_TABLE = {
     SAFE_UNREADABLE: ['An address under `safe` is no Safe, or no module', 'Correct the address'],
     SWAP_LIMIT_NOT_ENFORCED: [
       "Neither a swap's calldata nor the guard enforces its declared `min` or `max`",
-      '[Put the limit in the calldata](price-evidence.md#a-swaps-limits-must-be-enforced)',
+      '[Put the limit in the calldata](protocols.md#swaps)',
     ],
     NO_MINIMUM_OUTPUT: ['Nothing bounds what a swap gives', 'Set a minimum output'],
     NO_MAXIMUM_INPUT: ['Nothing bounds what a swap takes', 'Set a maximum input'],
@@ -137,7 +137,7 @@ export const CODE_TABLE = {
       'An exchange could lose more than `losses.perAction`',
       'Tighten its limits, or find a better price',
     ],
-    LOSS_CAP: ['The action would pass a [loss budget](value.md#losses)', BUDGET],
+    LOSS_CAP: ['The action would pass a [loss budget](budgets.md#losses)', BUDGET],
     PRICE_UNAVAILABLE: ['A price that the action needs is stale, not positive or unreadable', RETRY],
     NO_PRICE: ['A debt or a position is in a token with no price', 'The owner gives the token a `price`'],
     NO_DEBT_CAP: ['A debt would rise, and debts have no cap', 'The owner sets `debts.max`'],
@@ -153,7 +153,7 @@ export const CODE_TABLE = {
     FEE_CAP: ['The fee could pass the cap for one action', 'Wait for lower fees, or the owner raises it'],
     MIN_BALANCE: ['A balance would fall below its minimum', 'Send less, or fund the wallet'],
     STORAGE_CHANGED: ['A watched storage slot has changed, or would', 'The owner checks the contract'],
-    SPENDER_FLAGGED: ['The [watcher](watch.md) saw the spender change', '`interlock watch clear`'],
+    SPENDER_FLAGGED: ['The [watcher](watcher.md) saw the spender change', '`interlock watch clear`'],
     SCAN_BEHIND: ['The search for old allowances has not finished', '`interlock status` finishes it'],
     PAST_UNKNOWN: ["The node cannot show the wallet's old allowances", 'The owner sets `scanFromBlock`'],
     ACTION_UNREADABLE: ['What an open action reserved cannot be read, so only revokes go', 'See the hint'],
@@ -161,7 +161,7 @@ export const CODE_TABLE = {
   'invariants, from a write policy': {
     PRICE_OUT_OF_TOLERANCE: ['The calldata allows too poor a rate', 'Tighten the limit of the swap'],
     TOKEN_NOT_IN_POLICY: ['The swap has a token that cannot be priced', 'The owner adds the token'],
-    CALLDATA_NOT_UNDERSTOOD: ['No decoder knows the call', 'See [price evidence](price-evidence.md)'],
+    CALLDATA_NOT_UNDERSTOOD: ['No decoder knows the call', 'See [protocols](protocols.md)'],
     ORACLE_VERDICT: ["The oracle's verdict is adverse", RETRY],
     SEQUENCER_DOWN: ['The sequencer is down, or only just back', RETRY],
     EVIDENCE_DIVERGENT: ['The sources disagree', RETRY],
@@ -186,24 +186,24 @@ export const CODE_TABLE = {
     INSUFFICIENT_BALANCE: ['The wallet cannot pay. `details` has `shortfall` and `available`', 'Fund it'],
     WOULD_REVERT: ["The call reverts. The reason is the contract's own", 'Change the call'],
     RENEWED: [
-      'Its approval went to a later try of the same [payment](x402.md#held-payments)',
+      'Its approval went to a later try of the same [payment](../guides/x402.md#held-payments)',
       'See the decision in `details.renewedAs`',
     ],
     CANNOT_SIGN: ['The executor or account cannot make this kind of signature', 'Use one that can'],
     WRONG_SIGNER: ['The account signed with another key, or gave no valid signature', 'Check the account'],
-    SIGNER_FAILED: ['The [signer module](signers.md) gave an error in place of a signature', RETRY],
+    SIGNER_FAILED: ['The [signer module](../guides/signers.md) gave an error in place of a signature', RETRY],
     SIGNER_TIMEOUT: ['The account gave no signature within 30 s. A later one is dropped', RETRY],
     SIMULATION_EXECUTED: ['KeeperHub sent what it was asked to simulate. The wallet is frozen', RUNBOOK],
-    NOT_EXPRESSIBLE: ['KeeperHub cannot take the call', 'See [KeeperHub](keeperhub.md)'],
+    NOT_EXPRESSIBLE: ['KeeperHub cannot take the call', 'See [KeeperHub](../guides/keeperhub.md)'],
     SIMULATOR_UNAVAILABLE: ["KeeperHub's simulator is down", RETRY],
     WRONG_WALLET: ['KeeperHub holds another wallet', 'Check `KEEPERHUB_API_KEY`'],
     KEEPERHUB_UNREACHABLE: ['KeeperHub gave no usable answer', RETRY],
     KEEPERHUB_KEY: ['KeeperHub does not accept the key for this', 'Check `KEEPERHUB_API_KEY`'],
-    KEEPERHUB_LIMIT: ["The call passes one of KeeperHub's limits", 'See [KeeperHub](keeperhub.md)'],
+    KEEPERHUB_LIMIT: ["The call passes one of KeeperHub's limits", 'See [KeeperHub](../guides/keeperhub.md)'],
     KEEPERHUB_REFUSED: ['KeeperHub said no', 'Read its words in the reason'],
   },
   execute: {
-    APPROVAL_REQUIRED: ['`held`: it waits for [people](approval.md)', '`interlock approve`'],
+    APPROVAL_REQUIRED: ['`held`: it waits for [people](../guides/approval.md)', '`interlock approve`'],
     REJECTED: ['`blocked`: a person said no', 'Ask them why'],
     APPROVAL_EXPIRED: ['`blocked`: nobody answered in time', AGAIN],
     APPROVAL_VOID: [
@@ -215,18 +215,18 @@ export const CODE_TABLE = {
     SUPERSEDED: ['`blocked`: another process, a freeze or a new policy took over', '`interlock show`'],
     CALLER_LEFT: ['`blocked`: the caller went away before anything was signed', AGAIN],
     TRAIL_FULL: [
-      '`blocked`: signatures and held actions are [filling the store too fast](audit.md#what-a-caller-can-make-it-store)',
+      '`blocked`: signatures and held actions are [filling the store too fast](trail.md#what-a-caller-can-make-it-store)',
       'Wait',
     ],
     PENDING: ['`unknown`: the chain has not decided', 'Ask `interlock show` later'],
     ABANDONED: [
       '`unknown`: it was never seen on chain and is no longer followed. Its budget stays spent',
-      'See [recovery](recovery.md)',
+      'See [recovery](../internals/recovery.md)',
     ],
     REVERTED: ['`failed`: it reverted on chain', 'Check the action again'],
     EXPIRED: ['`blocked`: KeeperHub did not take the request within a day', AGAIN],
     NOT_SENT: ['`failed`: it was never signed', AGAIN],
-    CANCELLED: ['`failed`: it was given up', 'See [recovery](recovery.md)'],
+    CANCELLED: ['`failed`: it was given up', 'See [recovery](../internals/recovery.md)'],
     REPLACED: ['`failed`, or `unknown` if that may have paid: another transaction took its nonce', RUNBOOK],
     FOREIGN_CALLER: ['As `REPLACED`: the call came from another sender', RUNBOOK],
     OTHER_CALL: ['As `REPLACED`: another call was made in its place', RUNBOOK],

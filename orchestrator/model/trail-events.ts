@@ -23,7 +23,7 @@ const listed = z.array(z.unknown())
 
 /**
  * The payload of each type of trail entry. Old trails must go on reading, so a new field is optional.
- * `docs/audit.md` says when each is written.
+ * `docs/reference/trail.md` says when each is written.
  */
 export const PAYLOADS = {
   store: z.object({ storeId: wireWord, chainId: z.int().min(0), wallet: wireAddress }),

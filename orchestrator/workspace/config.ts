@@ -31,10 +31,14 @@ const executorSchema = z.discriminatedUnion('kind', [
 /** `interlock.json`: where the wallet is, and how the operator runs its gate. It holds no rule. */
 export const configSchema = z.strictObject({
   $schema: z.string().optional(),
-  chainId: chainIdField,
-  rpcUrl: z.string().optional().describe('INTERLOCK_RPC_URL overrides it.'),
-  fallbackRpcUrls: z.array(z.string()).max(10).optional(),
-  wallet: addressField,
+  chainId: chainIdField.describe('Every node is checked against it.'),
+  rpcUrl: z.string().optional().describe('The node. INTERLOCK_RPC_URL overrides it.'),
+  fallbackRpcUrls: z
+    .array(z.string())
+    .max(10)
+    .optional()
+    .describe('Up to 10 more nodes, in order of preference.'),
+  wallet: addressField.describe("The address of the gate's key."),
   signer: z
     .strictObject({
       module: z
@@ -43,11 +47,14 @@ export const configSchema = z.strictObject({
         .describe('Its default export is a viem account, or a function that gives one.'),
     })
     .optional()
-    .describe('Signs in place of INTERLOCK_WALLET_KEY, such as through a KMS.'),
-  executor: executorSchema.default({ kind: 'local' }),
+    .describe('Its "module" signs in place of INTERLOCK_WALLET_KEY, such as through a KMS.'),
+  executor: executorSchema
+    .default({ kind: 'local' })
+    .describe('Its "kind" says who signs and sends: "local" or "keeperhub".'),
   registries: z
     .strictObject({ freezeSwitch: addressField, policyRegistry: addressField, auditAnchor: addressField })
-    .optional(),
+    .optional()
+    .describe('The addresses freezeSwitch, policyRegistry and auditAnchor. `deploy` sets them.'),
   safe: z
     .strictObject({ address: addressField, module: addressField })
     .optional()
@@ -56,21 +63,34 @@ export const configSchema = z.strictObject({
     ),
   waitSeconds: seconds
     .default(30)
-    .describe('How long a call waits for the chain before it answers "unknown".'),
-  confirmations: z.int().min(1).max(10_000).default(1),
+    .describe('How long a call waits for its turn, and then for the chain before it answers "unknown".'),
+  confirmations: z
+    .int()
+    .min(1)
+    .max(10_000)
+    .default(1)
+    .describe("Blocks, a transaction's own included, before it has landed."),
   repriceAfterSeconds: seconds
     .default(12)
     .describe('How long a transaction may wait before its fees are raised.'),
-  maxHeadAgeSeconds: seconds.default(120).describe('A node whose newest block is older has fallen behind.'),
-  scanFromBlock: z.int().min(0).optional().describe('Where the search for old approvals starts.'),
+  maxHeadAgeSeconds: seconds
+    .default(120)
+    .describe('A node whose newest block is older is refused, except on a local chain.'),
+  scanFromBlock: z
+    .int()
+    .min(0)
+    .optional()
+    .describe('Your word that no allowance from before this block still stands.'),
   watch: z
     .strictObject({
-      pollSeconds: seconds.optional().describe('The pause between two looks at the chain.'),
+      pollSeconds: seconds
+        .optional()
+        .describe('The pause between two looks: 2 unless given, and 6 while no spender holds anything.'),
       anchorEverySeconds: z
         .number()
         .min(0)
         .optional()
-        .describe('How often the trail is anchored; 0 for never.'),
+        .describe('How often a trail with news is anchored: 3600 unless given, and 0 for never.'),
       webhookUrl: z.string().optional().describe('Gets alerts, signed with INTERLOCK_WEBHOOK_SECRET.'),
     })
     .optional(),

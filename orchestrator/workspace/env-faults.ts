@@ -32,7 +32,7 @@ function faultOf(
   if (!VARIABLES.includes(name))
     return {
       problem: 'names no variable that Interlock has',
-      hint: 'Use a name from docs/configuration.md, or remove the line.',
+      hint: 'Use a name from docs/reference/configuration.md, or remove the line.',
     }
   const fault = (problem: string, hint: string) => ({ variable: name, problem: `${name} ${problem}`, hint })
   if (!key) return fault('is not set by this line', `Write it as ${name}=VALUE, or start the line with #.`)

@@ -16,7 +16,7 @@ import { concurrency, latency, roundTrips } from './network.ts'
 import { policyVerdict } from './policy.ts'
 import { type Rig, startRig } from './rig.ts'
 
-// `npm run bench [-- ROW ...]`. It exits with 1 if a target is missed. docs/performance.md gives the methods.
+// `npm run bench [-- ROW ...]`. It exits with 1 if a target is missed. docs/internals/performance.md gives the methods.
 
 const ROWS: Record<string, (rig: Rig) => Promise<Figure[]>> = {
   calls: callsPerPayment,

@@ -37,5 +37,6 @@ async function run(dir: string, recipient: string): Promise<void> {
 }
 
 const missing = VARIABLES.filter((name) => !process.env[name])
-if (missing.length > 0) console.log(`skipped: set ${missing.join(', ')} to run it (see docs/keeperhub.md)`)
+if (missing.length > 0)
+  console.log(`skipped: set ${missing.join(', ')} to run it (see docs/internals/testing.md)`)
 else await run(String(process.env.KEEPERHUB_LIVE_DIR), String(process.env.KEEPERHUB_LIVE_RECIPIENT))

@@ -1,7 +1,9 @@
 import { execFile } from 'node:child_process'
-import { readFileSync } from 'node:fs'
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { promisify } from 'node:util'
+import { cliEnv, cliPath } from './cli.ts'
 
 const ROOT = fileURLToPath(new URL('../..', import.meta.url))
 
@@ -12,6 +14,28 @@ export function examplesOf(page: string, language: string, heading?: string): st
   return [...part.matchAll(new RegExp(`^\`\`\`${language}\\n([^]*?)^\`\`\``, 'gm'))].map(
     ([, code = '']) => code,
   )
+}
+
+/** The first of `examplesOf`, which must exist. */
+export function exampleOf(page: string, language: string, heading?: string): string {
+  const [code] = examplesOf(page, language, heading)
+  if (!code) throw new Error(`docs/${page}.md has no ${language} example ${heading ?? ''}`)
+  return code
+}
+
+/** Runs shell commands in a folder where the bin is installed, and gives what they printed. */
+export async function runShell(
+  script: string,
+  cwd: string,
+  env: Record<string, string> = {},
+): Promise<string> {
+  const bin = join(cwd, 'node_modules/.bin')
+  mkdirSync(bin, { recursive: true })
+  writeFileSync(join(bin, 'interlock'), `#!/bin/sh\nexec "${process.execPath}" "${cliPath}" "$@"\n`, {
+    mode: 0o755,
+  })
+  const options = { cwd, env: cliEnv({ PATH: `${bin}:${process.env.PATH}`, ...env }) }
+  return (await promisify(execFile)('bash', ['-c', script], options)).stdout
 }
 
 /** Runs a script beside this project's packages, and gives what it printed. */

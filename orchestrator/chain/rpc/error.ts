@@ -34,7 +34,7 @@ const KINDS = {
   unsupported: {
     code: 'NODE_UNSUPPORTED',
     problem: 'cannot serve',
-    hint: 'use a node that offers this method and keeps this block: see docs/nodes.md',
+    hint: 'use a node that offers this method and keeps this block: see docs/reference/nodes.md',
     retryable: false,
     tries: 1,
   },

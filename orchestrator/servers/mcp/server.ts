@@ -15,12 +15,13 @@ import { CONTRACT_TOOLS } from './contract-tools.ts'
 import { GATE_TOOLS } from './gate-tools.ts'
 import { payUrl } from './pay-tool.ts'
 import { toToolSchema } from './schema.ts'
-import { errorResult } from './tool.ts'
+import { errorResult, type Tool } from './tool.ts'
 import { WRITE_TOOLS } from './write-tools.ts'
 
 const MAX_ARGUMENT_BYTES = 1_000_000
 
-const TOOLS = new Map(
+/** Every tool, by name. */
+export const TOOLS: ReadonlyMap<string, Tool> = new Map(
   Object.entries({ ...WRITE_TOOLS, pay_url: payUrl, ...GATE_TOOLS, ...CONTRACT_TOOLS, ...CHAIN_TOOLS }),
 )
 

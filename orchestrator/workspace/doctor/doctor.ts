@@ -77,7 +77,7 @@ export async function diagnose(workspace: Workspace): Promise<Finding[]> {
   ])
   findings.push(...freeze, ...rest.flat())
   if (failed(findings.filter(({ check }) => !check.startsWith('fallback')))) return findings
-  const rehearsal = await examine('rehearsal', 'Try again, and see docs/codes.md.', async () =>
+  const rehearsal = await examine('rehearsal', 'Try again, and see docs/reference/codes.md.', async () =>
     rehearse(gate, await needsGas(workspace, snapshot.digest)),
   )
   return [...findings, ...rehearsal]

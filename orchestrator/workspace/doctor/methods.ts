@@ -18,7 +18,7 @@ import { fail, ok, type Result } from './finding.ts'
 
 /** The mend for whatever a node lacks. */
 export const OTHER_NODE =
-  'Set rpcUrl in interlock.json, or INTERLOCK_RPC_URL, to a node that offers it: see docs/nodes.md.'
+  'Set rpcUrl in interlock.json, or INTERLOCK_RPC_URL, to a node that offers it: see docs/reference/nodes.md.'
 /** Returns the block's timestamp. */
 const TIME_GETTER: Hex = '0x425f5260205ff3'
 const NO_CALL = { to: zeroAddress, value: 0n, data: '0x' } as const

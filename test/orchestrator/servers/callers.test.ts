@@ -264,12 +264,12 @@ it('a restore brings no revoked token back', LONG, async () => {
 it("the manual's example anchors, and makes and revokes tokens", LONG, async () => {
   const everyday = everydayRules(usdc, chain.newAddress()).policy as { rules: object[] }
   const w = await setUpWorkspace(chain)
-  const [agents, caps] = examplesOf('callers', 'json').map((code) => JSON.parse(code))
-  const rules = [...everyday.rules, JSON.parse(examplesOf('x402', 'json')[0] as string)]
+  const [agents, caps] = examplesOf('guides/several-agents', 'json').map((code) => JSON.parse(code))
+  const rules = [...everyday.rules, JSON.parse(examplesOf('guides/x402', 'json')[0] as string)]
   w.write({ policy: { ...everyday, rules, ...agents }, invariants: caps })
   const run = (line: string) =>
     runCli(line.split(' ').slice(1), { dir: w.dir, env: { ...w.env, INTERLOCK_OWNER_KEY: w.owner.key } })
-  for (const line of String(examplesOf('callers', 'sh')[0]).trim().split('\n'))
+  for (const line of String(examplesOf('guides/several-agents', 'sh')[0]).trim().split('\n'))
     expect(await run(line)).toMatchObject({ code: 0 })
   expect((await run('interlock token list --json')).json).toMatchObject({
     tokens: [{ name: 'payroll', role: 'agent' }],

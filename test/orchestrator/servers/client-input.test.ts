@@ -200,6 +200,6 @@ describe('a sign-in message', () => {
 it.each(['Vercel AI SDK', 'AgentKit'])('the manual’s example for %s pays', LONG, async (heading) => {
   const before = await chain.client.getBalance({ address: treasury })
   const env = { GATE_URL: `${w.url}/rpc/${w.token}`, MCP_URL: `${w.url}/mcp/${w.token}`, TREASURY: treasury }
-  await runScript(examplesOf('agents', 'js', heading)[0], env)
+  await runScript(examplesOf('guides/agents', 'js', heading)[0], env)
   expect((await chain.client.getBalance({ address: treasury })) - before).toBe(10n ** 14n)
 })

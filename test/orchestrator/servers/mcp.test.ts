@@ -1,9 +1,9 @@
-import { readFileSync } from 'node:fs'
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js'
 import { type Address, getAddress, type Hex, maxUint256, verifyMessage, verifyTypedData } from 'viem'
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest'
 import { stringify } from '../../../orchestrator/base/index.ts'
 import { cliEnv, cliPath } from '../../support/cli.ts'
+import { exampleOf } from '../../support/examples.ts'
 import { ROUTER } from '../../support/price.ts'
 import { deployProtocols, type Protocols } from '../../support/protocols.ts'
 import { payment } from '../../support/signatures.ts'
@@ -12,7 +12,6 @@ import {
   type Agent,
   closeServed,
   connectAgent,
-  example,
   httpTransport,
   type Served,
   setUpServed,
@@ -83,7 +82,7 @@ async function setUpTrader(config?: object): Promise<Served & { treasury: Addres
 }
 
 function stdioTransport({ dir, env }: Served): StdioClientTransport {
-  const settings = example('An MCP host', 'json').replaceAll('/srv/wallet', dir)
+  const settings = exampleOf('guides/agents', 'json', 'An MCP host').replaceAll('/srv/wallet', dir)
   const { command, args } = JSON.parse(settings).mcpServers.wallet
   // A host starts in a folder of its own, where neither the PATH nor npx leads to this package.
   expect(command).toBe(`${dir}/node_modules/.bin/interlock`)
@@ -191,11 +190,7 @@ describe('tools', () => {
       'send_action',
     ])
     expect(JSON.stringify(tools).length).toBeLessThan(30_000)
-    const page = readFileSync('docs/agents.md', 'utf8')
-    for (const { name, inputSchema } of tools) {
-      expect(inputSchema.additionalProperties).toBe(false)
-      expect(page).toContain(`\`${name}\``)
-    }
+    for (const { inputSchema } of tools) expect(inputSchema.additionalProperties).toBe(false)
   })
 
   const usdc = { tokenAddress: 'USDC', to: 'treasury' }

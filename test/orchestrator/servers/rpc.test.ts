@@ -19,10 +19,11 @@ import { interlockAccount, interlockTransport } from '../../../orchestrator/inde
 import { installGuard } from '../../../orchestrator/owner/index.ts'
 import { type RpcProxy, startProxy } from '../../../sandbox/provider/proxy.ts'
 import { calldata, STRANGER } from '../../support/chain.ts'
+import { exampleOf } from '../../support/examples.ts'
 import { LONG } from '../../support/long.ts'
 import { payment } from '../../support/signatures.ts'
 import { tempDir, useChain } from '../../support/workspace.ts'
-import { ask, closeServed, example, type Served, setUpServed, whilePaused } from './support.ts'
+import { ask, closeServed, type Served, setUpServed, whilePaused } from './support.ts'
 
 const chain = await useChain()
 let proxy: RpcProxy
@@ -117,7 +118,7 @@ describe('the documented set-ups', () => {
     language: string,
     to: Address,
   ): Promise<{ ok: boolean; output: string }> {
-    const code = example(heading, language)
+    const code = exampleOf('guides/agents', language, heading)
     const env = {
       ...process.env,
       GATE_URL: w.rpcUrl,
@@ -154,7 +155,7 @@ describe('the documented set-ups', () => {
   })
 
   test("web3.py's request is taken", async () => {
-    const request = example('web3.py', 'json')
+    const request = exampleOf('guides/agents', 'json', 'web3.py')
       .replace('$WALLET', getAddress(w.wallet.address))
       .replace('$TREASURY', getAddress(w.treasury))
     const { id, result: hash } = (await (await ask(`${w.url}/rpc`, w.token, JSON.parse(request))).json()) as {

@@ -81,7 +81,7 @@ it('the manual’s AWS KMS module signs against a stand-in that gives the higher
     const both = [...integer(BigInt(r)), ...integer(ORDER - BigInt(s))]
     return { Signature: base64(Uint8Array.from([0x30, both.length, ...both])) }
   })
-  useModule(examplesOf('signers', 'js', 'AWS KMS')[0])
+  useModule(examplesOf('guides/signers', 'js', 'AWS KMS')[0])
   const credentials = {
     AWS_ACCESS_KEY_ID: 'stand-in',
     AWS_SECRET_ACCESS_KEY: 'stand-in',
@@ -97,7 +97,7 @@ it('the manual’s Turnkey module signs against a stand-in', LONG, async () => {
     return { activity: { status: 'ACTIVITY_STATUS_COMPLETED', result: { signRawPayloadResult } } }
   })
   const apiKey = createECDH('prime256v1')
-  useModule(examplesOf('signers', 'js', 'Turnkey')[0])
+  useModule(examplesOf('guides/signers', 'js', 'Turnkey')[0])
   await expectToSign({
     TURNKEY_BASE_URL: url,
     TURNKEY_API_PUBLIC_KEY: apiKey.generateKeys('hex', 'compressed'),

@@ -1,5 +1,4 @@
 import { randomBytes } from 'node:crypto'
-import { readFileSync } from 'node:fs'
 import { Client } from '@modelcontextprotocol/sdk/client/index.js'
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js'
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js'
@@ -100,14 +99,6 @@ export async function connectAgent(transport: Transport): Promise<Agent> {
 export async function closeServed(): Promise<void> {
   for (const one of opened.splice(0).reverse()) await one.close()
   await closeWorkspaces()
-}
-
-/** The first example in a language under a heading of docs/agents.md. */
-export function example(heading: string, language: string): string {
-  const page = readFileSync(new URL('../../../docs/agents.md', import.meta.url), 'utf8')
-  const code = page.split(`\n## ${heading}\n`)[1]?.split(`\`\`\`${language}\n`)[1]?.split('```')[0]
-  if (!code) throw new Error(`docs/agents.md has no ${language} example under "${heading}"`)
-  return code
 }
 
 /** Runs `work` with mining paused, and then mines what waits. */

@@ -174,7 +174,7 @@ it('pay_url pays each form once, charges upto what was taken, and keeps the quer
 it('the manual’s client pays through the server', LONG, async () => {
   const { w, spent } = await setUp()
   const env = { GATE_URL: `${w.url}/rpc/${w.token}`, API_URL: `${api.url}/weather` }
-  expect(await runScript(examplesOf('x402', 'js')[0], env)).toContain('sunny')
+  expect(await runScript(examplesOf('guides/x402', 'js')[0], env)).toContain('sunny')
   expect(await spent()).toBe(10_000n)
 })
 
