@@ -42,7 +42,6 @@ export {
   gaugesOf,
   type Installation,
   listedOf,
-  readTogether,
   rulersOf,
   type SafeControls,
   SENTINEL,

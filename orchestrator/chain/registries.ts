@@ -1,23 +1,11 @@
-import {
-  type Abi,
-  type Address,
-  type ContractFunctionName,
-  type ContractFunctionReturnType,
-  decodeFunctionResult,
-  encodeFunctionData,
-  type Hex,
-  pad,
-  zeroAddress,
-  zeroHash,
-} from 'viem'
+import { type Address, type Hex, pad, zeroAddress, zeroHash } from 'viem'
 import { auditAnchorAbi, freezeSwitchAbi, policyRegistryAbi, readerAbi } from '../../generated/contracts.ts'
 import { lowerAddress } from '../base/index.ts'
-import { Refusal } from '../model/index.ts'
-import { readAll } from './bulk-read.ts'
 import type { Head } from './head.ts'
 import { readProvenNonce } from './proven-nonce.ts'
-import { type Answer, type Query, READER, viewAt } from './reader.ts'
+import { type Query, READER, viewAt } from './reader.ts'
 import type { Rpc } from './rpc/rpc.ts'
+import { getterRefusing, readTogether } from './typed-read.ts'
 
 /** The addresses of one set of registries. */
 export type Registries = { freezeSwitch: Address; policyRegistry: Address; auditAnchor: Address }
@@ -53,51 +41,12 @@ export type Snapshot = {
   balance: bigint
 }
 
-type Getter<T> = { query: Query; decode(answer: Answer | undefined): T }
-
-/** Room for the caps of 600 tokens, or a page of anchors. */
-const MAX_ANSWER_BYTES = 65_536
 const ANCHORS_PER_PAGE = 25n
 
-function getter<const abi extends Abi, name extends ContractFunctionName<abi, 'view'>>(
-  target: Address,
-  abi: abi,
-  functionName: name,
-  ...args: unknown[]
-): Getter<ContractFunctionReturnType<abi, 'view', name>> {
-  const fn = { abi: abi as Abi, functionName: functionName as string }
-  return {
-    query: { target, data: encodeFunctionData({ ...fn, args }) },
-    decode(answer) {
-      if (answer?.ok && answer.data !== '0x')
-        return decodeFunctionResult({ ...fn, data: answer.data }) as ContractFunctionReturnType<
-          abi,
-          'view',
-          name
-        >
-      throw new Refusal(
-        'REGISTRY_UNREADABLE',
-        `the contract at ${target} does not answer ${functionName}()`,
-        {
-          hint: 'Check "registries" in interlock.json, and that the node serves the chain they were deployed on.',
-        },
-      )
-    },
-  }
-}
-
-async function get<const Getters extends readonly Getter<unknown>[]>(
-  rpc: Rpc,
-  block: bigint | Head,
-  getters: Getters,
-): Promise<{ [index in keyof Getters]: ReturnType<Getters[index]['decode']> }> {
-  const answers = await readAll(
-    viewAt(rpc, block),
-    getters.map(({ query }) => query),
-    MAX_ANSWER_BYTES,
-  )
-  return getters.map(({ decode }, index) => decode(answers[index])) as never
-}
+const getter = getterRefusing(
+  'REGISTRY_UNREADABLE',
+  'Check "registries" in interlock.json, and that the node serves the chain they were deployed on.',
+)
 
 /** The key under which a guardian anchors for a wallet. */
 export function anchorKeyOf(wallet: Address): Hex {
@@ -125,7 +74,8 @@ export async function readSnapshot(
   const [nonce, [isFrozen, state, owner, guardian, history, policy, caps, code, balance, ...heads]] =
     await Promise.all([
       readProvenNonce(rpc, wallet, head),
-      get(rpc, head, [
+      readTogether(
+        viewAt(rpc, head),
         getter(freezeSwitch, freezeSwitchAbi, 'isFrozen', wallet),
         getter(freezeSwitch, freezeSwitchAbi, 'stateOf', wallet),
         getter(freezeSwitch, freezeSwitchAbi, 'owner'),
@@ -136,7 +86,7 @@ export async function readSnapshot(
         getter(READER, readerAbi, 'codeOf', wallet),
         getter(READER, readerAbi, 'balanceOf', wallet),
         ...spaces.map((space) => getter(auditAnchor, auditAnchorAbi, 'lastHead', ...space)),
-      ]),
+      ),
     ])
   const guardians = history.map(lowerAddress)
   if (guardians.some((address) => !options.guardians.includes(address)))
@@ -185,7 +135,7 @@ export function registryQueries(
     ...anchorSpaces(wallet, guardians).map((space) =>
       getter(auditAnchor, auditAnchorAbi, 'lastHead', ...space),
     ),
-  ].map(({ query }) => query)
+  ].flatMap(({ queries }) => queries)
 }
 
 /** Every affirmation of a wallet, and every anchor ever made for it, both oldest first. */
@@ -197,19 +147,21 @@ export async function readAnchorHistory(
   options: Pick<Registries, 'freezeSwitch' | 'auditAnchor'> & { wallet: Address; block: bigint },
 ): Promise<AnchorHistory> {
   const { freezeSwitch, auditAnchor, wallet, block } = options
-  const [affirmations, guardians] = await get(rpc, block, [
+  const view = viewAt(rpc, block)
+  const [affirmations, guardians] = await readTogether(
+    view,
     getter(freezeSwitch, freezeSwitchAbi, 'affirmationsOf', wallet),
     getter(freezeSwitch, freezeSwitchAbi, 'guardianHistory'),
-  ])
+  )
   const anchors: Anchor[] = []
   for (const space of anchorSpaces(wallet, guardians.map(lowerAddress))) {
-    const [count] = await get(rpc, block, [getter(auditAnchor, auditAnchorAbi, 'headCount', ...space)])
+    const [count] = await readTogether(view, getter(auditAnchor, auditAnchorAbi, 'headCount', ...space))
     for (let start = 0n; start < count; start += ANCHORS_PER_PAGE * 40n) {
       const starts = Array.from({ length: 40 }, (_, page) => start + BigInt(page) * ANCHORS_PER_PAGE)
       const pages = starts
         .filter((first) => first < count)
         .map((first) => getter(auditAnchor, auditAnchorAbi, 'heads', ...space, first, ANCHORS_PER_PAGE))
-      for (const { digest, blockNumber } of (await get(rpc, block, pages)).flat())
+      for (const { digest, blockNumber } of (await readTogether(view, ...pages)).flat())
         anchors.push({ digest, block: blockNumber, author: space[0] })
     }
   }

@@ -8,12 +8,11 @@ import {
   idleRulesOf,
   listedOf,
   type ModuleBudget,
-  readTogether,
   thiefsFigure,
   tryCompile,
 } from '../accounts/index.ts'
 import { min } from '../base/index.ts'
-import { type Snapshot, viewAt } from '../chain/index.ts'
+import { readTogether, type Snapshot, viewAt } from '../chain/index.ts'
 import { type AdminCall, findPolicy, type Gate } from '../gate/index.ts'
 import { describeAmount, InputError, UNLIMITED } from '../model/index.ts'
 import type { Policy, PolicyWarning } from '../policy/index.ts'

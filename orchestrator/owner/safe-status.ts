@@ -8,7 +8,6 @@ import {
   gaugesOf,
   moduleDisabled,
   moduleOutOfStep,
-  readTogether,
   rulersOf,
   spentOf,
   type ThiefsFigure,
@@ -16,7 +15,7 @@ import {
   tryCompile,
 } from '../accounts/index.ts'
 import { max } from '../base/index.ts'
-import { type Snapshot, viewAt } from '../chain/index.ts'
+import { readTogether, type Snapshot, viewAt } from '../chain/index.ts'
 import { describeGrant } from '../effects/index.ts'
 import type { Gate } from '../gate/index.ts'
 import { type Allowance, describeAmount, type Refusal } from '../model/index.ts'

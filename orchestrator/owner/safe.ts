@@ -9,16 +9,9 @@ import {
   toFunctionSignature,
   toHex,
 } from 'viem'
-import {
-  controlsOf,
-  type Installation,
-  readTogether,
-  rulersOf,
-  type SafeControls,
-  SENTINEL,
-} from '../accounts/index.ts'
+import { controlsOf, type Installation, rulersOf, type SafeControls, SENTINEL } from '../accounts/index.ts'
 import { wireBytes } from '../base/index.ts'
-import { type Head, viewAt } from '../chain/index.ts'
+import { type Head, readTogether, viewAt } from '../chain/index.ts'
 import { CONTRACTS, type Gate, sendAdmin } from '../gate/index.ts'
 import { InputError, Refusal } from '../model/index.ts'
 import { SAFE_ABI } from '../protocols/index.ts'

@@ -3,12 +3,11 @@ import {
   compileForModule,
   controlsOf,
   type Installation,
-  readTogether,
   recordModule,
   tryCompile,
 } from '../accounts/index.ts'
 import { count, lowerAddress } from '../base/index.ts'
-import { type Snapshot, viewAt } from '../chain/index.ts'
+import { readTogether, type Snapshot, viewAt } from '../chain/index.ts'
 import { catchUp, changeWallet, findPolicy, forgetAdmin, type Gate, observeCurrent } from '../gate/index.ts'
 import {
   actionsWithStatus,

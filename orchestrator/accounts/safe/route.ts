@@ -1,6 +1,6 @@
 import { getAddress, size } from 'viem'
 import { min, sum } from '../../base/index.ts'
-import { MAX_GAS, type Rpc, readRollupFee, type Tracer, viewAt } from '../../chain/index.ts'
+import { MAX_GAS, type Rpc, readRollupFee, readTogether, type Tracer, viewAt } from '../../chain/index.ts'
 import { lossesOf, outcomeOf, type PricedCall } from '../../effects/index.ts'
 import type { Ledger } from '../../ledger/index.ts'
 import { type Call, type Claim, grantKey, type Plan, Refusal } from '../../model/index.ts'
@@ -13,7 +13,7 @@ import { compileForModule } from './compile.ts'
 import { type Carried, isGranting, statedBy, unwrapForModule, wrapForModule } from './envelope.ts'
 import { takeId } from './records.ts'
 import { rehearse } from './rehearse.ts'
-import { anchorOf, type Gauged, gaugesOf, type Installation, modulesOf, readTogether } from './state.ts'
+import { anchorOf, type Gauged, gaugesOf, type Installation, modulesOf } from './state.ts'
 
 /** What a route through the module works with. */
 export type ModuleParts = {

@@ -1,18 +1,7 @@
-import {
-  type Abi,
-  type Address,
-  type ContractFunctionName,
-  type ContractFunctionReturnType,
-  decodeFunctionResult,
-  encodeFunctionData,
-  getAddress,
-  type Hex,
-  zeroAddress,
-} from 'viem'
+import { type Address, type Hex, zeroAddress } from 'viem'
 import { policyRegistryAbi, safeModuleAbi } from '../../../generated/contracts.ts'
 import { lowerAddress, min, printable } from '../../base/index.ts'
-import { type Answer, type Query, readAll, type StateView } from '../../chain/index.ts'
-import { Refusal } from '../../model/index.ts'
+import { getterRefusing, type Query, type TypedRead, together } from '../../chain/index.ts'
 import { addressIn, SAFE_ABI, SAFE_SLOTS } from '../../protocols/index.ts'
 import type { ModuleBudget } from './budgets.ts'
 
@@ -20,7 +9,6 @@ import type { ModuleBudget } from './budgets.ts'
 export const SENTINEL: Address = '0x0000000000000000000000000000000000000001'
 
 const MAX_MODULES = 200n
-const MAX_ANSWER_BYTES = 65_536
 
 /** A Safe, the module that is installed for it, and that module's operator and registry. */
 export type Installation = { safe: Address; module: Address; operator: Address; policyRegistry: Address }
@@ -36,60 +24,13 @@ export type SafeControls = {
 /** A budget's cap as it stands on chain, and its meter. */
 export type Gauged = { cap: bigint; meter: readonly { amount: bigint; chargedAt: number }[] }
 
-/** Queries for a bulk read, and what their answers mean. */
-export type Reading<T> = { queries: Query[]; decode(answers: readonly (Answer | undefined)[]): T }
-
-function getter<const abi extends Abi, name extends ContractFunctionName<abi, 'view'>>(
-  target: Address,
-  abi: abi,
-  functionName: name,
-  ...args: unknown[]
-): Reading<ContractFunctionReturnType<abi, 'view', name>> {
-  const fn = { abi: abi as Abi, functionName: functionName as string }
-  return {
-    queries: [{ target, data: encodeFunctionData({ ...fn, args }) }],
-    decode([answer]) {
-      try {
-        return decodeFunctionResult({ ...fn, data: answer?.ok ? answer.data : '0x' }) as never
-      } catch {
-        throw new Refusal(
-          'SAFE_UNREADABLE',
-          `the contract at ${getAddress(target)} does not answer ${functionName}()`,
-          {
-            hint: 'Check that it is the address of a Safe, or of its module, on this chain.',
-          },
-        )
-      }
-    },
-  }
-}
-
-type Results<All> = { [index in keyof All]: All[index] extends Reading<infer T> ? T : never }
-
-function together<const All extends readonly Reading<unknown>[], T>(
-  all: All,
-  join: (results: Results<All>) => T,
-): Reading<T> {
-  return {
-    queries: all.flatMap(({ queries }) => queries),
-    decode(answers) {
-      const left = [...answers]
-      return join(all.map(({ queries, decode }) => decode(left.splice(0, queries.length))) as never)
-    },
-  }
-}
-
-/** Answers some readings in one bulk read. */
-export async function readTogether<const All extends readonly Reading<unknown>[]>(
-  view: StateView,
-  ...all: All
-): Promise<Results<All>> {
-  const { queries, decode } = together(all, (results) => results)
-  return decode(await readAll(view, queries, MAX_ANSWER_BYTES))
-}
+const getter = getterRefusing(
+  'SAFE_UNREADABLE',
+  'Check that it is the address of a Safe, or of its module, on this chain.',
+)
 
 /** A Safe's modules, in the order of its list. */
-export function modulesOf(safe: Address): Reading<Address[]> {
+export function modulesOf(safe: Address): TypedRead<Address[]> {
   return together([getter(safe, SAFE_ABI, 'getModulesPaginated', SENTINEL, MAX_MODULES)], ([[modules]]) =>
     modules.map(lowerAddress),
   )
@@ -101,7 +42,7 @@ export function ownersCountOf(safe: Address): Query {
 }
 
 /** A Safe's owners, modules and guards. */
-export function controlsOf(safe: Address): Reading<SafeControls> {
+export function controlsOf(safe: Address): TypedRead<SafeControls> {
   const slots = together(
     Object.values(SAFE_SLOTS).map((slot) => getter(safe, SAFE_ABI, 'getStorageAt', slot, 1n)),
     (words) =>
@@ -126,7 +67,9 @@ export function controlsOf(safe: Address): Reading<SafeControls> {
 }
 
 /** Who owns either registry, or can by accepting it. They set the module's rules and end its freezes. */
-export function rulersOf(registries: Record<'freezeSwitch' | 'policyRegistry', Address>): Reading<Address[]> {
+export function rulersOf(
+  registries: Record<'freezeSwitch' | 'policyRegistry', Address>,
+): TypedRead<Address[]> {
   return together(
     [registries.freezeSwitch, registries.policyRegistry].flatMap((registry) =>
       (['owner', 'pendingOwner'] as const).map((role) => getter(registry, policyRegistryAbi, role)),
@@ -139,7 +82,7 @@ export function rulersOf(registries: Record<'freezeSwitch' | 'policyRegistry', A
 export function anchorOf({
   module,
   policyRegistry,
-}: Installation): Reading<{ digest: Hex; lowerings: bigint }> {
+}: Installation): TypedRead<{ digest: Hex; lowerings: bigint }> {
   return together(
     [getter(policyRegistry, policyRegistryAbi, 'policyOf', module)],
     ([[digest, , lowerings]]) => ({
@@ -150,7 +93,7 @@ export function anchorOf({
 }
 
 /** The module's caps as they stand, by key. */
-export function capsOf({ module, policyRegistry }: Installation): Reading<Map<Address, bigint>> {
+export function capsOf({ module, policyRegistry }: Installation): TypedRead<Map<Address, bigint>> {
   return together(
     [getter(policyRegistry, policyRegistryAbi, 'capsOf', module)],
     ([caps]) =>
@@ -161,7 +104,7 @@ export function capsOf({ module, policyRegistry }: Installation): Reading<Map<Ad
 }
 
 /** The budgets that the module shows to a block explorer: each one's window, by key. */
-export function listedOf({ module }: Installation): Reading<Map<Address, number>> {
+export function listedOf({ module }: Installation): TypedRead<Map<Address, number>> {
   return together(
     [getter(module, safeModuleAbi, 'listed')],
     ([listed]) => new Map(listed.map(({ key, window }) => [lowerAddress(key), window])),
@@ -172,7 +115,7 @@ export function listedOf({ module }: Installation): Reading<Map<Address, number>
 export function gaugesOf(
   { module }: Installation,
   wanted: readonly { budget: ModuleBudget; party?: Address }[],
-): Reading<Gauged[]> {
+): TypedRead<Gauged[]> {
   return together(
     wanted.map(({ budget, party = zeroAddress }) =>
       getter(module, safeModuleAbi, 'standingOf', budget, party),
