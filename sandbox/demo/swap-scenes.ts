@@ -1,11 +1,13 @@
 import { join } from 'node:path'
-import { type Address, encodeDeployData, parseEther, parseUnits } from 'viem'
+import { type Address, encodeDeployData, parseEther, parseUnits, toHex } from 'viem'
+import { z } from 'zod'
 import { sandboxRouterBytecode, sandboxTokenAbi, sandboxTokenBytecode } from '../../generated/contracts.ts'
 import { formatUsd } from '../../orchestrator/model/index.ts'
 import { installGuard, planPolicyAnchor, readStatus, submit } from '../../orchestrator/owner/index.ts'
 import { INVARIANTS_FILE, POLICY_FILE } from '../../orchestrator/policy/index.ts'
 import { BASE_SEPOLIA, SEPOLIA_USDC, writeJsonFile } from '../../orchestrator/workspace/index.ts'
 import { startInsight } from '../insight.ts'
+import { MAX_LAG_BLOCKS } from '../provider/model-nodes.ts'
 import { sandboxPolicy, USDC } from '../world.ts'
 import { DEMO_INSIGHT_KEY, type Scene, type Stage } from './stage.ts'
 
@@ -99,7 +101,7 @@ export const guardedBundle: Scene = {
 }
 
 /** Deploys a token and a router that trades it at 2,000 USDC, and gives the wallet one. */
-async function openMarket({ sandbox: { cheats, owner, wallet } }: Stage): Promise<Market> {
+async function openMarket({ sandbox: { cheats, node, owner, wallet } }: Stage): Promise<Market> {
   const token = { abi: sandboxTokenAbi, bytecode: sandboxTokenBytecode }
   const weth = await cheats.deployAs(owner, encodeDeployData({ ...token, args: ['WETH', 'WETH', 18] }))
   const router = await cheats.deployAs(owner, sandboxRouterBytecode)
@@ -108,6 +110,8 @@ async function openMarket({ sandbox: { cheats, owner, wallet } }: Stage): Promis
   await mint(weth, wallet, parseEther('1'))
   await mint(weth, router, parseEther('1000'))
   await mint(USDC, router, parseUnits('2000000', SEPOLIA_USDC.decimals))
+  // These went around the node, and a backend that lags would say that the token has no code.
+  if (node) await cheats.rpc.request('anvil_mine', [toHex(MAX_LAG_BLOCKS), '0x0'], z.unknown())
   return { weth, router }
 }
 

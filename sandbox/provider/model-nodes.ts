@@ -4,6 +4,9 @@ import type { Faults } from './faults.ts'
 /** Base's block time. */
 export const BLOCK_MS = 200
 
+/** How far behind any model node's slowest backend is. */
+export const MAX_LAG_BLOCKS = 10
+
 const hosted: Faults = {
   delayMs: () => randomInt(50, 151),
   perSecond: 25,
@@ -21,7 +24,7 @@ export const MODEL_NODES: Readonly<Record<'hosted' | 'free', Readonly<Faults>>> 
     ...hosted,
     perSecond: 12,
     logRange: { blocks: 10, form: 'alchemy' },
-    lag: () => randomInt(11),
+    lag: () => randomInt(MAX_LAG_BLOCKS + 1),
     missingMethods: ['eth_sendRawTransactionSync', 'debug_'],
     stateBlocks: 128,
   },
