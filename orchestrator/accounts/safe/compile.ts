@@ -270,13 +270,13 @@ function revokeForms({ names }: Policy, to: Address): (typeof REVOKE_FORMS)['erc
   return standard && standard !== 'native' ? REVOKE_FORMS[standard] : []
 }
 
-/** Only a contract that the policy knows is called, since another may give these functions any meaning. */
 /** The longest calldata that a rule allows for a function. */
 function maxSizeOf({ abi }: Fn, { attributionTag }: Rule): bigint {
   const size = fixedSize(abi.inputs)
   return size === undefined ? UNLIMITED : size + BigInt(attributionTag ? MAX_TAG_BYTES : 0)
 }
 
+/** Only a contract that the policy knows is called, since another may give these functions any meaning. */
 function revokeLeaves({ policy, rule }: Job): Leaf[] {
   const { tokens, rights } = policy.names
   const targets = [...(rule.targets ?? new Set([PERMIT2, ...tokens.keys(), ...rights.keys()]))].sort()

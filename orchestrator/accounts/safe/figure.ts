@@ -137,7 +137,7 @@ function rulesNamed(names: readonly string[]): string {
 
 /** What a policy demands that the module does not, so that only the gate enforces it. */
 export function gateOnlyOf(policy: Policy): string[] {
-  const { rules, limits, writePolicy, names } = policy
+  const { rules, limits, writePolicy, names, agents } = policy
   const { leaves, budgets } = compileForModule(policy)
   const where = (what: string, test: (rule: Rule) => unknown): string[] => {
     const found = rules.filter(test).map(({ name }) => name)
@@ -148,9 +148,16 @@ export function gateOnlyOf(policy: Policy): string[] {
     rule.known !== undefined &&
     (rule.known.role !== undefined || openArguments(rule).some(({ type }) => type === 'bytes'))
   const hasOther = leaves.some(({ tokens }) => tokens.length > 0)
-  const left = limits.outflows.filter((cap) => cap.max !== UNLIMITED && !isForModule(names, cap))
+  const left = limits.outflows.filter(
+    (cap) => cap.max !== UNLIMITED && !cap.agent && !isForModule(names, cap),
+  )
   return [
     ...where("people's approval", ({ approval }) => approval),
+    ...when('which agent may use which rule: the key has them all', agents.size > 0),
+    ...when(
+      "each agent's own outflow caps",
+      limits.outflows.some(({ agent }) => agent),
+    ),
     ...where('declared effects', ({ expect }) => expect),
     ...where(
       "what Interlock reads inside a protocol's calls, such as a swap's tokens, recipient and limits",

@@ -215,4 +215,8 @@ it('holds no agent’s cap against the others, and lets a plain transfer carry n
   const { leaves } = compileForModule(withAgent)
   expect(leaves).toEqual(compileForModule(policyOf(rules, outflows)).leaves)
   expect(leaves.find(({ rule }) => rule === 'eth')?.maxSize).toBe(0n)
+  expect(gateOnlyOf(withAgent).filter((line) => /agent|outflow/.test(line))).toEqual([
+    'which agent may use which rule: the key has them all',
+    "each agent's own outflow caps",
+  ])
 })
