@@ -7,11 +7,14 @@ import {
   isAddressEqual,
   keccak256,
   type LocalAccount,
+  parseSignature,
   parseTransaction,
   recoverAddress,
+  serializeSignature,
   serializeTransaction,
   type TransactionSerializable,
   type TypedDataDefinition,
+  toHex,
 } from 'viem'
 import { hashAuthorization } from 'viem/utils'
 import { within } from '../base/index.ts'
@@ -59,15 +62,26 @@ export async function signDelegation(
 export async function signMessage(account: LocalAccount, raw: Hex): Promise<Hex> {
   const hash = hashMessage({ raw })
   const signature = await inTime(account, account.signMessage({ message: { raw } }))
-  await assertSigner(account, 'message', () => recoverAddress({ hash, signature }))
-  return signature
+  return checked(account, 'message', hash, signature)
 }
 
 /** Signs EIP-712 typed data. */
 export async function signTypedData(account: LocalAccount, typedData: TypedDataDefinition): Promise<Hex> {
   const hash = hashTypedData(typedData)
   const signature = await inTime(account, account.signTypedData(typedData))
-  await assertSigner(account, 'typed data', () => recoverAddress({ hash, signature }))
+  return checked(account, 'typed data', hash, signature)
+}
+
+/** A signature as contracts take it. A KMS may give the higher of the two values of `s`, or 0 or 1 for `v`. */
+async function checked(account: LocalAccount, what: string, hash: Hex, given: Hex): Promise<Hex> {
+  let signature = given
+  await assertSigner(account, what, () => {
+    const { r, s, yParity } = parseSignature(given)
+    const isHigh = BigInt(s) > MAX_S
+    const low = isHigh ? toHex(2n * MAX_S + 1n - BigInt(s), { size: 32 }) : s
+    signature = serializeSignature({ r, s: low, yParity: yParity ^ Number(isHigh) })
+    return recoverAddress({ hash, signature })
+  })
   return signature
 }
 

@@ -5,10 +5,10 @@ import { createServer } from 'node:http'
 import type { AddressInfo } from 'node:net'
 import { join, resolve } from 'node:path'
 import { json } from 'node:stream/consumers'
-import { type Hex, toBytes, toHex, verifyMessage } from 'viem'
+import { concat, type Hex, parseSignature, toBytes, toHex, verifyMessage } from 'viem'
 import { sign } from 'viem/accounts'
 import { expect, it, onTestFinished } from 'vitest'
-import { createInterlock, type Decision } from '../../../orchestrator/index.ts'
+import { type Action, createInterlock, type Decision } from '../../../orchestrator/index.ts'
 import { setConfig } from '../../../orchestrator/workspace/index.ts'
 import { runCli } from '../../support/cli.ts'
 import { examplesOf } from '../../support/examples.ts'
@@ -107,10 +107,10 @@ it('the manual’s Turnkey module signs against a stand-in', LONG, async () => {
   })
 })
 
-async function sendWith(code: string): Promise<Decision> {
+async function sendWith(code: string, action: Action = pay): Promise<Decision> {
   useModule(code)
   const interlock = await createInterlock({ dir: w.dir, env: { ...w.env, KMS_SECRET: 'hunter2-hunter2' } })
-  return interlock.send(pay).finally(interlock.close)
+  return interlock.send(action).finally(interlock.close)
 }
 
 const accountThat = (signs: string, address: string = w.wallet.address): string =>
@@ -127,6 +127,16 @@ it('a signer that fails is a refusal that holds no secret, and one that is wrong
     'gave no account: <KMS_SECRET>',
   )
   expect(await chain.nonce(w.wallet.address)).toBe(nonce)
+})
+
+it('a signature is handed out as contracts take it, and never one over other bytes', async () => {
+  const giving = (signature: Hex) => sendWith(accountThat(`return '${signature}'`), { message: 'Hello' })
+  const plain = await w.wallet.account.signMessage({ message: 'Hello' })
+  const { r, s, yParity } = parseSignature(plain)
+  const high = concat([r, toHex(ORDER - BigInt(s), { size: 32 }), toHex(1 - yParity, { size: 1 })])
+  expect((await giving(high)).signature).toBe(plain)
+  const other = await giving(await w.wallet.account.signMessage({ message: 'Hello again' }))
+  expect([other.code, other.signature]).toEqual(['WRONG_SIGNER', undefined])
 })
 
 it('a signer that never answers is a refusal', { ...LONG, timeout: 90_000 }, async () => {
