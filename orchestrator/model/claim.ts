@@ -92,6 +92,11 @@ export function agentsIn(rules: readonly string[]): string[] {
   return rules.filter((name) => name.startsWith(AGENT_LABEL)).map((name) => name.slice(AGENT_LABEL.length))
 }
 
+/** Whether a list from `countedUnder` names an agent that another list does not. */
+export function namesOtherAgent(rules: readonly string[], own: readonly string[]): boolean {
+  return rules.some((name) => name.startsWith(AGENT_LABEL) && !own.includes(name))
+}
+
 /** The running total of a token's outflow: all of it, or narrowed by recipient, rule and agent. */
 export function outflowMeter(
   token: Address,

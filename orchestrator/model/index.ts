@@ -11,6 +11,7 @@ export {
   meterClaims,
   meterDraws,
   meterWorth,
+  namesOtherAgent,
   outflowMeter,
   type Part,
   partsOf,
@@ -128,7 +129,7 @@ export {
   type Use,
   X402_SPENDERS,
 } from './intent/typed-data.ts'
-export { assertBounded, decodeText, parseJsonText, parseRequestText } from './json-text.ts'
+export { assertBounded, decodeText, parseJsonText, parseRequestText, withExactNumbers } from './json-text.ts'
 export type { Attempt, Order } from './order.ts'
 export { parseInput } from './parse.ts'
 export {

@@ -1,4 +1,4 @@
-import { printParseErrorCode, visit } from 'jsonc-parser'
+import { createScanner, printParseErrorCode, visit } from 'jsonc-parser'
 import { quote } from '../base/index.ts'
 import { InputError } from './errors.ts'
 
@@ -78,6 +78,24 @@ function parse(text: string, source: string, takesBigints: boolean): unknown {
     { allowTrailingComma: true },
   )
   return root[0]
+}
+
+/** JSON text in which each number that `JSON.parse` would read with other digits is put in quotes. */
+export function withExactNumbers(text: string): string {
+  const scanner = createScanner(text)
+  let [exact, copied] = ['', 0]
+  while (scanner.getPosition() < text.length) {
+    scanner.scan()
+    const [start, end] = [scanner.getTokenOffset(), scanner.getPosition()]
+    const written = text.slice(start, end)
+    const value = /^-?\d/.test(written) ? Number(written) : Number.NaN
+    // A double's own spelling, such as 0.30000000000000004, is left for its field to refuse.
+    const isOwnSpelling = String(value) === written && !Number.isInteger(value)
+    if (Number.isNaN(value) || isOwnSpelling || !losesDigits(value, written)) continue
+    exact += `${text.slice(copied, start)}"${written}"`
+    copied = end
+  }
+  return exact + text.slice(copied)
 }
 
 /** A double holds any safe integer exactly, and 15 digits of anything else that is not too small. */

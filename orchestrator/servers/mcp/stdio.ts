@@ -1,8 +1,7 @@
 import { type Readable, Transform, type Writable } from 'node:stream'
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js'
 import { ErrorCode } from '@modelcontextprotocol/sdk/types.js'
-import { stringify } from '../../base/index.ts'
-import { InputError, parseRequestText } from '../../model/index.ts'
+import { withExactNumbers } from '../../model/index.ts'
 import type { Log } from '../http.ts'
 
 /** Far above any tool's own limit, whose refusal can name the request. */
@@ -46,7 +45,8 @@ function boundedLines(onTooLong: () => void): Transform {
           onTooLong()
         }
         if (chunk[end - 1] === NEWLINE) {
-          if (parts.length > 0) this.push(withExactIntegers(Buffer.concat(parts)))
+          // The SDK would round a long number in silence.
+          if (parts.length > 0) this.push(Buffer.from(withExactNumbers(Buffer.concat(parts).toString())))
           parts = []
           length = 0
         }
@@ -55,17 +55,4 @@ function boundedLines(onTooLong: () => void): Transform {
       done()
     },
   })
-}
-
-/** The SDK would round a large bare integer, so it is put in quotes first. A line that cannot be read is left to the SDK. */
-function withExactIntegers(line: Buffer): Buffer {
-  const text = line.toString()
-  try {
-    return /[:,[]\s*-?\d{16}/.test(text)
-      ? Buffer.from(`${stringify(parseRequestText(text, 'a line'))}\n`)
-      : line
-  } catch (error) {
-    if (error instanceof InputError) return line
-    throw error
-  }
 }

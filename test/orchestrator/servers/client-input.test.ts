@@ -138,8 +138,11 @@ it('a bare integer is exact, through JSON-RPC and on standard input', async () =
   const transport = stdioTransport(input, new PassThrough(), () => {})
   const heard = new Promise((resolve) => Object.assign(transport, { onmessage: resolve }))
   await transport.start()
-  input.end(`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"value":${value}}}\n`)
-  expect(await heard).toMatchObject({ params: { value: String(value) } })
+  const params = `{"value":${value},"ether":1.000000000000000001,"noise":${0.1 + 0.2},"text":"\\":${value}"}`
+  input.end(`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":${params}}\n`)
+  expect(await heard).toMatchObject({
+    params: { value: String(value), ether: '1.000000000000000001', noise: 0.1 + 0.2, text: `":${value}` },
+  })
 })
 
 it('a builder code goes on a payment or a revoke whose rule allows it, and nothing else does', async () => {
