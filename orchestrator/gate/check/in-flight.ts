@@ -1,5 +1,5 @@
 import type { Step } from '../../ledger/index.ts'
-import { type Grant, isConsumed, NotYet, PERMIT2 } from '../../model/index.ts'
+import { agentsIn, type Grant, isConsumed, isVisibleTo, NotYet, PERMIT2 } from '../../model/index.ts'
 import type { Ruling } from '../../policy/index.ts'
 import { revokeFunction } from '../../protocols/index.ts'
 import type { Context } from './context.ts'
@@ -13,12 +13,16 @@ export function assertTraceCurrent(
   const own = request.resumes?.steps[0]?.actionId
   if (unseen.some(({ actionId }) => actionId === own))
     throw new NotYet('STALE_SNAPSHOT', "the node does not show this action's last step yet")
+  const isVisible = ({ plan }: Step): boolean =>
+    isVisibleTo(request.agent, { agent: agentsIn(plan.claim.rules)[0] })
+  const called = (step: Step): string =>
+    isVisible(step) ? `decision ${step.actionId}` : "another caller's action"
   const inTheWay =
     ruling.intent.kind === 'delegation' ? unseen[0] : unseen.find(({ plan }) => plan.order.delegate)
   if (inTheWay)
     throw new NotYet(
       'DELEGATION_PENDING',
-      `a change of delegate goes alone, and decision ${inTheWay.actionId} has not landed`,
+      `a change of delegate goes alone, and ${called(inTheWay)} has not landed`,
     )
   // Even one that lowers an allowance raises it again, if the spender draws first.
   const grants = ({ plan }: Step): boolean =>
@@ -29,8 +33,10 @@ export function assertTraceCurrent(
   if (!approving) return
   throw new NotYet(
     'APPROVAL_PENDING',
-    `an approval (decision ${approving.actionId}) has not landed, and a contract call cannot be traced until it has`,
-    `Try again once \`interlock show ${approving.actionId}\` says that it has ended.`,
+    `an approval (${called(approving)}) has not landed, and a contract call cannot be traced until it has`,
+    isVisible(approving)
+      ? `Try again once \`interlock show ${approving.actionId}\` says that it has ended.`
+      : 'Try again in a few seconds.',
   )
 }
 

@@ -1,7 +1,14 @@
 import type { Address } from 'viem'
 import { max, sum } from '../../base/index.ts'
 import { sentOf } from '../../effects/index.ts'
-import { type Allowance, grantKey, isConsumed, NEVER_FALLS, type StepResult } from '../../model/index.ts'
+import {
+  type Allowance,
+  grantKey,
+  isConsumed,
+  NEVER_FALLS,
+  namesOtherAgent,
+  type StepResult,
+} from '../../model/index.ts'
 import type { Transfer } from '../../protocols/index.ts'
 import { bookFalls } from '../draws/book.ts'
 import type { Tx } from '../ledger.ts'
@@ -36,14 +43,18 @@ export async function moveAllowances(
       const renewed = after >= before && { since: now, sinceBlock: block }
       // An old allowance that is only lowered or restated stays an old one, unless the gate could have granted the rest.
       const isOld = tracked.rules.length === 0
+      const rules = change.rules ?? plan.claim.rules
+      // Restating one passes no budget, so it must not move the allowance from one agent's to another's.
+      const isRestated =
+        after === before && !namesOtherAgent(tracked.rules, rules) && !namesOtherAgent(rules, tracked.rules)
       const isGranted =
-        after > before || (isOld ? after > 0n && actuals.isGrantable(grant.token, after) : after === before)
+        after > before || (isOld ? after > 0n && actuals.isGrantable(grant.token, after) : isRestated)
       // What the block took beyond the step's own transfers is a draw, to be booked when it is next seen.
       const amount = max(leftOver ?? after, after - sent)
       await saveAllowance(tx, {
         ...tracked,
         ...renewed,
-        ...(isGranted && { rules: change.rules ?? plan.claim.rules }),
+        ...(isGranted && { rules }),
         amount,
         block,
         expiresAt: undefined,

@@ -7,6 +7,7 @@ import {
   type Grant,
   grantKey,
   meterCharges,
+  namesOtherAgent,
   type Part,
   PERMIT2,
   partsOf,
@@ -63,7 +64,9 @@ export function forecastPromises({ allowances, signatures, inFlight }: Commitmen
   function raise({ grant, after }: AllowanceChange, rules: string[]): void {
     const earlier = state.get(grantKey(grant))
     const amount = max(after, earlier?.rules.length ? earlier.amount : 0n)
-    state.set(grantKey(grant), { grant, amount, rules })
+    // The spender may yet draw on the earlier grant, so its agent's budget stays held.
+    const kept = earlier?.amount && namesOtherAgent(earlier.rules, rules) ? earlier.rules : []
+    state.set(grantKey(grant), { grant, amount, rules: [...new Set([...kept, ...rules])] })
   }
 
   function playPart(part: Part): void {

@@ -21,6 +21,7 @@ import {
 import { runCli } from '../../support/cli.ts'
 import { examplesOf } from '../../support/examples.ts'
 import { LONG } from '../../support/long.ts'
+import { permit } from '../../support/signatures.ts'
 import {
   approve,
   everydayRules,
@@ -30,11 +31,20 @@ import {
   transfer,
   useChain,
 } from '../../support/workspace.ts'
-import { ask, closeServed, connectAgent, httpTransport, type RpcAnswer, setUpServed } from './support.ts'
+import {
+  ask,
+  closeServed,
+  connectAgent,
+  httpTransport,
+  type RpcAnswer,
+  setUpServed,
+  whilePaused,
+} from './support.ts'
 
 const chain = await useChain()
 const usdc = await chain.deploy('UsdcLikeToken')
 const AGENTS = ['a', 'b', 'c'] as const
+const GRANTS = ['approve', 'permit']
 const shops = Object.fromEntries(AGENTS.map((name) => [`shop-${name}`, chain.newAddress()]))
 const [spender, approver] = [await chain.newAccount(), chain.newAddress()]
 const payRule = (name: string, to: string[], more = {}) => ({
@@ -47,7 +57,11 @@ const payRule = (name: string, to: string[], more = {}) => ({
 const policy = {
   tokens: { USDC: { address: usdc, decimals: 6 } },
   addresses: { ...shops, spender: spender.address, market: chain.newAddress(), big: chain.newAddress() },
-  agents: { a: { rules: ['a', 'approve'] }, b: { rules: ['b'] }, c: { rules: ['c'] } },
+  agents: {
+    a: { rules: ['a', 'mint', ...GRANTS] },
+    b: { rules: ['b', 'mint'] },
+    c: { rules: ['c', ...GRANTS] },
+  },
   rules: [
     ...AGENTS.map((name) => payRule(name, [`shop-${name}`, 'market', 'big'])),
     payRule('watched', ['big'], { approval: { approvers: [approver] } }),
@@ -57,6 +71,8 @@ const policy = {
       function: 'approve(address spender, uint256 amount)',
       args: { spender: { in: ['spender'] } },
     },
+    { name: 'mint', to: ['USDC'], function: 'mint(address to, uint256 amount)', args: { to: 'any' } },
+    { name: 'permit', sign: 'permit', token: 'USDC', to: ['spender'], max: '9 USDC', maxLifetime: '1h' },
   ],
 }
 const invariants = {
@@ -73,9 +89,9 @@ async function setUp(log?: (...line: unknown[]) => void) {
   await chain.write(usdc, 'mint(address,uint256)', [w.wallet.address, 100_000_000n])
   const tokens: Record<string, string> = {}
   for (const name of AGENTS) tokens[name] = (await createToken(w.gate, name, 'agent')).token
-  const [a, b] = [interlockOf(w.workspace, 'a'), interlockOf(w.workspace, 'b')]
+  const as = (agent: string) => interlockOf(w.workspace, agent)
   onTestFinished(closeServed)
-  return { w, tokens, a, b }
+  return { w, tokens, a: as('a'), b: as('b'), c: as('c') }
 }
 
 const call = async (
@@ -128,7 +144,11 @@ it('an agent keeps to its own rules, budgets, keys and decisions', async () => {
   ])
   const agent = await connectAgent(httpTransport({ url: w.url, token: tokens.b as string }))
   const { json } = await agent.call('get_policy')
-  expect(json).toMatchObject({ agent: 'b', rules: [{ name: 'b' }], invariants: { outflows: { length: 2 } } })
+  expect(json).toMatchObject({
+    agent: 'b',
+    rules: [{ name: 'b' }, { name: 'mint' }],
+    invariants: { outflows: { length: 2 } },
+  })
   expect(json.agents).toBeUndefined()
   expect(await w.decision(other.id)).toMatchObject({ agent: 'b' })
   expect((await replayPolicy(w.gate)).changes).toEqual([])
@@ -147,6 +167,38 @@ it('what a spender draws counts toward the agent that granted it', LONG, async (
   expect(await a.send(transfer('USDC', 'shop-a', '2 USDC'))).toMatchObject({
     code: 'OUTFLOW_CAP',
     details: { used: '3000000' },
+  })
+})
+
+it('an agent that restates another’s allowance does not take it over', async () => {
+  const { a, c } = await setUp()
+  expect(await a.send(approve('USDC', 'spender', '3 USDC'))).toMatchObject({ status: 'executed' })
+  expect(await c.send(transfer('USDC', 'shop-c', '4 USDC'))).toMatchObject({ status: 'executed' })
+  expect(await c.send(approve('USDC', 'spender', '3 USDC'))).toMatchObject({ status: 'executed' })
+  expect(await a.send(transfer('USDC', 'shop-a', '2 USDC'))).toMatchObject({ code: 'OUTFLOW_CAP' })
+})
+
+it('a permit holds its agent’s budget while another agent’s shares its nonce', async () => {
+  const { w, a, c } = await setUp()
+  const typedData = permit(usdc, { owner: w.wallet.address, spender: spender.address, value: 3_000_000n })
+  for (const agent of [a, c]) expect(await agent.send({ typedData })).toMatchObject({ status: 'signed' })
+  for (const agent of [a, c])
+    expect(await agent.send(transfer('USDC', 'market', '2 USDC'))).toMatchObject({ code: 'OUTFLOW_CAP' })
+})
+
+it('an agent that waits for another’s allowance is not told which decision that is', LONG, async () => {
+  const { w, a, b } = await setUp()
+  const gate = { ...w.gate, settings: { ...w.gate.settings, waitMs: 500 } }
+  const hasty = (agent?: string) => interlockOf({ ...w.workspace, gate }, agent)
+  await whilePaused(chain, async () => {
+    const { id } = await hasty(a.agent).send(approve('USDC', 'spender', '1 USDC'))
+    const [own, other] = await Promise.all(
+      [a, b].map(({ agent }) =>
+        hasty(agent).check({ to: usdc, function: 'mint(address,uint256)', args: ['self', 1] }),
+      ),
+    )
+    expect([own?.code, other?.code]).toEqual(['APPROVAL_PENDING', 'APPROVAL_PENDING'])
+    expect([own, other].map((one) => JSON.stringify(one).includes(id))).toEqual([true, false])
   })
 })
 
