@@ -75,7 +75,8 @@ async function bookUses(tx: Tx, rows: readonly SignatureRow[], block: bigint, no
   const rivals = new Map<string, { use: Use; least: bigint; rules: string[] }>()
   for (const { uses, claim } of rows) {
     for (const [index, use] of uses.entries()) {
-      const key = [use.kind, use.token, use.party, use.nonce, index].join()
+      // A token and Permit2 each keep nonces of their own.
+      const key = [use.kind, isPermit2Transfer(use), use.token, use.party, use.nonce, index].join()
       const rival = rivals.get(key)
       const largest = rival && rival.use.amount > use.amount ? rival : { use, rules: claim.rules }
       rivals.set(key, { ...largest, least: min(use.amount, rival?.least ?? use.amount) })

@@ -59,7 +59,7 @@ export function interlockOf({ gate, close }: Workspace, agent?: string): Interlo
           { signal },
         ),
       ),
-    decision: (id) => track(() => lookUp(gate, id, agent)),
+    decision: (id) => track(() => lookUp(gate, id, { agent })),
     status: () => track(() => readStatus(gate, { agent })),
     async close() {
       await Promise.allSettled(running)

@@ -20,6 +20,7 @@ const NO_NODE: Rpc = {
   request: () => Promise.reject(new InputError('INTERLOCK_RPC_URL', 'is not set')),
   perSecond: () => undefined,
   origin: 'no node',
+  origins: [],
   close() {},
 }
 

@@ -39,7 +39,7 @@ export function permit(
 /** An ERC-3009 payment for the `UsdcLikeToken` fixture, with a fresh nonce. */
 export function payment(
   token: Address,
-  message: { from: Address; to: Address; value: bigint; validBefore?: bigint },
+  message: { from: Address; to: Address; value: bigint; validBefore?: bigint; nonce?: Hex },
 ): TypedData {
   const definition =
     'address from, address to, uint256 value, uint256 validAfter, uint256 validBefore, bytes32 nonce'
@@ -81,6 +81,32 @@ export function permit2Transfer(token: Address, spender: Address, amount: bigint
     },
     primaryType: 'PermitTransferFrom',
     message: { permitted: { token, amount }, spender, nonce: 300n, deadline: inSeconds(600) },
+  }
+}
+
+/** An x402 payment through Permit2. With a facilitator it is an `upto`. */
+export function witnessPayment(
+  token: Address,
+  terms: { spender: Address; to: Address; amount: bigint; nonce: bigint; facilitator?: Address },
+): TypedData {
+  const { spender, to, amount, nonce, facilitator } = terms
+  return {
+    domain: permit2Domain,
+    types: {
+      PermitWitnessTransferFrom: fields(
+        'TokenPermissions permitted, address spender, uint256 nonce, uint256 deadline, Witness witness',
+      ),
+      TokenPermissions: fields('address token, uint256 amount'),
+      Witness: fields(`address to, ${facilitator ? 'address facilitator, ' : ''}uint256 validAfter`),
+    },
+    primaryType: 'PermitWitnessTransferFrom',
+    message: {
+      permitted: { token, amount },
+      spender,
+      nonce,
+      deadline: inSeconds(300),
+      witness: { to, ...(facilitator && { facilitator }), validAfter: 0n },
+    },
   }
 }
 

@@ -45,6 +45,8 @@ export type Rpc = {
   perSecond(): number | undefined
   /** The first URL's scheme, host and port: safe to print. */
   origin: string
+  /** The same of every URL. */
+  origins: string[]
   close(): void
 }
 
@@ -144,7 +146,8 @@ export function createRpc({ urls, chainId, timeoutMs = DEFAULT_TIMEOUT_MS }: Rpc
   }
 
   const perSecond = (): number | undefined => lineUp()[0]?.endpoint.queue.perSecond()
-  return { request, perSecond, origin: (endpoints[0] as Endpoint).origin, close }
+  const origins = endpoints.map(({ origin }) => origin)
+  return { request, perSecond, origin: origins[0] as string, origins, close }
 }
 
 /** The wait after a request's nth failure: doubling, with jitter, and no less than the node asked for. */

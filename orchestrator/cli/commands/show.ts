@@ -5,6 +5,8 @@ import { decisionReport } from '../views/decision.ts'
 import { linkFor } from '../views/explorer.ts'
 
 /** `interlock show ID` */
-export function run({ dir, args: [id = ''] }: Invocation): Promise<Report> {
-  return withWorkspace(dir, async ({ gate }) => decisionReport(await lookUp(gate, id), linkFor(gate)))
+export function run({ dir, json, args: [id = ''] }: Invocation): Promise<Report> {
+  return withWorkspace(dir, async ({ gate }) =>
+    decisionReport(await lookUp(gate, id, { isPerson: !json }), linkFor(gate)),
+  )
 }

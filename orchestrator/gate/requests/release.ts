@@ -1,6 +1,5 @@
 import { type ActionRow, actionsWithStatus, MAX_HELD } from '../../ledger/index.ts'
-import type { Decision } from '../../model/index.ts'
-import { ignoreRefusal } from '../../model/index.ts'
+import { type Decision, ignoreRefusal } from '../../model/index.ts'
 import { isMet } from '../../policy/index.ts'
 import { awaitsNextTry, expireHeld } from '../holds/index.ts'
 import type { Gate } from '../wallet/index.ts'

@@ -1,5 +1,5 @@
 import { quote } from '../../base/index.ts'
-import { findAction, markLost, markTold, readAction } from '../../ledger/index.ts'
+import { type ActionRow, findAction, markLost, markTold, readAction } from '../../ledger/index.ts'
 import {
   type Decision,
   InputError,
@@ -24,7 +24,7 @@ export async function send(gate: Gate, request: Request, options: DecideOptions 
     const released = await release(gate, await gate.ledger.read((db) => readAction(db, held)))
     decision = ['held', 'blocked'].includes(released.status)
       ? released
-      : await withSignature(gate, await findCurrent(gate, held))
+      : await withSignature(gate, (await findCurrent(gate, held)).decision)
   }
   // Whatever goes wrong here, the caller must still hear what became of its own action.
   const unwound = await unwindAll(gate).catch((error): Decision[] => {
@@ -44,14 +44,25 @@ export async function catchUp(gate: Gate, reorgs: Reorgs = 'now'): Promise<void>
   await unwindAll(gate).catch(ignoreRefusal)
 }
 
+/** Who looks a decision up. A person who reads it has no use for a signature that its caller still waits for. */
+type Asker = { agent?: string; isPerson?: boolean }
+
 /** A decision as it now stands, after the chain has been asked. Anyone may ask, so its caller has not heard it. */
-export async function lookUp(gate: Gate, id: string, agent?: string): Promise<Decision> {
-  const decision = await findCurrent(gate, id, agent)
-  if (decision.status !== 'signed' || !decision.url) return withSignature(gate, decision)
-  return { ...decision, warnings: [...decision.warnings, 'only pay_url hands its signature to the server'] }
+export async function lookUp(gate: Gate, id: string, asker: Asker = {}): Promise<Decision> {
+  const action = await findCurrent(gate, id, asker.agent)
+  const { decision } = action
+  const warning = decision.status === 'signed' && whyKept(action, asker)
+  return warning ? { ...decision, warnings: [...decision.warnings, warning] } : withSignature(gate, decision)
 }
 
-async function findCurrent(gate: Gate, id: string, agent?: string): Promise<Decision> {
+/** Handing out an approved payment's signature uses the approval up, and its caller's next try would be held anew. */
+function whyKept({ decision, detail }: ActionRow, { agent, isPerson }: Asker): string | undefined {
+  if (decision.url) return 'only pay_url hands its signature to the server'
+  if (!detail.unclaimed || (!isPerson && agent === decision.agent)) return undefined
+  return 'its signature is kept for its caller, who gets it by asking for the same payment again'
+}
+
+async function findCurrent(gate: Gate, id: string, agent?: string): Promise<ActionRow> {
   await catchUp(gate)
   const action = await gate.ledger.read((db) => findAction(db, id))
   if (!action || !isVisibleTo(agent, action.decision))
@@ -60,5 +71,5 @@ async function findCurrent(gate: Gate, id: string, agent?: string): Promise<Deci
       `there is no decision ${quote(id)}`,
       '`interlock audit export` lists them all.',
     )
-  return action.decision
+  return action
 }

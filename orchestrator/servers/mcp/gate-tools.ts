@@ -1,7 +1,6 @@
 import { z } from 'zod'
 import { type Action, actionSchema } from '../../model/index.ts'
-import type { PolicyFile } from '../../policy/index.ts'
-import { mayBind, type Policy, policyFor } from '../../policy/index.ts'
+import { mayBind, type Policy, type PolicyFile, policyFor } from '../../policy/index.ts'
 import { currentPolicy } from '../known-policy.ts'
 import { explainDecision } from '../outcome.ts'
 import { toToolSchema } from './schema.ts'

@@ -8,8 +8,7 @@ import {
   readAction,
   type Step,
 } from '../../ledger/index.ts'
-import type { Decision } from '../../model/index.ts'
-import { isVisibleTo } from '../../model/index.ts'
+import { type Decision, isVisibleTo } from '../../model/index.ts'
 import { getCallsStatus } from './bundles.ts'
 import { decisionError } from './errors.ts'
 import { askNode, type Method } from './method.ts'

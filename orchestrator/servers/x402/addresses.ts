@@ -32,13 +32,42 @@ const SET_ASIDE = blockOf(
   '2002::/16',
 )
 
+const familyOf = (address: string): 'ipv4' | 'ipv6' => (isIPv6(address) ? 'ipv6' : 'ipv4')
+const portOf = ({ port, protocol }: URL): string => port || (protocol === 'https:' ? '443' : '80')
+
+/** A URL's host as a look-up takes it. */
+export function hostOf({ hostname }: URL): string {
+  return hostname.replace(/^\[|\]$/g, '')
+}
+
+function isPublic(address: string): boolean {
+  const family = familyOf(address)
+  return !SET_ASIDE.check(address, family) && (family === 'ipv4' || GLOBAL_V6.check(address, family))
+}
+
+/** This machine answers to many names and addresses. */
+function isLocal(host: string): boolean {
+  return ['localhost', '0.0.0.0'].includes(host) || LOOPBACK.check(host, familyOf(host))
+}
+
+/** Refuses the gate's own private node, whatever a rule lists. Its methods would let an agent go around the gate. */
+export function assertNoNode(nodes: readonly string[], url: URL, address: string): void {
+  const isNode = (node: URL): boolean =>
+    portOf(node) === portOf(url) &&
+    ([hostOf(url), address].includes(hostOf(node)) || (isLocal(hostOf(node)) && isLocal(address)))
+  if (!isPublic(address) && nodes.some((node) => isNode(new URL(node))))
+    throw new Refusal('HOST_NOT_ALLOWED', `${url.host} is the gate's own node`, {
+      hint: 'Read the chain with the other tools.',
+    })
+}
+
 /**
  * Refuses an address that a URL's host has led to, unless it may be reached: a public one over TLS, and a private
  * one only if `hosts` names that address itself. Whoever controls a listed name could point it anywhere.
  */
 export function assertReachable(hosts: readonly string[], url: URL, address: string): void {
-  const family = isIPv6(address) ? 'ipv6' : 'ipv4'
-  if (!SET_ASIDE.check(address, family) && (family === 'ipv4' || GLOBAL_V6.check(address, family))) {
+  const family = familyOf(address)
+  if (isPublic(address)) {
     if (url.protocol === 'https:') return
     throw new Refusal(
       'HOST_NOT_ALLOWED',

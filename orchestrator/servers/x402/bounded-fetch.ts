@@ -4,7 +4,7 @@ import { request as httpRequest, type IncomingMessage } from 'node:http'
 import { request as httpsRequest } from 'node:https'
 import { within } from '../../base/index.ts'
 import { messageOf, Refusal } from '../../model/index.ts'
-import { assertReachable } from './addresses.ts'
+import { assertNoNode, assertReachable, hostOf } from './addresses.ts'
 
 /** For one request, from the look-up of its host to its last byte. */
 const TIMEOUT_MS = 30_000
@@ -15,18 +15,24 @@ export const MAX_BODY_BYTES = 64_000
 /** An answer. `isCut` says that its body went on past the limit. */
 export type Fetched = { status: number; headers: Headers; body: Buffer; isCut: boolean }
 
-/** Where a request may go, and when it is given up. */
-export type Bounds = { hosts: readonly string[]; signal: AbortSignal; timeoutMs?: number }
+/** Where a request may go, and when it is given up. `nodes` are the origins of the gate's own. */
+export type Bounds = {
+  hosts: readonly string[]
+  nodes: readonly string[]
+  signal: AbortSignal
+  timeoutMs?: number
+}
 
 /** Makes one request, to addresses that have been checked. It follows no redirect, and throws only a `Refusal`. */
 export async function boundedFetch(
   request: Request,
-  { hosts, signal, timeoutMs = TIMEOUT_MS }: Bounds,
+  { timeoutMs = TIMEOUT_MS, ...bounds }: Bounds,
 ): Promise<Fetched> {
   const url = new URL(request.url)
   const done = new AbortController()
+  const signal = AbortSignal.any([bounds.signal, done.signal])
   try {
-    return await within(timeoutMs, exchange(request, hosts, AbortSignal.any([signal, done.signal])), () => {
+    return await within(timeoutMs, exchange(request, { ...bounds, signal }), () => {
       throw new Error(`it took more than ${timeoutMs / 1000} s`)
     })
   } catch (error) {
@@ -38,10 +44,13 @@ export async function boundedFetch(
   }
 }
 
-async function exchange(request: Request, hosts: readonly string[], signal: AbortSignal): Promise<Fetched> {
+async function exchange(request: Request, { hosts, nodes, signal }: Bounds): Promise<Fetched> {
   const url = new URL(request.url)
-  const found = await lookup(url.hostname.replace(/^\[|\]$/g, ''), { all: true })
-  for (const { address } of found) assertReachable(hosts, url, address)
+  const found = await lookup(hostOf(url), { all: true })
+  for (const { address } of found) {
+    assertReachable(hosts, url, address)
+    assertNoNode(nodes, url, address)
+  }
   const payload = request.body ? Buffer.from(await request.arrayBuffer()) : undefined
   signal.throwIfAborted()
   const sent = (url.protocol === 'https:' ? httpsRequest : httpRequest)(url, {

@@ -6,8 +6,10 @@ import {
   InputError,
   type Names,
   nameOf,
+  ONE,
   parseWholeTokens,
   Refusal,
+  type Token,
 } from '../../model/index.ts'
 import type { Rule } from '../../policy/index.ts'
 
@@ -25,6 +27,10 @@ const offerSchema = z.object({
   extra: z.object({ assetTransferMethod: z.unknown().optional() }).nullish(),
 })
 
+function isDollar({ name, price }: Token): boolean {
+  return price?.kind === 'fixed' ? price.usd === ONE : /usd/i.test(name)
+}
+
 /** The caller's `maxAmount` in each token of some rules that it can be read in. Throws if there is none. */
 export function limitsOf(
   names: Names,
@@ -32,19 +38,25 @@ export function limitsOf(
   maxAmount: string,
   where: string,
 ): Map<Address, bigint> {
+  const tokens = new Set(
+    rules.flatMap(({ sign }) => (sign && 'token' in sign && names.tokens.get(sign.token)) || []),
+  )
+  const mend = `Write a figure and its token: ${[...tokens].map(({ name }) => name).join(' or ')}.`
+  const inDollars = maxAmount.startsWith('$')
   const limits = new Map<Address, bigint>()
-  let problem: unknown
-  for (const { sign } of rules) {
-    const token = sign && 'token' in sign ? names.tokens.get(sign.token) : undefined
+  let problem: InputError | undefined
+  for (const token of [...tokens].filter((one) => !inDollars || isDollar(one))) {
     try {
-      if (token)
-        limits.set(token.address, parseWholeTokens(names, maxAmount.replace(/^\$/, ''), where, token))
+      limits.set(token.address, parseWholeTokens(names, maxAmount.slice(Number(inDollars)), where, token))
     } catch (error) {
       if (!(error instanceof InputError)) throw error
       problem ??= error
     }
   }
-  if (limits.size === 0) throw problem
+  if (limits.size === 0)
+    throw problem ?? new InputError(where, 'is in dollars, and no rule pays in those', mend)
+  // The server picks the token, and would pick the dearest.
+  if (limits.size > 1 && !inDollars) throw new InputError(where, 'does not say which token it counts', mend)
   return limits
 }
 

@@ -95,7 +95,9 @@ export async function purchase(interlock: Interlock, order: Order, signal: Abort
     }
   })
   const fetchWithPayment = wrapFetchWithPayment(async (request) => {
-    const answer = await boundedFetch(request as Request, { hosts, signal }).catch(stop)
+    const answer = await boundedFetch(request as Request, { hosts, nodes: gate.rpc.origins, signal }).catch(
+      stop,
+    )
     seen.answer = answer
     // The client reads only a demand for payment, and not every status can be made a `Response`.
     const isDemand = answer.status === 402

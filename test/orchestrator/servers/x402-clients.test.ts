@@ -4,24 +4,29 @@ import type { AddressInfo } from 'node:net'
 import { registerExactEvmScheme } from '@x402/evm/exact/client'
 import { UptoEvmScheme } from '@x402/evm/upto/client'
 import { wrapFetchWithPayment, x402Client } from '@x402/fetch'
-import type { Address } from 'viem'
+import { type Address, toHex } from 'viem'
 import { afterAll, describe, expect, it, onTestFinished } from 'vitest'
 import { createRpc } from '../../../orchestrator/chain/index.ts'
 import { type Interlock, interlockAccount } from '../../../orchestrator/index.ts'
 import { PERMIT2, X402_SPENDERS } from '../../../orchestrator/model/index.ts'
 import { reconcile } from '../../../orchestrator/monitor/index.ts'
 import { approvalRequest, approve, reject, signApproval } from '../../../orchestrator/owner/index.ts'
+import { compilePolicy } from '../../../orchestrator/policy/index.ts'
 import { assertReachable } from '../../../orchestrator/servers/x402/addresses.ts'
 import { boundedFetch } from '../../../orchestrator/servers/x402/bounded-fetch.ts'
+import { limitsOf } from '../../../orchestrator/servers/x402/offers.ts'
 import { interlockOf, openWorkspace, scaffold } from '../../../orchestrator/workspace/index.ts'
 import { placeBaseContracts } from '../../../sandbox/base-contracts.ts'
 import { createCheats } from '../../../sandbox/cheats.ts'
 import { startDev } from '../../../sandbox/dev.ts'
 import { startPaidApi } from '../../../sandbox/paid-api/server.ts'
+import { openModelRig } from '../../../sandbox/provider/model-rig.ts'
 import { API, devPolicy, USDC } from '../../../sandbox/world.ts'
+import { runCli } from '../../support/cli.ts'
 import { examplesOf, runScript } from '../../support/examples.ts'
+import { assertTrailVerifies } from '../../support/executor-checks.ts'
 import { LONG } from '../../support/long.ts'
-import { inSeconds, payment } from '../../support/signatures.ts'
+import { inSeconds, payment, submitSigned, witnessPayment } from '../../support/signatures.ts'
 import { approve as allow, tempDir, useChain } from '../../support/workspace.ts'
 import { closeServed, connectAgent, httpTransport, setUpServed } from './support.ts'
 
@@ -45,11 +50,12 @@ function stockFetch(interlock: Interlock): (url: string) => Promise<Response> {
   return wrapFetchWithPayment(fetch, client)
 }
 
-async function setUp(rule: object = {}, max = '1 USDC') {
+async function setUp(rule: object = {}, max = '1 USDC', config = {}) {
   const { policy } = devPolicy() as { policy: { rules: { name: string }[] } }
   const rules = policy.rules.map((one) => (one.name === 'x402' ? { ...one, ...rule } : one))
   const w = await setUpServed(chain, {
-    policy: { ...policy, rules },
+    config,
+    policy: { ...policy, rules, agents: { shopper: { rules: ['x402'] } } },
     invariants: {
       allowances: [{ token: 'USDC', perSpender: '3 USDC', aggregate: '3 USDC' }],
       outflows: [
@@ -63,7 +69,9 @@ async function setUp(rule: object = {}, max = '1 USDC') {
   const heldIds = async () => (await w.status()).open.map(({ id }) => id)
   const agree = async (id = '') =>
     approve(w.gate, id, await signApproval(person.account, (await approvalRequest(w.gate, id)).request))
-  return { w, spent, heldIds, agree }
+  const charged = async () =>
+    (await w.status()).budgets.filter(({ kind }) => kind === 'outflow').map(({ used }) => used)
+  return { w, spent, charged, heldIds, agree }
 }
 
 async function listen(handle: RequestListener): Promise<string> {
@@ -109,7 +117,7 @@ it('the official client pays on dev 200 times in every form, stops at the mercha
 })
 
 it('pay_url pays each form once, charges upto what was taken, and keeps the query out of the trail', async () => {
-  const { w, spent } = await setUp()
+  const { w, spent, charged } = await setUp()
   await w.lands(allow('USDC', PERMIT2, '1 USDC'))
   const agent = await connectAgent(httpTransport(w))
   const pay = (path: string, more = {}) =>
@@ -131,45 +139,75 @@ it('pay_url pays each form once, charges upto what was taken, and keeps the quer
     error: { code: 'PRICE_NOT_ACCEPTED' },
   })
   expect(await spent()).toBe(34_000n)
-  expect((await w.status()).budgets.filter(({ kind }) => kind === 'outflow').map(({ used }) => used)).toEqual(
-    ['0.034 USDC', '0.034 USDC'],
-  )
+  expect(await charged()).toEqual(['0.034 USDC', '0.034 USDC'])
   const trail = JSON.stringify(await w.trail())
   expect(trail).toContain(`"url":"${api.url}/weather"`)
   expect(trail).not.toContain('secret')
   expect(await reconcile(w.gate)).toMatchObject({ status: 'clean', notices: [] })
 
   const witness = (spender: Address, to: Address) => ({
-    typedData: {
-      domain: { name: 'Permit2', chainId: 84532, verifyingContract: PERMIT2 },
-      primaryType: 'PermitWitnessTransferFrom',
-      types: Object.fromEntries(
-        Object.entries({
-          PermitWitnessTransferFrom:
-            'TokenPermissions permitted,address spender,uint256 nonce,uint256 deadline,Witness witness',
-          TokenPermissions: 'address token,uint256 amount',
-          Witness: 'address to,uint256 validAfter',
-        }).map(([name, fields]) => [
-          name,
-          fields
-            .split(',')
-            .map((field) => ({ type: field.replace(/ .*/, ''), name: field.replace(/.* /, '') })),
-        ]),
-      ),
-      message: {
-        permitted: { token: USDC, amount: 1n },
-        spender,
-        nonce: 1n,
-        deadline: inSeconds(60),
-        witness: { to, validAfter: 0n },
-      },
-    },
+    typedData: witnessPayment(USDC, { spender, to, amount: 1n, nonce: 1n }),
   })
   expect(await w.check(witness(X402_SPENDERS.exact, API))).toMatchObject({ status: 'allowed' })
   await w.refuses(witness(X402_SPENDERS.exact, person.address), 'policy', 'SIGNATURE_NOT_ALLOWED')
   for (const spender of [person.address, X402_SPENDERS.upto])
     await w.refuses(witness(spender, API), 'policy', 'UNKNOWN_TYPED_DATA')
 })
+
+it('one nonce, used at the token and at Permit2, is two payments', async () => {
+  const { w, spent, charged } = await setUp()
+  // The sample API puts x402's spenders on the chain when it is first asked.
+  await fetch(api.url)
+  await w.lands(allow('USDC', PERMIT2, '1 USDC'))
+  const [from, amount, nonce] = [w.wallet.address, 50_000n, 7n]
+  const direct = payment(USDC, { from, to: API, value: amount, nonce: toHex(nonce, { size: 32 }) })
+  const witnessed = witnessPayment(USDC, { spender: X402_SPENDERS.exact, to: API, amount, nonce })
+  const [first, second] = [await w.send({ typedData: direct }), await w.send({ typedData: witnessed })]
+  await submitSigned(chain, direct, first.signature)
+  await chain.write(
+    X402_SPENDERS.exact,
+    'settle(((address,uint256),uint256,uint256),address,(address,uint256),bytes)',
+    [[[USDC, amount], nonce, witnessed.message.deadline], from, [API, 0n], second.signature],
+  )
+  expect(await spent()).toBe(100_000n)
+  expect(await charged()).toEqual(['0.1 USDC', '0.1 USDC'])
+})
+
+it('upto stays charged in full on a node that shows no logs, and the books stay open', LONG, async () => {
+  const model = await openModelRig(chain.url)
+  onTestFinished(model.close)
+  const { w, spent, charged } = await setUp({}, '1 USDC', { rpcUrl: model.node.url })
+  await w.lands(allow('USDC', PERMIT2, '1 USDC'))
+  await stockFetch(w)(`${api.url}/upto`)
+  model.node.faults = { missingMethods: ['eth_getLogs'] }
+  await charged()
+  model.node.faults = {}
+  await stockFetch(w)(`${api.url}/upto`)
+  expect([await spent(), await charged()]).toEqual([8_000n, ['0.014 USDC', '0.014 USDC']])
+  expect(await reconcile(w.gate)).toMatchObject({ status: 'clean' })
+})
+
+it(
+  'behind the hosted node, pay_url pays every form at once and is charged what was taken',
+  LONG,
+  async () => {
+    const model = await openModelRig(chain.url)
+    onTestFinished(() => model.stop().finally(model.close))
+    const { w, spent, charged } = await setUp({}, '1 USDC', { rpcUrl: model.node.url })
+    await w.lands(allow('USDC', PERMIT2, '1 USDC'))
+    await fetch(api.url)
+    await model.start('hosted')
+    const agent = await connectAgent(httpTransport(w))
+    const paths = ['/upto', '/weather', '/v1', '/permit2', '/upto', '/upto']
+    for (const _ of [1, 2]) {
+      const answers = paths.map((path) => agent.call('pay_url', { url: api.url + path, maxAmount: '$0.01' }))
+      for (const { text, isError } of await Promise.all(answers)) expect(isError, text).toBe(false)
+    }
+    await model.stop()
+    expect([await spent(), await charged()]).toEqual([84_000n, ['0.084 USDC', '0.084 USDC']])
+    expect(await reconcile(w.gate)).toMatchObject({ status: 'clean', notices: [] })
+  },
+)
 
 it('the manual’s client pays through the server', LONG, async () => {
   const { w, spent } = await setUp()
@@ -194,7 +232,23 @@ describe('a held payment', () => {
     expect(await spent()).toBe(10_000n)
     const first = await w.decision(id as string)
     expect([first.code, first.signature]).toEqual(['RENEWED', undefined])
+    await assertTrailVerifies(w.gate)
     expect(await reconcile(w.gate)).toMatchObject({ status: 'clean', notices: [] })
+  })
+
+  it('is not used up by a person who looks at it, nor by another caller', LONG, async () => {
+    const { w, spent, heldIds, agree } = await setUp({ approval })
+    const approved = async (interlock: Interlock): Promise<string> => {
+      await expect(stockFetch(interlock)(`${api.url}/weather`)).rejects.toThrow('APPROVAL_REQUIRED')
+      return (await agree((await heldIds())[0])).id
+    }
+    const { stdout } = await runCli(['show', await approved(w)], { dir: w.dir, env: w.env })
+    expect(stdout).toContain('kept for its caller')
+    await stockFetch(w)(`${api.url}/weather`)
+    const shopper = interlockOf(w.workspace, 'shopper')
+    expect((await w.decision(await approved(shopper))).signature).toBeUndefined()
+    await stockFetch(shopper)(`${api.url}/weather`)
+    expect(await spent()).toBe(20_000n)
   })
 
   it('is used up by its own signature, covers no other terms, and outlives its deadline', LONG, async () => {
@@ -254,10 +308,33 @@ describe('pay_url', () => {
     expect(visits).toBe(0)
   })
 
+  it('never reaches the gate’s own node, on a host that is listed with every port', async () => {
+    const agent = await connectAgent(httpTransport((await setUp({ hosts: ['127.0.0.1', 'localhost'] })).w))
+    const body = { jsonrpc: '2.0', id: 1, method: 'eth_chainId' }
+    for (const url of [chain.url, chain.url.replace('127.0.0.1', 'localhost')])
+      expect((await agent.call('pay_url', { url, body, maxAmount: '0' })).text).toContain(
+        "the gate's own node",
+      )
+  })
+
+  it('takes no dollars for ether, and no bare figure where two tokens could be meant', () => {
+    const tokens = { USDC: { address: USDC, decimals: 6 }, WETH: { address: API, decimals: 18 } }
+    const terms = { sign: 'payment', to: 'any', max: '1', maxLifetime: '1m' }
+    const written = Object.keys(tokens).map((token) => ({ name: token, token, ...terms }))
+    const { names, rules } = compilePolicy(
+      { policy: { version: 1, chainId: 1, tokens, rules: written }, invariants: { version: 1 } },
+      person.address,
+    )
+    const read = (text: string, some = rules) => [...limitsOf(names, some, text, 'maxAmount').values()]
+    expect([read('$0.05'), read('0.05 WETH')]).toEqual([[50_000n], [5n * 10n ** 16n]])
+    expect(() => read('0.05')).toThrow('which token')
+    expect(() => read('$0.05', rules.slice(1))).toThrow('is in dollars')
+  })
+
   it('gives up on a server that never ends its answer, and checks the address before it connects', async () => {
     let visits = 0
     const request = new Request(await listen((_, response) => response.write(String(++visits))))
-    const bounds = { signal: new AbortController().signal, timeoutMs: 300 }
+    const bounds = { nodes: [], signal: new AbortController().signal, timeoutMs: 300 }
     await expect(boundedFetch(request, { ...bounds, hosts: ['api.example'] })).rejects.toThrow(
       'private address',
     )
