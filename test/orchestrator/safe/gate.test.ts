@@ -352,6 +352,13 @@ describe('installing and removing', () => {
     expect((await w.status()).safe?.thief?.unmeasured[0]).toContain('EVERYTHING')
   })
 
+  it('refuses an operator that is itself one of the Safe’s modules', LONG, async () => {
+    const w = await setUpSafeRig(chain)
+    await w.safe.exec({ to: w.safe.address, data: calldata('enableModule(address)', [w.wallet.address]) })
+    await expect(installSafe(w.workspace, {})).rejects.toThrow('nothing bounds its key')
+    expect((await w.status()).safe?.thief?.unmeasured[0]).toContain('EVERYTHING')
+  })
+
   it('refuses an operator that owns PolicyRegistry, or may accept it', LONG, async () => {
     const w = await setUpSafeRig(chain)
     const { policyRegistry } = w.registries
