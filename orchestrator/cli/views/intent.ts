@@ -10,11 +10,14 @@ import {
   memberOf,
   NATIVE,
   parseFunction,
+  paymentTerms,
   type Use,
 } from '../../model/index.ts'
 import { messageText } from '../../policy/index.ts'
 import { createNames, isMulticall } from '../../protocols/index.ts'
 import { field, timeInWords } from '../style.ts'
+
+const NEXT_TRY = "one payment: this, or its caller's next try with a new nonce and deadline"
 
 const indent = (lines: readonly string[]): string[] => lines.map((line) => `  ${line}`)
 
@@ -34,6 +37,7 @@ export function intentLines(intent: Intent, functions: readonly (readonly string
       return [
         ...whole('Signs', [...treeLines(primaryType, message), ...treeLines('domain', domain)]),
         ...whole('Usable', [...new Set(intent.uses?.map(lifetimeInWords))]),
+        ...whole('Covers', paymentTerms(intent) ? [NEXT_TRY] : []),
       ]
     }
     case 'message': {

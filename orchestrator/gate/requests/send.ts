@@ -57,6 +57,8 @@ export async function lookUp(gate: Gate, id: string, asker: Asker = {}): Promise
 
 /** Handing out an approved payment's signature uses the approval up, and its caller's next try would be held anew. */
 function whyKept({ decision, detail }: ActionRow, { agent, isPerson }: Asker): string | undefined {
+  if (decision.url && detail.unclaimed)
+    return 'nothing is paid until pay_url is called again with the same arguments'
   if (decision.url) return 'only pay_url hands its signature to the server'
   if (!detail.unclaimed || (!isPerson && agent === decision.agent)) return undefined
   return 'its signature is kept for its caller, who gets it by asking for the same payment again'

@@ -7,6 +7,7 @@ import { wrapFetchWithPayment, x402Client } from '@x402/fetch'
 import { type Address, toHex } from 'viem'
 import { afterAll, describe, expect, it, onTestFinished } from 'vitest'
 import { createRpc } from '../../../orchestrator/chain/index.ts'
+import { intentLines } from '../../../orchestrator/cli/views/intent.ts'
 import { type Interlock, interlockAccount } from '../../../orchestrator/index.ts'
 import { PERMIT2, X402_SPENDERS } from '../../../orchestrator/model/index.ts'
 import { reconcile } from '../../../orchestrator/monitor/index.ts'
@@ -264,8 +265,8 @@ describe('a held payment', () => {
     for (const id of await heldIds()) await reject(w.gate, id)
     expect(await tryOf(1n)).toMatchObject({ code: 'REJECTED' })
 
-    const late = await tryOf(3n, inSeconds(3))
-    await new Promise((resolve) => setTimeout(resolve, 4_000))
+    // No block is mined meanwhile, so the chain still takes this deadline while the clock has passed it.
+    const late = await tryOf(3n, (await chain.client.getBlock()).timestamp + 1n)
     expect(await agree(late.id)).toMatchObject({ status: 'held' })
     expect((await tryOf(3n)).signature).toBeDefined()
     expect(await tryOf(3n)).toMatchObject({ status: 'held' })
@@ -278,8 +279,14 @@ describe('a held payment', () => {
       agent.call('pay_url', { url: `${api.url}/weather`, maxAmount: '0.01', idempotencyKey: 'k' })
     const { id } = (await pay()).decision
     expect((await pay()).decision).toMatchObject({ id, status: 'held' })
+    const { request } = await approvalRequest(w.gate, id)
+    expect(intentLines(request.intent, []).join()).toContain("its caller's next try")
     await agree(id)
-    expect((await agent.call('get_decision', { id })).decision.signature).toBeUndefined()
+    const { decision, json } = await agent.call('get_decision', { id })
+    expect([decision.signature, json.outcome]).toEqual([
+      undefined,
+      expect.stringContaining('is called again'),
+    ])
     expect((await pay()).json).toMatchObject({ paid: true, httpStatus: 200 })
     expect((await pay()).text).toContain('Nothing new was signed')
     expect(await spent()).toBe(10_000n)
