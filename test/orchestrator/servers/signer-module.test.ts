@@ -9,11 +9,14 @@ import { concat, type Hex, parseSignature, toBytes, toHex, verifyMessage } from 
 import { sign } from 'viem/accounts'
 import { expect, it, onTestFinished } from 'vitest'
 import { type Action, createInterlock, type Decision } from '../../../orchestrator/index.ts'
-import { setConfig } from '../../../orchestrator/workspace/index.ts'
+import { createWatcher } from '../../../orchestrator/monitor/index.ts'
+import { serve } from '../../../orchestrator/servers/index.ts'
+import { openWorkspace, setConfig } from '../../../orchestrator/workspace/index.ts'
 import { runCli } from '../../support/cli.ts'
 import { examplesOf } from '../../support/examples.ts'
 import { LONG } from '../../support/long.ts'
 import { setUpWorkspace, useChain } from '../../support/workspace.ts'
+import { ask, newToken } from './support.ts'
 
 const ORDER = 0xfffffffffffffffffffffffffffffffebaaedce6af48a03bbfd25e8cd0364141n
 const chain = await useChain()
@@ -138,6 +141,40 @@ it('a signature is handed out as contracts take it, and never one over other byt
   const other = await giving(await w.wallet.account.signMessage({ message: 'Hello again' }))
   expect([other.code, other.signature]).toEqual(['WRONG_SIGNER', undefined])
 })
+
+it(
+  'a server and a watcher sign through the module, and no server starts with a broken one',
+  LONG,
+  async () => {
+    const env = {
+      ...w.env,
+      INTERLOCK_WALLET_KEY: undefined,
+      KMS_SECRET: w.wallet.key,
+      INTERLOCK_TOKEN: newToken(),
+    }
+    useModule('export default 1')
+    for (const command of [['serve', '--port', '0'], ['mcp']])
+      expect(await runCli(command, { dir: w.dir, env })).toMatchObject({
+        code: 2,
+        stderr: expect.stringContaining('signer.module'),
+      })
+
+    useModule(
+      "import { privateKeyToAccount } from 'viem/accounts'\nexport default ({ env }) => privateKeyToAccount(env.KMS_SECRET)",
+    )
+    const workspace = await openWorkspace({ dir: w.dir, env: { ...env, INTERLOCK_GUARDIAN_KEY: undefined } })
+    const server = await serve([workspace], { port: 0 })
+    onTestFinished(() => server.close().finally(workspace.close))
+    const nonce = await chain.nonce(w.wallet.address)
+    const request = { id: 1, method: 'eth_sendTransaction', params: [{ to: treasury, value: '0x1' }] }
+    await ask(`${server.url}/rpc`, env.INTERLOCK_TOKEN, request)
+    // The first tick only starts the anchors' clock.
+    const watcher = createWatcher(workspace.gate, { anchorEverySeconds: Number.MIN_VALUE })
+    for (const _ of [1, 2]) await watcher.tick()
+    // The payment, and the trail's anchor.
+    expect(await chain.nonce(w.wallet.address)).toBe(nonce + 2)
+  },
+)
 
 it('a signer that never answers is a refusal', { ...LONG, timeout: 90_000 }, async () => {
   expect(await sendWith(accountThat('return new Promise(() => {})'))).toMatchObject({
