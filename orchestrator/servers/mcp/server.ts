@@ -46,7 +46,7 @@ export function createMcpServer(interlock: Interlock, gone?: AbortSignal): Serve
       name,
       description,
       annotations,
-      inputSchema: { ...toToolSchema(schema), type: 'object' as const, additionalProperties: false },
+      inputSchema: { ...toToolSchema(schema), type: 'object' as const },
     })),
   }))
   server.setRequestHandler(CallToolRequestSchema, async ({ params }, extra) => {

@@ -45,11 +45,7 @@ it('every schema keeps to the vendors’ rules, in under 20,000 characters', asy
     if (part.type === 'array') check(part.items as never, `${where}[]`)
     for (const [name, inner] of Object.entries(part.properties ?? {})) check(inner, `${where}.${name}`)
   }
-  for (const {
-    name,
-    inputSchema: { additionalProperties: _, ...schema },
-  } of tools)
-    check(schema, name)
+  for (const { name, inputSchema: schema } of tools) check(schema, name)
   expect(JSON.stringify(tools).length).toBeLessThan(20_000)
   expect(tools.find(({ name }) => name === 'send_action')?.inputSchema.properties?.action).toMatchObject({
     properties: Object.fromEntries(

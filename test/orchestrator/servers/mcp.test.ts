@@ -189,8 +189,6 @@ describe('tools', () => {
       'pay_url',
       'send_action',
     ])
-    expect(JSON.stringify(tools).length).toBeLessThan(30_000)
-    for (const { inputSchema } of tools) expect(inputSchema.additionalProperties).toBe(false)
   })
 
   const usdc = { tokenAddress: 'USDC', to: 'treasury' }
