@@ -263,6 +263,11 @@ export const COMMANDS: Record<string, CommandSpec[]> = {
       options: { '--full': 'read it all again, and not just what is new since the last report' },
       load: () => import('./commands/reconcile.ts'),
     },
+    {
+      usage: 'alerts test',
+      summary: 'Send a sample alert to each chat and webhook that is set up',
+      load: () => import('./commands/alerts-test.ts'),
+    },
   ],
   'Review:': [
     {
@@ -325,6 +330,7 @@ export const GROUPS: Record<string, string> = {
   guardian: 'Name the key that may freeze and lower caps',
   audit: 'Export, verify and anchor the trail',
   watch: 'Follow the chain',
+  alerts: 'Try the destinations of alerts',
   token: 'Make, list and revoke named tokens',
   store: 'Back up, restore and move the store',
 }

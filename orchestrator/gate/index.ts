@@ -36,6 +36,7 @@ export {
   send,
   sendCancel,
   sendRevoke,
+  waitingInLine,
 } from './requests/index.ts'
 export {
   type AdminCall,
@@ -64,6 +65,7 @@ export {
   observe,
   observeCurrent,
   type ProgressReport,
+  perGate,
   policyInForce,
   readHeadAfterAdmin,
   type Standing,

@@ -1,5 +1,5 @@
 import { max } from '../base/index.ts'
-import type { Fees, Snapshot } from '../chain/index.ts'
+import type { Fees, Head } from '../chain/index.ts'
 import { type Claim, type Grant, grantKey, isConsumed, NEVER_FALLS, usableAmount } from '../model/index.ts'
 import type { Commitments } from '../policy/index.ts'
 import { readDeferred } from './draws/deferred.ts'
@@ -8,6 +8,9 @@ import { liveAllowances } from './rows/allowances.ts'
 import { looksNote } from './rows/looks.ts'
 import { liveSignatures, signaturesEndedAfter } from './rows/signatures.ts'
 import { isUndecided, openSteps, type Step, stepsSettledAfter } from './rows/steps.ts'
+
+/** What the ledger needs of a snapshot. */
+export type Moment = { nonce: number; head: Pick<Head, 'number' | 'timestamp'> }
 
 /** What the ledger adds to a snapshot. */
 export type Outstanding = {
@@ -26,7 +29,7 @@ export type Outstanding = {
  */
 export async function readOutstanding(
   db: Db,
-  snapshot: Snapshot,
+  snapshot: Moment,
   resumes?: Resumption,
   submitted: readonly string[] = [],
 ): Promise<Outstanding> {

@@ -239,7 +239,6 @@ export const CODE_TABLE = {
     STORE_BEHIND: ['`unfreeze` cannot read what the wallet did that the store lacks', 'See the hint'],
     SERVER_UNREACHABLE: ['The Interlock server did not answer', 'Check its URL'],
     FREEZE_NOT_SENT: ['The watcher could not freeze the wallet on chain', '`interlock freeze`'],
-    WEBHOOK_FAILED: ['The watcher could not deliver an alert', 'Check the webhook'],
     ANVIL_MISSING: ['anvil is not installed for this platform', 'See the hint'],
     ANVIL_FAILED: ['anvil did not start', 'Read its words in the message'],
     DEMO_FAILED: ['The demo did not go as it expects', 'Report it'],

@@ -1,3 +1,19 @@
+export { type AlertSettings, flushAlerts, runAlerts, sendSample } from './alerts/alerts.ts'
+export { type DestinationStatus, readDestinations } from './alerts/backlog.ts'
+export type { Destination } from './alerts/destination.ts'
+export { discord } from './alerts/discord.ts'
+export {
+  lastReading,
+  needsGas,
+  type Purse,
+  readPurses,
+  readStoredBudgets,
+  takeReading,
+} from './alerts/levels.ts'
+export { isLowOnGas } from './alerts/shortages.ts'
+export { slack } from './alerts/slack.ts'
+export { TELEGRAM_URL, telegram } from './alerts/telegram.ts'
+export { webhook } from './alerts/webhook.ts'
 export { reconcile, reconcileAction } from './reconcile/reconcile.ts'
 export type { Report } from './reconcile/report.ts'
 export type { ReconcileOptions } from './reconcile/session.ts'
@@ -6,4 +22,3 @@ export { clearSpender } from './watch/clear.ts'
 export type { Tick } from './watch/duties.ts'
 export type { WatchEvent } from './watch/events.ts'
 export { createWatcher, type WatcherOptions } from './watch/watcher.ts'
-export { deliverWebhooks, type Webhook } from './watch/webhook.ts'

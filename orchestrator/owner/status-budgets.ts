@@ -1,14 +1,19 @@
-import { type Db, recipientMeters } from '../ledger/index.ts'
+import { type Db, type Moment, meterSince, readOutstanding, recipientMeters } from '../ledger/index.ts'
 import { type Claim, meterClaims } from '../model/index.ts'
 import {
   type Budget,
+  type BudgetStanding,
   type BudgetUse,
+  forecastPromises,
   type MeterReader,
   mayBind,
   type Policy,
+  type Prices,
   recipientBudgets,
   standingBudgets,
+  standingsOf,
   usesOf,
+  withDraws,
 } from '../policy/index.ts'
 
 /** How many recipients are listed under one cap. Those who have had the most come first. */
@@ -23,7 +28,7 @@ type Figures = {
 }
 
 /** The use of every budget that can bind a caller. A cap on each recipient shows as one for each who was paid. */
-export async function readBudgetUses(
+async function readBudgetUses(
   db: Db,
   policy: Policy,
   agent: string | undefined,
@@ -38,4 +43,22 @@ export async function readBudgetUses(
     uses.push(...each.sort((a, b) => Number(b.used - a.used)).slice(0, MOST_RECIPIENTS))
   }
   return uses
+}
+
+/** How every budget that can bind a caller stands. With no `prices`, what spenders drew counts as no loss. */
+export async function readBudgets(
+  db: Db,
+  policy: Policy,
+  { moment, now, prices, agent }: { moment: Moment; now: number; prices?: Prices; agent?: string },
+): Promise<BudgetStanding[]> {
+  const { reserved, commitments } = await readOutstanding(db, moment)
+  // A draw whose price is at fault is left out here, and the status's warnings name that price.
+  const sound: Prices | undefined = prices && {
+    faultOf: () => undefined,
+    rateOf: (token) => (prices.faultOf(token) ? undefined : prices.rateOf(token)),
+  }
+  const spentSince = withDraws(policy, (meter, since) => meterSince(db, meter, since), sound, reserved)
+  const promises = forecastPromises(commitments)
+  const figures = { spentSince, reserved, promised: promises.promised().keys(), now }
+  return standingsOf(await readBudgetUses(db, policy, agent, figures), promises)
 }

@@ -25,11 +25,9 @@ import {
   findUnreadable,
   liveSignatures,
   MAX_HELD,
-  meterSince,
   openActions,
   readAction,
   readFlags,
-  readOutstanding,
   readWalletState,
   startLedger,
   trailHead,
@@ -50,20 +48,17 @@ import {
 } from '../model/index.ts'
 import {
   budgetAmount,
-  budgetScope,
+  budgetName,
   capInForce,
-  forecastPromises,
   type Policy,
   type Prices,
-  standingsOf,
   totalExposure,
-  withDraws,
 } from '../policy/index.ts'
 import { createNames } from '../protocols/index.ts'
 import { affirmCall, standingAuthorities } from './affirm.ts'
 import { overCap } from './revoke.ts'
 import { readSafeStatus, type SafeStatus } from './safe-status.ts'
-import { readBudgetUses } from './status-budgets.ts'
+import { readBudgets } from './status-budgets.ts'
 import { readValueStatus, type ValueStatus } from './status-value.ts'
 import { type PrintedCall, printCall } from './submit.ts'
 
@@ -365,22 +360,13 @@ async function addFunds(
         baseUnits: String(balance),
       })
   }
-  const uses = await gate.ledger.read(async (db) => {
-    const { reserved, commitments } = await readOutstanding(db, snapshot)
-    const now = timeAt(snapshot.head.timestamp)
-    // A draw whose price is at fault is left out here, and the warnings name that price.
-    const sound: Prices = {
-      faultOf: () => undefined,
-      rateOf: (token) => (prices.faultOf(token) ? undefined : prices.rateOf(token)),
-    }
-    const spentSince = withDraws(policy, (meter, since) => meterSince(db, meter, since), sound, reserved)
-    const promises = forecastPromises(commitments)
-    const figures = { spentSince, reserved, promised: promises.promised().keys(), now }
-    return standingsOf(await readBudgetUses(db, policy, agent, figures), promises)
-  })
+  const now = timeAt(snapshot.head.timestamp)
+  const uses = await gate.ledger.read((db) =>
+    readBudgets(db, policy, { moment: snapshot, now, prices, agent }),
+  )
   status.budgets = uses.map((use) => {
     const asset = use.kind === 'losses' ? 'USD' : nameOf(names, use.token)
-    const name = `${use.kind === 'outflow' ? `${asset} outflow` : use.kind}${budgetScope(names, use)}`
+    const name = budgetName(names, use)
     const show = (amount: bigint): string => budgetAmount(names, use, amount)
     const figures = gauge(name, use.used, use.max, show)
     return {

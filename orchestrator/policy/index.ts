@@ -21,9 +21,10 @@ export { hasGrown, isMet, type Need } from './invariants/approval-needs.ts'
 export { checkFees, checkMinBalances, takenBy } from './invariants/balances.ts'
 export {
   type Budget,
+  type BudgetStanding,
   type BudgetUse,
   budgetAmount,
-  budgetScope,
+  budgetName,
   type MeterReader,
   recipientBudgets,
   standingBudgets,

@@ -134,5 +134,6 @@ export async function serve(workspaces: readonly Workspace[], options: ServeOpti
     await stopServices()
     throw error
   })
+  for (const { startAlerts } of services) startAlerts(server.url)
   return { url: server.url, close: async () => void (await server.close().finally(stopServices)) }
 }

@@ -3,8 +3,9 @@ import { isDevNode } from '../chain/index.ts'
 import { catchUp } from '../gate/index.ts'
 import { markLost } from '../ledger/index.ts'
 import { InputError, messageOf } from '../model/index.ts'
-import { createWatcher, deliverWebhooks, type Webhook } from '../monitor/index.ts'
+import { createWatcher, runAlerts } from '../monitor/index.ts'
 import {
+  alertSettings,
   GATE,
   type Interlock,
   interlockOf,
@@ -20,7 +21,13 @@ const UPKEEP_SECONDS = 5
 const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/
 
 /** A workspace at work for its callers. `stop` ends its background work, and waits for calls in progress. */
-export type Service = { interlockFor(agent?: string): Interlock; metrics: Metrics; stop(): Promise<void> }
+export type Service = {
+  interlockFor(agent?: string): Interlock
+  metrics: Metrics
+  /** Starts the alerts. Their links lead to `servedAt`, unless the operator has said where the console is. */
+  startAlerts(servedAt?: string): void
+  stop(): Promise<void>
+}
 
 /** A process that an agent talks to must not be able to loosen its own rules. */
 async function assertOwnerOutOfReach({ keys, gate, config, env }: Workspace): Promise<void> {
@@ -34,27 +41,20 @@ async function assertOwnerOutOfReach({ keys, gate, config, env }: Workspace): Pr
   )
 }
 
-/** What must go on even with no watcher: settling, sending what was approved, and announcing what is held. */
-function keepUp({ gate, config }: Workspace, webhook: Webhook | undefined, signal: AbortSignal, log: Log) {
-  /** A problem is logged when it starts or changes. */
-  function repeat(work: () => Promise<string | undefined>): Promise<void> {
-    let last: string | undefined
-    return repeatEvery(config.watch?.pollSeconds ?? UPKEEP_SECONDS, signal, async () => {
-      const problem = await work().catch(messageOf)
-      if (problem && problem !== last) log('warn', 'upkeep', { problem })
-      last = problem
-    })
-  }
-  return Promise.all([
-    repeat(() => catchUp(gate, 'due').then(() => undefined)),
-    webhook && repeat(async () => (await deliverWebhooks(gate, webhook)).problem),
-  ])
+/** What must go on even with no watcher: settling, and sending what was approved. A problem is logged once. */
+function keepUp({ gate, config }: Workspace, signal: AbortSignal, log: Log): Promise<void> {
+  let last: string | undefined
+  return repeatEvery(config.watch?.pollSeconds ?? UPKEEP_SECONDS, signal, async () => {
+    const problem = await catchUp(gate, 'due').then(() => undefined, messageOf)
+    if (problem && problem !== last) log('warn', 'upkeep', { problem })
+    last = problem
+  })
 }
 
 /** Throws an `InputError` if a workspace must not, or cannot, serve an agent. */
 export async function assertServable(workspace: Workspace): Promise<void> {
   await assertOwnerOutOfReach(workspace)
-  watcherOptions(workspace)
+  alertSettings(workspace)
   await workspace.gate.account.executor.unlock?.()
 }
 
@@ -64,16 +64,16 @@ export function startService(workspace: Workspace, options: { watch?: boolean; l
   const log: Log = (level, message, fields) =>
     options.log(level, message, { chainId: gate.chainId, wallet: gate.wallet, ...fields })
   const stopping = new AbortController()
-  const settings = watcherOptions(workspace)
+  const alerts = alertSettings(workspace)
   const background = options.watch
     ? createWatcher(gate, {
-        ...settings,
+        ...watcherOptions(workspace),
         onEvent: ({ level, event, message }) =>
           log(level === 'alert' ? 'warn' : 'info', 'watch', { event, text: message }),
       }).run(stopping.signal)
-    : keepUp(workspace, settings.webhook, stopping.signal, log)
+    : keepUp(workspace, stopping.signal, log)
 
-  const metrics = createMetrics(gate)
+  const metrics = createMetrics(gate, alerts.destinations)
   const faces = new Map<string | undefined, Interlock>()
   function interlockFor(agent?: string): Interlock {
     const face =
@@ -81,11 +81,27 @@ export function startService(workspace: Workspace, options: { watch?: boolean; l
     faces.set(agent, face)
     return face
   }
+  let alerting: Promise<void> | undefined
+  function startAlerts(servedAt?: string): void {
+    alerting = runAlerts(
+      gate,
+      {
+        ...alerts,
+        // An address that stands for every interface is none that a browser can open.
+        consoleUrl: alerts.consoleUrl ?? servedAt?.replace(/\/\/(0\.0\.0\.0|\[::\]):/, '//127.0.0.1:'),
+        serves: servedAt !== undefined,
+        // The log of `mcp` goes to one agent's host, which must not hear of another's actions.
+        onAlert: servedAt ? ({ title, lines, link }) => log('warn', 'alert', { title, lines, link }) : undefined,
+        onProblem: (problem) => log('warn', 'upkeep', { problem }),
+      },
+      stopping.signal,
+    )
+  }
   async function stop(): Promise<void> {
     stopping.abort()
-    await Promise.all([background, ...[...faces.values()].map((face) => face.close())])
+    await Promise.all([background, alerting, ...[...faces.values()].map((face) => face.close())])
   }
-  return { interlockFor, metrics, stop }
+  return { interlockFor, metrics, startAlerts, stop }
 }
 
 /** Counts and logs each send. */

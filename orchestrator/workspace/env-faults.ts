@@ -5,7 +5,8 @@ const KEYS = ['WALLET', 'GUARDIAN', 'OWNER', 'APPROVER', 'DEMO'].flatMap((role) 
 )
 /** `OWNER` and `GUARDIAN` are for `Deploy.s.sol`, since forge reads `.env` too. */
 const OTHERS = ['RPC_URL', 'DATABASE_URL', 'TOKEN', 'WEBHOOK_SECRET', 'DEBUG', 'OWNER', 'GUARDIAN']
-const OWN = [...KEYS, ...OTHERS].map((name) => `INTERLOCK_${name}`)
+const ALERTS = ['SLACK_URL', 'DISCORD_URL', 'TELEGRAM_TOKEN', 'TELEGRAM_CHAT', 'TELEGRAM_URL', 'CONSOLE_URL']
+const OWN = [...KEYS, ...OTHERS, ...ALERTS].map((name) => `INTERLOCK_${name}`)
 const VARIABLES = [...OWN, 'KEEPERHUB_API_KEY', 'INSIGHT_API_KEY']
 
 /** A line of `.env` that is meant for Interlock and would be lost or misread. It quotes nothing of the line. */

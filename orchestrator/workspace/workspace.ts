@@ -19,6 +19,7 @@ export const STORE_FILE = '.interlock/store.db'
 const NO_NODE: Rpc = {
   request: () => Promise.reject(new InputError('INTERLOCK_RPC_URL', 'is not set')),
   perSecond: () => undefined,
+  queued: () => ({}),
   origin: 'no node',
   origins: [],
   close() {},

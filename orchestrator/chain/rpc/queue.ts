@@ -11,6 +11,8 @@ export type NodeQueue = {
   /** Says whether the provider refused a call for its rate. */
   report(call: Sent, isRefused: boolean): void
   perSecond(): number | undefined
+  /** How many calls of a priority wait. */
+  lengthOf(priority: Priority): number
   /** Lets all that waits go at once. */
   close(): void
 }
@@ -92,6 +94,7 @@ export function createNodeQueue(): NodeQueue {
     turn,
     report: (call, isRefused) => (isRefused ? rate.refuse(call, performance.now()) : rate.serve()),
     perSecond: rate.perSecond,
+    lengthOf: (priority) => lanes.find((lane) => lane.priority === priority)?.waiters.length ?? 0,
     close() {
       isClosed = true
       clearTimeout(timer)

@@ -6,6 +6,7 @@ import { createEndpoint, type Endpoint } from './endpoint.ts'
 import { RpcError, type RpcErrorKind } from './error.ts'
 import { lacksMethod } from './faults.ts'
 import { createScrubber, parseNodeUrl } from './node-url.ts'
+import { type Priority, SHARES } from './priority.ts'
 
 const DEFAULT_TIMEOUT_MS = 15_000
 const FIRST_BACKOFF_MS = 60
@@ -43,6 +44,8 @@ export type Rpc = {
   request<T>(method: string, params: Params, schema: z.ZodType<T>, options?: RequestOptions): Promise<T>
   /** The calls a second that the node in use is kept to; nothing while it has shown no limit. */
   perSecond(): number | undefined
+  /** How many calls wait for their turn, by priority. */
+  queued(): Record<string, number>
   /** The first URL's scheme, host and port: safe to print. */
   origin: string
   /** The same of every URL. */
@@ -147,7 +150,11 @@ export function createRpc({ urls, chainId, timeoutMs = DEFAULT_TIMEOUT_MS }: Rpc
 
   const perSecond = (): number | undefined => lineUp()[0]?.endpoint.queue.perSecond()
   const origins = endpoints.map(({ origin }) => origin)
-  return { request, perSecond, origin: origins[0] as string, origins, close }
+  const lengthOf = (priority: Priority): number =>
+    endpoints.reduce((total, { queue }) => total + queue.lengthOf(priority), 0)
+  const queued = (): Record<string, number> =>
+    Object.fromEntries((Object.keys(SHARES) as Priority[]).map((priority) => [priority, lengthOf(priority)]))
+  return { request, perSecond, queued, origin: origins[0] as string, origins, close }
 }
 
 /** The wait after a request's nth failure: doubling, with jitter, and no less than the node asked for. */

@@ -16,6 +16,7 @@ export function run({ dir, options: { agent } }: Invocation<{ agent?: string }>)
     if (agent !== undefined) await assertAgentNamed(workspace.gate, agent, '--agent')
     await assertServable(workspace)
     const service = startService(workspace, { log })
+    service.startAlerts()
     const server = createMcpServer(service.interlockFor(agent))
     const closed = new Promise<void>((resolve) => {
       server.onclose = resolve

@@ -1,13 +1,15 @@
 import { count } from '../../base/index.ts'
+import type { DestinationStatus } from '../../monitor/index.ts'
 import type { Gauge, LiveSignature, SafeStatus, Status } from '../../owner/index.ts'
 import { columns, field, paint, timeInWords, warningLines } from '../style.ts'
+import { alertLines } from './alerts.ts'
 import { callLines } from './calls.ts'
 import { thiefLines } from './thief.ts'
 
 const GAUGE_WIDTH = 10n
 
 /** The wallet's state for a person. */
-export function statusLines(status: Status): string[] {
+export function statusLines(status: Status, alerts: readonly DestinationStatus[] = []): string[] {
   const { wallet, chainId, executor, freeze, problem, audit, scan } = status
   const anchored = audit.anchoredEntries === undefined ? '' : `, ${audit.anchoredEntries} anchored`
   const allowances = status.allowances.map(({ token, id, spender, amount, via, isOverCap }) => [
@@ -58,6 +60,7 @@ export function statusLines(status: Status): string[] {
     ),
     ...field('Open', columns(status.open.map(({ id, status: state, summary }) => [id, state, summary]))),
     ...field('Trail', `${count(audit.entries, 'entry', 'entries')}${anchored}`),
+    ...alertLines(alerts),
     ...warningLines(status.warnings),
     ...(freeze?.call ? ['', "The owner's call that ends the freeze:", ...callLines(freeze.call)] : []),
   ]

@@ -141,6 +141,17 @@ export function waitInLine(
   })
 }
 
+/** How many requests wait in each line: those of no named agent, and those of each agent that has any. */
+export function waitingInLine(gate: Gate): { work: string; agent: Asker; requests: number }[] {
+  return Object.entries(linesOf(gate)).flatMap(([work, { waiting }]) =>
+    [...new Set([undefined, ...waiting.map(({ agent }) => agent)])].map((agent) => ({
+      work,
+      agent,
+      requests: waiting.filter((one) => one.agent === agent).length,
+    })),
+  )
+}
+
 const reader = new AsyncLocalStorage<Asker>()
 
 /** Counts the reads that some work makes for its caller toward an agent's share of the line. */

@@ -1,7 +1,6 @@
 import { repeatEvery } from '../../base/index.ts'
 import { catchUp, type Gate } from '../../gate/index.ts'
 import { withHolder } from '../../ledger/index.ts'
-import { Refusal } from '../../model/index.ts'
 import type { ReconcileOptions } from '../reconcile/session.ts'
 import { POLL_SECONDS } from './cadence.ts'
 import { createDuties, newTick, type Tick } from './duties.ts'
@@ -10,7 +9,6 @@ import { LEASE_MS, leaveLead, takeLead } from './lease.ts'
 import { createLookout } from './lookout.ts'
 import { createRounds } from './rounds.ts'
 import { anchorIfDue } from './schedule.ts'
-import { deliverWebhooks, type Webhook } from './webhook.ts'
 
 /** At most this much of the trail is ever unanchored, for one small transaction an hour. */
 const DEFAULT_ANCHOR_SECONDS = 3_600
@@ -20,14 +18,13 @@ export type WatcherOptions = ReconcileOptions & {
   pollSeconds?: number
   /** 0 for never. */
   anchorEverySeconds?: number
-  webhook?: Webhook
   /** Hears each event as it happens. */
   onEvent?(event: WatchEvent): void
 }
 
 /** A wallet's watcher. */
 export type Watcher = {
-  /** Catches up with the chain once, beside any leader, and delivers the webhooks. It does not throw. */
+  /** Catches up with the chain once, beside any leader. It does not throw. */
   tick(): Promise<Tick>
   /** Ticks until the signal, whenever no other watcher of the wallet leads. */
   run(signal: AbortSignal): Promise<void>
@@ -39,7 +36,7 @@ export type Watcher = {
  * @example await createWatcher(gate, { onEvent: console.log }).run(AbortSignal.timeout(60_000))
  */
 export function createWatcher(gate: Gate, options: WatcherOptions = {}): Watcher {
-  const { pollSeconds = POLL_SECONDS, anchorEverySeconds = DEFAULT_ANCHOR_SECONDS, webhook } = options
+  const { pollSeconds = POLL_SECONDS, anchorEverySeconds = DEFAULT_ANCHOR_SECONDS } = options
   const duties = createDuties(gate, options.onEvent)
   const { perform, announce } = duties
   const lookout = createLookout(gate, duties, options.freeze ?? true)
@@ -68,20 +65,8 @@ export function createWatcher(gate: Gate, options: WatcherOptions = {}): Watcher
     return tick
   }
 
-  async function flush(tick: Tick): Promise<void> {
-    if (!webhook) return
-    await perform(tick, 'deliver events', async () => {
-      const { problem } = await deliverWebhooks(gate, webhook)
-      if (problem) throw new Refusal('WEBHOOK_FAILED', problem)
-    })
-  }
-
   return {
-    async tick() {
-      const tick = await look()
-      await flush(tick)
-      return tick
-    },
+    tick: look,
     run: (signal) =>
       withHolder(LEASE_MS, false, async (holder) => {
         duties.bearWithNode()
@@ -101,12 +86,11 @@ export function createWatcher(gate: Gate, options: WatcherOptions = {}): Watcher
           )
           await anchor(tick)
         }
-        // Each duty has a loop, so that neither a long recovery nor a slow receiver holds up the rest.
+        // Each duty has a loop, so that a long recovery does not hold up the rest.
         await Promise.all([
           repeatEvery(Math.min(2 * pollSeconds, LEASE_MS / 3_000), signal, contend),
           repeatEvery(pollSeconds, signal, async () => leads && rounds.next()),
           repeatEvery(pollSeconds, signal, async () => leads && tend()),
-          repeatEvery(pollSeconds, signal, async () => leads && flush(newTick())),
         ])
         await rounds.settled()
         await perform(newTick(), 'give up the lead', () => leaveLead(gate.ledger, holder))

@@ -35,8 +35,8 @@ export type Budget = WindowCap & {
   to?: Address
   rule?: string
   agent?: string
-  /** It stands for a cap on each recipient, of whom none has been paid. */
-  isEach?: boolean
+  /** Its cap is one on each recipient. With no `to`, none has been paid. */
+  perRecipient?: boolean
 }
 
 /** A budget, with what is already spent or reserved under it. */
@@ -98,8 +98,8 @@ export function recipientBudgets(cap: OutflowCap, meters: Iterable<string>, aske
       ? to
       : []
   })
-  if (paid.length > 0) return paid.map((to) => outflowBudget(cap, to))
-  return [{ ...outflowBudget(cap), meter: '', isEach: true }]
+  if (paid.length > 0) return paid.map((to) => ({ ...outflowBudget(cap, to), perRecipient: true }))
+  return [{ ...outflowBudget(cap), meter: '', perRecipient: true }]
 }
 
 /** A rise in an allowance, as the outflow that it could become. */
@@ -229,10 +229,16 @@ export function standingsOf(uses: readonly BudgetUse[], promises: Promises): Bud
 }
 
 /** Which spending a budget counts, such as ` to treasury in 24h`. */
-export function budgetScope(names: Names, { to, isEach, rule, agent, window }: Budget): string {
-  const whom = to ? ` to ${nameOf(names, to)}` : isEach ? ' to each recipient' : ''
+function budgetScope(names: Names, { to, perRecipient, rule, agent, window }: Budget): string {
+  const whom = to ? ` to ${nameOf(names, to)}` : perRecipient ? ' to each recipient' : ''
   const narrowed = `${whom}${rule ? ` under rule "${rule}"` : ''}${agent ? ` by agent "${agent}"` : ''}`
   return `${narrowed}${window ? ` in ${window.text}` : ' in all'}`
+}
+
+/** What a budget is called, such as `USDC outflow to treasury in 24h`. */
+export function budgetName(names: Names, budget: Budget): string {
+  const { kind, token } = budget
+  return `${kind === 'outflow' ? `${nameOf(names, token)} outflow` : kind}${budgetScope(names, budget)}`
 }
 
 /** A figure in a budget's own unit. */

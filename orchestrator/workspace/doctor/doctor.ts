@@ -1,8 +1,8 @@
-import { type Address, formatEther, getAddress, type Hex, zeroAddress } from 'viem'
+import { formatEther, getAddress, type Hex } from 'viem'
 import { KEEPERHUB_URL } from '../../accounts/index.ts'
 import { verifyTrail } from '../../audit/index.ts'
-import { count, wireQuantity } from '../../base/index.ts'
-import { feesAt, readTip, type Snapshot, viewAt } from '../../chain/index.ts'
+import { count } from '../../base/index.ts'
+import { type Snapshot, viewAt } from '../../chain/index.ts'
 import {
   assertMaySign,
   findPolicy,
@@ -13,11 +13,13 @@ import {
 } from '../../gate/index.ts'
 import { proveWritable, startLedger, storeLines } from '../../ledger/index.ts'
 import { InputError } from '../../model/index.ts'
+import { isLowOnGas, needsGas, readPurses } from '../../monitor/index.ts'
 import { draftForChain, findTokenFaults } from '../../owner/index.ts'
 import type { Policy } from '../../policy/index.ts'
 import { keeperHubKey } from '../account.ts'
 import type { Workspace } from '../workspace.ts'
 import { checkActions } from './actions.ts'
+import { checkAlerts } from './alerts.ts'
 import { checkAllowances } from './allowances.ts'
 import { estimateCost } from './cost.ts'
 import { examine, type Finding, fail, ok, type Result, warn } from './finding.ts'
@@ -27,13 +29,16 @@ import { checkBytecode, checkDelegation, checkRoles } from './registries.ts'
 import { rehearse } from './rehearsal.ts'
 import { checkSafe } from './safe.ts'
 
-/** The gas of a token transfer, with room to spare. */
-const TRANSFER_GAS = 100_000n
-
 const failed = (findings: readonly Finding[]): boolean => findings.some(({ verdict }) => verdict === 'fail')
 
 /** Looks for all that is wrong with a workspace. A check that depends on one that failed is left out. */
 export async function diagnose(workspace: Workspace): Promise<Finding[]> {
+  const findings = await examineGate(workspace)
+  if (failed(findings.filter(({ check }) => check === 'store'))) return findings
+  return [...findings, ...(await examine('alerts', 'Try again.', () => checkAlerts(workspace)))]
+}
+
+async function examineGate(workspace: Workspace): Promise<Finding[]> {
   const { gate } = workspace
   const [nodes, ledger, executor, draft] = await Promise.all([
     examineNodes(workspace),
@@ -78,7 +83,7 @@ export async function diagnose(workspace: Workspace): Promise<Finding[]> {
   findings.push(...freeze, ...rest.flat())
   if (failed(findings.filter(({ check }) => !check.startsWith('fallback')))) return findings
   const rehearsal = await examine('rehearsal', 'Try again, and see docs/reference/codes.md.', async () =>
-    rehearse(gate, await needsGas(workspace, snapshot.digest)),
+    rehearse(gate, needsGas(gate, await readablePolicies(workspace, snapshot.digest))),
   )
   return [...findings, ...rehearsal]
 }
@@ -157,35 +162,17 @@ async function checkTokens(workspace: Workspace, { head, digest }: Snapshot): Pr
   return [...new Map(problems.map((problem) => [problem.text, problem])).values()]
 }
 
-/** A sponsor may pay, and signatures need no gas. */
-async function needsGas(workspace: Workspace, digest: Hex): Promise<boolean> {
-  const rules = (await readablePolicies(workspace, digest)).flatMap((policy) => policy.rules)
-  return !workspace.gate.account.gas.mayBeSponsored && rules.some(({ sign, revokes }) => !sign && !revokes)
-}
-
-async function checkGas(
-  workspace: Workspace,
-  { head, balance, guardian, digest }: Snapshot,
-): Promise<Result[]> {
+async function checkGas(workspace: Workspace, snapshot: Snapshot): Promise<Result[]> {
   const { gate } = workspace
-  const needed = TRANSFER_GAS * feesAt(head, await readTip(gate.rpc)).maxFeePerGas
-  const judge = (who: string, address: Address, held: bigint, short: typeof fail): Result =>
-    held >= needed
-      ? ok(`the ${who} holds ${formatEther(held)} ETH`)
-      : short(
-          `the ${who} holds ${formatEther(held)} ETH, and a transaction may need ${formatEther(needed)}`,
-          `Send ETH to ${getAddress(address)}.`,
-        )
-  const who = gate.sender === gate.wallet ? 'wallet' : 'operator'
-  const results = [judge(who, gate.sender, balance, (await needsGas(workspace, digest)) ? fail : warn)]
-  if (guardian === zeroAddress) return results
-  return [
-    ...results,
-    judge(
-      'guardian',
-      guardian,
-      await gate.rpc.request('eth_getBalance', [guardian, 'latest'], wireQuantity),
-      warn,
-    ),
-  ]
+  const isNeeded = needsGas(gate, await readablePolicies(workspace, snapshot.digest))
+  return (await readPurses(gate, snapshot)).map((purse) => {
+    const { payer, address, balance, perTransaction } = purse
+    const held = `the ${payer} holds ${formatEther(balance)} ETH`
+    const isEmpty = balance < perTransaction
+    if (!isEmpty && !(isLowOnGas(purse) && (isNeeded || payer === 'guardian'))) return ok(held)
+    return (isEmpty && isNeeded && payer !== 'guardian' ? fail : warn)(
+      `${held}, and a transaction may need ${formatEther(perTransaction)}`,
+      `Send ETH to ${getAddress(address)}.`,
+    )
+  })
 }

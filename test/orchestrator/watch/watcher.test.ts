@@ -1,13 +1,7 @@
-import { createHmac } from 'node:crypto'
-import { once } from 'node:events'
-import { createServer } from 'node:http'
-import type { AddressInfo } from 'node:net'
-import { text } from 'node:stream/consumers'
 import { type Address, toHex, zeroAddress } from 'viem'
 import { beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest'
-import { createWatcher, deliverWebhooks, reconcile, type Tick } from '../../../orchestrator/monitor/index.ts'
+import { createWatcher, reconcile, type Tick } from '../../../orchestrator/monitor/index.ts'
 import { freeze } from '../../../orchestrator/owner/index.ts'
-import { webhookOf } from '../../../orchestrator/workspace/watch-options.ts'
 import { startProxy } from '../../../sandbox/provider/proxy.ts'
 import { STRANGER } from '../../support/chain.ts'
 import { LONG } from '../../support/long.ts'
@@ -212,48 +206,5 @@ describe('two watchers', () => {
     await endFirst()
     await w.bypass()
     await hears('second frozen')
-  })
-})
-
-describe('the webhook', () => {
-  const secret = 'a secret of some length'
-
-  it('gets signed events in order, follows no redirect, and loses none to a failure', async () => {
-    const w = await setUp()
-    const received: { type: string; seq: number }[] = []
-    let status = 302
-    const server = createServer(async (request, response) => {
-      const body = await text(request)
-      const { 'interlock-timestamp': timestamp, 'interlock-signature': signature } = request.headers
-      const expected = createHmac('sha256', secret).update(`${timestamp}.${body}`).digest('hex')
-      const isTaken = status === 200 || request.url === '/elsewhere'
-      if (isTaken && signature === `sha256=${expected}`) received.push(JSON.parse(body).entry)
-      response.writeHead(isTaken ? 200 : status, { location: '/elsewhere' }).end()
-    })
-    await once(server.listen(0, '127.0.0.1'), 'listening')
-    onTestFinished(() => void server.close().closeAllConnections())
-    const webhook = { url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/token`, secret }
-
-    await w.lands(pay)
-    await freeze(w.gate, 'a drill', [])
-    const tick = await createWatcher(w.gate, { webhook }).tick()
-    expect(tick.problems).toEqual(['could not deliver events: the webhook answered HTTP 302'])
-    expect([received, await w.isFrozenOnChain()]).toEqual([[], true])
-    status = 200
-    await deliverWebhooks(w.gate, webhook)
-    const wanted = (await w.trail()).filter(({ type }) =>
-      ['watch', 'reconciliation', 'registry', 'freeze'].includes(type),
-    )
-    expect(received).toEqual(wanted)
-    expect(await deliverWebhooks(w.gate, webhook)).toEqual({ delivered: 0 })
-    expect(JSON.stringify(await w.trail())).not.toContain('/token')
-  })
-
-  it('needs an http URL and a secret', async () => {
-    const { config } = (await setUp()).workspace
-    const withUrl = (webhookUrl: string) => ({ ...config, watch: { webhookUrl } })
-    expect(() => webhookOf({ config: withUrl('https://alerts.example'), env: {} })).toThrow('WEBHOOK_SECRET')
-    const env = { INTERLOCK_WEBHOOK_SECRET: secret }
-    expect(() => webhookOf({ config: withUrl('alerts'), env })).toThrow('watch.webhookUrl')
   })
 })

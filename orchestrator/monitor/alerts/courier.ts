@@ -1,0 +1,115 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import type { Entry } from '../../audit/index.ts'
+import { unlessAborted } from '../../base/index.ts'
+import type { Gate } from '../../gate/index.ts'
+import { type Holder, isAlive, type Tx, withHolder } from '../../ledger/index.ts'
+import { recordEvents } from '../watch/events.ts'
+import { cursorOf, deliveryOf, readCursor, readWanted } from './backlog.ts'
+import { readConsoleUrl } from './console-url.ts'
+import type { Destination, DestinationName, Outcome } from './destination.ts'
+
+/** Longer than any destination takes over one entry. */
+const LEASE_MS = 30_000
+/** A pause up to this long is waited out. After a longer one, a later round goes on. */
+const SHORT_PAUSE_MS = 5_000
+/** No service's word stops alerts for longer than this. */
+const LONGEST_PAUSE_MS = 600_000
+/** After this many failures running, the other destinations are told. */
+const TRIES_BEFORE_ALERT = 3
+
+/** How a round of delivery ended. After a `problem`, the next one starts with the entry that failed. */
+export type Round = Pick<Outcome, 'problem' | 'status'> & { delivered: number }
+
+/** What a round needs besides its destination. */
+export type RoundOptions = { consoleUrl?: string; signal?: AbortSignal }
+
+/** Takes the right to send an entry, or says how long the service wants quiet. Another process may have been first. */
+async function claim(
+  tx: Tx,
+  name: DestinationName,
+  { seq }: Entry,
+  holder: Holder,
+): Promise<'mine' | 'theirs' | { waitMs: number }> {
+  const delivery = (await deliveryOf(name).read(tx)) ?? {}
+  if (isAlive(delivery.holder) || (await readCursor(tx, name)) >= seq) return 'theirs'
+  const { from = 0, until = 0 } = delivery.quiet ?? {}
+  // A pause that starts far in the future was dated by a wrong clock.
+  if (Date.now() < until && Date.now() > from - LEASE_MS) return { waitMs: until - Date.now() }
+  await deliveryOf(name).save(tx, { ...delivery, holder })
+  return 'mine'
+}
+
+async function advance(tx: Tx, name: DestinationName, seq: number): Promise<void> {
+  await cursorOf(name).save(tx, Math.max(seq, (await cursorOf(name).read(tx)) ?? -1))
+}
+
+async function settle(tx: Tx, name: DestinationName, { seq }: Entry, outcome: Outcome): Promise<void> {
+  const { problem, pauseMs = 0 } = outcome
+  const now = Date.now()
+  const quiet = { from: now, until: now + Math.min(pauseMs, LONGEST_PAUSE_MS) }
+  // A failure fixes a new destination's place too, or its backlog would age out while it is down.
+  await advance(tx, name, problem ? seq - 1 : seq)
+  if (!problem) return deliveryOf(name).save(tx, { quiet })
+  const { since = new Date(now).toISOString(), tries = 0 } = (await deliveryOf(name).read(tx))?.failure ?? {}
+  await deliveryOf(name).save(tx, { quiet, failure: { problem, since, at: now, tries: tries + 1 } })
+  if (tries + 1 !== TRIES_BEFORE_ALERT) return
+  const message = `could not deliver events: ${problem}`
+  await recordEvents(tx, [{ event: 'problem', level: 'alert', message, details: { destination: name } }])
+}
+
+/** Sends one entry. It gives nothing if that is not this process's to do now. */
+async function carry(
+  gate: Gate,
+  destination: Destination,
+  entry: Entry,
+  options: RoundOptions,
+): Promise<Outcome | undefined> {
+  const { ledger } = gate
+  const { name } = destination
+  const { signal } = options
+  while (!signal?.aborted) {
+    const turn = await withHolder(LEASE_MS, false, async (holder) => {
+      const claimed = await ledger.write((tx) => claim(tx, name, entry, holder))
+      if (claimed !== 'mine') return claimed
+      const outcome = await destination.send(gate, entry, options.consoleUrl ?? (await readConsoleUrl(gate)))
+      await ledger.write((tx) => settle(tx, name, entry, outcome))
+      return { outcome }
+    })
+    if (turn === 'theirs') return undefined
+    if ('outcome' in turn) return turn.outcome
+    if (turn.waitMs > SHORT_PAUSE_MS) {
+      const { failure } = (await ledger.read(deliveryOf(name).read)) ?? {}
+      return failure && { problem: failure.problem }
+    }
+    await sleep(turn.waitMs, undefined, { signal }).catch(unlessAborted)
+  }
+  return undefined
+}
+
+/**
+ * Sends a destination what it has not had, in order. Of any number of processes, one sends each entry; only a crash
+ * or a lost answer repeats one. A destination that fails is reported, not thrown.
+ */
+export async function deliver(
+  gate: Gate,
+  destination: Destination,
+  options: RoundOptions = {},
+): Promise<Round> {
+  const { ledger } = gate
+  const { name } = destination
+  let delivered = 0
+  for (let hasMore = true; hasMore; ) {
+    const after = await ledger.read((db) => readCursor(db, name))
+    const page = await readWanted(gate, name, after)
+    for (const entry of page.entries) {
+      const outcome = await carry(gate, destination, entry, options)
+      if (!outcome) return { delivered }
+      if (outcome.problem) return { delivered, problem: outcome.problem, status: outcome.status }
+      delivered++
+    }
+    if (page.end > (page.entries.at(-1)?.seq ?? after))
+      await ledger.write((tx) => advance(tx, name, page.end))
+    hasMore = page.hasMore
+  }
+  return { delivered }
+}
