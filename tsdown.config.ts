@@ -1,3 +1,4 @@
+import { fileURLToPath } from 'node:url'
 import { defineConfig, type Rolldown, type UserConfig } from 'tsdown'
 import { bundleConsole } from './console/bundle.ts'
 import { readPublishedCode } from './sandbox/published-code.ts'
@@ -54,8 +55,12 @@ export const cli: UserConfig = {
   plugins: [prebuiltConsole, prebuiltCode, listBundled, notices],
   dts: false,
   minify: true,
-  // jsonc-parser's `main` is a UMD file whose own imports no bundler can follow.
-  alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
+  alias: {
+    // Its `main` is a UMD file whose own imports no bundler can follow.
+    'jsonc-parser': 'jsonc-parser/lib/esm/main.js',
+    // prom-client requires it. Its CommonJS files use the names that the bundler gives them, and so fail to load.
+    '@opentelemetry/api': fileURLToPath(new URL('node_modules/@opentelemetry/api/dist/index.mjs', import.meta.url)),
+  },
   deps: { alwaysBundle: (id) => !/^(libsql|pg)$/.test(id), neverBundle: ['libsql', 'pg'], onlyBundle: false },
   outputOptions: { chunkFileNames: 'cli/[name]-[hash].js' },
 }

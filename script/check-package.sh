@@ -22,6 +22,10 @@ for name in viem zod commander @noble/hashes Permit2 Multicall3; do
   fi
 done
 
+# The unit and the Dockerfile start this command, whose chunk the demo may not load.
+ls node_modules/interlock-gate/service/{interlock.service,Dockerfile} >/dev/null
+{ node_modules/.bin/interlock serve 2>&1 || true; } | grep 'interlock.json' >/dev/null
+
 # An MCP host starts the bin from a folder of its own.
 (cd / && "$folder/node_modules/.bin/interlock" --version)
 PATH="$PWD/node_modules/.bin:$PATH" interlock demo | tail -n 4

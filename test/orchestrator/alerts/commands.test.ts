@@ -72,7 +72,7 @@ it("plain `serve` and `watch` send another process's alerts once, across a resta
   for (let turn = 0; turn < 5; turn++) await w.send({ to: chain.newAddress(), value: '1 wei' })
   await allShow(`${url}/#/action/${id}`)
   await allShow('refused')
-  expect(log).toContain('"message":"alert","title":"An action needs approval"')
+  await vi.waitUntil(() => /"message":"alert".*An action needs approval/.test(log), 20_000)
   for (const child of [server, watcher]) {
     child.kill('SIGTERM')
     await once(child, 'close')
@@ -81,7 +81,7 @@ it("plain `serve` and `watch` send another process's alerts once, across a resta
   start('watch')
   await allShow('while nothing ran')
   for (const chat of chats) {
-    expect([shownWith(chat, id).length, shownWith(chat, 'NO_RULE').length, chat.refusals]).toEqual([1, 1, []])
+    expect([shownWith(chat, id).length, shownWith(chat, 'TARGET_NOT_ALLOWED').length, chat.refusals]).toEqual([1, 1, []])
     expect(shownWith(chat, 'while nothing ran')[0]).toContain(url)
   }
   expect(JSON.stringify(chats.map(({ requests }) => requests))).not.toContain(w.env.INTERLOCK_TOKEN)

@@ -76,7 +76,7 @@ it('a loop of refusals is one message, and the rest are summed an hour later', a
   const replica = await w.reopen()
   const later = Date.now() + 5_000
   expect((await Promise.all([messages(later), messages(later, replica.gate)])).flat()).toHaveLength(1)
-  expect(await flush()).toEqual([expect.stringMatching(/20 actions of agent "shopper" were refused: NO_RULE/)])
+  expect(await flush()).toEqual([expect.stringMatching(/20 actions of agent "shopper" were refused: TARGET_NOT_ALLOWED/)])
   await loop(7)
   expect(await flush()).toEqual([])
   expect(await messages(later + HOUR_MS, replica.gate)).toEqual([expect.stringMatching(/^7 more actions/)])

@@ -77,7 +77,7 @@ it('many scrapes cost the node one reading, and a dead node loses only the gas',
 
   proxy.faults.intercept = () => ({ error: { code: -32000, message: 'down' } })
   const text = await createMetrics((await w.reopen()).gate, []).render()
-  expect([valuesOf(text, 'budget_left'), valuesOf(text, 'gas_balance_eth')]).toEqual([[1, 0.5], []])
+  expect([valuesOf(text, 'budget_left', 'outflow'), valuesOf(text, 'gas_balance_eth')]).toEqual([[1, 0.5], []])
 })
 
 it("the node's queue and each agent's line are counted, and made-up codes are bounded", async () => {
