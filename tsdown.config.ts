@@ -59,7 +59,9 @@ export const cli: UserConfig = {
     // Its `main` is a UMD file whose own imports no bundler can follow.
     'jsonc-parser': 'jsonc-parser/lib/esm/main.js',
     // prom-client requires it. Its CommonJS files use the names that the bundler gives them, and so fail to load.
-    '@opentelemetry/api': fileURLToPath(new URL('node_modules/@opentelemetry/api/dist/index.mjs', import.meta.url)),
+    '@opentelemetry/api': fileURLToPath(
+      new URL('node_modules/@opentelemetry/api/dist/index.mjs', import.meta.url),
+    ),
   },
   deps: { alwaysBundle: (id) => !/^(libsql|pg)$/.test(id), neverBundle: ['libsql', 'pg'], onlyBundle: false },
   outputOptions: { chunkFileNames: 'cli/[name]-[hash].js' },

@@ -534,9 +534,44 @@ const SAFE: Mutant[] = [
   },
 ]
 
+/** An alert that pings, leaks, repeats or floods. */
+const ALERTS: Mutant[] = (
+  [
+    [
+      'slack-markup',
+      'slack',
+      'plain(bodyOf(alert, TEXT_LENGTH, escapeMarkup))',
+      "{ type: 'mrkdwn', text: bodyOf(alert, TEXT_LENGTH, String) }",
+      'delivery',
+      'words as text',
+    ],
+    ['discord-fence', 'discord', ".replaceAll('`', \"'\")", '', 'delivery', 'words as text'],
+    [
+      'telegram-markup',
+      'telegram',
+      'after.length, escapeMarkup)',
+      'after.length, String)',
+      'delivery',
+      'words as text',
+    ],
+    ['secret', 'post', "text.replaceAll(secret, '…')", 'text', 'delivery', 'one that fails'],
+    ['replicas', 'courier', 'isAlive(delivery.holder) || ', '', 'delivery', 'once across replicas'],
+    ['pause', 'courier', 'Date.now() < until && ', 'false && ', 'delivery', 'as long as each service asks'],
+    ['loop', 'refusals', 'told && !hasNewCode', 'false', 'raising', 'a loop of refusals'],
+    ['repeat', 'shortages', '!isLow || marks[key]', '!isLow', 'raising', 'at 80%'],
+  ] as const
+).map(([name, file, remove, put, testFile, test]) => ({
+  name: `alerts-${name}`,
+  file: `orchestrator/monitor/alerts/${file}.ts`,
+  remove,
+  put,
+  caughtBy: [`test/orchestrator/alerts/${testFile}.test.ts`, test],
+}))
+
 /** Every mutant that `npm run test:mutation` tries. */
 export const MUTANTS: readonly Mutant[] = [
   ...THRIFT,
+  ...ALERTS,
   ...STAGES,
   ...LEDGER,
   ...BUDGETS,

@@ -1,14 +1,13 @@
-import { execFile, spawn, spawnSync } from 'node:child_process'
+import { spawn, spawnSync } from 'node:child_process'
 import { once } from 'node:events'
 import { chmodSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
-import { promisify } from 'node:util'
 import { expect, it, onTestFinished } from 'vitest'
 import manifest from '../package.json' with { type: 'json' }
 import { newToken } from './orchestrator/servers/support.ts'
 import { cliEnv, cliPath } from './support/cli.ts'
-import { examplesOf } from './support/examples.ts'
+import { exampleOf, runShell } from './support/examples.ts'
 import { ON_SQLITE, setUpWorkspace, tempDir, useChain } from './support/workspace.ts'
 
 const chain = await useChain()
@@ -16,7 +15,8 @@ const SERVICE = fileURLToPath(new URL('../service', import.meta.url))
 const unit = readFileSync(join(SERVICE, 'interlock.service'), 'utf8')
 const dockerfile = readFileSync(join(SERVICE, 'Dockerfile'), 'utf8')
 const setting = (name: string): string => new RegExp(`^${name}=(.*)`, 'm').exec(unit)?.[1] ?? 'unset'
-const instruction = (name: string): string => new RegExp(`^${name} (.*)`, 'm').exec(dockerfile)?.[1] ?? 'unset'
+const instruction = (name: string): string =>
+  new RegExp(`^${name} (.*)`, 'm').exec(dockerfile)?.[1] ?? 'unset'
 
 const GATE = { uid: 10_001, gid: 10_001 }
 const AGENT = { uid: 10_002, gid: 10_002 }
@@ -34,12 +34,12 @@ async function install(workspace: string): Promise<(text: string) => string> {
   const bin = `#!/bin/sh\nexec "${process.execPath}" "${cliPath}" "$@"\n`
   writeFileSync(moved('/opt/interlock/node_modules/.bin/interlock'), bin, { mode: 0o755 })
   const standIns = [
-    'useradd() { :; }; systemctl() { :; }',
+    'set -e; useradd() { :; }; systemctl() { :; }',
     `npm() { mkdir "$4/node_modules/${manifest.name}"; cp -r "${SERVICE}" "$_"; }`,
     `chown() { ${hasUsers ? `command chown "$1" ${GATE.uid}:${GATE.gid} "$3"` : ':'}; }`,
   ]
-  const script = [...standIns, moved(examplesOf('guides/service', 'sh')[0] ?? 'false')].join('\n')
-  await promisify(execFile)('bash', ['-ec', script], { env: cliEnv({ WORKSPACE: workspace }) })
+  const script = [...standIns, moved(exampleOf('guides/service', 'sh'))].join('\n')
+  await runShell(script, root, { WORKSPACE: workspace })
   return moved
 }
 
@@ -54,10 +54,15 @@ it("the unit's command and the image's serve a workspace that no other user can 
   const cwd = moved(setting('WorkingDirectory'))
   expect(statSync(cwd).mode & 0o777).toBe(Number.parseInt(setting('StateDirectoryMode'), 8))
 
-  const env = cliEnv({ PATH: `${moved(instruction('ENV').replace(/^PATH=|:\$PATH/g, ''))}:${process.env.PATH}` })
+  const env = cliEnv({
+    PATH: `${moved(instruction('ENV').replace(/^PATH=|:\$PATH/g, ''))}:${process.env.PATH}`,
+  })
   const image: string[] = [...JSON.parse(instruction('ENTRYPOINT')), ...JSON.parse(instruction('CMD'))]
   // A test listens on loopback alone.
-  const commands = [moved(setting('ExecStart')).split(' '), image.map((word) => word.replace('0.0.0.0', '127.0.0.1'))]
+  const commands = [
+    moved(setting('ExecStart')).split(' '),
+    image.map((word) => word.replace('0.0.0.0', '127.0.0.1')),
+  ]
   for (const [command = '', ...args] of commands) {
     const child = spawn(command, [...args, '--port', '0', '--json'], { cwd, env, ...(hasUsers && GATE) })
     onTestFinished(() => void child.kill('SIGKILL'))
@@ -66,7 +71,9 @@ it("the unit's command and the image's serve a workspace that no other user can 
     const secretFiles = ['.env', 'interlock.json', '.interlock/store.db'].map((file) => join(cwd, file))
     for (const file of hasUsers ? secretFiles : []) {
       expect(spawnSync('head', ['-c1', file], GATE).status, file).toBe(0)
-      expect(String(spawnSync('cat', [file], { ...AGENT, env: { ...env, LC_ALL: 'C' } }).stderr)).toContain('Permission denied')
+      expect(String(spawnSync('cat', [file], { ...AGENT, env: { ...env, LC_ALL: 'C' } }).stderr)).toContain(
+        'Permission denied',
+      )
     }
     child.kill('SIGTERM')
     expect(await once(child, 'close')).toEqual([0, null])

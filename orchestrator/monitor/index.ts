@@ -5,7 +5,7 @@ export { discord } from './alerts/discord.ts'
 export {
   lastReading,
   needsGas,
-  type Purse,
+  READING_CALLS_PER_DAY,
   readPurses,
   readStoredBudgets,
   takeReading,

@@ -91,7 +91,9 @@ export function startService(workspace: Workspace, options: { watch?: boolean; l
         consoleUrl: alerts.consoleUrl ?? servedAt?.replace(/\/\/(0\.0\.0\.0|\[::\]):/, '//127.0.0.1:'),
         serves: servedAt !== undefined,
         // The log of `mcp` goes to one agent's host, which must not hear of another's actions.
-        onAlert: servedAt ? ({ title, lines, link }) => log('warn', 'alert', { title, lines, link }) : undefined,
+        onAlert: servedAt
+          ? ({ title, lines, link }) => log('warn', 'alert', { title, lines, link })
+          : undefined,
         onProblem: (problem) => log('warn', 'upkeep', { problem }),
       },
       stopping.signal,

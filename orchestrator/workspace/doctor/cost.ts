@@ -1,5 +1,5 @@
 import { liveAllowances } from '../../ledger/index.ts'
-import { callsPerDay } from '../../monitor/index.ts'
+import { callsPerDay, READING_CALLS_PER_DAY } from '../../monitor/index.ts'
 import type { Workspace } from '../workspace.ts'
 import { ok, type Result } from './finding.ts'
 
@@ -17,6 +17,6 @@ export async function estimateCost({ gate, config }: Workspace): Promise<Result>
     ? `${daily(false)} once no allowance stands`
     : `${daily(true)} while an allowance stands`
   return ok(
-    `a day of watching takes about ${daily(hasSpenders)} calls (${otherwise}), and each payment about ${CALLS_PER_PAYMENT}`,
+    `a day of watching takes about ${daily(hasSpenders)} calls (${otherwise}), and each payment about ${CALLS_PER_PAYMENT}; alerts or metrics add about ${roughly(READING_CALLS_PER_DAY)} a day`,
   )
 }

@@ -1,11 +1,11 @@
-import { execFile } from 'node:child_process'
 import { once } from 'node:events'
-import { promisify } from 'node:util'
+import { writeFileSync } from 'node:fs'
+import { join } from 'node:path'
 import { expect, it, onTestFinished, vi } from 'vitest'
 import { freeze } from '../../../orchestrator/owner/index.ts'
 import { shownWith, startReceivers, URL_SECRET } from '../../support/chat-services.ts'
-import { cliEnv, cliPath, runCli, spawnCli } from '../../support/cli.ts'
-import { examplesOf } from '../../support/examples.ts'
+import { runCli, spawnCli } from '../../support/cli.ts'
+import { exampleOf, runShell } from '../../support/examples.ts'
 import { LONG } from '../../support/long.ts'
 import { setUpWorkspace, useChain } from '../../support/workspace.ts'
 import { newToken } from '../servers/support.ts'
@@ -23,14 +23,17 @@ it("the guide's example sends a sample", async () => {
     code: 2,
     stderr: expect.stringContaining('INTERLOCK_SLACK_URL'),
   })
-  const script = `interlock() { "${process.execPath}" "${cliPath}" "$@"; }\n${examplesOf('guides/alerts', 'sh')[0]}`
-  await promisify(execFile)('bash', ['-ec', script], { cwd: w.dir, env: cliEnv({ SLACK_URL: slack.url }) })
+  await runShell(exampleOf('guides/alerts', 'sh'), w.dir, { SLACK_URL: slack.url })
   expect(shownWith(slack, 'This is a test')).toHaveLength(1)
 })
 
 it('a failing destination shows in `alerts test`, `watch --once`, `status` and `doctor`', async () => {
   const r = await startReceivers()
-  const w = await setUpWorkspace(chain, { ...RULES, env: r.env, config: { watch: { webhookUrl: r.webhook.url } } })
+  const w = await setUpWorkspace(chain, {
+    ...RULES,
+    env: r.env,
+    config: { watch: { webhookUrl: r.webhook.url } },
+  })
   r.slack.fault = () => ({ status: 404, body: 'no_service' })
   const problem = 'Slack answered HTTP 404: no_service'
   const test = await runCli(['alerts', 'test'], w)
@@ -43,10 +46,15 @@ it('a failing destination shows in `alerts test`, `watch --once`, `status` and `
   const [status, doctor] = [await runCli(['status'], w), await runCli(['doctor'], w)]
   expect(status.stdout).toMatch(new RegExp(`slack: FAILING since .*1 alert undelivered: ${problem}`))
   expect(status.stdout).toContain('discord: nothing undelivered')
-  expect(doctor).toMatchObject({ code: 3, stdout: expect.stringMatching(/✗ alerts +slack has failed.*no_service/) })
+  expect(doctor).toMatchObject({
+    code: 3,
+    stdout: expect.stringMatching(/✗ alerts +slack has failed.*no_service/),
+  })
   expect(JSON.stringify([test, watch, status, doctor])).not.toContain(URL_SECRET)
 
-  const misset = await runCli(['status'], { ...w, env: { ...w.env, INTERLOCK_SLACK_URL: 'nowhere' } })
+  const lines = Object.entries({ ...r.env, INTERLOCK_CONSOLE_URL: 'nowhere' }).map((entry) => entry.join('='))
+  writeFileSync(join(w.dir, '.env'), lines.join('\n'))
+  const misset = await runCli(['status'], w)
   expect(misset).toMatchObject({ code: 0, stdout: expect.stringContaining('no alert can be sent') })
 })
 
@@ -81,7 +89,9 @@ it("plain `serve` and `watch` send another process's alerts once, across a resta
   start('watch')
   await allShow('while nothing ran')
   for (const chat of chats) {
-    expect([shownWith(chat, id).length, shownWith(chat, 'TARGET_NOT_ALLOWED').length, chat.refusals]).toEqual([1, 1, []])
+    expect([shownWith(chat, id).length, shownWith(chat, 'TARGET_NOT_ALLOWED').length, chat.refusals]).toEqual(
+      [1, 1, []],
+    )
     expect(shownWith(chat, 'while nothing ran')[0]).toContain(url)
   }
   expect(JSON.stringify(chats.map(({ requests }) => requests))).not.toContain(w.env.INTERLOCK_TOKEN)

@@ -14,7 +14,7 @@ import {
 import { freeze } from '../../../orchestrator/owner/index.ts'
 import { alertSettings, type Config } from '../../../orchestrator/workspace/index.ts'
 import { shownWith, startReceivers, URL_SECRET } from '../../support/chat-services.ts'
-import { examplesOf } from '../../support/examples.ts'
+import { exampleOf } from '../../support/examples.ts'
 import { setUpWorkspace, tempDir, useChain } from '../../support/workspace.ts'
 
 const chain = await useChain()
@@ -36,14 +36,21 @@ async function setUp() {
 describe('a chat message', () => {
   it("keeps an agent's words as text, within each service's limits", async () => {
     const r = await setUp()
-    const words = '<!channel> <@U1> @everyone ``` </pre><a href="x"> [a](https://evil.example) /start\nWhy: fine'
+    const words =
+      '<!channel> <@U1> @everyone ``` </pre><a href="x"> [a](https://evil.example) /start\nWhy: fine'
     await r.raise(words)
-    await r.raise('&'.repeat(9_000), { summary: `x${'😀'.repeat(9_000)}`, why: '<'.repeat(9_000), hash: '&'.repeat(999) })
+    await r.raise('&'.repeat(9_000), {
+      summary: `x${'😀'.repeat(9_000)}`,
+      why: '<'.repeat(9_000),
+      hash: '&'.repeat(999),
+    })
     expect((await flushAlerts(r.w.gate, r.settings)).problems).toEqual([])
     for (const name of CHATS) {
       const { shown, refusals } = r[name]
       expect([name, refusals, shown.length]).toEqual([name, [], 2])
-      expect(shown[0]?.text).toMatch(/A revoke failed.*<!channel> <@U1> @everyone.*evil\.example\) \/start\\u\{a\}Why/s)
+      expect(shown[0]?.text).toMatch(
+        /A revoke failed.*<!channel> <@U1> @everyone.*evil\.example\) \/start\\u\{a\}Why/s,
+      )
       expect(shown[0]?.live).not.toMatch(/channel|U1|everyone|evil|start/)
       expect(shown[0]?.live).toContain('http://127.0.0.1:8787/')
     }
@@ -149,7 +156,7 @@ describe('delivery', () => {
 it('the webhook gets signed entries in order, follows no redirect, and loses none to a failure', async () => {
   const r = await setUp()
   const file = join(tempDir(), 'receiver.mjs')
-  writeFileSync(file, examplesOf('guides/alerts', 'js')[0] ?? '')
+  writeFileSync(file, exampleOf('guides/alerts', 'js'))
   const { isGenuine } = await import(pathToFileURL(file).href)
   await freeze(r.w.gate, 'a drill', [])
   r.webhook.fault = () => ({ status: 302, headers: { location: r.discord.url } })

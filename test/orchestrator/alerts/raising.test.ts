@@ -34,7 +34,10 @@ async function setUp() {
 
 it('a held action has a link, and one that was decided meanwhile is not asked for', async () => {
   const { w, flush } = await setUp()
-  const [first, second] = [await w.send({ to: vendor, value: '1 wei' }), await w.send({ to: vendor, value: '2 wei' })]
+  const [first, second] = [
+    await w.send({ to: vendor, value: '1 wei' }),
+    await w.send({ to: vendor, value: '2 wei' }),
+  ]
   await reject(w.gate, first.id, 'no')
   const [message, ...more] = await flush()
   expect(more).toEqual([])
@@ -76,7 +79,9 @@ it('a loop of refusals is one message, and the rest are summed an hour later', a
   const replica = await w.reopen()
   const later = Date.now() + 5_000
   expect((await Promise.all([messages(later), messages(later, replica.gate)])).flat()).toHaveLength(1)
-  expect(await flush()).toEqual([expect.stringMatching(/20 actions of agent "shopper" were refused: TARGET_NOT_ALLOWED/)])
+  expect(await flush()).toEqual([
+    expect.stringMatching(/20 actions of agent "shopper" were refused: TARGET_NOT_ALLOWED/),
+  ])
   await loop(7)
   expect(await flush()).toEqual([])
   expect(await messages(later + HOUR_MS, replica.gate)).toEqual([expect.stringMatching(/^7 more actions/)])
@@ -92,7 +97,9 @@ it('a budget is told of at 80%, once, and again after it has recovered', async (
   await w.lands({ to: treasury, value: '0.01 ETH' })
   const replica = await w.reopen()
   expect((await Promise.all([raiseBudgets(w.gate), raiseBudgets(replica.gate)])).flat()).toHaveLength(1)
-  expect(await flush()).toEqual([expect.stringContaining('ETH outflow in 24h: 0.8 ETH of 1 ETH used, 0.2 ETH left')])
+  expect(await flush()).toEqual([
+    expect.stringContaining('ETH outflow in 24h: 0.8 ETH of 1 ETH used, 0.2 ETH left'),
+  ])
   await w.lands({ to: treasury, value: '0.1 ETH' })
   expect(await flush()).toEqual([])
   await chain.client.increaseTime({ seconds: 90_000 })

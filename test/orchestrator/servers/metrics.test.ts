@@ -31,7 +31,9 @@ afterAll(closeServed)
 
 /** The values of a metric's series that have some labels. */
 function valuesOf(text: string, name: string, labels = ''): number[] {
-  const lines = text.split('\n').filter((line) => line.startsWith(`interlock_${name}{`) && line.includes(labels))
+  const lines = text
+    .split('\n')
+    .filter((line) => line.startsWith(`interlock_${name}{`) && line.includes(labels))
   return lines.map((line) => Number(line.split(' ').at(-1)))
 }
 
@@ -39,7 +41,10 @@ it("a viewer sees each agent's budget, the gas and the undelivered alerts", asyn
   const { slack } = await startReceivers()
   slack.fault = () => ({ status: 500 })
   const w = await setUpServed(chain, { ...RULES, env: { INTERLOCK_SLACK_URL: slack.url } })
-  const [agent, viewer] = [await createToken(w.gate, 'shopper', 'agent'), await createToken(w.gate, 'prom', 'viewer')]
+  const [agent, viewer] = [
+    await createToken(w.gate, 'shopper', 'agent'),
+    await createToken(w.gate, 'prom', 'viewer'),
+  ]
   for (const [index, to] of payees.entries()) {
     const params = [{ to, value: `0x${(BigInt(index + 2) * 5n * 10n ** 16n).toString(16)}` }]
     await ask(`${w.url}/rpc`, agent.token, { id: 1, method: 'eth_sendTransaction', params })
@@ -55,9 +60,13 @@ it("a viewer sees each agent's budget, the gas and the undelivered alerts", asyn
   expect(valuesOf(text, 'decisions_total', 'status="executed",stage="",code="",agent="shopper"')).toEqual([3])
   expect(valuesOf(text, 'gas_balance_eth', 'payer="wallet"')[0]).toBeGreaterThan(9)
   expect(valuesOf(text, 'gas_transactions_left')).toHaveLength(2)
-  expect([valuesOf(text, 'alerts_undelivered', 'slack'), valuesOf(text, 'alerts_failing')]).toEqual([[1], [1]])
+  expect([valuesOf(text, 'alerts_undelivered', 'slack'), valuesOf(text, 'alerts_failing')]).toEqual([
+    [1],
+    [1],
+  ])
   const own = `{chain_id="${w.gate.chainId}",wallet="${w.gate.wallet}"}`
-  for (const released of ['frozen', 'open_actions', 'held_actions']) expect(text).toContain(`interlock_${released}${own} 0`)
+  for (const released of ['frozen', 'open_actions', 'held_actions'])
+    expect(text).toContain(`interlock_${released}${own} 0`)
   expect(text).toContain(`interlock_decision_seconds_count${own} 3`)
   expect(valuesOf(text, 'decision_seconds_bucket', 'le="+Inf"')).toEqual([3])
   expect(valuesOf(text, 'newest_block')[0]).toBeGreaterThan(0)
@@ -73,11 +82,15 @@ it('many scrapes cost the node one reading, and a dead node loses only the gas',
   await vi.waitUntil(async () => (await metrics.render()).includes('gas_balance_eth'), 20_000)
   const first = calls
   await Promise.all(Array.from({ length: 20 }, metrics.render))
-  expect([first <= 6, calls]).toEqual([true, first])
+  expect(first).toBeLessThanOrEqual(4)
+  expect(calls).toBe(first)
 
   proxy.faults.intercept = () => ({ error: { code: -32000, message: 'down' } })
   const text = await createMetrics((await w.reopen()).gate, []).render()
-  expect([valuesOf(text, 'budget_left', 'outflow'), valuesOf(text, 'gas_balance_eth')]).toEqual([[1, 0.5], []])
+  expect([valuesOf(text, 'budget_left', 'outflow'), valuesOf(text, 'gas_balance_eth')]).toEqual([
+    [1, 0.5],
+    [],
+  ])
 })
 
 it("the node's queue and each agent's line are counted, and made-up codes are bounded", async () => {
@@ -92,10 +105,14 @@ it("the node's queue and each agent's line are counted, and made-up codes are bo
   await asked
   const metrics = createMetrics(gate, [])
   const places = Array.from({ length: 27 }, () => waitInLine(gate, 'action', { agent: 'shopper' }))
-  for (let index = 0; index < 500; index++) metrics.count({ status: 'blocked', code: `"${index}` } as Decision, 0)
+  for (let index = 0; index < 500; index++)
+    metrics.count({ status: 'blocked', code: `"${index}` } as Decision, 0)
   const text = await metrics.render()
   for (const place of places) (await place)()
   expect(valuesOf(text, 'waiting_requests', 'agent="shopper"')).toEqual([3])
   expect(valuesOf(text, 'node_queue_calls')).toHaveLength(5)
-  expect([valuesOf(text, 'decisions_total').length, valuesOf(text, 'decisions_total', 'other')]).toEqual([201, [300]])
+  expect([valuesOf(text, 'decisions_total').length, valuesOf(text, 'decisions_total', 'other')]).toEqual([
+    201,
+    [300],
+  ])
 })

@@ -1,7 +1,6 @@
 import { type Address, toHex, zeroAddress } from 'viem'
 import { beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest'
 import { createWatcher, reconcile, type Tick } from '../../../orchestrator/monitor/index.ts'
-import { freeze } from '../../../orchestrator/owner/index.ts'
 import { startProxy } from '../../../sandbox/provider/proxy.ts'
 import { STRANGER } from '../../support/chain.ts'
 import { LONG } from '../../support/long.ts'
