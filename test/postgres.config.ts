@@ -1,7 +1,7 @@
 import { defineConfig } from 'vitest/config'
 import base from '../vitest.config.ts'
 
-const FOLDERS = ['gate', 'owner', 'accounts', 'watch', 'reconcile']
+const FOLDERS = ['gate', 'owner', 'accounts', 'watch', 'reconcile', 'alerts']
 
 /** The gate's tests again, with every workspace's store in PostgreSQL. */
 export default defineConfig({

@@ -11,8 +11,8 @@ import { type BudgetStanding, type Policy, type Prices, readPrices } from '../..
 const TRANSFER_GAS = 100_000n
 /** How long one reading of the chain serves the alerts and every scrape. */
 export const READING_MS = 60_000
-/** A reading takes the head, the registries, the tip and the guardian's balance. */
-export const READING_CALLS_PER_DAY: number = (4 * 86_400_000) / READING_MS
+/** A reading takes five calls: the head, two for the registries, the tip and the guardian's balance. */
+export const READING_CALLS_PER_DAY: number = (5 * 86_400_000) / READING_MS
 
 /** The ether of a key that pays for gas. `perTransaction` is what one may need at the present fees. */
 export type Purse = {

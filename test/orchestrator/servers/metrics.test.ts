@@ -76,14 +76,15 @@ it('many scrapes cost the node one reading, and a dead node loses only the gas',
   const proxy = await startProxy(chain.url)
   onTestFinished(() => proxy.close())
   const w = await setUpWorkspace(chain, { ...RULES, config: { rpcUrl: proxy.url } })
-  let calls = 0
-  proxy.faults.intercept = () => void calls++
+  const calls: string[] = []
+  proxy.faults.intercept = ({ method }) => void calls.push(method)
   const metrics = createMetrics(w.gate, [])
   await vi.waitUntil(async () => (await metrics.render()).includes('gas_balance_eth'), 20_000)
-  const first = calls
+  const first = [...calls]
   await Promise.all(Array.from({ length: 20 }, metrics.render))
-  expect(first).toBeLessThanOrEqual(4)
-  expect(calls).toBe(first)
+  expect(calls).toEqual(first)
+  // An idle development chain is also asked for its name and its pending block.
+  expect(calls.length).toBeLessThanOrEqual(7)
 
   proxy.faults.intercept = () => ({ error: { code: -32000, message: 'down' } })
   const text = await createMetrics((await w.reopen()).gate, []).render()
