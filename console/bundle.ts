@@ -18,7 +18,7 @@ export async function bundleConsole(plugins: Rolldown.Plugin[] = []): Promise<Bu
     resolve: { alias: { 'node:crypto': shims } },
     external: /^node:(?!crypto$)/,
     shimMissingExports: true,
-    treeshake: { moduleSideEffects: false },
+    treeshake: { moduleSideEffects: (id) => id.endsWith('no-eval.ts') },
     transform: { inject: { Buffer: [shims, 'Buffer'] } },
     checks: { pluginTimings: false },
     output: { format: 'esm', minify: true },

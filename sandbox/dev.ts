@@ -1,8 +1,10 @@
 import { existsSync } from 'node:fs'
 import { join, resolve } from 'node:path'
+import { lowerAddress } from '../orchestrator/base/index.ts'
 import { type Action, NATIVE } from '../orchestrator/model/index.ts'
 import { readDraftAlone, scaffold, schemaRef, writeJsonFile } from '../orchestrator/workspace/index.ts'
 import { usdcOn } from './base-contracts.ts'
+import { approverKeyOf, createApproverToken, type DevApprover, keepApproverKey } from './dev-approver.ts'
 import { clearOldSandbox } from './marker.ts'
 import { startPaidApi } from './paid-api/server.ts'
 import { type Sandbox, type SandboxOptions, startSandbox } from './sandbox.ts'
@@ -15,8 +17,15 @@ const EXAMPLES: Record<string, Action> = {
   'actions/pay-stranger.json': payUsdc(STRANGER, '2.5 USDC'),
 }
 
+const HELD_EXAMPLE = { 'actions/pay-vendor.json': payUsdc('vendor', '90 USDC') }
+
 /** A sandbox for a person, with its example actions and what they should know. */
-export type Dev = Sandbox & { actions: string[]; notes: string[]; paidApiUrl?: string }
+export type Dev = Sandbox & {
+  actions: string[]
+  notes: string[]
+  paidApiUrl?: string
+  approver?: DevApprover
+}
 
 /** Makes a folder a ready workspace on a new local chain. Policy and action files already there are kept. */
 export async function startDev(
@@ -24,9 +33,13 @@ export async function startDev(
 ): Promise<Dev> {
   const dir = resolve(options.dir)
   await clearOldSandbox(dir)
-  const { kept } = scaffold(dir, devPolicy())
+  const person = approverKeyOf(dir)
+  const { kept } = scaffold(dir, devPolicy(person.address))
+  keepApproverKey(dir, person.key)
   const { chainId, names } = readDraftAlone(dir)
-  for (const [name, action] of Object.entries(EXAMPLES))
+  const isApprover = names.labels.has(lowerAddress(person.address))
+  const examples = { ...EXAMPLES, ...(isApprover && HELD_EXAMPLE) }
+  for (const [name, action] of Object.entries(examples))
     if (!existsSync(join(dir, name)))
       writeJsonFile(join(dir, name), { $schema: schemaRef('action', '..'), ...action })
   const sandbox = await startSandbox({
@@ -41,10 +54,16 @@ export async function startDev(
     },
   })
   const notes = kept.length > 0 ? [`Anchored as found, so the examples may not fit: ${kept.join(', ')}`] : []
+  if (!isApprover) notes.push('To try an approval, name the approver under a rule\'s "approval".')
+  const token = await createApproverToken(dir).catch(async (error) => {
+    await sandbox.stop()
+    throw error
+  })
   const api = await startPaidApi({ cheats: sandbox.cheats, chainId, payTo: API })
   const stop = (): Promise<void> => {
     api.close()
     return sandbox.stop()
   }
-  return { ...sandbox, actions: Object.keys(EXAMPLES), notes, paidApiUrl: `${api.url}/weather`, stop }
+  const [actions, approver] = [Object.keys(examples), { ...person, token }]
+  return { ...sandbox, actions, notes, approver, paidApiUrl: `${api.url}/weather`, stop }
 }

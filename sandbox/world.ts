@@ -69,8 +69,11 @@ export function sandboxPolicy(
 /** Whom the sample paid API has its callers pay. */
 export const API: Address = '0x5000000000000000000000000000000000000005'
 
-/** The sandbox's rules, and those that it takes to pay the sample API in every form. */
-export function devPolicy(): PolicyFiles {
+/** Whom the sandbox pays only once a person has approved. */
+export const VENDOR: Address = '0x6000000000000000000000000000000000000006'
+
+/** The sandbox's rules, those that it takes to pay the sample API in every form, and one that an `approver` decides. */
+export function devPolicy(approver?: Address): PolicyFiles {
   const { policy, invariants } = sandboxPolicy() as PolicyFiles & { policy: { rules: object[] } }
   const payment = {
     sign: 'payment',
@@ -89,7 +92,16 @@ export function devPolicy(): PolicyFiles {
       args: { spender: { in: [getAddress(PERMIT2)] }, amount: { max: '3 USDC' } },
     },
   ]
-  return { policy: { ...policy, addresses: { ...PARTIES, api: API }, rules }, invariants }
+  const addresses = { ...PARTIES, api: API, ...(approver && { vendor: VENDOR, approver }) }
+  if (approver)
+    rules.push({
+      name: 'pay-vendor',
+      to: ['USDC'],
+      function: 'transfer(address to, uint256 amount)',
+      args: { to: { in: ['vendor'] }, amount: { max: '100 USDC' } },
+      approval: { approvers: ['approver'] },
+    })
+  return { policy: { ...policy, addresses, rules }, invariants }
 }
 
 /** A transfer of the sandbox's token. */

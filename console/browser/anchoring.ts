@@ -2,7 +2,8 @@ import type { Hex } from 'viem'
 import { judgeAnchors, type Sightings } from '../../orchestrator/audit/anchors.ts'
 import type { ChainFacts } from '../../orchestrator/servers/console/source.ts'
 import type { Anchoring } from './model.ts'
-import { payloadOf, type Trail } from './trail.ts'
+import { payloadOf } from './row.ts'
+import type { Trail } from './trail.ts'
 
 /** Looks for each anchor among the hashes that the page computed. The trail must have been read after the facts. */
 export function compareAnchors(trail: Trail, facts: ChainFacts | undefined): Anchoring {

@@ -91,7 +91,12 @@ function chartOf(
     h(
       'div',
       { 'aria-hidden': 'true' },
-      h('div', 'scale', `${show(top)} per ${unit}`),
+      h(
+        'div',
+        'scale',
+        h('span', {}, show(top)),
+        h('span', {}, `one bar is ${/^\d/.test(unit) ? unit : `1 ${unit}`}`),
+      ),
       h('div', 'plot', columns),
       h('div', 'scale', h('span', {}, when(0)), h('span', {}, `${when(bars - 1)} UTC`)),
     ),

@@ -2,15 +2,31 @@ import { printable } from '../../orchestrator/base/text.ts'
 
 const MAX_TEXT = 4_000
 
-/** What an element may hold. A string is always a text node. */
+/** What an element may hold. A string is only ever text. */
 export type Child = Node | string | false | undefined | Child[]
 
 type Attributes = Record<string, string | number | false | undefined>
 
-function nodesOf(child: Child): (Node | string)[] {
-  if (Array.isArray(child)) return child.flatMap(nodesOf)
+/** An amount with its unit. One too long for a phone's line is left to wrap. */
+const FIGURE =
+  /(?<![\w.,:#…-])(\d[\d,]{0,14}(?:\.\d{1,18})?…? [A-Za-z]{0,4}[A-Z]{2,6}|\d[\d,]{0,14}\.\d{1,18})(?!\w)/
+/** Elements whose text stays one node. */
+const VERBATIM = ['code', 'option', 'pre', 'time']
+
+function withFigures(words: string): (Node | string)[] {
+  return words.split(FIGURE).flatMap<Node | string>((part, index) => {
+    if (index % 2 === 0) return part || []
+    return Object.assign(document.createElement('span'), { className: 'figure', textContent: part })
+  })
+}
+
+function nodesOf(child: Child, tag: string): (Node | string)[] {
+  if (Array.isArray(child)) return child.flatMap((one) => nodesOf(one, tag))
   if (!child) return []
-  return [typeof child === 'string' ? printable(child, MAX_TEXT) : child]
+  if (typeof child !== 'string') return [child]
+  // What is to be signed is never cut short.
+  const shown = printable(child, tag === 'pre' ? child.length : MAX_TEXT)
+  return VERBATIM.includes(tag) ? [shown] : withFigures(shown)
 }
 
 /** Makes an element. All text reaches the page through here, with invisible characters spelled out. */
@@ -27,7 +43,7 @@ export function h<Tag extends keyof HTMLElementTagNameMap>(
     if (name === 'style') element.style.cssText = String(value)
     else element.setAttribute(name, printable(String(value)))
   }
-  for (const node of nodesOf(children)) element.append(node)
+  for (const node of nodesOf(children, tag)) element.append(node)
   return element
 }
 

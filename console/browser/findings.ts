@@ -1,18 +1,19 @@
 import { type Child, h } from './dom.ts'
+import { asEntry, hrefOf } from './listing.ts'
 import type { Model } from './model.ts'
 import {
   aside,
   badge,
   card,
   facts,
-  hrefOf,
   MAX_LISTED,
   notice,
+  prose,
   rowLinks,
   table,
   transaction,
 } from './parts.ts'
-import { payloadOf, type Row } from './trail.ts'
+import { payloadOf, type Row } from './row.ts'
 import { clock, type Fields, fields, records, text, units } from './values.ts'
 
 const RECENT = 20
@@ -21,12 +22,12 @@ function alerts({ trail }: Model, type: string): Row[] {
   return (trail.byType.get(type) ?? []).filter(({ tone }) => tone === 'bad').reverse()
 }
 
-/** How many alerts and reports with findings have come since the owner last cleared a freeze. */
+/** How many alerts still need a person. */
 export function findingCount(model: Model): number {
-  const cleared = model.trail.byType.get('freeze')?.findLast(({ tone }) => tone === 'good')?.index ?? -1
-  const since = (type: string): number => alerts(model, type).filter(({ index }) => index > cleared).length
+  const { alerts: standing, byType } = model.trail
+  const cleared = byType.get('freeze')?.findLast(({ tone }) => tone === 'good')?.index ?? -1
   // The watcher raises an alert for each finding of its own reports.
-  return since('watch') || Math.min(1, since('reconciliation'))
+  return standing.open.size || Number(alerts(model, 'reconciliation').some(({ index }) => index > cleared))
 }
 
 function finding(
@@ -69,29 +70,32 @@ function reconciler(model: Model): Child {
     records(report.unchecked)
       .slice(0, MAX_LISTED)
       .map(({ fromBlock, toBlock, reason }) =>
-        notice('wait', `Blocks ${text(fromBlock)} to ${text(toBlock)} are unchecked:`, text(reason)),
+        notice('wait', `Blocks ${text(fromBlock)} to ${text(toBlock)} are unchecked:`, prose(reason)),
       ),
   ]
 }
 
 /** What the reconciler and the watcher have found. */
 export function findings(model: Model): Child {
-  const { byType } = model.trail
-  const routine = (byType.get('watch') ?? []).filter(({ tone }) => tone !== 'bad')
+  const { byType, alerts: standing } = model.trail
+  const watched = byType.get('watch')?.filter((row) => !standing.open.has(row)) ?? []
+  const list = (title: string, rows: readonly Row[], ifNone: string): Child =>
+    card(
+      title,
+      rowLinks(rows, (row) => asEntry(model, row), ifNone),
+    )
   return [
     card('Latest reconciliation', reconciler(model)),
     h(
       'div',
       'halves',
-      card('Watcher alerts', rowLinks(alerts(model, 'watch'), 'The watcher has raised no alert.')),
-      card('Reports with findings', rowLinks(alerts(model, 'reconciliation'), 'No report has a finding.')),
-      card(
-        'Freezes',
-        rowLinks(byType.get('freeze')?.toReversed() ?? [], 'The wallet has never been frozen.'),
-      ),
-      card(
+      list('Watcher alerts', [...standing.open.keys()].reverse(), 'No alert needs you.'),
+      list('Reports with findings', alerts(model, 'reconciliation'), 'No report has a finding.'),
+      list('Freezes', byType.get('freeze')?.toReversed() ?? [], 'The wallet has never been frozen.'),
+      list(
         'Latest watcher events',
-        rowLinks(routine.slice(-RECENT).reverse(), 'The watcher has recorded nothing else.'),
+        watched.slice(-RECENT).reverse(),
+        'The watcher has recorded nothing else.',
       ),
     ),
   ]

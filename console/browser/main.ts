@@ -1,31 +1,53 @@
-import { follow, readEmbedded } from './feed.ts'
-import type { Model } from './model.ts'
+import './no-eval.ts'
+import { createControls } from './decide/controls.ts'
+import { isExportFile, readExport } from './export-file.ts'
+import { createFeed } from './feed.ts'
+import { createModel, type Model } from './model.ts'
+import { connect } from './server.ts'
 import { createShell } from './shell.ts'
 import { obtainToken, takeTokenFromAddress } from './token.ts'
-import { createTrail } from './trail.ts'
 
-async function start(host: HTMLElement, embedded: Element | null): Promise<void> {
-  if (!embedded) {
-    takeTokenFromAddress()
-    addEventListener('hashchange', () => takeTokenFromAddress() && location.reload())
+/** Carries the start of a replaced trail over a reload. */
+const FORMER_KEY = 'interlock-former-trail'
+
+async function followServer(host: HTMLElement, model: Model, fail: () => void): Promise<void> {
+  takeTokenFromAddress()
+  addEventListener('hashchange', () => takeTokenFromAddress() && location.reload())
+  model.formerStart = sessionStorage.getItem(FORMER_KEY) ?? undefined
+  sessionStorage.removeItem(FORMER_KEY)
+  const { elements, changed } = createShell(model, fail)
+  const feed = createFeed(model, changed)
+  const controls = createControls(host, model)
+  // Silence brings no event, and holds expire with none.
+  setInterval(changed, 1_000)
+  for (let refusal: 'unknown' | 'forbidden' | undefined; ; ) {
+    const ask = connect(await obtainToken(host, refusal))
+    host.replaceChildren(...elements, controls.element)
+    controls.use({ ask, refresh: () => feed.refresh(ask) })
+    const ending = await feed.follow(ask)
+    controls.element.close()
+    if (ending === 'replaced') break
+    refusal = ending
   }
-  const model: Model = {
-    trail: createTrail(),
-    cursor: -1,
-    link: 'loading',
-    isComplete: false,
-    anchoring: { problems: [], notes: [] },
-  }
-  const { elements, changed } = createShell(model)
-  if (embedded) {
-    host.replaceChildren(...elements)
-    return readEmbedded(model, embedded, changed)
-  }
-  for (let wasRefused = false; ; wasRefused = true) {
-    const token = await obtainToken(host, wasRefused)
-    host.replaceChildren(...elements)
-    await follow(model, token, changed)
-  }
+  sessionStorage.setItem(FORMER_KEY, model.trail.byHash.keys().next().value ?? '')
+  location.reload()
 }
 
-void start(document.getElementById('app') as HTMLElement, document.getElementById('facts'))
+async function start(host: HTMLElement, fail: () => void): Promise<void> {
+  const model = createModel(isExportFile())
+  if (!model.isExport) return followServer(host, model, fail)
+  const { elements, changed } = createShell(model, fail)
+  host.replaceChildren(...elements)
+  await readExport(model, changed)
+}
+
+const host = document.getElementById('app') as HTMLElement
+const damaged = document.getElementById('damaged') as HTMLElement
+
+/** Half a page could mislead, so the page's own word of damage takes the place of all of it. */
+function showDamage(): void {
+  damaged.hidden = false
+  host.replaceChildren(damaged)
+}
+
+start(host, showDamage).catch(showDamage)

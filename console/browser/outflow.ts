@@ -18,6 +18,9 @@ export function createOutflow(): Outflow {
   const byToken = new Map<string, Flow[]>()
   const byStep = new Map<string, Flow[]>()
 
+  /** What each signed payment would pay. */
+  const signed = new Map<string, unknown>()
+
   function add(time: number, series: Series, charges: unknown): Flow[] {
     return records(charges).map(({ token, amount }) => {
       const flow = { time, series, amount: units(amount) }
@@ -49,7 +52,18 @@ export function createOutflow(): Outflow {
       for (const { position, claim } of records(steps))
         restate(time, 'authorized', { id, position }, claimed(claim))
     },
-    signature: ({ claim }, time) => add(time, 'authorized', claimed(claim)),
+    signature({ event, id, claim, taken, by }, time) {
+      if (event === 'issued') {
+        signed.set(text(id), claimed(claim))
+        restate(time, 'authorized', { id }, claimed(claim))
+      }
+      // What the gate's own transaction submits is in that step's settlement.
+      if (event !== 'used' || by) return
+      const paid = records(signed.get(text(id))).map((one) => ({ ...one, amount: taken ?? one.amount }))
+      restate(time, 'actual', { id }, paid)
+    },
+    // Its approval went to a later try, and nobody was given its signature.
+    decision: ({ id, code }, time) => code === 'RENEWED' && restate(time, 'authorized', { id }, []),
     settlement: ({ id, position, state, outflows }, time) =>
       restate(time, 'actual', { id, position }, state === 'landed' && outflows),
     draw({ charges, undone }, time) {

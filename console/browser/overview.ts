@@ -1,16 +1,27 @@
+import { count } from '../../orchestrator/base/text.ts'
 import type { Gauge, Status } from '../../orchestrator/owner/status.ts'
+import { actionsIn, liveSignatures } from './action-state.ts'
 import { outflowCharts } from './chart.ts'
 import { type Child, h } from './dom.ts'
-import type { Model } from './model.ts'
-import { aside, badge, card, facts, notice, rowLinks, table } from './parts.ts'
+import { asAction } from './listing.ts'
+import { type Model, staleness } from './model.ts'
+import { aside, badge, card, facts, notice, prose, rowLinks, table, unproven } from './parts.ts'
+import { payloadOf } from './row.ts'
 import { safeCard } from './safe.ts'
 import { standing } from './standing.ts'
-import { payloadOf, type Trail } from './trail.ts'
 import { percent, records, shorten, units } from './values.ts'
 
 const RECENT = 6
 /** The share of a cap, in percent, from which its gauge warns. */
 const NEARLY_SPENT = 80
+/** What each kind of grant adds to its spender's name. */
+const GRANTS = {
+  token: '',
+  permit2: ' (through Permit2)',
+  operator: ' (as operator)',
+  delegation: ' (as a loan against the wallet)',
+  authorization: " (from the wallet's positions)",
+}
 
 /** Fees run to 18 decimals. What is cut is shown to be cut. */
 function abridge(amount: string): string {
@@ -37,9 +48,10 @@ function gauge({ name, used, promised, max, left, baseUnits }: Gauge, more = '')
 }
 
 /** What live permits would grant. The gauges count it, though the chain does not show it yet. */
-function permitted({ signatures, names }: Trail): Child[][] {
-  return [...signatures.values()]
-    .flatMap((row) => records(payloadOf(row).uses))
+function permitted(model: Model): Child[][] {
+  const { names } = model.trail
+  return liveSignatures(model)
+    .flatMap(({ signature }) => records(payloadOf(signature?.row).uses))
     .filter(({ kind }) => kind === 'permit' || kind === 'permit2-allowance')
     .map(({ party, token, amount }) => [
       `${shorten(names.nameOf(party))} (signed, not yet used)`,
@@ -47,7 +59,7 @@ function permitted({ signatures, names }: Trail): Child[][] {
     ])
 }
 
-function positions({ positions: held, loans, debt }: Status): Child {
+function positions(model: Model, { positions: held, loans, debt }: Status): Child {
   const rows = held.map(({ kind, at, amount, value }) => [
     `${kind}: ${shorten(at)}`,
     `${abridge(amount)}${value ? ` (${abridge(value)})` : ''}`,
@@ -59,16 +71,17 @@ function positions({ positions: held, loans, debt }: Status): Child {
   if (!debt && rows.length + healths.length === 0) return undefined
   return card(
     'Positions and debt',
+    unproven(model),
     debt && gauge(debt),
     table(['Loan', 'Health'], healths),
     table(['Position', 'Size'], rows),
   )
 }
 
-function limits(status: Status, trail: Trail): Child {
+function limits(model: Model, status: Status): Child {
   const { budgets, caps, allowances, balances, flagged, scan } = status
   const granted = allowances.map(({ spender, via, amount, token, isOverCap }) => [
-    `${shorten(spender)}${via === 'token' ? '' : ` (${via})`}`,
+    `${shorten(spender)}${GRANTS[via]}`,
     [
       amount.endsWith(token) ? amount : `${amount} ${shorten(token)}`,
       isOverCap && [' ', badge('over cap', 'bad')],
@@ -77,17 +90,23 @@ function limits(status: Status, trail: Trail): Child {
   return [
     card(
       'Budgets',
+      unproven(model),
       budgets.length > 0 ? budgets.map((budget) => gauge(budget)) : aside('No budget is in force.'),
     ),
-    positions(status),
+    positions(model, status),
     card(
       'Allowances',
+      unproven(model),
       caps.map((cap) => gauge(cap, `; ${cap.perSpender} for each spender`)),
-      table(['Spender', 'May draw'], [...granted, ...permitted(trail)]) ?? aside('None was found.'),
+      table(['Spender', 'May draw'], [...granted, ...permitted(model)]) ?? aside('None was found.'),
       flagged.map(({ spender, reason }) => notice('bad', `${shorten(spender)} is flagged:`, reason)),
       scan && aside(`Not searched: ${scan.notScanned}.`),
     ),
-    card('Balances', facts(Object.fromEntries(balances.map(({ asset, amount }) => [asset, amount])))),
+    card(
+      'Balances',
+      unproven(model),
+      facts(Object.fromEntries(balances.map(({ asset, amount }) => [asset, amount]))),
+    ),
   ]
 }
 
@@ -95,14 +114,26 @@ function limits(status: Status, trail: Trail): Child {
 export function overview(model: Model): Child {
   const { trail } = model
   const status = model.facts?.status
-  const recent = trail.byType.get('decision')?.slice(-RECENT).reverse() ?? []
-  const hasLimits = status && !status.problem
+  const recent = trail.actions.all.slice(-RECENT).reverse()
+  const held = model.isComplete ? actionsIn(model, 'held').length : 0
+  // A Safe is read last, so its module's problem leaves all the figures whole.
+  const hasLimits = status && (!status.problem || status.safe)
   return [
+    h(
+      'div',
+      'stack',
+      held > 0 &&
+        notice(
+          'wait',
+          `${count(held, 'action waits', 'actions wait')} for approval.`,
+          h('a', { href: '#/pending' }, 'Review'),
+        ),
+    ),
     standing(model),
     h(
       'div',
       'stack',
-      status?.warnings.map((warning) => notice('wait', 'Warning:', shorten(warning))),
+      status?.warnings.map((warning) => notice('wait', 'Warning:', prose(shorten(warning)))),
     ),
     h(
       'div',
@@ -110,10 +141,19 @@ export function overview(model: Model): Child {
       h(
         'div',
         'stack',
+        card(
+          'Latest actions',
+          rowLinks(recent, (action) => asAction(model, action), 'No action has been proposed.'),
+        ),
         card('Outflow over time', model.isComplete ? outflowCharts(trail) : aside('Reading the trail…')),
-        card('Latest decisions', rowLinks(recent, 'No action has been proposed.')),
       ),
-      hasLimits && h('div', 'stack', status.safe && safeCard(status.safe), limits(status, trail)),
+      hasLimits &&
+        h(
+          'div',
+          staleness(model) ? 'stack outdated' : 'stack',
+          status.safe && safeCard(model, status.safe),
+          limits(model, status),
+        ),
     ),
   ]
 }

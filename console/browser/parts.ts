@@ -1,7 +1,7 @@
 import { type Child, h } from './dom.ts'
+import type { Item } from './listing.ts'
 import { identityOf, type Model } from './model.ts'
 import { type Tone, toneOf } from './summary.ts'
-import type { Row } from './trail.ts'
 import { clock, shorten, text } from './values.ts'
 
 /** The most items drawn of a list whose length the trail decides. */
@@ -72,28 +72,39 @@ export function transaction(model: Model, hash: unknown): Child {
   return h('a', { href: `${explorer}/tx/${text(hash)}`, target: '_blank', rel: 'noreferrer' }, code(hash))
 }
 
-/** The address of an entry in the timeline. */
-export function hrefOf({ index }: Row): string {
-  return `#/timeline/${index}`
+/** One of Interlock's sentences, with what it puts in backticks set as code. */
+export function prose(words: unknown): Child {
+  const parts = text(words).split(/`([^`]+)`/)
+  return text(words) && parts.map((part, index) => (index % 2 === 1 ? code(part) : part))
 }
 
-/** What a row says, for the timeline and for shorter lists. */
-export function rowContent(row: Row): Child {
-  const note = row.fault ?? row.note
+/** Marks what an export states and nothing in it proves. */
+export function unproven({ isExport }: Model): Child {
+  return isExport && h('p', 'unproven', badge("the exporter's word", 'wait'))
+}
+
+/** A button that `decide/controls.ts` answers. */
+export function button(label: string, verb: string, id?: string, look = ''): HTMLElement {
+  return h('button', { type: 'button', class: look || undefined, 'data-do': verb, 'data-id': id }, label)
+}
+
+/** What a line of a list says. */
+export function rowContent({ label, tone, title, note = '', seq, time }: Item): Child {
   return [
-    row.fault ? badge('broken', 'bad') : badge(row.label, row.tone),
-    h('span', 'title', shorten(row.title.slice(0, 300))),
-    h('span', 'seq', `#${row.seq}`),
-    h('span', 'note', shorten(note?.slice(0, 300) ?? '')),
-    h('time', {}, clock(row.time)),
+    badge(label, tone),
+    h('span', 'title', shorten(title.slice(0, 300))),
+    h('span', 'seq', `#${seq}`),
+    h('span', 'note', prose(shorten(note.slice(0, 300)))),
+    h('time', {}, clock(time)),
   ]
 }
 
-/** Rows as links into the timeline. */
-export function rowLinks(rows: Row[], ifNone: string): Child {
-  if (rows.length === 0) return aside(ifNone)
-  const links = rows
+/** Things as a list of links. */
+export function rowLinks<T>(things: readonly T[], itemOf: (thing: T) => Item, ifNone = ''): Child {
+  if (things.length === 0) return aside(ifNone)
+  const links = things
     .slice(0, MAX_LISTED)
-    .map((row) => h('a', { class: 'row', href: hrefOf(row) }, rowContent(row)))
-  return [h('div', 'rows', links), overflow(rows.length)]
+    .map(itemOf)
+    .map((item) => h('a', { class: 'row', href: item.href }, rowContent(item)))
+  return [h('div', 'rows', links), overflow(things.length)]
 }

@@ -1,13 +1,36 @@
 import { count } from '../../orchestrator/base/text.ts'
 import { type Child, h } from './dom.ts'
-import type { Model } from './model.ts'
-import { aside, code, facts, hrefOf, notice } from './parts.ts'
+import { hrefOf } from './listing.ts'
+import { type Model, staleness } from './model.ts'
+import { aside, code, facts, prose, unproven } from './parts.ts'
+import { payloadOf } from './row.ts'
 import type { Tone } from './summary.ts'
-import { payloadOf } from './trail.ts'
-import { percent, shorten, text } from './values.ts'
+import { clock, percent, shorten, text } from './values.ts'
 
 function tile(title: string, tone: Tone, verdict: string, ...children: Child[]): HTMLElement {
   return h('section', `card tile ${tone}`, h('h2', {}, title), h('p', 'verdict', verdict), children)
+}
+
+/** A tile of the chain's facts. It is green only while they are fresh from a server. */
+function factTile(
+  model: Model,
+  title: string,
+  tone: Tone,
+  verdict: string,
+  ...children: Child[]
+): HTMLElement {
+  const stale = staleness(model)
+  if (!stale || tone === 'bad')
+    return tile(title, model.isExport && tone === 'good' ? 'plain' : tone, verdict, unproven(model), children)
+  const when = clock(Date.parse(model.facts?.readAt ?? ''))
+  return tile(title, 'wait', 'Not known', aside(`Last seen at ${when} UTC: ${verdict.toLowerCase()}.`))
+}
+
+/** Whether the wallet is frozen. The trail tells of a freeze before the chain is read again. */
+export function isFrozen({ facts: read, trail, isComplete }: Model): boolean {
+  return (
+    read?.status?.freeze !== undefined || (isComplete && !read?.file && trail.actions.frozenBy !== undefined)
+  )
 }
 
 function brief(value: unknown): Child {
@@ -21,14 +44,25 @@ function unread(title: string, { facts: read }: Model, ...children: Child[]): HT
 
 function walletTile(model: Model): HTMLElement {
   const status = model.facts?.status
-  if (status?.freeze) {
-    const { reason, hint, code: cause } = status.freeze
-    return tile(
+  if (isFrozen(model)) {
+    const told = payloadOf(model.trail.actions.frozenBy)
+    const {
+      reason,
+      hint,
+      code: cause,
+    } = status?.freeze ?? {
+      ...told,
+      reason: `the wallet is frozen: ${text(told.reason)}`,
+      hint: '',
+      code: told.code,
+    }
+    return factTile(
+      model,
       'Wallet',
       'bad',
       'Frozen',
       h('p', {}, reason),
-      hint && aside(hint),
+      hint && aside(prose(hint)),
       facts({ Code: code(cause) }),
     )
   }
@@ -40,7 +74,8 @@ function walletTile(model: Model): HTMLElement {
     return unread('Wallet', model, aside(status ? 'Nothing is signed until the chain can be read.' : told))
   }
   const { epoch, executor, guarded, owner, guardian } = status
-  return tile(
+  return factTile(
+    model,
     'Wallet',
     'good',
     'Not frozen',
@@ -57,10 +92,19 @@ function policyTile(model: Model): HTMLElement {
   }
   const { digest, draftDigest, version, isDraftInForce } = policy
   const digests = facts({ 'On chain': brief(digest) || 'none', 'On disk': brief(draftDigest) || 'not valid' })
-  if (!digest) return tile('Policy', 'bad', 'None anchored', aside('Every action is refused.'), digests)
+  if (!digest)
+    return factTile(model, 'Policy', 'bad', 'None anchored', aside('Every action is refused.'), digests)
   if (isDraftInForce)
-    return tile('Policy', 'good', 'Matches the chain', aside(`Version ${version} is in force.`), digests)
-  return tile(
+    return factTile(
+      model,
+      'Policy',
+      'good',
+      'Matches the chain',
+      aside(`Version ${version} is in force.`),
+      digests,
+    )
+  return factTile(
+    model,
     'Policy',
     'wait',
     'Draft differs',
@@ -69,7 +113,8 @@ function policyTile(model: Model): HTMLElement {
   )
 }
 
-function trailTile({ trail, isComplete, anchoring }: Model): HTMLElement {
+function trailTile(model: Model): HTMLElement {
+  const { trail, isComplete, isExport, anchoring, cut } = model
   const { rows, firstBroken } = trail
   const { reach, block, problems, notes } = anchoring
   const [all, anchored] = [rows.length, reach ?? 0]
@@ -86,39 +131,23 @@ function trailTile({ trail, isComplete, anchoring }: Model): HTMLElement {
     ? aside(
         'Anchored through ',
         h('a', { href: hrefOf(last) }, `entry ${last.seq}`),
-        ` in block ${block}. ${count(all - anchored, 'entry', 'entries')} since.`,
+        ` in block ${block}${isExport ? ", by the exporter's word" : ''}. ${count(all - anchored, 'entry', 'entries')} since.`,
       )
     : aside(
         reach === undefined
-          ? 'Not compared with anchors, so a rewritten trail would pass.'
+          ? 'Not compared with anchors, so a trail that was cut short or rewritten would pass.'
           : 'No anchor covers any of it.',
       )
   const body = [checked, bar, isComplete && cover, notes.map((note) => aside(shorten(note)))]
-  if (firstBroken) return tile('Trail', 'bad', `Broken at entry ${firstBroken.seq}`, body)
+  if (firstBroken) return tile('Trail', 'bad', `Broken at entry ${firstBroken.index}`, body)
   if (!isComplete) return tile('Trail', 'plain', 'Verifying…', body)
+  if (cut) return tile('Trail', 'bad', 'Cut short', body)
   if (problems.length > 0) return tile('Trail', 'bad', 'Disagrees with the chain', body)
   if (all === 0) return tile('Trail', 'wait', 'Empty', body)
-  return tile('Trail', last ? 'good' : 'plain', 'Hash chain intact', body)
+  return tile('Trail', last && !isExport && !staleness(model) ? 'good' : 'plain', 'Hash chain intact', body)
 }
 
 /** The three things to know first: the freeze, the policy and the trail. */
 export function standing(model: Model): HTMLElement {
   return h('div', 'tiles', walletTile(model), policyTile(model), trailTile(model))
-}
-
-/** What must be seen on every view. */
-export function alarms({ trail: { firstBroken }, anchoring, facts: read, link }: Model): Child {
-  const problem = read?.status?.problem?.reason ?? read?.problem
-  return [
-    link === 'lost' && notice('wait', 'The server does not answer.', 'What is shown may be out of date.'),
-    firstBroken &&
-      notice(
-        'bad',
-        `The trail is broken at entry ${firstBroken.seq}:`,
-        `${firstBroken.fault}. Nothing from there on can be relied on. `,
-        h('a', { href: hrefOf(firstBroken) }, 'Show the entry'),
-      ),
-    anchoring.problems.map((reason) => notice('bad', 'The trail disagrees with the chain:', reason)),
-    problem && notice('wait', 'Not everything could be read:', problem),
-  ]
 }

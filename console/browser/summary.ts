@@ -17,7 +17,9 @@ const TONES = new Map<string, Tone>([
   ...'blocked failed partial reverted findings block refused'
     .split(' ')
     .map((word) => [word, 'bad'] as const),
-  ...'held unknown pending unchecked warn reorged'.split(' ').map((word) => [word, 'wait'] as const),
+  ...'held approved sending sent unknown pending unchecked warn reorged'
+    .split(' ')
+    .map((word) => [word, 'wait'] as const),
 ])
 
 /** The tone of a status or verdict. */
@@ -101,6 +103,11 @@ const SUMMARIES: ByType<ShowAmount, Partial<Summary> & { title: string }> = {
       .join(', '),
     tone: 'wait',
   }),
+  approval({ event, approver, reason, by }) {
+    if (event === 'approved') return { title: `Approved by ${text(approver)}` }
+    const who = text(by) && ` with the token of ${text(by)}`
+    return { title: event === 'rejected' ? `Rejected${who}` : 'Approved, and kept back', note: text(reason) }
+  },
   token: ({ event, name, role }) => ({ title: `Token ${text(event)}`, note: `${text(name)}, ${text(role)}` }),
   signature: ({ event, block }) => ({ title: `Signature ${text(event)}`, note: `at block ${text(block)}` }),
   watch: ({ message, event, level }) => ({

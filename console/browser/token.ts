@@ -1,9 +1,13 @@
 import { h } from './dom.ts'
-import { aside, notice } from './parts.ts'
+import { aside, notice, prose } from './parts.ts'
 
 const KEY = 'interlock-token'
 /** What a header can carry. */
 const TOKEN = /^[\x20-\x7e]+$/
+const REFUSALS = {
+  unknown: 'It may have been revoked, or be of a store that was replaced.',
+  forbidden: "The console takes a viewer's or an approver's, and never an agent's.",
+}
 
 /** Moves a token from the address bar to this tab's storage, and says whether there was one. */
 export function takeTokenFromAddress(): boolean {
@@ -16,8 +20,11 @@ export function takeTokenFromAddress(): boolean {
 }
 
 /** The token kept for this tab, or else one that the reader types into a form shown in `host`. */
-export async function obtainToken(host: HTMLElement, wasRefused: boolean): Promise<string> {
-  if (wasRefused) sessionStorage.removeItem(KEY)
+export async function obtainToken(
+  host: HTMLElement,
+  refusal: keyof typeof REFUSALS | undefined,
+): Promise<string> {
+  if (refusal) sessionStorage.removeItem(KEY)
   const kept = sessionStorage.getItem(KEY) ?? ''
   if (TOKEN.test(kept)) return kept
   // It has no name, so no submission could put it in a URL.
@@ -26,16 +33,17 @@ export async function obtainToken(host: HTMLElement, wasRefused: boolean): Promi
     type: 'password',
     required: '',
     pattern: '[ -~]+',
-    autocomplete: 'off',
+    autocomplete: 'current-password',
   })
   const form = h(
     'form',
     'card gate',
     h('h1', {}, 'Interlock console'),
-    wasRefused && h('div', { role: 'alert' }, notice('bad', 'The server refused that token.')),
+    refusal &&
+      h('div', { role: 'alert' }, notice('bad', 'The server refused that token.', REFUSALS[refusal])),
     h('label', { for: 'token' }, 'Token'),
     input,
-    aside('The value of INTERLOCK_TOKEN, or the one printed when the server started.'),
+    aside(prose('One from `interlock token create`, or the value of INTERLOCK_TOKEN.')),
     h('button', {}, 'Open'),
   )
   host.replaceChildren(form)

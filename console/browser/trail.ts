@@ -1,22 +1,13 @@
 import type { LineFault } from '../../orchestrator/audit/lines.ts'
 import { createLinks } from '../../orchestrator/audit/links.ts'
 import { readEntry } from '../../orchestrator/audit/read-entry.ts'
+import { type Actions, createActions } from './actions.ts'
+import { type Alerts, createAlerts } from './alerts.ts'
 import { createOutflow, type Outflow } from './outflow.ts'
-import { type Summary, summarize } from './summary.ts'
-import { type Fields, fields, items, parseLoosely, text } from './values.ts'
+import type { Row } from './row.ts'
+import { summarize } from './summary.ts'
+import { type Fields, fields, parseLoosely, text } from './values.ts'
 import { createVocabulary, type Vocabulary } from './vocabulary.ts'
-
-/** One line of the trail. `index` is its place, which in a sound trail is its `seq`. */
-export type Row = Summary & {
-  index: number
-  seq: string
-  time: number
-  type: string
-  /** The decision that it belongs to. */
-  id: string
-  line: string
-  fault?: string
-}
 
 /** The trail so far, with what the views look up in it. An entry that fails its hash is listed and nothing more. */
 export type Trail = {
@@ -25,19 +16,12 @@ export type Trail = {
   byHash: Map<string, Row>
   byId: Map<string, Row[]>
   byType: Map<string, Row[]>
-  /** The newest entry of each action that is held, or whose outcome is unknown. */
-  open: Map<string, Row>
-  /** The signatures that were issued, and not since seen used or expired. */
-  signatures: Map<string, Row>
+  actions: Actions
+  alerts: Alerts
   outflow: Outflow
   names: Vocabulary
   /** Verifies the next line and takes it in. */
   add(line: string | LineFault): void
-}
-
-/** A row's payload. Only the line is kept, which takes a fraction of the memory. */
-export function payloadOf(row: Row | undefined): Fields {
-  return fields(fields(row && parseLoosely(row.line)).payload)
 }
 
 function file(index: Map<string, Row[]>, key: string, row: Row): void {
@@ -52,8 +36,8 @@ export function createTrail(): Trail {
     byHash: new Map(),
     byId: new Map(),
     byType: new Map(),
-    open: new Map(),
-    signatures: new Map(),
+    actions: createActions(),
+    alerts: createAlerts(),
     outflow: createOutflow(),
     names: createVocabulary(),
     add(source) {
@@ -65,6 +49,8 @@ export function createTrail(): Trail {
       const problem = links.follow(entry)
       const blamesEarlier = problem?.code === 'BROKEN_LINK' && problem.seq !== entry.seq
       if (problem) mark((blamesEarlier && trail.rows.at(-2)) || row, problem.reason)
+      // A copy of an earlier entry must not count twice, nor turn an action back.
+      if (trail.byHash.has(entry.hash)) return
       trail.byHash.set(entry.hash, row)
       take(row, fields(entry.payload))
     },
@@ -85,16 +71,13 @@ export function createTrail(): Trail {
   }
 
   function take(row: Row, payload: Fields): void {
-    const { type, id, label } = row
+    const { type, id } = row
     file(trail.byType, type, row)
     if (id) file(trail.byId, id, row)
     trail.names.take(type, payload)
     trail.outflow.take(type, payload, row.time)
-    if (type === 'decision' && (label === 'held' || (label === 'unknown' && payload.code !== 'ABANDONED')))
-      trail.open.set(id, row)
-    else if (type === 'decision' || type === 'authorization') trail.open.delete(id)
-    if (type === 'signature' && items(payload.uses).length > 0) trail.signatures.set(id, row)
-    else if (type === 'signature') trail.signatures.delete(id)
+    trail.actions.take(row, payload)
+    trail.alerts.take(row, payload)
   }
 
   return trail

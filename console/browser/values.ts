@@ -76,3 +76,8 @@ export function percent(part: bigint, whole: bigint): number {
   if (part >= whole) return part > 0n ? 100 : 0
   return Number((part * 10_000n) / whole) / 100
 }
+
+/** A reason as a sentence of its own. */
+export function sentence(words: string): string {
+  return words.replace(/^[a-z](?=[a-z ])/, (first) => first.toUpperCase()).replace(/\.?$/, '.')
+}

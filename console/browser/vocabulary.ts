@@ -10,6 +10,10 @@ export type Vocabulary = {
   nameOf(address: unknown): string
   /** A party's name with the ends of its address, or else the whole address. */
   party(address: unknown): string
+  /** The names of the tokens and parties whose address fits a pattern. */
+  namesAt(pattern: RegExp): string[]
+  /** Whether a word is the unit of amounts, in any case. */
+  isUnit(word: string): boolean
   take(type: string, payload: Fields): void
 }
 
@@ -41,6 +45,11 @@ export function createVocabulary(): Vocabulary {
       const name = parties.get(keyOf(address))
       return name ? `${name} (${shorten(text(address))})` : text(address)
     },
+    namesAt: (pattern) =>
+      [...parties, ...[...tokens].map(([address, { name }]) => [address, name] as const)].flatMap(
+        ([address, name]) => (pattern.test(address) ? name : []),
+      ),
+    isUnit: (word) => [{ name: 'USD' }, ...tokens.values()].some(({ name }) => keyOf(name) === keyOf(word)),
     show(token, amount) {
       const known = tokens.get(keyOf(token))
       if (!known) return `${units(amount)} base units of ${text(token)}`

@@ -42,6 +42,8 @@ export type Act = {
   /** The gas that the wallet itself paid. */
   fee: bigint
   logs: EventLog[]
+  /** What went in and out of the wallet. */
+  transfers: Transfer[]
   /** The wallet's net change in each token, fees apart. */
   changes: Map<Address, bigint>
   /** False if it ran code and the node gave no trace, so that ether which came back is not in `changes`. */
@@ -84,11 +86,12 @@ export function traceTransaction(rpc: Rpc, hash: Hex): Promise<CallTrace | undef
   return ifTraced(root.then(readCallTree))
 }
 
-function changesOf(wallet: Address, moves: Transfer[], logs: EventLog[]): Map<Address, bigint> {
+function flowsOf(wallet: Address, moves: Transfer[], logs: EventLog[]): Pick<Act, 'transfers' | 'changes'> {
+  const transfers = walletTransfers(wallet, { moves, logs: logs as CallTrace['logs'] })
   const changes = new Map<Address, bigint>()
-  for (const { asset, to, amount } of walletTransfers(wallet, { moves, logs: logs as CallTrace['logs'] }))
+  for (const { asset, to, amount } of transfers)
     addTo(changes, asset.address, to === wallet ? amount : -amount)
-  return changes
+  return { transfers, changes }
 }
 
 /** The act that a transaction shows on its face, if it is the wallet's own or a sponsor's for it. */
@@ -119,7 +122,7 @@ export async function readPlainAct(lens: Lens, transaction: Transaction): Promis
     succeeded,
     fee: isDirect ? fee : 0n,
     logs,
-    changes: succeeded ? changesOf(wallet, moves, logs) : new Map(),
+    ...(succeeded ? flowsOf(wallet, moves, logs) : flowsOf(wallet, [], [])),
     seesEther: !ranCode || trace !== undefined,
   }
 }
@@ -162,7 +165,6 @@ export async function readDelegatedActs(lens: Lens, traced: readonly Traced[]): 
     const [only] = made.length === 1 ? made : []
     const call = only && { to: only.to, value: paid[0]?.amount ?? 0n, data: only.input }
     const { wallet, calls } = call ? await unwrap(lens, call) : { wallet: lens.wallet, calls: [] }
-    const changes = changesOf(wallet, moves, logs)
     acts.push({
       route: 'delegated',
       hash,
@@ -172,7 +174,7 @@ export async function readDelegatedActs(lens: Lens, traced: readonly Traced[]): 
       succeeded: true,
       fee: 0n,
       logs,
-      changes,
+      ...flowsOf(wallet, moves, logs),
       seesEther: true,
     })
   }
@@ -186,7 +188,6 @@ export async function readProvenAct(lens: Lens, hash: Hex): Promise<Act> {
   const [traced] = trace ? await readDelegatedActs(lens, [{ hash, ...trace }]) : []
   if (traced) return traced
   const { logs } = await needReceipt(rpc, hash)
-  const changes = changesOf(wallet, [], logs)
   return {
     route: 'delegated',
     hash,
@@ -196,7 +197,7 @@ export async function readProvenAct(lens: Lens, hash: Hex): Promise<Act> {
     succeeded: true,
     fee: 0n,
     logs,
-    changes,
+    ...flowsOf(wallet, [], logs),
     seesEther: false,
   }
 }

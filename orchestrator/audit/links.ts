@@ -21,9 +21,10 @@ export function createLinks(): Links {
       if (seq >= due - 1) [next, lastHash, skipped] = [seq + 1, hash, 0]
       if (seq < due)
         return {
-          seq,
+          // Of two different entries with one number side by side, either may be the stranger.
+          seq: seq === due - 1 && hash !== follows ? seq : latest,
           code: 'OUT_OF_ORDER',
-          reason: `entry ${seq} stands where entry ${due} belongs: an entry was moved, repeated or inserted`,
+          reason: `entry ${seq} stands where entry ${latest} belongs: an entry was moved, repeated or inserted`,
         }
       if (seq > latest) {
         const which = seq - latest === 1 ? `entry ${latest} was` : `entries ${latest} to ${seq - 1} were`

@@ -29,3 +29,8 @@ export function withoutUrlPaths(text: string): string {
 export function count(amount: number | bigint, one: string, many = `${one}s`): string {
   return `${amount.toLocaleString('en-US')} ${Number(amount) === 1 ? one : many}`
 }
+
+/** Unix seconds as a time in UTC. */
+export function timeInWords(seconds: number): string {
+  return new Date(seconds * 1000).toJSON()?.replace(/\.\d+Z$/, 'Z') ?? 'the end of time'
+}

@@ -67,8 +67,3 @@ export function columns(rows: readonly (readonly string[])[]): string[] {
 export function shellWord(word: string): string {
   return /^[\w./:=@-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`
 }
-
-/** Unix seconds as a time in UTC. */
-export function timeInWords(seconds: number): string {
-  return new Date(seconds * 1000).toJSON()?.replace(/\.\d+Z$/, 'Z') ?? 'the end of time'
-}

@@ -188,7 +188,10 @@ export const COMMANDS: Record<string, CommandSpec[]> = {
     {
       usage: 'reject <id>',
       summary: 'Turn a held action down',
-      options: { '--reason <text>': 'why; the agent is told' },
+      options: {
+        '--reason <text>': 'why; the agent is told',
+        '--url <url>': 'reach the workspace through `interlock serve`, with INTERLOCK_TOKEN',
+      },
       load: () => import('./commands/reject.ts'),
     },
     {

@@ -15,3 +15,4 @@ export {
 } from './positions.ts'
 export { balanceKey, chooseProbes, policyGrants, walletTransfers } from './probes.ts'
 export { type Arrival, joinEffects, joinOutcome } from './resumed.ts'
+export { withPayees, worstBounds } from './worst-case.ts'

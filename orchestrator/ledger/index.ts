@@ -12,7 +12,14 @@ export {
 } from './actions/enter.ts'
 export { recordReview } from './actions/evidence.ts'
 export { markFollowed, markHanded, markLeft, markLost, markTold } from './actions/hearing.ts'
-export { endHeld, holdAction, MAX_HELD, recordApproval, recordRejection } from './actions/held.ts'
+export {
+  endHeld,
+  holdAction,
+  MAX_HELD,
+  recordApproval,
+  recordRejection,
+  recordWaiting,
+} from './actions/held.ts'
 export { releaseLease, takeLease, type Waiting } from './actions/leases.ts'
 export { GAP_RULE, recordGaps, reserveGap, unusedNonces } from './actions/nonce-gaps.ts'
 export { claimSignature, renewPayment, withdrawPayment } from './actions/renewal.ts'
@@ -68,7 +75,7 @@ export { allGrants, liveAllowances, readAllowance, type TrackedAllowance } from 
 export { attemptsOf, type StoredAttempt } from './rows/attempts.ts'
 export { clearSpenderFlag, flagSpender, readFlags } from './rows/flags.ts'
 export type { Look, Looks } from './rows/looks.ts'
-export { meterSince, recipientMeters } from './rows/meters.ts'
+export { meterReachedAt, meterSince, recipientMeters } from './rows/meters.ts'
 export { defineNote, type Note } from './rows/notes.ts'
 export { ownsNoncesBelow, ownsPermits } from './rows/own-nonces.ts'
 export { findPolicyText, policyDigests } from './rows/policies.ts'

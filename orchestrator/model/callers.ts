@@ -1,6 +1,6 @@
 import type { Decision } from './decision.ts'
 
-/** What a named token may do: ask for actions, read, or hand in approvals. */
+/** What a named token may do: ask for actions, read, or read and also approve, reject and freeze. */
 export const ROLES = ['agent', 'viewer', 'approver'] as const
 
 /** A named token's role. */

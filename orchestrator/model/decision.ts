@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { wireBytes, wireWord } from '../base/index.ts'
+import { timeInWords, wireBytes, wireWord } from '../base/index.ts'
 import { expectSchema } from './intent/declaration.ts'
 import { policyResultSchema } from './review.ts'
 
@@ -8,6 +8,23 @@ export const STAGES = ['freeze', 'policy', 'effect', 'invariants', 'simulate', '
 
 /** One of the gate's stages. */
 export type Stage = (typeof STAGES)[number]
+
+/** What keeps an approved action back. */
+export const waitingSchema = z.object({
+  code: z.string().optional().describe('The refusal that it meets for now.'),
+  reason: z.string(),
+  until: z.number().optional().describe('When the cap that it waits for has room, in Unix seconds.'),
+})
+
+/** What keeps an approved action back. */
+export type Wait = z.output<typeof waitingSchema>
+
+/** Why an approved action has not gone, and until when. */
+export function waitInWords({ reason, until }: Wait, expiresAt = Number.POSITIVE_INFINITY): string {
+  if (until === undefined) return `it is approved and has yet to be sent: ${reason}`
+  const tooLate = until > expiresAt ? `, but its approvals expire at ${timeInWords(expiresAt)}` : ''
+  return `it is approved, and waits for a cap: ${reason}. There is room at ${timeInWords(until)}${tooLate}`
+}
 
 /** The gate's answer to an action. */
 export const decisionSchema = z.object({
@@ -53,9 +70,11 @@ export const decisionSchema = z.object({
       demands: z.array(z.object({ rule: z.string(), approvers: z.array(z.string()), required: z.int() })),
       approvedBy: z.array(z.string()),
       expiresAt: z.number().describe('Unix seconds.'),
+      worstCase: z.array(expectSchema).optional().describe('The most that they agree to.'),
     })
     .optional()
     .describe('Who must agree to a held action, and who has.'),
+  waiting: waitingSchema.optional().describe('What keeps a held action back that has all its approvals.'),
   signature: wireBytes.optional().describe('Given to the caller, and never stored.'),
   transactions: z.array(
     z.object({

@@ -30,6 +30,8 @@ export type Wanted = {
   token?: `0x${string}`
   cap?: bigint
   amount: bigint
+  /** The running total under a cap with a window, and that window's length. */
+  rolling?: { meter: string; seconds: number }
 }
 
 /** What a refusal says besides its code and reason. */

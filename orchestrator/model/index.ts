@@ -1,3 +1,4 @@
+export { type ApprovalRequest, approvalRequestSchema, toTypedData } from './approval-request.ts'
 export { isVisibleTo, ROLES, type Role } from './callers.ts'
 export {
   ACTION_METER,
@@ -22,7 +23,15 @@ export {
   type Worth,
 } from './claim.ts'
 export { type Code, foreignCode } from './codes.ts'
-export { type Decision, decisionSchema, STAGES, type Stage, withVerdict } from './decision.ts'
+export {
+  type Decision,
+  decisionSchema,
+  STAGES,
+  type Stage,
+  type Wait,
+  waitInWords,
+  withVerdict,
+} from './decision.ts'
 export {
   Frozen,
   InputError,
@@ -83,6 +92,7 @@ export {
   resolveBounds,
   type SendBound,
 } from './intent/declaration.ts'
+export { effectInWords, worstCaseInWords } from './intent/effect-words.ts'
 export { createEncodingRoom, type EncodingRoom, encodedSize } from './intent/encoded-size.ts'
 export {
   addressField,

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { storedBigint, wireAddress, wireBytes, wireWord } from '../base/index.ts'
-import { decisionSchema } from './decision.ts'
+import { decisionSchema, waitingSchema } from './decision.ts'
 import {
   boundRecord,
   chargeRecord,
@@ -75,6 +75,9 @@ export const PAYLOADS = {
   authorization: z.object({
     id,
     intentHash: wireWord,
+    /** As in its decision, which has no entry until the chain answers or its caller stops waiting. */
+    summary: z.string().optional(),
+    agent: z.string().optional(),
     declared: z.array(boundRecord).optional(),
     steps: z.array(planRecord.extend({ position: z.int() })),
   }),
@@ -132,7 +135,9 @@ export const PAYLOADS = {
       request: z.unknown(),
       approvalSignature: wireBytes,
     }),
-    z.object({ event: z.literal('rejected'), id, reason: z.string() }),
+    waitingSchema.extend({ event: z.literal('waiting'), id }),
+    // `by` names the token that it was rejected with.
+    z.object({ event: z.literal('rejected'), id, reason: z.string(), by: z.string().optional() }),
   ]),
   /** A charge is to the zero address if the chain does not show who took it. */
   draw: z.object({

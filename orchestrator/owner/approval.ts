@@ -5,9 +5,17 @@ import { lowerAddress, printable, quote } from '../base/index.ts'
 import { readAll, viewAt } from '../chain/index.ts'
 import { expireHeld, type Gate, newestBlock, observeCurrent, release } from '../gate/index.ts'
 import { type Db, findAction, recordApproval, recordRejection } from '../ledger/index.ts'
-import { addressField, bytesField, type Decision, InputError, Refusal } from '../model/index.ts'
+import {
+  type ApprovalRequest,
+  addressField,
+  bytesField,
+  type Decision,
+  InputError,
+  Refusal,
+  toTypedData,
+} from '../model/index.ts'
 import { SIGNATURE_ACCEPTED, signatureQuestion } from '../protocols/index.ts'
-import { type ApprovalRequest, type Held, requestOf, toTypedData } from './approval-request.ts'
+import { type Held, requestOf } from './approval-request.ts'
 
 /** An approver's signature. `approver` may be left out for an account with a key. */
 export const approvalSchema = z.strictObject({ approver: addressField.optional(), signature: bytesField })
@@ -93,11 +101,11 @@ export async function approve(gate: Gate, id: string, approval: Approval): Promi
   return decision
 }
 
-/** Turns a held action down. It only stops something, so it needs no key. */
-export function reject(gate: Gate, id: string, why?: string): Promise<Decision> {
+/** Turns a held action down. It only stops something, so it needs no key. `by` names the person's token. */
+export function reject(gate: Gate, id: string, why?: string, by?: string): Promise<Decision> {
   return gate.ledger.write(async (tx) => {
     const action = await readHeld(tx, id)
     const reason = `a person rejected it${why ? `: ${printable(why)}` : ''}`
-    return recordRejection(tx, action, reason)
+    return recordRejection(tx, action, reason, by)
   })
 }

@@ -119,7 +119,7 @@ export type Status = ValueStatus & {
   /** Spenders that get no new allowance until the owner clears them. */
   flagged: { spender: string; reason: string }[]
   /** Actions that wait for the chain or for a person. */
-  open: Pick<Decision, 'id' | 'status' | 'summary' | 'reason'>[]
+  open: Pick<Decision, 'id' | 'status' | 'summary' | 'reason' | 'waiting'>[]
   audit: { storeId: Hex; entries: number; head: Hex; anchoredEntries?: number }
   warnings: string[]
 }
@@ -196,8 +196,8 @@ export async function readStatus(
     for (const { id } of [...(await openActions(db)), ...held]) {
       if (unreadable.includes(id)) continue
       const { decision } = await readAction(db, id)
-      const { status: current, summary, reason } = decision
-      if (isVisibleTo(agent, decision)) status.open.push({ id, status: current, summary, reason })
+      const { status: current, summary, reason, waiting } = decision
+      if (isVisibleTo(agent, decision)) status.open.push({ id, status: current, summary, reason, waiting })
     }
     const { seq = -1, hash = zeroHash } = (await trailHead(db)) ?? {}
     return { ...status, audit: { ...status.audit, entries: seq + 1, head: hash } }

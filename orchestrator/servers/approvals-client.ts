@@ -2,6 +2,8 @@ import { z } from 'zod'
 import { printable } from '../base/index.ts'
 import { parseNodeUrl } from '../chain/index.ts'
 import {
+  type ApprovalRequest,
+  approvalRequestSchema,
   type Decision,
   decisionSchema,
   foreignCode,
@@ -10,7 +12,7 @@ import {
   messageOf,
   Refusal,
 } from '../model/index.ts'
-import { type Approval, type ApprovalRequest, approvalRequestSchema } from '../owner/index.ts'
+import type { Approval } from '../owner/index.ts'
 
 /** The last approval runs the whole gate, and waits for the chain. */
 const TIMEOUT_MS = 120_000
@@ -23,16 +25,22 @@ const failureSchema = z.object({
 export type RemoteApprovals = {
   request(id: string): Promise<ApprovalRequest>
   approve(id: string, approval: Approval): Promise<Decision>
+  reject(id: string, reason?: string): Promise<Decision>
 }
 
 /** Reaches the approval routes under a server's base URL. */
 export function connectApprovals(url: string, token: string | undefined): RemoteApprovals {
   const { origin, pathname } = parseNodeUrl(url, '--url')
-  if (!token) throw new InputError('INTERLOCK_TOKEN', 'is not set', "Set it to the server's token.")
+  if (!token)
+    throw new InputError(
+      'INTERLOCK_TOKEN',
+      'is not set',
+      "Set it to an approver's token, or the server's own.",
+    )
 
-  async function ask<T>(id: string, schema: z.ZodType<T>, body?: Approval): Promise<T> {
+  async function ask<T>(id: string, schema: z.ZodType<T>, body?: object, verb = ''): Promise<T> {
     const response = await fetch(
-      `${origin}${pathname.replace(/\/$/, '')}/approvals/${encodeURIComponent(id)}`,
+      `${origin}${pathname.replace(/\/$/, '')}/approvals/${encodeURIComponent(id)}${verb}`,
       {
         method: body ? 'POST' : 'GET',
         headers: { authorization: `Bearer ${token?.trim()}`, 'content-type': 'application/json' },
@@ -68,5 +76,6 @@ export function connectApprovals(url: string, token: string | undefined): Remote
   return {
     request: async (id) => (await ask(id, z.object({ request: approvalRequestSchema }))).request,
     approve: (id, approval) => ask(id, decisionSchema, approval),
+    reject: (id, reason) => ask(id, decisionSchema, { reason }, '/reject'),
   }
 }

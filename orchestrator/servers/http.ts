@@ -19,6 +19,8 @@ export type RouteContext = {
   url: URL
   /** The name of the caller's token, if it has one. */
   bearer?: string
+  /** That token's role. The server's own token has none, and opens every route. */
+  role?: Role
   /** Aborted if the caller goes away before it has its answer. */
   signal: AbortSignal
   /** Reads the body as JSON, within the limit on size. */
@@ -35,8 +37,8 @@ export type Route = {
   isPublic?: boolean
   /** In place of the server's token. Where routes share a path, the caller's token picks one. */
   token?: string
-  /** Also lets in the named tokens of one role. `find` is asked for each request, so a revoked one fails at once. */
-  named?: { role: Role; find(token: string): Promise<{ name: string; role: Role } | undefined> }
+  /** Also lets in the named tokens of some roles. `find` is asked for each request, so a revoked one fails at once. */
+  named?: { roles: readonly Role[]; find(token: string): Promise<{ name: string; role: Role } | undefined> }
   /** Takes its token as a last part of the path too, for clients that can send no header. */
   takesTokenInPath?: boolean
   handle(request: IncomingMessage, response: ServerResponse, context: RouteContext): Promise<void>
@@ -165,7 +167,7 @@ export async function startHttpServer(options: HttpOptions): Promise<HttpServer>
 }
 
 /** A route that has let a caller in. `key` says whose limits the request counts toward. */
-type Admission = { route: Route; key: string; bearer?: string }
+type Admission = { route: Route; key: string; bearer?: string; role?: Role }
 
 function createDispatcher({ routes: given, token, allowedHosts = [] }: HttpOptions, limits: HttpLimits) {
   const routes = given
@@ -205,8 +207,8 @@ function createDispatcher({ routes: given, token, allowedHosts = [] }: HttpOptio
       const found = route.named && (callers.has(key) || mayLookUp(1)) && (await route.named.find(presented))
       if (found === false) throw tooMany(response)
       if (!found) continue
-      if (found.role === route.named?.role) return { route, key, bearer: found.name }
-      const hint = `It takes a token with the role ${route.named?.role}.`
+      if (route.named?.roles.includes(found.role)) return { route, key, bearer: found.name, role: found.role }
+      const hint = `It takes a token with the role ${route.named?.roles.join(' or ')}.`
       throw new HttpError(403, 'FORBIDDEN', `a token with the role ${found.role} cannot use this path`, hint)
     }
     // Never `Basic`, or a browser would ask for the token and then send it for any page.
@@ -218,7 +220,7 @@ function createDispatcher({ routes: given, token, allowedHosts = [] }: HttpOptio
   return async (request: IncomingMessage, response: ServerResponse, signal: AbortSignal): Promise<void> => {
     if (!request.url?.startsWith('/')) throw new HttpError(400, 'BAD_INPUT', 'the path must start with /')
     const url = new URL(`http://localhost${request.url}`)
-    const { route, key, bearer } = await admit(request, response, url)
+    const { route, key, bearer, role } = await admit(request, response, url)
     const caller = callers.get(key) ?? { take: createRateLimit(limits.burst, limits.perSecond), inFlight: 0 }
     callers.set(key, caller)
     const charge = (requests: number): void => {
@@ -230,6 +232,7 @@ function createDispatcher({ routes: given, token, allowedHosts = [] }: HttpOptio
       await route.handle(request, response, {
         url,
         bearer,
+        role,
         signal,
         charge,
         readJson: () => readJsonBody(request, limits.bodyBytes),

@@ -1,9 +1,10 @@
 import { printable, within } from '../base/index.ts'
 import { type Gate, observe } from '../gate/index.ts'
-import { InputError, messageOf, parseInput, type Role } from '../model/index.ts'
-import { approvalRequest, approvalSchema, approve, findToken, listTokens } from '../owner/index.ts'
+import { InputError, messageOf, type Role } from '../model/index.ts'
+import { findToken, listTokens } from '../owner/index.ts'
 import type { Workspace } from '../workspace/index.ts'
 import { parseToken } from './access.ts'
+import { approverRoutes } from './approver-routes.ts'
 import { consoleRoutes } from './console/routes.ts'
 import { assertMethod, sendJson } from './exchange.ts'
 import { type HttpOptions, type HttpServer, type Log, type Route, startHttpServer } from './http.ts'
@@ -11,6 +12,8 @@ import { mcpRoute } from './mcp/route.ts'
 import { rpcRoute } from './rpc/route.ts'
 import { assertServable, type Service, startService } from './service.ts'
 
+/** Where `interlock serve` listens unless told. */
+export const DEFAULT_PORT = 8787
 /** How long a readiness check may take, and how long its result stands. Anyone may ask, so it is shared. */
 const READY_MS = 2_000
 /** What a drain allows beyond the longest wait for the chain. */
@@ -47,21 +50,6 @@ function assertOneForEachWallet(workspaces: readonly Workspace[]): void {
   }
 }
 
-/** An approval needs the approver's signature, so a token alone approves nothing. */
-function approvalsRoute(gate: Gate): Route {
-  const path = '/approvals/'
-  return {
-    path,
-    async handle(request, response, { url, readJson }) {
-      assertMethod(request, response, 'GET', 'POST')
-      const id = url.pathname.slice(path.length)
-      if (request.method === 'GET') return sendJson(response, 200, await approvalRequest(gate, id))
-      const approval = parseInput(approvalSchema, await readJson(), 'the approval')
-      sendJson(response, 200, await approve(gate, id, approval))
-    },
-  }
-}
-
 function walletRoutes(gate: Gate, { interlockFor, metrics }: Service): Route[] {
   const metricsRoute: Route = {
     path: '/metrics',
@@ -72,12 +60,13 @@ function walletRoutes(gate: Gate, { interlockFor, metrics }: Service): Route[] {
     },
   }
   const find = (token: string) => findToken(gate, token)
-  const openTo = (role: Role, ...routes: Route[]): Route[] =>
-    routes.map((route) => ({ ...route, named: { role, find } }))
+  const openTo = (roles: Role[], ...routes: Route[]): Route[] =>
+    routes.map((route) => ({ ...route, named: { roles, find } }))
   return [
-    ...openTo('agent', rpcRoute(interlockFor), mcpRoute(interlockFor)),
-    ...openTo('approver', approvalsRoute(gate)),
-    ...openTo('viewer', metricsRoute, ...consoleRoutes(gate)),
+    ...openTo(['agent'], rpcRoute(interlockFor), mcpRoute(interlockFor)),
+    ...openTo(['approver'], ...approverRoutes(gate)),
+    ...openTo(['viewer'], metricsRoute),
+    ...openTo(['viewer', 'approver'], ...consoleRoutes(gate, { takesDecisions: true })),
   ]
 }
 

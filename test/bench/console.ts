@@ -67,14 +67,14 @@ async function measure(browser: Browser, url: string): Promise<object> {
     page
       .getByRole('link', { name: 'Timeline' })
       .click()
-      .then(() => shows(/^100,000 of/)),
+      .then(() => shows(/rows from 100,000/)),
   )
   const frameMs = Math.round(await page.evaluate<number>(SCROLL))
   const searchMs = await timed(() =>
     page
       .getByRole('searchbox')
       .fill('copy-777-')
-      .then(() => shows(/^\d of 100,000/)),
+      .then(() => shows(/^1 row from 100,000/)),
   )
   const longestTaskMs = await page.evaluate<number>('longest')
   await page.close()

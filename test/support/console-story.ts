@@ -10,6 +10,7 @@ import { approve, openRule, setUpWorkspace, type TestWorkspace, transfer } from 
 export type Story = {
   w: TestWorkspace
   usdc: Address
+  vendor: Address
   /** A token with a script in its name and revert string. */
   hostile: Address
   approver: TestAccount
@@ -74,5 +75,5 @@ export async function playStory(chain: TestChain): Promise<Story> {
   await w.send({ typedData: permit(usdc, { owner: w.wallet.address, spender: router, value: 15_000_000n }) })
   await anchorTrail(w.gate)
   const held = await w.send(transfer('USDC', 'vendor', '250 USDC'))
-  return { w, usdc, hostile, approver, paid, held }
+  return { w, usdc, vendor, hostile, approver, paid, held }
 }

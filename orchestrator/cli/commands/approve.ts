@@ -1,15 +1,12 @@
 import { printable } from '../../base/index.ts'
-import { InputError, parseInput } from '../../model/index.ts'
 import {
-  type Approval,
   type ApprovalRequest,
-  approvalRequest,
   approvalRequestSchema,
-  approvalSchema,
-  approve,
-  signApproval,
+  InputError,
+  parseInput,
   toTypedData,
-} from '../../owner/index.ts'
+} from '../../model/index.ts'
+import { type Approval, approvalRequest, approvalSchema, approve, signApproval } from '../../owner/index.ts'
 import { connectApprovals } from '../../servers/index.ts'
 import { createKeys, readEnv, readJsonFile } from '../../workspace/index.ts'
 import type { Invocation, Report } from '../command.ts'

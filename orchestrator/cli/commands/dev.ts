@@ -3,6 +3,7 @@ import { getAddress } from 'viem'
 import { type Dev, startDev } from '../../../sandbox/dev.ts'
 import { startFork } from '../../../sandbox/fork.ts'
 import { describeNode } from '../../../sandbox/provider/model-nodes.ts'
+import { consoleLink, DEFAULT_PORT } from '../../servers/index.ts'
 import { EXIT, type Invocation, type Report } from '../command.ts'
 import { integerOption, nodeOption } from '../options.ts'
 import { print } from '../output.ts'
@@ -45,6 +46,7 @@ function report({ cheats: _cheats, stop: _stop, ...dev }: Dev, dir: string): Rep
     ...overriding.map((name) => `Unset ${name}: it would override this workspace.`),
   ]
   const example = dev.actions[0] ? shellWord(join(dir, dev.actions[0])) : 'FILE'
+  const held = dev.actions.find((name) => name.includes('vendor'))
   const text = [
     done(`Chain ${dev.chainId} is up at ${dev.rpcUrl}. Ctrl-C stops it.`),
     ...field('Node', dev.node && describeNode(dev.node)),
@@ -53,13 +55,32 @@ function report({ cheats: _cheats, stop: _stop, ...dev }: Dev, dir: string): Rep
     ...field('KeeperHub', dev.keeperhubUrl && `a stand-in at ${dev.keeperhubUrl}`),
     ...field('Paid API', dev.paidApiUrl),
     ...field('Owner', [getAddress(dev.owner), `export INTERLOCK_OWNER_KEY=${dev.ownerKey}`]),
+    ...approverLines(dev),
     ...field('Examples', dev.actions),
     ...notes.flatMap((note) => field('Note', note, 'yellow')),
     ...nextLines(dir, [
       [`check ${example}`, 'in another terminal: a dry run'],
       [`send ${example}`, 'the whole gate'],
       ['status', 'budgets and allowances'],
+      ...(held
+        ? [[`send ${shellWord(join(dir, held))}`, 'a payment that is held for the approver'] as const]
+        : []),
+      ['serve', 'the console, MCP and JSON-RPC'],
     ]),
   ]
   return { json: { ...dev, notes }, text }
+}
+
+function approverLines({ approver }: Pick<Dev, 'approver'>): string[] {
+  if (!approver) return []
+  return [
+    ...field('Approver', [
+      `${approver.address}, whose throwaway key a browser's wallet can import:`,
+      `export INTERLOCK_APPROVER_KEY=${approver.key}`,
+    ]),
+    ...field('Console', [
+      "once `interlock serve` runs, with an approver's token:",
+      consoleLink(`http://127.0.0.1:${DEFAULT_PORT}`, approver.token),
+    ]),
+  ]
 }

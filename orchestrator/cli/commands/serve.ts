@@ -1,7 +1,7 @@
 import { getAddress } from 'viem'
 import { printable } from '../../base/index.ts'
 import { InterlockError, messageOf } from '../../model/index.ts'
-import { assertServable, serve } from '../../servers/index.ts'
+import { assertServable, DEFAULT_PORT, serve } from '../../servers/index.ts'
 import { openWorkspace, readEnv, type Workspace } from '../../workspace/index.ts'
 import { EXIT, type Invocation } from '../command.ts'
 import { log } from '../log.ts'
@@ -9,8 +9,6 @@ import { integerOption } from '../options.ts'
 import { print } from '../output.ts'
 import { untilSignal } from '../signals.ts'
 import { done, field } from '../style.ts'
-
-const DEFAULT_PORT = 8787
 
 type Options = { port?: string; host?: string; allowHost?: string[]; workspace?: string[]; watch?: boolean }
 

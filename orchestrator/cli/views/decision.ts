@@ -1,7 +1,8 @@
+import { timeInWords } from '../../base/index.ts'
 import type { AgentRun } from '../../gate/index.ts'
-import type { Decision, Expect } from '../../model/index.ts'
+import { type Decision, type Expect, effectInWords, worstCaseInWords } from '../../model/index.ts'
 import { EXIT, type Report } from '../command.ts'
-import { type Colour, field, paint, safe, timeInWords, warningLines } from '../style.ts'
+import { type Colour, field, paint, safe, warningLines } from '../style.ts'
 import type { Link } from './explorer.ts'
 
 type Shown = Decision & Partial<Pick<AgentRun, 'attempts'>>
@@ -53,6 +54,7 @@ export function verdictLines({ status, summary, stages, reason, code }: Decision
 export function decisionLines(decision: Shown, link: Link): string[] {
   const { id, status, hint, retryable, rules, effect, transactions, attempts = [] } = decision
   const isDryRun = status === 'allowed'
+  const worstCase = status === 'held' ? decision.approval?.worstCase : undefined
   const earlier = attempts.slice(0, -1).map(({ summary, reason }) => `${summary}: ${reason}`)
   const retry = retryable && status === 'blocked' ? 'The same action may pass later.' : undefined
   return [
@@ -63,6 +65,7 @@ export function decisionLines(decision: Shown, link: Link): string[] {
     ...field('URL', decision.url),
     ...field(rules.length > 1 ? 'Rules' : 'Rule', rules.join(', ') || undefined),
     ...field(transactions.length > 0 ? 'Effect' : 'Would', effect.map(effectInWords)),
+    ...field('At worst', worstCase && worstCaseInWords(effect, worstCase), 'yellow'),
     ...field('Value', valueInWords(decision)),
     ...field('Approval', status === 'held' ? approvalInWords(decision) : undefined),
     ...field('Signature', decision.signature),
@@ -92,20 +95,6 @@ function approvalInWords({ approval }: Decision): string[] {
     ),
     `given by ${approval.approvedBy.join(', ') || 'nobody yet'}; open until ${timeInWords(approval.expiresAt)}`,
   ]
-}
-
-/** One line of an effect, as a phrase. */
-export function effectInWords(line: Expect): string {
-  if (line.kind === 'walletStorage') return "change the wallet's own storage"
-  if (line.kind === 'operator')
-    return `${line.approved ? 'let' : 'no longer let'} ${line.spender} ${line.via ? `withdraw and borrow for the wallet at` : 'move every'} ${line.asset}`
-  const amount = String(line.amount)
-  const what = line.id === undefined ? line.asset : `${line.asset} #${line.id}`
-  const size = amount.endsWith(` ${what}`) ? amount : `${amount} of ${what}`
-  if (line.kind === 'receive') return `receive ${size}`
-  if (line.kind === 'send') return `send ${size}${line.to ? ` to ${line.to}` : ''}`
-  if (line.via === 'delegation') return `let ${line.spender} borrow ${size} against the wallet`
-  return `leave ${line.spender} an allowance of ${size}${line.via ? ' in Permit2' : ''}`
 }
 
 function expectLines(effect: readonly Expect[]): string[] {

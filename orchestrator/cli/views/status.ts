@@ -1,7 +1,7 @@
-import { count } from '../../base/index.ts'
+import { count, timeInWords } from '../../base/index.ts'
 import type { DestinationStatus } from '../../monitor/index.ts'
 import type { Gauge, LiveSignature, SafeStatus, Status } from '../../owner/index.ts'
-import { columns, field, paint, timeInWords, warningLines } from '../style.ts'
+import { columns, field, paint, warningLines } from '../style.ts'
 import { alertLines } from './alerts.ts'
 import { callLines } from './calls.ts'
 import { thiefLines } from './thief.ts'
@@ -58,7 +58,7 @@ export function statusLines(status: Status, alerts: readonly DestinationStatus[]
       status.flagged.map(({ spender, reason }) => `${spender}: ${reason}`),
       'yellow',
     ),
-    ...field('Open', columns(status.open.map(({ id, status: state, summary }) => [id, state, summary]))),
+    ...field('Open', openLines(status)),
     ...field('Trail', `${count(audit.entries, 'entry', 'entries')}${anchored}`),
     ...alertLines(alerts),
     ...warningLines(status.warnings),
@@ -69,6 +69,11 @@ export function statusLines(status: Status, alerts: readonly DestinationStatus[]
 /** A signature that can still be submitted, and until when. */
 export function signatureInWords({ summary, deadline }: LiveSignature): string {
   return `${summary}, valid until ${timeInWords(Number(deadline))}`
+}
+
+function openLines({ open }: Status): string[] {
+  const heads = columns(open.map(({ id, status, summary }) => [id, status, summary]))
+  return open.flatMap(({ reason }, index) => [heads[index] ?? '', ...(reason ? [`  ${reason}`] : [])])
 }
 
 function safeLines({ module, operator, owners, threshold, isEnabled, budgets, thief }: SafeStatus): string[] {

@@ -1,5 +1,6 @@
 import { getAddress } from 'viem'
 import { RpcError, timeAt } from '../../chain/index.ts'
+import { describeBounds, withPayees, worstBounds } from '../../effects/index.ts'
 import { actionsWithStatus, endHeld, holdAction, MAX_HELD, readWalletState } from '../../ledger/index.ts'
 import { type Decision, Refusal, withVerdict } from '../../model/index.ts'
 import { isMet, type Need } from '../../policy/index.ts'
@@ -9,7 +10,15 @@ import { chainNow, type Gate } from '../wallet/index.ts'
 
 /** Puts a cleared action aside for people to decide. Nothing is reserved. A twin may be waiting already. */
 export function hold(clearance: Clearance, needs: readonly Need[]): Promise<Decision | Repeat> {
-  const { gate, run, ruling, standing, request } = clearance
+  const { gate, run, ruling, standing, request, examined } = clearance
+  const { policy, intent, matches } = ruling
+  const effects = examined.plans.flatMap((plan) => plan.effects)
+  const declared = ruling.declared && withPayees(policy.names, intent.calls, ruling.declared, effects)
+  // A signature can do exactly what it says, whatever was declared.
+  const worstCase =
+    matches.length === 0
+      ? run.decision.effect
+      : describeBounds(policy.names, worstBounds(policy.names, matches, declared))
   const { epoch, digest, head } = standing.snapshot
   const expiresAt =
     timeAt(head.timestamp) + Math.min(...needs.map(({ expiresAfter }) => expiresAfter.seconds))
@@ -30,6 +39,7 @@ export function hold(clearance: Clearance, needs: readonly Need[]): Promise<Deci
       })),
       approvedBy: [],
       expiresAt,
+      worstCase,
     },
   }
   return gate.ledger.write(async (tx) => {
@@ -42,8 +52,9 @@ export function hold(clearance: Clearance, needs: readonly Need[]): Promise<Deci
       )
     const twin = await findTwin(tx, clearance)
     if (twin) return twin
-    const held = { intent: ruling.intent, epoch, digest, expiresAt, demands, approvedBy: [] }
-    await holdAction(tx, originOf(clearance), decision, held, ruling.policy.agents.size)
+    const held = { intent, epoch, digest, expiresAt, demands, approvedBy: [] }
+    const origin = originOf({ ...clearance, ruling: { ...ruling, declared } })
+    await holdAction(tx, origin, decision, held, policy.agents.size)
     return decision
   })
 }

@@ -2,7 +2,7 @@ import { setImmediate as nextTurnOfLoop, setTimeout as sleep } from 'node:timers
 import { zeroHash } from 'viem'
 import { createQueue, within } from '../../base/index.ts'
 import { atLeastPriority } from '../../chain/index.ts'
-import { endHeld, readAction, StoreFailure } from '../../ledger/index.ts'
+import { readAction, StoreFailure } from '../../ledger/index.ts'
 import { type Decision, InputError, ignoreRefusal, NotYet, Refusal, toRefusal } from '../../model/index.ts'
 import {
   type Clearance,
@@ -17,7 +17,7 @@ import {
   runPolicyStage,
   summarize,
 } from '../check/index.ts'
-import { expireHeld, findHeldPayment, hold } from '../holds/index.ts'
+import { expireHeld, findHeldPayment, hold, refuseApproved } from '../holds/index.ts'
 import {
   type Caller,
   execute,
@@ -207,22 +207,4 @@ async function refuse(gate: Gate, request: Request, run: Run, refusal: Refusal):
     ...decision,
     warnings: [...decision.warnings, `this refusal is not in the trail: ${toRefusal(error).message}`],
   }))
-}
-
-/** An approved action that is refused for the moment keeps its approvals until they expire. */
-function refuseApproved(
-  gate: Gate,
-  refused: Decision,
-  { code, message: reason, retryable }: Refusal,
-): Promise<Decision> {
-  return gate.ledger.write(async (tx) => {
-    const action = await readAction(tx, refused.id)
-    const { decision } = action
-    if (decision.status !== 'held') return decision
-    if (!retryable) return endHeld(tx, action, { ...refused, code, reason })
-    return {
-      ...decision,
-      warnings: [...decision.warnings, `it is approved, but cannot pass the gate for now: ${reason}`],
-    }
-  })
 }

@@ -1,7 +1,7 @@
 import { type ActionRow, actionsWithStatus, MAX_HELD } from '../../ledger/index.ts'
 import { type Decision, ignoreRefusal } from '../../model/index.ts'
 import { isMet } from '../../policy/index.ts'
-import { awaitsNextTry, expireHeld } from '../holds/index.ts'
+import { awaitsNextTry, expireHeld, keepWaiting } from '../holds/index.ts'
 import type { Gate } from '../wallet/index.ts'
 import { decide } from './decide.ts'
 
@@ -13,11 +13,12 @@ export async function release(
   const { held, declared, safetyContext } = detail
   if (decision.status !== 'held' || !held?.demands.every((demand) => isMet(demand, held.approvedBy)))
     return decision
-  if (await awaitsNextTry(gate, held.intent).catch(ignoreRefusal)) {
-    const warning =
-      "it is approved, and its deadline is up: its caller's next try of the same payment is signed"
-    return { ...decision, warnings: [...decision.warnings, warning] }
-  }
+  if (await awaitsNextTry(gate, held.intent).catch(ignoreRefusal))
+    return keepWaiting(
+      gate,
+      decision.id,
+      "its deadline is up, so its caller's next try of the same payment is signed",
+    )
   const { agent, url } = decision
   const proposal = { intent: held.intent, declared, safetyContext }
   const approved = { ...held, id: decision.id, approval: decision.approval }

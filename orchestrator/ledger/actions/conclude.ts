@@ -106,7 +106,7 @@ export async function conclude(tx: Tx, steps: readonly Step[], names: Names, now
   const failure = steps[0]?.result?.failure
   const wasSigned = failure?.stage === undefined
   if (!wasSigned && action.detail.held && failure.retryable) {
-    const decision = heldAgain(action.decision, failure.reason)
+    const decision = heldAgain(action.decision, { code: failure.code, reason: failure.reason })
     await saveAction(tx, { ...action, decision, open: false })
     await append(tx, 'decision', decision)
     return

@@ -49,7 +49,7 @@ export async function reserveAction(
   authorization: Authorization,
   holder: Holder,
 ): Promise<Step[]> {
-  const steps = await authorize(tx, authorization)
+  const steps = await authorize(tx, cleared, authorization)
   const decision: Decision = {
     ...cleared,
     status: 'unknown',
@@ -70,11 +70,12 @@ export async function reserveAgain(
 ): Promise<Step[]> {
   const action = await readAction(tx, authorization.id)
   await saveAction(tx, { ...action, decision: { ...action.decision, effect } })
-  return authorize(tx, authorization, resumes)
+  return authorize(tx, action.decision, authorization, resumes)
 }
 
 async function authorize(
   tx: Tx,
+  { summary, agent }: Decision,
   { id, intentHash, declared, plans, review, evidence }: Authorization,
   resumes?: Resumption,
 ): Promise<Step[]> {
@@ -93,6 +94,8 @@ async function authorize(
   await append(tx, 'authorization', {
     id,
     intentHash,
+    summary,
+    agent,
     declared,
     steps: plans.map((plan, index) => ({ position: first + index, ...plan })),
   })

@@ -1,5 +1,6 @@
 import { type Address, getAddress, type Hex } from 'viem'
-import { type Decision, Refusal, withVerdict } from '../../model/index.ts'
+import { type Decision, Refusal, type Wait, waitInWords, withVerdict } from '../../model/index.ts'
+import { isMet } from '../../policy/index.ts'
 import type { Tx } from '../ledger.ts'
 import { roomForRequest } from '../room.ts'
 import { type ActionDetail, type ActionRow, actionsWithStatus, saveAction } from '../rows/actions.ts'
@@ -16,6 +17,7 @@ export async function endHeld(
   const decision: Decision = {
     ...action.decision,
     hint: undefined,
+    waiting: undefined,
     retryable: false,
     stages,
     ...ending,
@@ -26,14 +28,15 @@ export async function endHeld(
   return decision
 }
 
-/** An approved action that stopped for a passing cause, with nothing signed, as it waits to go again. */
-export function heldAgain(decision: Decision, cause: string): Decision {
+/** An approved action with nothing signed, as it waits to go. */
+export function heldAgain(decision: Decision, waiting: Wait): Decision {
   return {
     ...decision,
+    waiting,
     status: 'held',
     stage: 'execute',
     code: 'APPROVAL_REQUIRED',
-    reason: `it is approved and has yet to be sent: ${cause}`,
+    reason: waitInWords(waiting, decision.approval?.expiresAt),
     hint: 'It keeps its approvals until they expire. The same action again sends it, or gives the outcome.',
     retryable: true,
     stages: withVerdict(decision.stages, 'execute', 'pending'),
@@ -71,6 +74,8 @@ export async function holdAction(
   })
 }
 
+const NOT_TRIED = "a process with the wallet's key has yet to put it through the gate again"
+
 /** Adds an approver to a held action. The trail gets the request that they signed, and their signature. */
 export async function recordApproval(
   tx: Tx,
@@ -80,18 +85,36 @@ export async function recordApproval(
   if (held.approvedBy.includes(approval.approver)) return action
   const approvedBy = [...held.approvedBy, approval.approver]
   const { id, approval: progress } = action.decision
-  const decision = {
+  const counted = {
     ...action.decision,
     approval: progress && { ...progress, approvedBy: approvedBy.map((address) => getAddress(address)) },
   }
+  const isComplete = !counted.waiting && held.demands.every((demand) => isMet(demand, approvedBy))
+  const decision = isComplete ? heldAgain(counted, { reason: NOT_TRIED }) : counted
   const updated = { ...action, decision, detail: { ...action.detail, held: { ...held, approvedBy } } }
   await saveAction(tx, updated)
   await append(tx, 'approval', { event: 'approved', id, ...approval })
   return updated
 }
 
-/** Ends a held action that a person has turned down. */
-export async function recordRejection(tx: Tx, action: ActionRow, reason: string): Promise<Decision> {
-  await append(tx, 'approval', { event: 'rejected', id: action.decision.id, reason })
+/** Records why an approved action waits. It is tried every few seconds, so only a new cause or time is written. */
+export async function recordWaiting(tx: Tx, action: ActionRow, waiting: Wait): Promise<Decision> {
+  const { id, waiting: was } = action.decision
+  const gist = (wait?: Wait): string => `${wait?.code ?? wait?.reason} ${wait?.until}`
+  if (gist(was) === gist(waiting)) return action.decision
+  const decision = heldAgain(action.decision, waiting)
+  await saveAction(tx, { ...action, decision })
+  await append(tx, 'approval', { event: 'waiting', id, ...waiting })
+  return decision
+}
+
+/** Ends a held action that a person has turned down. `by` names their token. */
+export async function recordRejection(
+  tx: Tx,
+  action: ActionRow,
+  reason: string,
+  by?: string,
+): Promise<Decision> {
+  await append(tx, 'approval', { event: 'rejected', id: action.decision.id, reason, by })
   return endHeld(tx, action, { code: 'REJECTED', reason })
 }

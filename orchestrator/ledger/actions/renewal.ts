@@ -46,7 +46,7 @@ export async function renewPayment(
 ): Promise<void> {
   const { id: oldId } = old.decision
   const decision: Decision = {
-    ...heldAgain(old.decision, `it has the approvals of decision ${oldId}`),
+    ...heldAgain(old.decision, { reason: `it has the approvals of decision ${oldId}` }),
     id,
     intentHash: intent.hash,
   }

@@ -47,6 +47,25 @@ export async function meterSince(db: Db, meter: string, since?: number): Promise
   return since === undefined || total === 0n ? total : total - (await lastRow(db, meter, since)).total
 }
 
+/** The first time by which a meter had counted an amount after `since`, if it has. Times are in seconds. */
+export async function meterReachedAt(
+  db: Db,
+  meter: string,
+  since: number,
+  amount: bigint,
+): Promise<number | undefined> {
+  const wanted = (await lastRow(db, meter, since)).total + amount
+  const last = await lastRow(db, meter)
+  if (last.total < wanted) return undefined
+  let [short, enough] = [since, last.time]
+  while (enough - short > 1) {
+    const middle = Math.floor((short + enough) / 2)
+    if ((await lastRow(db, meter, middle)).total < wanted) short = middle
+    else enough = middle
+  }
+  return enough
+}
+
 /** Adds to meters. A charge is never dated before an earlier one. */
 export async function chargeMeters(tx: Tx, amounts: ReadonlyMap<string, bigint>, now: number): Promise<void> {
   for (const [meter, amount] of amounts) {

@@ -6,6 +6,7 @@ import { NATIVE, type Names, nameOf } from '../../model/index.ts'
 import { type Amounts, addBreach, addUnchecked, amountOf, type Books, type OpenStep, tally } from './books.ts'
 import { findBreaks } from './bounds.ts'
 import type { Examined } from './examine.ts'
+import { withRecipients } from './recipients.ts'
 import { callDigest } from './trail-reader.ts'
 
 /** How many landed calls are remembered. A repeat of an older one is classed as unauthorized. */
@@ -126,11 +127,16 @@ function recordStray({ books, names }: Pass, act: Act, block: bigint): void {
   const original = books.recent.findLast((one) => one.call === call)
   const what = `${ROUTES[act.route]}${act.call ? ` to ${nameOf(names, act.call.to)}` : ''}${act.succeeded ? '' : ', which reverted,'}`
   const facts = { hash: act.hash, block, losses: lossesOf(names, { act, step: undefined }) }
+  const sent = act.transfers.filter(
+    ({ asset, from }) => from === act.wallet && amountOf(facts.losses, asset.address) > 0n,
+  )
   if (!original) {
-    addBreach(books, { class: 'unauthorized', ...facts, reason: `${what} has no authorization` })
+    const reason = withRecipients(names, `${what} has no authorization`, sent)
+    addBreach(books, { class: 'unauthorized', ...facts, reason })
     return
   }
-  const reason = `${what} repeats decision ${original.id}, which had landed in block ${original.block}`
+  const repeat = `${what} repeats decision ${original.id}, which had landed in block ${original.block}`
+  const reason = withRecipients(names, repeat, sent)
   addBreach(books, { class: 'duplicate', id: original.id, step: original.step, ...facts, reason })
 }
 

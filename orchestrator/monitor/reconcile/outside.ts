@@ -16,6 +16,7 @@ import { followAnnouncements } from './announced.ts'
 import { type Amounts, addBreach, addUnchecked, type Books, tally } from './books.ts'
 import type { Pass } from './classify.ts'
 import type { Examined, Foreign } from './examine.ts'
+import { withRecipients } from './recipients.ts'
 
 // What others did with the wallet's signatures and allowances.
 
@@ -41,7 +42,8 @@ function recordUse({ pass, examined, foreign }: Case, use: Use, moved: Transfer[
   tally(pass.books, asLosses(moved), 'actual')
 }
 
-function recordForgery({ pass, examined, foreign }: Case, reason: string, moved: Transfer[] = []): void {
+function recordForgery({ pass, examined, foreign }: Case, what: string, moved: Transfer[] = []): void {
+  const reason = withRecipients(pass.names, what, moved)
   const where = { hash: foreign.hash, block: examined.number }
   addBreach(pass.books, { class: 'unauthorized', ...where, reason, losses: asLosses(moved) })
 }

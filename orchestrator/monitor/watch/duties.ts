@@ -2,7 +2,8 @@ import { RpcError } from '../../chain/index.ts'
 import type { Gate } from '../../gate/index.ts'
 import { messageOf, Refusal } from '../../model/index.ts'
 import type { Report } from '../reconcile/report.ts'
-import { recordEvents, type WatchEvent } from './events.ts'
+import type { WatchEvent } from './events.ts'
+import { createProblems } from './problems.ts'
 
 /** One look at the chain. `problems` are the duties that could not be done, and will be tried again. */
 export type Tick = {
@@ -30,6 +31,7 @@ export type Duties = {
 /** Starts with no duty failing. */
 export function createDuties(gate: Gate, onEvent?: (event: WatchEvent) => void): Duties {
   const failing = new Set<string>()
+  const problems = createProblems(gate.ledger)
   let stumbled: Set<string> | undefined
 
   function announce(tick: Tick, events: readonly WatchEvent[]): void {
@@ -42,6 +44,7 @@ export function createDuties(gate: Gate, onEvent?: (event: WatchEvent) => void):
       const result = await work()
       failing.delete(duty)
       stumbled?.delete(duty)
+      announce(tick, await problems.end(duty))
       return result
     } catch (error) {
       const message = `could not ${duty}: ${messageOf(error)}`
@@ -51,9 +54,9 @@ export function createDuties(gate: Gate, onEvent?: (event: WatchEvent) => void):
       stumbled?.add(duty)
       if (failing.has(duty) || isFirstStumble) return undefined
       failing.add(duty)
-      const event: WatchEvent = { event: 'problem', level: 'alert', message }
-      await gate.ledger
-        .write((tx) => recordEvents(tx, [event]))
+      const event: WatchEvent = { event: 'problem', level: 'alert', message, details: { duty } }
+      await problems
+        .begin(duty, event)
         .catch((failure) => tick.problems.push(`could not record that alert: ${messageOf(failure)}`))
       announce(tick, [event])
       return undefined

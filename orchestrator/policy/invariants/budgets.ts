@@ -277,7 +277,13 @@ function overBudget(names: Names, use: BudgetStanding, asked: bigint, isAllowanc
   }[use.kind]
   return new Refusal(CAP_CODES[use.kind], reason, {
     retryable,
-    wanted: { limit: use.kind, token: use.token, cap: use.max, amount: use.used + use.promised + asked },
+    wanted: {
+      limit: use.kind,
+      token: use.token,
+      cap: use.max,
+      amount: use.used + use.promised + asked,
+      rolling: use.window && { meter: use.meter, seconds: use.window.seconds },
+    },
     hint: `${show(left)} left${mend}${wait}${revoke}have the owner raise the cap.`,
     details: {
       cap: String(use.max),

@@ -6,6 +6,10 @@ import type { ConsoleSource } from './source.ts'
 /** The page, cut where an export's data goes, and its Content-Security-Policy. */
 export type Page = { before: string; after: string; policy: string }
 
+/** Keeps the word of damage out of sight while the page loads. The console, if it starts, takes its place. */
+const WATCHDOG =
+  "{const n=document.getElementById('damaged');n.hidden=true;addEventListener('load',()=>{n.hidden=false})}"
+
 let bundle: Promise<Bundle> | undefined
 
 /** `connect` is where the page may send requests. */
@@ -15,7 +19,7 @@ export async function buildPage(connect: "'self'" | "'none'"): Promise<Page> {
   const pin = (text: string): string => `'sha256-${createHash('sha256').update(text).digest('base64')}'`
   const policy = [
     "default-src 'none'",
-    `script-src ${pin(script)}`,
+    `script-src ${pin(WATCHDOG)} ${pin(script)}`,
     `style-src ${pin(style)}`,
     `connect-src ${connect}`,
     'img-src data:',
@@ -23,6 +27,11 @@ export async function buildPage(connect: "'self'" | "'none'"): Promise<Page> {
     "form-action 'none'",
     "require-trusted-types-for 'script'",
   ].join('; ')
+  const damage =
+    connect === "'none'"
+      ? '<strong>This file is damaged.</strong> It was cut short or edited, so nothing in it is shown. Export it again.'
+      : '<strong>The console did not start.</strong> Reload the page.'
+  // That comes first, so that a file shows it wherever it is cut.
   const before = `<!doctype html>
 <html lang="en">
 <head>
@@ -32,10 +41,12 @@ export async function buildPage(connect: "'self'" | "'none'"): Promise<Page> {
 <meta name="referrer" content="no-referrer">
 <title>Interlock</title>
 <link rel="icon" href="data:,">
-<style>${style}</style>
 </head>
 <body>
-<div id="app"><noscript>The console needs JavaScript, with which it verifies the trail.</noscript></div>
+<div id="app"><noscript><p class="card gate">The console needs JavaScript, with which it verifies the trail.</p></noscript>
+<p id="damaged" class="notice bad gate" role="alert">${damage}</p></div>
+<script>${WATCHDOG}</script>
+<style>${style}</style>
 `
   return { before, after: `<script type="module">${script}</script>\n</body>\n</html>\n`, policy }
 }
@@ -54,11 +65,13 @@ export async function* exportConsole(source: ConsoleSource): AsyncGenerator<stri
   const { before, after } = await buildPage("'none'")
   // The facts come first, so that every head that they call anchored is in the trail that follows.
   yield before + dataBlock('id="facts"', await source.facts())
+  let entries = 0
   for (let cursor = -1, hasMore = true; hasMore; ) {
     const page = await source.page(cursor)
     yield dataBlock('class="lines"', page.lines)
     cursor = page.last
     hasMore = page.hasMore
+    entries += page.lines.length
   }
-  yield after
+  yield dataBlock('id="end"', { entries }) + after
 }

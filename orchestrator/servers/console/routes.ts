@@ -1,3 +1,4 @@
+import { isHex } from 'viem'
 import type { Gate } from '../../gate/index.ts'
 import { InputError } from '../../model/index.ts'
 import { assertMethod, HttpError, sendJson } from '../exchange.ts'
@@ -15,8 +16,21 @@ function cursorOf({ searchParams }: URL): number {
   throw new InputError('after', 'is not the number of an entry', 'Use -1, or "last" of the page before.')
 }
 
+/** With `takesDecisions`, the approver's routes are served beside the console's. */
+type ConsoleOptions = { takesDecisions?: boolean }
+
+/** A page that has read part of another trail must not add this one's lines or facts to it. */
+async function assertSameTrail(source: ConsoleSource, url: URL): Promise<void> {
+  const mark = url.searchParams.get('mark')
+  if (!mark || (isHex(mark) && (await source.holds(cursorOf(url), mark)))) return
+  throw new HttpError(409, 'BAD_INPUT', 'mark: is not of this trail', 'Read it again from the start.')
+}
+
 /** The page, which is public and holds no data, and its data behind the token. Both work under a path prefix. */
-export function sourceRoutes(source: ConsoleSource): Route[] {
+export function sourceRoutes(
+  source: ConsoleSource,
+  { takesDecisions = false }: ConsoleOptions = {},
+): Route[] {
   let page: Promise<Page> | undefined
   return [
     {
@@ -36,11 +50,13 @@ export function sourceRoutes(source: ConsoleSource): Route[] {
     },
     {
       path: '/console/',
-      async handle(request, response, { url }) {
+      async handle(request, response, { url, role }) {
         assertMethod(request, response, 'GET')
+        await assertSameTrail(source, url)
+        const mayDecide = takesDecisions && role !== 'viewer'
         if (url.pathname.endsWith('/console/facts')) sendJson(response, 200, await source.facts())
         else if (url.pathname.endsWith('/console/trail'))
-          sendJson(response, 200, await source.page(cursorOf(url)))
+          sendJson(response, 200, { ...(await source.page(cursorOf(url))), mayDecide })
         else notFound()
       },
     },
@@ -48,12 +64,12 @@ export function sourceRoutes(source: ConsoleSource): Route[] {
 }
 
 /**
- * A wallet's read-only console. Open it at `consoleLink`.
+ * A wallet's console. Open it at `consoleLink`.
  *
  * @example await startHttpServer({ port: 0, token, routes: consoleRoutes(gate) })
  */
-export function consoleRoutes(gate: Gate): Route[] {
-  return sourceRoutes(gateSource(gate))
+export function consoleRoutes(gate: Gate, options?: ConsoleOptions): Route[] {
+  return sourceRoutes(gateSource(gate), options)
 }
 
 /** The address that opens a console with its token. Browsers send no fragment, and the page drops it at once. */

@@ -1,16 +1,16 @@
 import { basename } from 'node:path'
 import type { Address, Hex } from 'viem'
 import { fileLines, type LineFault } from '../../audit/index.ts'
-import { printable } from '../../base/index.ts'
-import { isDevNode, readAnchorHistory } from '../../chain/index.ts'
-import type { Gate } from '../../gate/index.ts'
-import { trailHead, trailPage } from '../../ledger/index.ts'
+import { printable, sha256 } from '../../base/index.ts'
+import { isDevNode, readAnchorHistory, timeAt } from '../../chain/index.ts'
+import { type Gate, newestBlock } from '../../gate/index.ts'
+import { findSeq, trailHead, trailPage } from '../../ledger/index.ts'
 import { InputError, messageOf } from '../../model/index.ts'
 import { readStatus, type Status } from '../../owner/index.ts'
 
 const LINES_PER_PAGE = 2_000
 const CHARACTERS_PER_PAGE = 8_000_000
-/** How long the chain's facts serve: while the trail stands still, and once it has grown. */
+/** How long the chain's facts serve: while the trail stands still, and once it has grown or the node has failed. */
 const QUIET_MS = 10_000
 const BUSY_MS = 2_000
 
@@ -20,7 +20,9 @@ export type ChainFacts = {
   /** The name of the file shown, if the chain was not consulted. */
   file?: string
   status?: Status
-  /** A development node, whose transactions no explorer has. */
+  /** The chain's time in Unix seconds, by which holds and signatures expire. */
+  chainTime?: number
+  /** A development node, whose transactions no explorer has. Unset until the node has answered once. */
   isLocal?: boolean
   history?: {
     affirmations: { storeId: Hex; block: string }[]
@@ -30,18 +32,24 @@ export type ChainFacts = {
   problem?: string
 }
 
-/** Lines as they are stored. The next page comes after `last`. */
-export type TrailPage = { lines: (string | LineFault)[]; last: number; hasMore: boolean }
+/** Lines as they are stored. The next page comes after `last`, which `mark` tells from any other trail's line. */
+export type TrailPage = { lines: (string | LineFault)[]; last: number; mark?: Hex; hasMore: boolean }
 
 /** What a console shows. The first page comes after -1. */
-export type ConsoleSource = { facts(): Promise<ChainFacts>; page(after: number): Promise<TrailPage> }
+export type ConsoleSource = {
+  facts(): Promise<ChainFacts>
+  page(after: number): Promise<TrailPage>
+  /** Whether this is still the trail of which a page ended so. */
+  holds(last: number, mark: Hex): Promise<boolean>
+}
 
-async function readFacts(gate: Gate): Promise<ChainFacts> {
+async function readFacts(gate: Gate, earlier: ChainFacts | undefined): Promise<ChainFacts> {
   const readAt = new Date().toISOString()
   const status = await readStatus(gate, { settle: false })
-  if (status.block === undefined) return { readAt, status }
+  const known = { readAt, status, chainTime: timeAt(newestBlock(gate).timestamp), isLocal: earlier?.isLocal }
+  if (status.block === undefined) return known
   const { rpc, registries, sender: wallet } = gate
-  const facts = { readAt, status, isLocal: await isDevNode(rpc) }
+  const facts = { ...known, isLocal: known.isLocal || (await isDevNode(rpc)) }
   const plain = <T extends { block: bigint }>(one: T) => ({ ...one, block: String(one.block) })
   return readAnchorHistory(rpc, { ...registries, wallet, block: BigInt(status.block) }).then(
     ({ affirmations, anchors }) => ({
@@ -55,22 +63,25 @@ async function readFacts(gate: Gate): Promise<ChainFacts> {
 /** A wallet's store and chain. It signs and sends nothing, and all its readers share one look at the chain. */
 export function gateSource(gate: Gate): ConsoleSource {
   let cached: { facts: Promise<ChainFacts>; head?: Hex; doneAt: number } | undefined
+  let last: ChainFacts | undefined
   return {
     async facts() {
       const head = (await gate.ledger.read(trailHead))?.hash
-      const life = cached?.head === head ? QUIET_MS : BUSY_MS
+      const life = cached?.head === head && last?.status?.block ? QUIET_MS : BUSY_MS
       if (cached && performance.now() - cached.doneAt < life) return cached.facts
-      const fresh = { facts: readFacts(gate), head, doneAt: Infinity }
+      const fresh = { facts: readFacts(gate, last), head, doneAt: Infinity }
       cached = fresh
-      return fresh.facts.finally(() => {
+      last = await fresh.facts.finally(() => {
         fresh.doneAt = performance.now()
       })
+      return last
     },
     async page(after) {
       const { rows, hasMore } = await gate.ledger.read((db) => trailPage(db, { after }))
       const lines = rows.map(({ line }) => line)
-      return { lines, last: rows.at(-1)?.seq ?? after, hasMore }
+      return { lines, last: rows.at(-1)?.seq ?? after, mark: rows.at(-1)?.hash as Hex | undefined, hasMore }
     },
+    holds: async (seq, mark) => (await gate.ledger.read((db) => findSeq(db, mark))) === seq,
   }
 }
 
@@ -84,8 +95,10 @@ export async function fileSource(path: string): Promise<ConsoleSource> {
       if (typeof read !== 'string' || read.trim()) all.push(read)
     }
   const facts = { readAt: new Date().toISOString(), file: basename(path) }
+  const markOf = (index: number): Hex => sha256(JSON.stringify(all[index] ?? null))
   return {
     facts: async () => facts,
+    holds: async (last, mark) => markOf(last) === mark,
     async page(after) {
       let room = CHARACTERS_PER_PAGE
       const lines = all.slice(after + 1, after + 1 + LINES_PER_PAGE).filter((line) => {
@@ -94,7 +107,12 @@ export async function fileSource(path: string): Promise<ConsoleSource> {
         return fits
       })
       const last = after + lines.length
-      return { lines, last, hasMore: last + 1 < all.length }
+      return {
+        lines,
+        last,
+        mark: lines.length > 0 ? markOf(last) : undefined,
+        hasMore: last + 1 < all.length,
+      }
     },
   }
 }

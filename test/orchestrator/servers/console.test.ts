@@ -2,9 +2,11 @@ import { once } from 'node:events'
 import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { createInterface } from 'node:readline'
+import { text } from 'node:stream/consumers'
 import { pathToFileURL } from 'node:url'
-import type { Browser, BrowserContextOptions, Locator, Page } from 'playwright-core'
-import { afterAll, afterEach, beforeAll, describe, expect, it } from 'vitest'
+import type { Page } from 'playwright-core'
+import { getAddress } from 'viem'
+import { afterAll, beforeAll, describe, expect, it } from 'vitest'
 import { type Entry, nextEntry } from '../../../orchestrator/audit/index.ts'
 import type { EntryType } from '../../../orchestrator/model/index.ts'
 import { createWatcher, reconcile } from '../../../orchestrator/monitor/index.ts'
@@ -14,14 +16,17 @@ import type { HttpServer, Route } from '../../../orchestrator/servers/http.ts'
 import {
   type ConsoleSource,
   consoleLink,
+  exportConsole,
   fileSource,
   gateSource,
   sourceRoutes,
   startHttpServer,
 } from '../../../orchestrator/servers/index.ts'
 import { openWorkspace } from '../../../orchestrator/workspace/index.ts'
-import { chromiumPath, launchBrowser, openTab, type Tab } from '../../support/browser.ts'
+import { chromiumPath } from '../../support/browser.ts'
+import { STRANGER } from '../../support/chain.ts'
 import { runCli, spawnCli } from '../../support/cli.ts'
+import { card, go, looksRight, rows, says, textOf, useBrowser } from '../../support/console.ts'
 import { playStory, type Story } from '../../support/console-story.ts'
 import { LONG } from '../../support/long.ts'
 import { tempDir, transfer, useChain } from '../../support/workspace.ts'
@@ -116,41 +121,9 @@ if (!chromiumPath)
   console.warn("The console's browser tests are skipped: install chromium, or set CHROMIUM_PATH.")
 
 describe.skipIf(!chromiumPath)('the console in Chromium', LONG, () => {
-  let browser: Browser
-  const tabs: (Tab & { home: string })[] = []
-
-  async function open(address: string, options?: BrowserContextOptions): Promise<Page> {
-    const tab = await openTab(browser, address, options)
-    tabs.push({ ...tab, home: address.replace(/#.*/, '') })
-    return tab.page
-  }
+  const open = useBrowser()
   const show = async (source: ConsoleSource): Promise<Page> =>
     open(consoleLink(await serve(sourceRoutes(source)), TOKEN))
-  const go = (page: Page, view: string): Promise<void> => page.getByRole('navigation').getByText(view).click()
-  const card = (page: Page, name: string): Locator =>
-    page.locator('section', { has: page.getByRole('heading', { name, exact: true }) })
-  const rows = (page: Page): Locator => page.getByRole('listbox').getByRole('option')
-  async function says(where: Page | Locator, ...texts: (string | RegExp)[]): Promise<void> {
-    const region = 'goto' in where ? where.locator('#app') : where
-    const read = async (): Promise<string> => (await region.innerText()).replace(/\s+/g, ' ')
-    for (const text of texts) await expect.poll(read, { timeout: 30_000 }).toMatch(text)
-  }
-
-  beforeAll(async () => {
-    browser = await launchBrowser()
-  })
-  afterAll(() => browser.close())
-
-  // Whatever a test did, its page ran no foreign script, broke no policy and asked nothing of anyone else.
-  afterEach(async () => {
-    for (const { page, requests, faults, home } of tabs.splice(0)) {
-      await page.close()
-      expect(faults).toEqual([])
-      expect(
-        requests.map((request) => request.replace(/#.*|console\/(facts|trail\?after=-?\d+)$/, '')),
-      ).toEqual(requests.map(() => home))
-    }
-  })
 
   it('shows the standing, gauges, outflow and what is pending, under a path prefix', async () => {
     const { w, held } = story
@@ -177,6 +150,8 @@ describe.skipIf(!chromiumPath)('the console in Chromium', LONG, () => {
       card(page, 'Outflow over time'),
       `Authorized ${Number.parseInt(spent, 10) + 10} USDC Actual ${spent}`,
     )
+    await looksRight(page, 'overview', /one bar is 1 second/)
+    expect(await textOf(page)).not.toContain(' per ')
     await go(page, 'Pending')
     await says(
       card(page, 'Held for a person'),
@@ -206,7 +181,7 @@ describe.skipIf(!chromiumPath)('the console in Chromium', LONG, () => {
     await page.keyboard.press('/')
     await page.keyboard.type(story.paid.id.toUpperCase())
     await page.getByLabel('Show').selectOption('status:executed')
-    await says(page.getByRole('status'), /^1 of/)
+    await says(page.getByRole('status'), /^1 row from/)
     await page.getByLabel('Show').press('Tab')
     await page.keyboard.press('ArrowDown')
     await page.keyboard.press('Enter')
@@ -217,6 +192,7 @@ describe.skipIf(!chromiumPath)('the console in Chromium', LONG, () => {
       'Declared Observed send at most 50 USDC to vendor send 40 USDC',
       'INVOICE_FOUND',
       `${story.paid.transactions[0]?.hash} success`,
+      'History',
       'covered by an anchor on chain',
     )
     expect(await entry.locator('a[href^="http"]').count()).toBe(0)
@@ -225,7 +201,7 @@ describe.skipIf(!chromiumPath)('the console in Chromium', LONG, () => {
 
     await page.getByRole('searchbox').fill('')
     await page.getByLabel('Show').selectOption('trouble')
-    await says(page.getByRole('status'), /^1 of/)
+    await says(page.getByRole('status'), /^1 row from/)
     await story.w.refuses({ to: 'vendor', value: '0.7 ETH' }, 'invariants')
     await says(rows(page).first(), '0.7 ETH')
     await rows(page).first().click()
@@ -242,12 +218,12 @@ describe.skipIf(!chromiumPath)('the console in Chromium', LONG, () => {
       colorScheme: 'dark',
     })
     await go(page, 'Timeline')
-    await says(page, '4,500 of 4,500 entries', 'n: 4499')
+    await says(page, '4,500 rows from 4,500 entries', 'n: 4499')
     expect(await rows(page).count()).toBeLessThan(20)
     await page.getByRole('listbox').press('End')
     await says(page.getByRole('article'), 'Entry 0,')
     expect(await page.evaluate('document.documentElement.scrollWidth')).toBe(360)
-    await page.getByRole('link', { name: 'All entries' }).click()
+    await page.getByRole('link', { name: '← Timeline' }).click()
     await says(rows(page).last(), '#0')
     await rows(page).last().click()
     await go(page, 'Pending')
@@ -264,12 +240,17 @@ describe.skipIf(!chromiumPath)('the console in Chromium', LONG, () => {
     const cases: [unknown[], ...string[]][] = [
       [lines.with(at, altered), `Broken at entry ${at} `, 'so it was altered', 'No anchor covers'],
       [lines.toSpliced(at, 1), `entry ${at} was deleted`],
+      [lines.toSpliced(at + 3, 0, trail[1]), `Broken at entry ${at + 3} `, 'moved, repeated or inserted'],
       [lines.with(at, replaced), `Broken at entry ${at} `, 'replaced and hashed again'],
       [lines.with(-1, '{"seq":'), `Broken at entry ${trail.length - 1} `, 'Anchored through entry'],
       [rehash(trail.toSpliced(at, 1)), 'Disagrees with the chain', 'lacks 1 anchored head'],
     ]
     let file: ConsoleSource = await fileSource(trailFile(trail))
-    const page = await show({ facts: async () => facts, page: (after) => file.page(after) })
+    const page = await show({
+      facts: async () => facts,
+      page: (after) => file.page(after),
+      holds: async () => true,
+    })
     await says(page, 'Hash chain intact')
     for (const [tampered, ...texts] of cases) {
       file = await fileSource(trailFile(tampered))
@@ -315,7 +296,7 @@ describe.skipIf(!chromiumPath)('the console in Chromium', LONG, () => {
     for (const view of ['Pending', 'Findings', 'Timeline']) await go(page, view)
     await page.getByRole('listbox').press('End')
     for (const _ of forged) await page.keyboard.press('ArrowUp')
-    const links = page.locator('a:not([href^="#/"])')
+    const links = page.locator('a:not([href^="#"])')
     expect(await links.count()).toBe(1)
     expect(await links.getAttribute('href')).toBe(`https://sepolia.basescan.org/tx/${hash}`)
   })
@@ -360,20 +341,91 @@ describe.skipIf(!chromiumPath)('the console in Chromium', LONG, () => {
     }
   })
 
-  it('is served by `audit view` with no usable key, under a token of its own making', async () => {
+  it('is served by `audit view` with no usable key, and says that it is stale while that is paused', async () => {
     const env = { INTERLOCK_WALLET_KEY: 'unusable', INTERLOCK_GUARDIAN_KEY: 'unusable' }
     const child = spawnCli(['audit', 'view'], { dir: story.w.dir, env })
     const closed = once(child, 'close')
     try {
       const [line] = await Promise.race([once(createInterface(child.stdout), 'line'), closed])
       const page = await open(/http:\S+#token=\w+/.exec(line)?.[0] as string)
-      await says(page, 'Not frozen', 'Anchored through entry')
+      await says(page, 'Not frozen', 'Anchored through entry', / live /)
+      expect(await page.getByRole('button').count()).toBe(0)
+      child.kill('SIGSTOP')
+      await looksRight(page, 'stale', 'Stale. The server does not answer', 'Wallet Not known')
+      expect(await textOf(page)).not.toMatch(/ live |Not frozen/)
+      expect(await page.locator('.tile.good, header .good').count()).toBe(0)
+      child.kill('SIGCONT')
+      await says(page, / live /, 'Not frozen')
       child.kill()
       await says(page, 'The server does not answer')
     } finally {
+      child.kill('SIGCONT')
       child.kill()
     }
     expect((await closed)[0]).toBe(0)
+  })
+
+  it('finds what a person means by an address, a shortened one, a number or an amount', async () => {
+    const { w, vendor } = story
+    for (const amount of ['0.0009', '0.009', '0.00091'])
+      await w.lands({ to: 'vendor', value: `${amount} ETH` })
+    await w.refuses(transfer('USDC', STRANGER, '140 USDC'), 'policy')
+    const page = await open(consoleLink(url, TOKEN))
+    await go(page, 'Timeline')
+    async function found(words: string): Promise<string[]> {
+      await page.getByRole('searchbox').fill(words)
+      await says(page.getByRole('status'), /entries$/)
+      return rows(page).locator('.title').allInnerTexts()
+    }
+    const paid = 'USDC.transfer(vendor, 40 USDC)'
+    for (const words of ['40 USDC', '40.00usdc', '40'])
+      expect(await found(`${words} transfer`), words).toEqual([paid])
+    expect(await found('0.0009 eth')).toEqual(['0.0009 ETH to vendor'])
+    const [start, end] = [getAddress(vendor).slice(0, 6), vendor.slice(-4)]
+    for (const words of [getAddress(vendor), `${start}…${end}`, `${start}...${end}`]) {
+      expect(await found(`${words} transfer executed`), words).toContain(paid)
+      expect(await found(`${words} blocked`), words).toContain('0.2 ETH to vendor')
+      expect(await found(`${words} approve(`), words).not.toContain('USDC.approve(router, 25 USDC)')
+    }
+    expect(await found(STRANGER)).toEqual([expect.stringContaining('140 USDC')])
+    expect(await found('prevHash')).toEqual([])
+    expect(await found('#27')).toHaveLength(1)
+    await says(rows(page), '#27 ')
+    await found('vendor')
+    await looksRight(page, 'search', '0.009 ETH to vendor')
+  })
+
+  it('flags an export that was cut or damaged, and vouches for none of its figures', async () => {
+    await story.w.check({ to: 'vendor', value: '1 wei' })
+    const whole = await text(exportConsole(gateSource(story.w.gate)))
+    const file = join(tempDir(), 'audit.html')
+    writeFileSync(
+      file,
+      whole.replace(/"amount":"[\d.]+ USDC"(?=[^\]]*\],"positions")/, '"amount":"7654321 USDC"'),
+    )
+    const page = await open(pathToFileURL(file).href)
+    await says(card(page, 'Balances'), "the exporter's word", '7654321 USDC')
+    await looksRight(page, 'export', 'Hash chain intact', /Budgets the exporter's word/)
+    expect(await page.locator('.tile.good').count()).toBe(0)
+
+    const cut = whole.replace(/(class="lines">)(.*)(<\/script>)/, (_, start, lines, end) =>
+      [start, JSON.stringify(JSON.parse(lines).slice(0, -1)), end].join(''),
+    )
+    const recounted = cut.replaceAll(/"entries":(\d+)/g, (_, entries) => `"entries":${entries - 1}`)
+    const cases = {
+      cut: [cut, /This file is cut short: it was made with \d+ entries/],
+      recounted: [recounted, 'This file is cut short: it lacks the entry'],
+      quoted: [whole.replace('class="lines">["', '$&"'), /^This file is damaged/],
+      misshapen: [whole.replace('"budgets":[', '"budgets":7,"was":['), /^This file is damaged/],
+      halved: [whole.slice(0, whole.length / 2), /^This file is damaged/],
+      headed: [whole.slice(0, 2_000), /^This file is damaged/],
+    } as const
+    for (const [name, [content, shown]] of Object.entries(cases)) {
+      writeFileSync(file, content)
+      await page.reload()
+      await looksRight(page, `export-${name}`, shown)
+      expect(await textOf(page)).not.toContain('Hash chain intact')
+    }
   })
 
   it('keeps script in a revert string and a freeze reason as text, live and in the export with its findings', async () => {
@@ -403,11 +455,18 @@ describe.skipIf(!chromiumPath)('the console in Chromium', LONG, () => {
       reverted,
       'Hash chain intact',
       'Anchored through',
-      /read at block \d+, 20\d\d-/,
+      /Exported at 20\d\d-.* UTC, block \d+/,
       'drawn or bypassed 70 USDC',
     )
     await go(exported, 'Findings')
-    await says(card(exported, 'Latest reconciliation'), 'unauthorized:', 'Lost 70 USDC', 'USDC over')
+    await says(
+      card(exported, 'Latest reconciliation'),
+      'unauthorized:',
+      `it sent 70 USDC to ${w.owner.account.address}`,
+      'Lost 70 USDC',
+      'USDC over',
+    )
+    await looksRight(exported, 'findings')
     expect(await card(exported, 'Watcher alerts').getByRole('link').count()).toBeGreaterThan(0)
     for (const page of [live, exported]) expect(await page.locator('#app script, img').count()).toBe(0)
   })

@@ -1,60 +1,87 @@
-import { type AbiParameter, getAddress, type Hex, isAddress } from 'viem'
-import { printable } from '../../base/index.ts'
+import { type AbiParameter, formatEther, getAddress, type Hex, isAddress } from 'viem'
+import { timeInWords } from '../base/index.ts'
 import {
+  type ApprovalRequest,
   componentsOf,
   decodeCanonical,
+  type Expect,
+  effectInWords,
   elementOf,
+  expectSchema,
   type Fn,
-  formatAmount,
   type Intent,
   memberOf,
-  NATIVE,
   parseFunction,
+  parseInput,
+  parseJsonText,
   paymentTerms,
+  toTypedData,
   type Use,
-} from '../../model/index.ts'
-import { messageText } from '../../policy/index.ts'
-import { createNames, isMulticall } from '../../protocols/index.ts'
-import { field, timeInWords } from '../style.ts'
+  worstCaseInWords,
+} from '../model/index.ts'
+import { messageText } from '../policy/index.ts'
+import { isMulticall } from '../protocols/index.ts'
+
+/** Some lines under a label. */
+type Section = [label: string, lines: string[]]
+
+/** A request for a person to read. Nothing is cut short, and nothing is made safe to print yet. */
+export type RequestWords = {
+  action: string
+  intent: Section[]
+  effect: string[]
+  worstCase: string[]
+  wallet: string
+  expires: string
+}
+
+/** What an approver is about to sign, from the signed words and the intent that they name by its hash. */
+export function describeRequest(request: ApprovalRequest): RequestWords {
+  const { domain, message } = toTypedData(request)
+  const read = (key: 'effect' | 'worstCase'): Expect[] =>
+    parseInput(expectSchema.array(), parseJsonText(message[key], key), key)
+  const orNothing = (lines: string[]): string[] => (lines.length > 0 ? lines : ['move nothing'])
+  return {
+    action: message.action,
+    intent: intentSections(request.intent, request.functions),
+    effect: orNothing(read('effect').map(effectInWords)),
+    worstCase: orNothing(worstCaseInWords(read('effect'), read('worstCase'))),
+    wallet: `${getAddress(message.wallet)} on chain ${domain.chainId}`,
+    expires: timeInWords(message.expiresAt),
+  }
+}
 
 const NEXT_TRY = "one payment: this, or its caller's next try with a new nonce and deadline"
 
 const indent = (lines: readonly string[]): string[] => lines.map((line) => `  ${line}`)
 
-/** All of an intent, with nothing cut short. `functions` are the signatures that each call may be read by. */
-export function intentLines(intent: Intent, functions: readonly (readonly string[])[]): string[] {
+/** `functions` are the signatures that each call may be read by. */
+function intentSections(intent: Intent, functions: ApprovalRequest['functions']): Section[] {
   switch (intent.kind) {
     case 'calls':
-      return intent.calls.flatMap(({ to, value, data }, index) => {
+      return intent.calls.map(({ to, value, data }, index) => {
         const known = (functions[index] ?? []).map((signature) => parseFunction(signature, 'functions'))
-        const paid = formatAmount(createNames(intent.from), NATIVE, value)
-        return whole(`Call ${index}`, [`to ${getAddress(to)} with ${paid}`, ...dataLines(data, known)])
+        return [
+          `Call ${index}`,
+          [`to ${getAddress(to)} with ${formatEther(value)} ETH`, ...dataLines(data, known)],
+        ]
       })
     case 'delegation':
-      return whole('Delegate', [getAddress(intent.delegate)])
+      return [['Delegate', [getAddress(intent.delegate)]]]
     case 'typedData': {
       const { domain, primaryType, message } = intent.typedData
       return [
-        ...whole('Signs', [...treeLines(primaryType, message), ...treeLines('domain', domain)]),
-        ...whole('Usable', [...new Set(intent.uses?.map(lifetimeInWords))]),
-        ...whole('Covers', paymentTerms(intent) ? [NEXT_TRY] : []),
+        ['Signs', [...treeLines(primaryType, message), ...treeLines('domain', domain)]],
+        ['Usable', [...new Set(intent.uses?.map(lifetimeInWords))]],
+        ['Covers', paymentTerms(intent) ? [NEXT_TRY] : []],
       ]
     }
     case 'message': {
       // The bar keeps a line of the message from passing for one of Interlock's.
       const lines = messageText(intent.message)?.split('\n')
-      return whole('Message', lines?.map((line) => `│ ${line}`) ?? [intent.message])
+      return [['Message', lines?.map((line) => `│ ${line}`) ?? [intent.message]]]
     }
   }
-}
-
-/** Like `field`, which cuts long lines short. */
-function whole(label: string, lines: readonly string[]): string[] {
-  const heads = field(
-    label,
-    lines.map(() => ''),
-  )
-  return lines.map((line, index) => `${heads[index]}${printable(line, line.length)}`)
 }
 
 function lifetimeInWords({ deadline, expiresAt }: Use): string {
