@@ -21,7 +21,7 @@ export async function bundleConsole(plugins: Rolldown.Plugin[] = []): Promise<Bu
     treeshake: { moduleSideEffects: (id) => id.endsWith('no-eval.ts') },
     transform: { inject: { Buffer: [shims, 'Buffer'] } },
     checks: { pluginTimings: false },
-    output: { format: 'esm', minify: true },
+    output: { format: 'iife', minify: true },
     write: false,
   })
   const [{ code }] = output

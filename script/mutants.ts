@@ -158,6 +158,20 @@ const LEDGER: Mutant[] = [
     caughtBy: eachCheck('an old verdict'),
   },
   {
+    name: 'approval-payee',
+    file: gate('holds/hold'),
+    remove: '{ ...clearance, ruling: { ...ruling, declared } }',
+    put: 'clearance',
+    caughtBy: ['test/orchestrator/servers/approver-routes.test.ts', 'names its payee'],
+  },
+  {
+    name: 'approver-freezes-once',
+    file: 'orchestrator/servers/approver-routes.ts',
+    remove: '(await isFrozenThroughout(gate))',
+    put: 'false',
+    caughtBy: ['test/orchestrator/servers/approver-routes.test.ts', "the guardian's gas once"],
+  },
+  {
     name: 'approval-epoch',
     file: gate('check/invariants'),
     remove: 'given?.epoch === standing.snapshot.epoch',

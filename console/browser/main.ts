@@ -50,4 +50,6 @@ function showDamage(): void {
   host.replaceChildren(damaged)
 }
 
-start(host, showDamage).catch(showDamage)
+// The script comes before an export's data, which may take seconds to load.
+damaged.hidden = true
+addEventListener('DOMContentLoaded', () => start(host, showDamage).catch(showDamage))

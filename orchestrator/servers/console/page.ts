@@ -6,10 +6,6 @@ import type { ConsoleSource } from './source.ts'
 /** The page, cut where an export's data goes, and its Content-Security-Policy. */
 export type Page = { before: string; after: string; policy: string }
 
-/** Keeps the word of damage out of sight while the page loads. The console, if it starts, takes its place. */
-const WATCHDOG =
-  "{const n=document.getElementById('damaged');n.hidden=true;addEventListener('load',()=>{n.hidden=false})}"
-
 let bundle: Promise<Bundle> | undefined
 
 /** `connect` is where the page may send requests. */
@@ -19,7 +15,7 @@ export async function buildPage(connect: "'self'" | "'none'"): Promise<Page> {
   const pin = (text: string): string => `'sha256-${createHash('sha256').update(text).digest('base64')}'`
   const policy = [
     "default-src 'none'",
-    `script-src ${pin(WATCHDOG)} ${pin(script)}`,
+    `script-src ${pin(script)}`,
     `style-src ${pin(style)}`,
     `connect-src ${connect}`,
     'img-src data:',
@@ -30,8 +26,8 @@ export async function buildPage(connect: "'self'" | "'none'"): Promise<Page> {
   const damage =
     connect === "'none'"
       ? '<strong>This file is damaged.</strong> It was cut short or edited, so nothing in it is shown. Export it again.'
-      : '<strong>The console did not start.</strong> Reload the page.'
-  // That comes first, so that a file shows it wherever it is cut.
+      : '<strong>The console is not running.</strong> If this stays, reload the page.'
+  // That comes first, so that a file shows it wherever it is cut. The script hides it.
   const before = `<!doctype html>
 <html lang="en">
 <head>
@@ -45,10 +41,10 @@ export async function buildPage(connect: "'self'" | "'none'"): Promise<Page> {
 <body>
 <div id="app"><noscript><p class="card gate">The console needs JavaScript, with which it verifies the trail.</p></noscript>
 <p id="damaged" class="notice bad gate" role="alert">${damage}</p></div>
-<script>${WATCHDOG}</script>
 <style>${style}</style>
+<script>${script}</script>
 `
-  return { before, after: `<script type="module">${script}</script>\n</body>\n</html>\n`, policy }
+  return { before, after: '</body>\n</html>\n', policy }
 }
 
 /** With no `<` in it, nothing in the data can end its element. */

@@ -84,6 +84,8 @@ describe('a file', () => {
     ['deleted', LINES.toSpliced(3, 1), 'MISSING', 1],
     ['swapped', LINES.toSpliced(3, 2, at(4), at(3)), 'MISSING', 2],
     ['inserted', LINES.toSpliced(3, 0, ...forged(3)), 'OUT_OF_ORDER', 1],
+    ['pushed on by a copy of an earlier one', LINES.toSpliced(3, 0, at(1)), 'OUT_OF_ORDER', 1],
+    ['pushed on by a copy of the one before', LINES.toSpliced(3, 0, at(2)), 'OUT_OF_ORDER', 1],
     ['cut off', LINES.with(3, at(3).slice(0, 99)), 'MALFORMED', 1],
     ['given a second key', LINES.with(3, at(3).replace('"n":3', '"\\u006e":9,"n":3')), 'MALFORMED', 1],
     ['given an extra key', LINES.with(3, at(3).replace(/}$/, ',"z":1}')), 'MALFORMED', 1],

@@ -41,7 +41,7 @@ test('dev makes a ready workspace, and replaces only its own', LONG, async () =>
   for (const name of first.actions)
     statuses.push((await interlock.send(JSON.parse(readFileSync(join(dir, name), 'utf8')))).status)
   await interlock.close()
-  expect(statuses).toEqual(['executed', 'executed', 'executed', 'blocked'])
+  expect(statuses).toEqual(['executed', 'executed', 'executed', 'blocked', 'held'])
   expect(await runCli(['dev'], { dir })).toMatchObject({
     code: 2,
     stderr: expect.stringContaining('still runs'),
@@ -50,6 +50,7 @@ test('dev makes a ready workspace, and replaces only its own', LONG, async () =>
 
   const second = await dev(['--keeperhub'], dir)
   expect(readFileSync(join(dir, '.env'), 'utf8')).not.toContain('WALLET_KEY')
+  expect([second.approver?.key, second.actions]).toEqual([first.approver?.key, first.actions])
   expect((await runCli(['send', 'actions/pay-usdc.json', '--json'], { dir })).json.status).toBe('executed')
   await second.stop()
 

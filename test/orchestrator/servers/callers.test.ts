@@ -215,16 +215,19 @@ it('each role reaches its own routes and no other, until it is revoked', async (
     ['/rpc', 'agent', ping],
     ['/mcp', 'agent', { ...ping, method: 'ping' }],
     ['/metrics', 'viewer'],
-    ['/console/trail', 'viewer'],
+    ['/console/trail', 'viewer approver'],
+    ['/console/facts', 'viewer approver'],
     ['/approvals/none', 'approver'],
     ['/approvals/none', 'approver', { signature: '0x' }],
+    ['/approvals/none/reject', 'approver', {}],
+    ['/freeze', 'approver', {}],
   ] as const
   for (const [path, role, body] of routes) {
     const statusWith = async (token: string) => (await ask(w.url + path, token, body)).status
     const own = await statusWith(w.token)
     expect([401, 403]).not.toContain(own)
     for (const [other, token] of Object.entries(bearers))
-      expect(await statusWith(token), `${other} ${path}`).toBe(other === role ? own : 403)
+      expect(await statusWith(token), `${other} ${path}`).toBe(role.includes(other) ? own : 403)
     expect(await statusWith(`ilk_${'0'.repeat(64)}`)).toBe(401)
   }
   const inPath = async (token: string) =>

@@ -1,5 +1,7 @@
+import { once } from 'node:events'
 import type { Page } from 'playwright-core'
 import { type Address, getAddress } from 'viem'
+import { privateKeyToAccount } from 'viem/accounts'
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest'
 import { stringify } from '../../../orchestrator/base/index.ts'
 import { observe } from '../../../orchestrator/gate/index.ts'
@@ -29,10 +31,13 @@ import {
   textOf,
   useBrowser,
 } from '../../support/console.ts'
+import { runCli, spawnCli } from '../../support/cli.ts'
+import { startDevCli } from '../../support/dev.ts'
+import { examplesOf } from '../../support/examples.ts'
 import { closeRigs, setUpRig } from '../../support/executors.ts'
 import { LONG } from '../../support/long.ts'
-import { HAS_POSTGRES, startPostgres } from '../../support/postgres.ts'
-import { type SetUp, setUpWorkspace, transfer, useChain } from '../../support/workspace.ts'
+import { freePort, HAS_POSTGRES, startPostgres } from '../../support/postgres.ts'
+import { type SetUp, setUpWorkspace, tempDir, transfer, useChain } from '../../support/workspace.ts'
 import { whilePaused } from './support.ts'
 
 const chain = await useChain()
@@ -310,6 +315,27 @@ describe.skipIf(!chromiumPath)('deciding in the console', LONG, () => {
     await start(next.workspace, { port: Number(new URL(server.url).port) })
     await looksRight(page, 'replaced', 'now holds another trail', 'the second wallet', 'Hash chain intact')
     expect(await textOf(page)).not.toMatch(/7 USDC|forged|broken/)
+  })
+
+  it("follows its guide, from `dev` to a payment that is approved with the printed key", async () => {
+    const dir = tempDir()
+    const dev = await startDevCli([], { dir })
+    onTestFinished(async () => void (await dev.stop()))
+    const port = String(await freePort())
+    const example = String(examplesOf('guides/console', 'sh')[0]).replace('8787', port)
+    const [sending = [], serving = []] = example.split('\n').map((line) => line.split(' ').slice(1))
+    expect((await runCli(sending, { dir })).stdout).toMatch(/^HELD/)
+    const server = spawnCli(serving, { dir })
+    onTestFinished(() => void server.kill())
+    server.stderr.resume()
+    await once(server.stdout, 'data')
+    const { token = '', key = '0x' } = dev.approver ?? {}
+    const page = await open(consoleLink(`http://127.0.0.1:${port}`, token))
+    await addWallet(page, 'Fox', privateKeyToAccount(key))
+    await page.getByRole('link', { name: 'Review' }).click()
+    await press(page, 'Approve…')
+    await press(page, 'Sign with Fox')
+    await says(article(page), /^executed /, 'USDC.transfer(vendor, 90 USDC)')
   })
 
   it.skipIf(!HAS_POSTGRES)('approves on one PostgreSQL replica, and shows it on another', async () => {

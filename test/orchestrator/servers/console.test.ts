@@ -416,8 +416,9 @@ describe.skipIf(!chromiumPath)('the console in Chromium', LONG, () => {
       cut: [cut, /This file is cut short: it was made with \d+ entries/],
       recounted: [recounted, 'This file is cut short: it lacks the entry'],
       quoted: [whole.replace('class="lines">["', '$&"'), /^This file is damaged/],
-      misshapen: [whole.replace('"budgets":[', '"budgets":7,"was":['), /^This file is damaged/],
+      misshapen: [whole.replace('"balances":[', '"balances":7,"was":['), /^This file is damaged/],
       halved: [whole.slice(0, whole.length / 2), /^This file is damaged/],
+      unfinished: [whole.slice(0, -500), /^This file is damaged/],
       headed: [whole.slice(0, 2_000), /^This file is damaged/],
     } as const
     for (const [name, [content, shown]] of Object.entries(cases)) {
