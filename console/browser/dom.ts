@@ -7,9 +7,9 @@ export type Child = Node | string | false | undefined | Child[]
 
 type Attributes = Record<string, string | number | false | undefined>
 
-/** An amount with its unit. One too long for a phone's line is left to wrap. */
+/** A date, or an amount with its unit. One too long for a phone's line is left to wrap. */
 const FIGURE =
-  /(?<![\w.,:#…-])(\d[\d,]{0,14}(?:\.\d{1,18})?…? [A-Za-z]{0,4}[A-Z]{2,6}|\d[\d,]{0,14}\.\d{1,18})(?!\w)/
+  /(?<![\w.,:#…-])(\d{4}-\d\d-\d\d|\d[\d,]{0,14}(?:\.\d{1,18})?…? [A-Za-z]{0,4}[A-Z]{2,6}|\d[\d,]{0,14}\.\d{1,18})(?!\w)/
 /** Elements whose text stays one node. */
 const VERBATIM = ['code', 'option', 'pre', 'time']
 

@@ -2,7 +2,7 @@ import { type Child, h } from './dom.ts'
 import type { Item } from './listing.ts'
 import { identityOf, type Model } from './model.ts'
 import { type Tone, toneOf } from './summary.ts'
-import { clock, shorten, text } from './values.ts'
+import { clock, shorten, text, withClocks } from './values.ts'
 
 /** The most items drawn of a list whose length the trail decides. */
 export const MAX_LISTED = 100
@@ -72,9 +72,9 @@ export function transaction(model: Model, hash: unknown): Child {
   return h('a', { href: `${explorer}/tx/${text(hash)}`, target: '_blank', rel: 'noreferrer' }, code(hash))
 }
 
-/** One of Interlock's sentences, with what it puts in backticks set as code. */
+/** One of Interlock's sentences, with what it puts in backticks set as code, and its times as the page writes them. */
 export function prose(words: unknown): Child {
-  const parts = text(words).split(/`([^`]+)`/)
+  const parts = withClocks(text(words)).split(/`([^`]+)`/)
   return text(words) && parts.map((part, index) => (index % 2 === 1 ? code(part) : part))
 }
 

@@ -74,7 +74,7 @@ function provenance({ facts, isExport }: Model): Child {
   const block = facts.status?.block
   if (isExport)
     return prose(
-      `Exported at ${when}${block ? `, block ${block}` : ''}. Only the hashes are checked here. The figures from the chain, the anchors and where the trail ends are the exporter's word, which \`interlock audit verify\` does not take.`,
+      `Exported at ${when}${block ? `, block ${block}` : ''}. Only the hashes are checked here. The figures from the chain, the anchors and where the trail ends are the exporter's word. \`interlock audit verify\` asks the chain itself.`,
     )
   return block
     ? `Chain facts were read at block ${block}, ${when}.`

@@ -76,7 +76,7 @@ export function createTimeline(model: Model): Timeline {
     h('i', 'plain'),
     'not anchored',
     h('i', 'bad'),
-    'from the break on',
+    'unsound',
   )
   const browse = h(
     'div',

@@ -71,6 +71,11 @@ export function clock(milliseconds: number): string {
   return date.getUTCFullYear() < 10_000 ? date.toISOString().slice(0, 19).replace('T', ' ') : 'unknown time'
 }
 
+/** Text with each ISO 8601 time in it written as `clock` does. */
+export function withClocks(words: string): string {
+  return words.replace(/\b(\d{4}-\d\d-\d\d)T(\d\d:\d\d:\d\d)(\.\d+)?Z/g, '$1 $2 UTC')
+}
+
 /** A part of a whole in percent, for drawing only. */
 export function percent(part: bigint, whole: bigint): number {
   if (part >= whole) return part > 0n ? 100 : 0

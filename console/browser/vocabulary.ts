@@ -1,4 +1,4 @@
-import { formatUnits } from 'viem'
+import { formatUnits, getAddress, isAddress } from 'viem'
 import { NATIVE } from '../../orchestrator/model/intent/assets.ts'
 import type { ShowAmount } from './summary.ts'
 import { type Fields, fields, parseLoosely, shorten, text, units } from './values.ts'
@@ -43,7 +43,8 @@ export function createVocabulary(): Vocabulary {
     nameOf: (address) => tokens.get(keyOf(address))?.name ?? parties.get(keyOf(address)) ?? text(address),
     party(address) {
       const name = parties.get(keyOf(address))
-      return name ? `${name} (${shorten(text(address))})` : text(address)
+      const spelled = isAddress(keyOf(address)) ? getAddress(keyOf(address)) : text(address)
+      return name ? `${name} (${shorten(spelled)})` : spelled
     },
     namesAt: (pattern) =>
       [...parties, ...[...tokens].map(([address, { name }]) => [address, name] as const)].flatMap(

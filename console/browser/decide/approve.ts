@@ -12,7 +12,7 @@ import { demandsOf } from '../hold.ts'
 import { actionHref } from '../listing.ts'
 import { aside, code, facts, notice, prose } from '../parts.ts'
 import { payloadOf } from '../row.ts'
-import { type Fields, items } from '../values.ts'
+import { type Fields, items, shorten } from '../values.ts'
 import type { Sheet } from './sheet.ts'
 import { accountsOf, discoverWallets, signWith, switchTo, type Wallet } from './wallets.ts'
 
@@ -29,8 +29,8 @@ async function readRequest({ ask }: Sheet, id: string, hold: Hold): Promise<Appr
   return request
 }
 
-/** All that is signed, in the words that `interlock approve` uses. */
-function requestView(request: ApprovalRequest): Child {
+/** All that is signed, in the words that `interlock approve` uses, and who must sign it. */
+function requestView(request: ApprovalRequest, demands: Child): Child {
   const { action, intent, effect, worstCase, wallet, expires } = describeRequest(request)
   const sections = intent.filter(([, lines]) => lines.length > 0)
   return [
@@ -39,7 +39,8 @@ function requestView(request: ApprovalRequest): Child {
       'Would now': phrases(effect),
       'At worst': h('div', 'worst', phrases(worstCase)),
       Wallet: wallet,
-      Expires: expires.replace('T', ' ').replace('Z', ' UTC'),
+      Expires: prose(expires),
+      Needs: demands,
     }),
     sections.map(([label, lines]) =>
       h(
@@ -50,7 +51,7 @@ function requestView(request: ApprovalRequest): Child {
       ),
     ),
     aside(
-      'This browser hashed the above again. Your wallet must show this intentHash: ',
+      'This browser hashed the action again. Your wallet must show this intentHash: ',
       code(request.message.intentHash),
     ),
   ]
@@ -71,7 +72,7 @@ function chooseAccount({ model }: Sheet, wallet: Wallet, accounts: string[], hol
     : 'is not an approver that this needs'
   const others = [...new Set(wanted.map(party))].join(' or ')
   throw new Error(
-    `The account ${party(first)} ${fault}. In ${wallet.name}, connect ${others || 'another'} to this page, and try again`,
+    `The account ${shorten(party(first))} ${fault}. In ${wallet.name}, connect ${others || 'another'} to this page, and try again`,
   )
 }
 
@@ -103,7 +104,7 @@ export function askToApprove(sheet: Sheet, id: string): void {
     if (!hold) throw new Error('This action is not held')
     say('Reading the request…')
     const request = await readRequest(sheet, id, hold)
-    const content = [requestView(request), facts({ Needs: demandsOf(sheet.model, hold) })]
+    const content = requestView(request, demandsOf(sheet.model, hold))
     const none = notice(
       'wait',
       'This browser has no wallet.',

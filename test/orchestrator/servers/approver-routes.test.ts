@@ -16,7 +16,12 @@ async function setUp() {
   const [usdc, boss] = [await chain.deploy('UsdcLikeToken'), await chain.newAccount()]
   const approval = { approvers: ['boss'], expiresAfter: '3h' }
   const bounded = [{ kind: 'send', asset: 'USDC', max: '30 USDC', to: 'clerk' }]
-  const pay = (to: string) => ({ name: to, to: ['USDC'], function: 'transfer(address,uint256)', args: { 0: { in: [to] }, 1: 'any' } })
+  const pay = (to: string) => ({
+    name: to,
+    to: ['USDC'],
+    function: 'transfer(address,uint256)',
+    args: { 0: { in: [to] }, 1: 'any' },
+  })
   const w = await setUpServed(chain, {
     policy: {
       tokens: { USDC: { address: usdc, decimals: 6 } },
@@ -95,11 +100,18 @@ it('an approved action says which cap it waits for and until when, records that 
 it("an approver's token rejects from another machine, and approves nothing without a signature", async () => {
   const { w, token } = await setUp()
   const { id } = await w.send({ to: 'vendor', value: '0.1 ETH' })
-  for (const body of [{}, { signature: '0x' }]) expect((await ask(`${w.url}/approvals/${id}`, token, body)).ok).toBe(false)
+  for (const body of [{}, { signature: '0x' }])
+    expect((await ask(`${w.url}/approvals/${id}`, token, body)).ok).toBe(false)
   expect((await ask(`${w.url}/approvals/${id}/reject`, token)).status).toBe(405)
   const reject = () =>
-    runCli(['reject', id, '--url', w.url, '--reason', 'not ours'], { dir: tempDir(), env: { INTERLOCK_TOKEN: token } })
-  expect(await reject()).toMatchObject({ code: 0, stdout: expect.stringContaining('Rejected: 0.1 ETH to vendor') })
+    runCli(['reject', id, '--url', w.url, '--reason', 'not ours'], {
+      dir: tempDir(),
+      env: { INTERLOCK_TOKEN: token },
+    })
+  expect(await reject()).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining('Rejected: 0.1 ETH to vendor'),
+  })
   expect(await w.decision(id)).toMatchObject({ code: 'REJECTED', reason: 'a person rejected it: not ours' })
   expect((await reject()).stderr).toContain('is not waiting for approval')
 })
@@ -107,7 +119,8 @@ it("an approver's token rejects from another machine, and approves nothing witho
 it("an approver's token freezes, and spends the guardian's gas once however often it asks", async () => {
   const { w, token } = await setUp()
   const freeze = (body: object) => ask(`${w.url}/freeze`, token, body)
-  for (const body of [{}, { reason: ' ' }, { reason: 'x'.repeat(301) }]) expect((await freeze(body)).status).toBe(400)
+  for (const body of [{}, { reason: ' ' }, { reason: 'x'.repeat(301) }])
+    expect((await freeze(body)).status).toBe(400)
   expect((await w.status()).frozen).toBe(false)
   const nonce = await chain.nonce(w.guardian.address)
   for (const answer of await Promise.all([1, 2, 3].map(() => freeze({ reason: 'a drill' }))))

@@ -19,6 +19,7 @@ import { openWorkspace, type Workspace } from '../../../orchestrator/workspace/i
 import { startProxy } from '../../../sandbox/provider/proxy.ts'
 import { chromiumPath } from '../../support/browser.ts'
 import type { TestAccount } from '../../support/chain.ts'
+import { runCli, spawnCli } from '../../support/cli.ts'
 import {
   addWallet,
   card,
@@ -31,7 +32,6 @@ import {
   textOf,
   useBrowser,
 } from '../../support/console.ts'
-import { runCli, spawnCli } from '../../support/cli.ts'
 import { startDevCli } from '../../support/dev.ts'
 import { examplesOf } from '../../support/examples.ts'
 import { closeRigs, setUpRig } from '../../support/executors.ts'
@@ -317,7 +317,7 @@ describe.skipIf(!chromiumPath)('deciding in the console', LONG, () => {
     expect(await textOf(page)).not.toMatch(/7 USDC|forged|broken/)
   })
 
-  it("follows its guide, from `dev` to a payment that is approved with the printed key", async () => {
+  it('follows its guide, from `dev` to a payment that is approved with the printed key', async () => {
     const dir = tempDir()
     const dev = await startDevCli([], { dir })
     onTestFinished(async () => void (await dev.stop()))

@@ -10,7 +10,10 @@ function fold(drafts: Draft[]) {
 
 it('the chart counts a renewed x402 payment once, and at what it really took', () => {
   const claim = { outflows: [{ token: 'usdc', amount: '50' }] }
-  const issued = (id: string) => ({ type: 'signature', payload: { event: 'issued', id, claim, uses: [{ deadline: '9' }] } })
+  const issued = (id: string) => ({
+    type: 'signature',
+    payload: { event: 'issued', id, claim, uses: [{ deadline: '9' }] },
+  })
   const { outflow, actions } = fold([
     issued('old'),
     { type: 'signature', payload: { event: 'expired', id: 'old' } },
@@ -27,7 +30,9 @@ it('the chart counts a renewed x402 payment once, and at what it really took', (
 })
 
 it('a repeated entry turns no action back', () => {
-  const lines = chained(['held', 'executed'].map((status) => ({ type: 'decision', payload: { id: 'a', status } })))
+  const lines = chained(
+    ['held', 'executed'].map((status) => ({ type: 'decision', payload: { id: 'a', status } })),
+  )
   const trail = createTrail()
   for (const line of [...lines, ...lines.slice(0, 1)]) trail.add(line)
   expect([trail.firstBroken?.index, trail.actions.byId.get('a')?.phase]).toEqual([2, 'ended'])
@@ -43,6 +48,12 @@ it.each([
     type: 'watch',
     payload: { event, level, details: { [key]: about } },
   })
-  const before = [watch(begins, 'alert', 'one'), watch(ends, 'info', 'other'), { type: 'freeze', payload: { event: 'cleared' } }]
-  expect([before, [...before, watch(ends, 'info', 'one')]].map((all) => fold(all).alerts.open.size)).toEqual([1, 0])
+  const before = [
+    watch(begins, 'alert', 'one'),
+    watch(ends, 'info', 'other'),
+    { type: 'freeze', payload: { event: 'cleared' } },
+  ]
+  expect([before, [...before, watch(ends, 'info', 'one')]].map((all) => fold(all).alerts.open.size)).toEqual([
+    1, 0,
+  ])
 })

@@ -63,7 +63,15 @@ test('one process serves two wallets, each behind its token, watches them, and d
   expect(await metrics(tokens[0])).not.toContain(wallets[1].wallet.address)
   const statusOf = async (path: string) => (await fetch(url + path)).status
   for (const path of ['/', '/healthz', '/readyz']) expect(await statusOf(path)).toBe(200)
-  for (const path of ['/rpc', '/mcp', '/metrics', '/approvals/1', '/approvals/1/reject', '/freeze', '/console/facts'])
+  for (const path of [
+    '/rpc',
+    '/mcp',
+    '/metrics',
+    '/approvals/1',
+    '/approvals/1/reject',
+    '/freeze',
+    '/console/facts',
+  ])
     expect(await statusOf(path)).toBe(401)
 
   const ended = once(child, 'close')

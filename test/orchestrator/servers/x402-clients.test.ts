@@ -7,7 +7,7 @@ import { wrapFetchWithPayment, x402Client } from '@x402/fetch'
 import { type Address, toHex } from 'viem'
 import { afterAll, describe, expect, it, onTestFinished } from 'vitest'
 import { createRpc } from '../../../orchestrator/chain/index.ts'
-import { intentLines } from '../../../orchestrator/cli/views/intent.ts'
+import { approvalLines } from '../../../orchestrator/cli/views/approval.ts'
 import { type Interlock, interlockAccount } from '../../../orchestrator/index.ts'
 import { PERMIT2, X402_SPENDERS } from '../../../orchestrator/model/index.ts'
 import { reconcile } from '../../../orchestrator/monitor/index.ts'
@@ -280,7 +280,7 @@ describe('a held payment', () => {
     const { id } = (await pay()).decision
     expect((await pay()).decision).toMatchObject({ id, status: 'held' })
     const { request } = await approvalRequest(w.gate, id)
-    expect(intentLines(request.intent, []).join()).toContain("its caller's next try")
+    expect(approvalLines(request).join()).toContain("its caller's next try")
     await agree(id)
     const { decision, json } = await agent.call('get_decision', { id })
     expect([decision.signature, json.outcome]).toEqual([
