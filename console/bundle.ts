@@ -21,13 +21,16 @@ export async function bundleConsole(plugins: Rolldown.Plugin[] = []): Promise<Bu
     treeshake: { moduleSideEffects: (id) => id.endsWith('no-eval.ts') },
     transform: { inject: { Buffer: [shims, 'Buffer'] } },
     checks: { pluginTimings: false },
-    output: { format: 'iife', minify: true },
+    output: { format: 'esm', minify: true },
     write: false,
   })
   const [{ code }] = output
   if (/["'`]node:/.test(code))
     throw new Error("the console's script needs a module of Node, which browsers lack")
   if (/<\/script|<!--/i.test(code)) throw new Error("the console's script would end its own element")
+  // It must run before the rest of the page has loaded, which a module cannot. Rolldown's own `iife` leaves some
+  // of viem's modules uninitialized.
+  const script = `(()=>{"use strict";${code}})()`
   // An HTML parser drops carriage returns, and the policy's hash must be of what is left.
-  return { script: code, style: (await readFile(source('style.css'), 'utf8')).replaceAll('\r', '') }
+  return { script, style: (await readFile(source('style.css'), 'utf8')).replaceAll('\r', '') }
 }

@@ -27,7 +27,7 @@ async function setUp() {
       tokens: { USDC: { address: usdc, decimals: 6 } },
       addresses: { vendor: chain.newAddress(), clerk: chain.newAddress(), boss: boss.address },
       rules: [
-        { name: 'ether', to: ['vendor'], maxValue: '1 ETH', approval },
+        { name: 'pay-eth', to: ['vendor'], maxValue: '1 ETH', approval },
         { ...pay('vendor'), approval },
         { ...pay('clerk'), approval, expect: bounded },
       ],
