@@ -15,7 +15,7 @@ import {
 } from '../../../orchestrator/owner/index.ts'
 import { consoleLink, serve } from '../../../orchestrator/servers/index.ts'
 import type { ServeOptions } from '../../../orchestrator/servers/serve.ts'
-import { openWorkspace, type Workspace } from '../../../orchestrator/workspace/index.ts'
+import { interlockOf, openWorkspace, type Workspace } from '../../../orchestrator/workspace/index.ts'
 import { startProxy } from '../../../sandbox/provider/proxy.ts'
 import { chromiumPath } from '../../support/browser.ts'
 import type { TestAccount } from '../../support/chain.ts'
@@ -38,6 +38,7 @@ import { closeRigs, setUpRig } from '../../support/executors.ts'
 import { LONG } from '../../support/long.ts'
 import { freePort, HAS_POSTGRES, startPostgres } from '../../support/postgres.ts'
 import { type SetUp, setUpWorkspace, tempDir, transfer, useChain } from '../../support/workspace.ts'
+import { inSeconds, payment } from '../../support/signatures.ts'
 import { whilePaused } from './support.ts'
 
 const chain = await useChain()
@@ -175,6 +176,30 @@ describe.skipIf(!chromiumPath)('deciding in the console', LONG, () => {
     await go(page, 'Timeline')
     await page.getByRole('searchbox').fill('90 USDC')
     await expect.poll(() => rows(page).locator('.badge').allInnerTexts()).toEqual(['executed'])
+  })
+
+  it("approves an agent's x402 payment, follows it to its next try, and shows that agent's budget", async () => {
+    const { policy } = rules()
+    const terms = { token: 'USDC', to: ['vendor'], max: '5 USDC', maxLifetime: '1d' }
+    const x402 = { name: 'pay', sign: 'payment', ...terms, approval: { approvers: ['ann'] } }
+    const cap = { asset: 'USDC', max: '8 USDC', window: '24h', agent: 'buyer', perRecipient: true }
+    const { w, link } = await setUp({}, { policy: { ...policy, rules: [x402] }, invariants: { outflows: [cap] } })
+    const message = { from: w.wallet.address, to: vendor, value: 2_000_000n, validBefore: inSeconds(7_200) }
+    const tryIt = () => interlockOf(w.workspace, 'buyer').send({ typedData: payment(usdc, message) })
+    await tryIt()
+    const page = await open(link)
+    await addWallet(page, 'Fox', ann.account)
+    await go(page, 'Pending')
+    await press(page, 'Approve…')
+    await looksRight(page, 'x402', 'for agent buyer', 'value: 2000000', "its caller's next try")
+    await press(page, 'Sign with Fox')
+    await says(article(page), /^signed /)
+    const renewed = await tryIt()
+    await says(article(page), /^renewed /)
+    await page.getByRole('link', { name: 'Show the try that took its approval' }).click()
+    await says(article(page), `signed Action ${renewed.id}`, 'Approved by ann')
+    await go(page, 'Overview')
+    await looksRight(page, 'agent', 'Pending 1', 'agent buyer · ', 'Authorized 2 USDC', 'USDC outflow to vendor by agent "buyer" in 24h 2 USDC')
   })
 
   it('offers no signature of a request that is not the action in the trail', async () => {
