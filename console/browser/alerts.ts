@@ -8,9 +8,10 @@ export type Alerts = { open: Map<Row, string>; take(row: Row, payload: Fields): 
 const ACKNOWLEDGED = 'acknowledged'
 
 /** The condition that an event begins or ends. */
-function subjectOf(event: string, { duty, at, token, spender, via }: Fields): string {
-  if (event === 'problem' || event === 'recovered') return `duty ${text(duty)}`
-  if (event.startsWith('health-')) return `health ${text(at)}`
+function subjectOf(event: string, { duty, destination, key, at, token, spender, via }: Fields): string {
+  if (event === 'problem' || event === 'recovered') return `duty ${text(duty ?? destination)}`
+  const [, gauge] = /^(\w+)-(low|restored)$/.exec(event) ?? []
+  if (gauge) return `${gauge} ${text(key ?? at)}`
   if (token && (event === 'revoke-failed' || event === 'revoked'))
     return `grant ${[token, spender, via].map(text)}`
   const isAboutFlag = event === 'cleared' || event === 'revoke-failed' || event.endsWith('-changed')

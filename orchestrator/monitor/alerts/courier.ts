@@ -49,8 +49,12 @@ async function settle(tx: Tx, name: DestinationName, { seq }: Entry, outcome: Ou
   const quiet = { from: now, until: now + Math.min(pauseMs, LONGEST_PAUSE_MS) }
   // A failure fixes a new destination's place too, or its backlog would age out while it is down.
   await advance(tx, name, problem ? seq - 1 : seq)
-  if (!problem) return deliveryOf(name).save(tx, { quiet })
   const { since = new Date(now).toISOString(), tries = 0 } = (await deliveryOf(name).read(tx))?.failure ?? {}
+  if (!problem && tries >= TRIES_BEFORE_ALERT) {
+    const message = `can deliver events to ${name} again`
+    await recordEvents(tx, [{ event: 'recovered', level: 'info', message, details: { destination: name } }])
+  }
+  if (!problem) return deliveryOf(name).save(tx, { quiet })
   await deliveryOf(name).save(tx, { quiet, failure: { problem, since, at: now, tries: tries + 1 } })
   if (tries + 1 !== TRIES_BEFORE_ALERT) return
   const message = `could not deliver events: ${problem}`

@@ -37,8 +37,8 @@ import { examplesOf } from '../../support/examples.ts'
 import { closeRigs, setUpRig } from '../../support/executors.ts'
 import { LONG } from '../../support/long.ts'
 import { freePort, HAS_POSTGRES, startPostgres } from '../../support/postgres.ts'
-import { type SetUp, setUpWorkspace, tempDir, transfer, useChain } from '../../support/workspace.ts'
 import { inSeconds, payment } from '../../support/signatures.ts'
+import { type SetUp, setUpWorkspace, tempDir, transfer, useChain } from '../../support/workspace.ts'
 import { whilePaused } from './support.ts'
 
 const chain = await useChain()
@@ -183,7 +183,10 @@ describe.skipIf(!chromiumPath)('deciding in the console', LONG, () => {
     const terms = { token: 'USDC', to: ['vendor'], max: '5 USDC', maxLifetime: '1d' }
     const x402 = { name: 'pay', sign: 'payment', ...terms, approval: { approvers: ['ann'] } }
     const cap = { asset: 'USDC', max: '8 USDC', window: '24h', agent: 'buyer', perRecipient: true }
-    const { w, link } = await setUp({}, { policy: { ...policy, rules: [x402] }, invariants: { outflows: [cap] } })
+    const { w, link } = await setUp(
+      {},
+      { policy: { ...policy, rules: [x402] }, invariants: { outflows: [cap] } },
+    )
     const message = { from: w.wallet.address, to: vendor, value: 2_000_000n, validBefore: inSeconds(7_200) }
     const tryIt = () => interlockOf(w.workspace, 'buyer').send({ typedData: payment(usdc, message) })
     await tryIt()
@@ -199,7 +202,14 @@ describe.skipIf(!chromiumPath)('deciding in the console', LONG, () => {
     await page.getByRole('link', { name: 'Show the try that took its approval' }).click()
     await says(article(page), `signed Action ${renewed.id}`, 'Approved by ann')
     await go(page, 'Overview')
-    await looksRight(page, 'agent', 'Pending 1', 'agent buyer · ', 'Authorized 2 USDC', 'USDC outflow to vendor by agent "buyer" in 24h 2 USDC')
+    await looksRight(
+      page,
+      'agent',
+      'Pending 1',
+      'agent buyer · ',
+      'Authorized 2 USDC',
+      'USDC outflow to vendor by agent "buyer" in 24h 2 USDC',
+    )
   })
 
   it('offers no signature of a request that is not the action in the trail', async () => {

@@ -40,6 +40,8 @@ it('a repeated entry turns no action back', () => {
 
 it.each([
   ['problem', 'recovered', 'duty'],
+  ['problem', 'recovered', 'destination'],
+  ['budget-low', 'budget-restored', 'key'],
   ['health-low', 'health-restored', 'at'],
   ['revoke-failed', 'revoked', 'token'],
   ['code-changed', 'cleared', 'spender'],

@@ -419,7 +419,7 @@ describe.skipIf(!chromiumPath)('the console in Chromium', LONG, () => {
       misshapen: [whole.replace('"balances":[', '"balances":7,"was":['), /^This file is damaged/],
       halved: [whole.slice(0, whole.length / 2), /^This file is damaged/],
       unfinished: [whole.slice(0, -500), /^This file is damaged/],
-      headed: [whole.slice(0, 2_000), /^This file is damaged/],
+      headed: [whole.slice(0, whole.indexOf('<style>')), /^This file is damaged/],
     } as const
     for (const [name, [content, shown]] of Object.entries(cases)) {
       writeFileSync(file, content)
