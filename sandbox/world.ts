@@ -70,7 +70,7 @@ export function sandboxPolicy(
 export const API: Address = '0x5000000000000000000000000000000000000005'
 
 /** Whom the sandbox pays only once a person has approved. */
-export const VENDOR: Address = '0x6000000000000000000000000000000000000006'
+const VENDOR: Address = '0x6000000000000000000000000000000000000006'
 
 /** The sandbox's rules, those that it takes to pay the sample API in every form, and one that an `approver` decides. */
 export function devPolicy(approver?: Address): PolicyFiles {

@@ -226,7 +226,7 @@ const CLIENTS: Mutant[] = [
   {
     name: 'clients-role',
     file: 'orchestrator/servers/http.ts',
-    remove: 'found.role === route.named?.role',
+    remove: 'route.named?.roles.includes(found.role)',
     put: 'true',
     caughtBy: served('callers', 'each role reaches its own routes'),
   },

@@ -338,6 +338,20 @@ describe.skipIf(!chromiumPath)('deciding in the console', LONG, () => {
     await says(page, /Findings 0x.* live /, 'No alert needs you', 'can read the chain again', 'past alert')
   })
 
+  it('clears the badge of a watcher that ran through the outage', async () => {
+    const node = await startProxy(chain.url)
+    onTestFinished(node.close)
+    const config = { rpcUrl: node.url, watch: { pollSeconds: 0.3 } }
+    const { w, link } = await setUp({}, { config }, { watch: true })
+    await w.lands(pay(5))
+    const page = await open(link)
+    await says(page, / live /)
+    node.faults.outage = true
+    await says(page, /Findings \d /)
+    node.faults.outage = false
+    await says(page, /Findings 0x.* live /)
+  })
+
   it('starts again when the server comes back with another trail', async () => {
     const env = { INTERLOCK_TOKEN: 'one-token-for-both-of-the-servers' }
     const { w, server } = await setUp({}, { env })
