@@ -572,6 +572,10 @@ const ALERTS: Mutant[] = (
     ['replicas', 'courier', 'isAlive(delivery.holder) || ', '', 'delivery', 'once across replicas'],
     ['pause', 'courier', 'Date.now() < until && ', 'false && ', 'delivery', 'as long as each service asks'],
     ['loop', 'refusals', 'told && !hasNewCode', 'false', 'raising', 'a loop of refusals'],
+    ['flapping', 'alert', 'if (details.repeat) return undefined', '', 'raising', 'comes and goes'],
+    ['place', 'courier', '.read)) === undefined)', '.read)) === null)', 'delivery', 'has had nothing yet'],
+    ['page', 'chat', "answer.text.trimStart().startsWith('<')", 'false', 'delivery', 'to a web page'],
+    ['idle', 'alerts', 'IDLE_FACTOR * readingMs', 'readingMs', 'raising', 'every five minutes'],
     ['repeat', 'shortages', '!isLow || marks[key]', '!isLow', 'raising', 'at 80%'],
   ] as const
 ).map(([name, file, remove, put, testFile, test]) => ({

@@ -21,7 +21,7 @@ export type News = { title: string; lines: (string | undefined)[]; id?: string }
 /** The types of entry that can be news. */
 export const NEWS_TYPES: readonly EntryType[] = ['decision', 'freeze', 'reconciliation', 'watch']
 
-const LINE_LENGTH = 300
+const LINE_LENGTH = 500
 const LISTED_FINDINGS = 3
 
 /** The `info` events that are news too. */
@@ -54,6 +54,7 @@ const decisionSchema = PAYLOADS.decision.pick({
   reason: true,
   approval: true,
   charges: true,
+  warnings: true,
 })
 const findingsSchema = z.array(z.object({ class: z.string(), reason: z.string(), acknowledged: z.boolean() }))
 
@@ -61,10 +62,12 @@ const textOf = (value: unknown): string | undefined => (typeof value === 'string
 const minuteOf = (time: Date): string => `${time.toJSON()?.slice(0, 16).replace('T', ' ')} UTC`
 
 async function decisionNews(gate: Gate, payload: unknown): Promise<News | undefined> {
-  const { id, status, agent, url, summary, reason, approval, charges } = decisionSchema.parse(payload)
+  const { id, status, agent, url, summary, reason, approval, charges, warnings } =
+    decisionSchema.parse(payload)
   const lines = [summary, url && `For ${url}`, agent && `Asked by ${agent}`, reason && `Why: ${reason}`]
-  // Of a bundle's entries, only the one that concludes it has charges.
-  if (status === 'partial' && charges) return { title: 'A bundle stopped part way', lines, id }
+  // Of a bundle's entries, only the one that concludes it has charges. Its warnings say if an allowance still stands.
+  if (status === 'partial' && charges)
+    return { title: 'A bundle stopped part way', lines: [...lines, ...warnings], id }
   if (status !== 'held' || approval?.approvedBy.length !== 0) return undefined
   // A destination that was down must not ask for what has been decided since.
   const action = await gate.ledger.read((db) => findAction(db, id))
@@ -99,6 +102,9 @@ function watchNews(payload: unknown): News | undefined {
     const problem = textOf(details.problem)
     return problem ? { title: 'The freeze is not on chain', lines: [problem] } : undefined
   }
+  if (details.repeat) return undefined
+  if (event === 'repeated')
+    return { title: `${ALERT_TITLES[String(details.event)]}, again`, lines: [message] }
   const title = level === 'alert' ? (ALERT_TITLES[event] ?? `A finding: ${event}`) : INFO_TITLES[event]
   if (!title) return undefined
   const hash = textOf(details.hash)

@@ -12,10 +12,13 @@ import { deliver } from './courier.ts'
 import type { Destination, DestinationName } from './destination.ts'
 import { READING_MS, takeReading } from './levels.ts'
 import { raiseRefusals } from './refusals.ts'
+import { raiseRepeats } from './repeats.ts'
 import { raiseBudgets, raiseGas } from './shortages.ts'
 
 /** The chain is read once in this many polls, and so are the budgets while the trail has no news. */
 const SLOW_POLLS = READING_MS / 1000 / POLL_SECONDS
+/** While the trail has no news, no gas is being spent, and a reading serves this many times as long. */
+const IDLE_FACTOR = 5
 /** The pause after a failure doubles, up to this many polls. */
 const LONGEST_BACKOFF_POLLS = 30
 /** These answers say that the URL or token is wrong. Discord bars a client that keeps trying one. */
@@ -37,6 +40,8 @@ export type AlertListeners = {
 /** Does one turn of some work, and gives its problem if it has one. */
 type Duty = () => Promise<string | undefined>
 
+type Raiser = [what: string, raise: () => Promise<WatchEvent[]>]
+
 function courierDuty(
   gate: Gate,
   destination: Destination,
@@ -57,12 +62,12 @@ function courierDuty(
   }
 }
 
-/** What turns refusals and shortages into events. With nobody to tell, the node is not asked and no refusal is counted. */
-function raisers(
-  gate: Gate,
-  { destinations, pollSeconds = POLL_SECONDS }: AlertSettings,
-  gathers: boolean,
-): [what: string, raise: () => Promise<WatchEvent[]>][] {
+/** A poll reads only the store, so a watcher that is slowed to spare its node does not slow the alerts. */
+const pollSecondsOf = ({ pollSeconds = POLL_SECONDS }: AlertSettings): number =>
+  Math.min(pollSeconds, POLL_SECONDS)
+
+/** What turns refusals, repeats and shortages into events. With nobody to tell, the node is not asked and no refusal is counted. */
+export function raisers(gate: Gate, settings: AlertSettings, gathers: boolean): Raiser[] {
   let last: { seq?: number; polls: number } = { polls: SLOW_POLLS }
   async function budgets(): Promise<WatchEvent[]> {
     const seq = (await gate.ledger.read(trailHead))?.seq
@@ -70,18 +75,24 @@ function raisers(
     last = { seq, polls: 0 }
     return raiseBudgets(gate)
   }
-  let judgedAt: number | undefined
+  const readingMs = SLOW_POLLS * pollSecondsOf(settings) * 1000
+  let judged: { at: number; seq?: number } | undefined
   async function gas(): Promise<WatchEvent[]> {
-    const reading = await takeReading(gate, SLOW_POLLS * pollSeconds * 1000)
+    const seq = (await gate.ledger.read(trailHead))?.seq
+    const reading = await takeReading(gate, seq === judged?.seq ? IDLE_FACTOR * readingMs : readingMs)
     // An old reading must not undo what another process has seen since.
-    if (reading.at === judgedAt) return []
-    judgedAt = reading.at
+    if (reading.at === judged?.at) return []
+    judged = { at: reading.at, seq }
     return raiseGas(gate, reading)
   }
-  if (destinations.length === 0) return [['read the budgets', budgets]]
+  const always: Raiser[] = [
+    ['read the budgets', budgets],
+    ['sum up the repeats', () => raiseRepeats(gate.ledger)],
+  ]
+  if (settings.destinations.length === 0) return always
   return [
     ['read what is left for gas', gas],
-    ['read the budgets', budgets],
+    ...always,
     ['count the refusals', () => raiseRefusals(gate, gathers)],
   ]
 }
@@ -109,7 +120,7 @@ export async function runAlerts(
   options: AlertSettings & AlertListeners & { serves?: boolean },
   signal: AbortSignal,
 ): Promise<void> {
-  const { destinations, consoleUrl, pollSeconds = POLL_SECONDS, onEvent, onAlert, onProblem } = options
+  const { destinations, consoleUrl, onEvent, onAlert, onProblem } = options
   if (options.serves && consoleUrl)
     await saveConsoleUrl(gate, consoleUrl).catch((error) => onProblem(messageOf(error)))
   const duties: Duty[] = [
@@ -128,7 +139,7 @@ export async function runAlerts(
   await Promise.all(
     duties.map((duty) => {
       let last: string | undefined
-      return repeatEvery(pollSeconds, signal, async () => {
+      return repeatEvery(pollSecondsOf(options), signal, async () => {
         const problem = await duty().catch(messageOf)
         if (problem && problem !== last) onProblem(problem)
         last = problem

@@ -46,6 +46,9 @@ async function say({ label, url, paceMs, format, read }: ChatService, alert: Ale
   const { status, headers } = answer
   const { isTaken, reason, pauseMs: asked = 0 } = read(answer)
   const pauseMs = Math.max(paceMs, asked, millisecondsIn(headers.get('retry-after')))
+  // A channel's own link is easily pasted for its webhook, and a site may answer anything with a page.
+  if (answer.isOk && answer.text.trimStart().startsWith('<'))
+    return { problem: `${label}'s URL gave a web page, so it is no webhook`, pauseMs }
   if (isTaken) return { pauseMs }
   const words = reason ? `: ${withoutSecrets(reason, url)}` : ''
   return { problem: `${label} answered HTTP ${status}${words}`, status, pauseMs }

@@ -47,8 +47,7 @@ async function settle(tx: Tx, name: DestinationName, { seq }: Entry, outcome: Ou
   const { problem, pauseMs = 0 } = outcome
   const now = Date.now()
   const quiet = { from: now, until: now + Math.min(pauseMs, LONGEST_PAUSE_MS) }
-  // A failure fixes a new destination's place too, or its backlog would age out while it is down.
-  await advance(tx, name, problem ? seq - 1 : seq)
+  if (!problem) await advance(tx, name, seq)
   const { since = new Date(now).toISOString(), tries = 0 } = (await deliveryOf(name).read(tx))?.failure ?? {}
   if (!problem && tries >= TRIES_BEFORE_ALERT) {
     const message = `can deliver events to ${name} again`
@@ -58,7 +57,8 @@ async function settle(tx: Tx, name: DestinationName, { seq }: Entry, outcome: Ou
   await deliveryOf(name).save(tx, { quiet, failure: { problem, since, at: now, tries: tries + 1 } })
   if (tries + 1 !== TRIES_BEFORE_ALERT) return
   const message = `could not deliver events: ${problem}`
-  await recordEvents(tx, [{ event: 'problem', level: 'alert', message, details: { destination: name } }])
+  const details = { destination: name, subject: name }
+  await recordEvents(tx, [{ event: 'problem', level: 'alert', message, details }])
 }
 
 /** Sends one entry. It gives nothing if that is not this process's to do now. */
@@ -101,6 +101,9 @@ export async function deliver(
 ): Promise<Round> {
   const { ledger } = gate
   const { name } = destination
+  // Until a new destination's place is saved it moves with the clock, and would pass what comes while nothing runs.
+  if ((await ledger.read(cursorOf(name).read)) === undefined)
+    await ledger.write(async (tx) => advance(tx, name, await readCursor(tx, name)))
   let delivered = 0
   for (let hasMore = true; hasMore; ) {
     const after = await ledger.read((db) => readCursor(db, name))

@@ -3,14 +3,12 @@ import { count, printable, stringify } from '../../base/index.ts'
 import type { Gate } from '../../gate/index.ts'
 import { defineNote, trailEvents } from '../../ledger/index.ts'
 import { PAYLOADS } from '../../model/index.ts'
-import { recordEvents, type WatchEvent } from '../watch/events.ts'
+import { REPEAT_MS, recordEvents, type WatchEvent } from '../watch/events.ts'
 import { lastOlderThan } from './backlog.ts'
 import { CHAT_INTEREST } from './chat.ts'
 
 /** A burst is told of once it has paused for this long, or has gone on for this long. */
 const GATHER = { pauseMs: 3_000, longestMs: 10_000 }
-/** More refusals with codes that have been told of wait this long. */
-const REPEAT_MS = 3_600_000
 /** A write policy makes up its own codes, of which there could be any number. */
 const MOST_CODES = 8
 const OTHER = 'other codes'

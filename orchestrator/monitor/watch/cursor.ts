@@ -90,7 +90,13 @@ function uncheckedSince(before: Unchecked[], now: Unchecked[]): Unchecked[] {
 /** Unread logs are a standing limit of the node, which `doctor` names, and no news that needs a person now. */
 function uncheckedEvent({ fromBlock, toBlock, reason }: Unchecked, { affirmedBlock }: Moment): WatchEvent {
   const level = toBlock > affirmedBlock && reason !== LOGS_UNREAD ? 'alert' : 'info'
-  return { event: 'unchecked', level, message: `blocks ${fromBlock} to ${toBlock} are unchecked: ${reason}` }
+  const message = `blocks ${fromBlock} to ${toBlock} are unchecked: ${reason}`
+  return {
+    event: 'unchecked',
+    level,
+    message,
+    ...(level === 'alert' && { details: { subject: 'unchecked' } }),
+  }
 }
 
 /** Saves the books with all that is new in them. Gives nothing if another watcher got there first. */

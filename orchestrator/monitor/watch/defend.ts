@@ -73,7 +73,8 @@ async function revoke(session: Session, { grant, why }: Due): Promise<WatchEvent
   const decision = answer instanceof InputError ? undefined : answer
   const what = describeGrant(names, grant)
   const { token, spender, via } = grant
-  const details = { token, spender, via, id: decision?.id, hash: decision?.transactions.at(-1)?.hash }
+  const hash = decision?.transactions.at(-1)?.hash
+  const details = { token, spender, via, id: decision?.id, hash, subject: grantKey(grant) }
   const readBack = await isGone(session, grant, decision).then(
     (isZero) => ({ isZero, problem: 'it landed, and zero cannot be read back' }),
     (error) => ({ isZero: false, problem: `it landed, and zero cannot be read back: ${messageOf(error)}` }),

@@ -5,6 +5,9 @@ import type { Report } from '../reconcile/report.ts'
 import type { WatchEvent } from './events.ts'
 import { createProblems } from './problems.ts'
 
+/** The duties whose failure leaves funds at risk. */
+const DEFENCES = ['freeze on chain', 'revoke']
+
 /** One look at the chain. `problems` are the duties that could not be done, and will be tried again. */
 export type Tick = {
   block?: string
@@ -54,7 +57,9 @@ export function createDuties(gate: Gate, onEvent?: (event: WatchEvent) => void):
       stumbled?.add(duty)
       if (failing.has(duty) || isFirstStumble) return undefined
       failing.add(duty)
-      const event: WatchEvent = { event: 'problem', level: 'alert', message, details: { duty } }
+      // A node's outage fails one duty after another, and that is one piece of news.
+      const subject = error instanceof RpcError && !DEFENCES.includes(duty) ? 'node' : duty
+      const event: WatchEvent = { event: 'problem', level: 'alert', message, details: { duty, subject } }
       await problems
         .begin(duty, event)
         .catch((failure) => tick.problems.push(`could not record that alert: ${messageOf(failure)}`))

@@ -17,6 +17,6 @@ export async function estimateCost({ gate, config }: Workspace): Promise<Result>
     ? `${daily(false)} once no allowance stands`
     : `${daily(true)} while an allowance stands`
   return ok(
-    `a day of watching takes about ${daily(hasSpenders)} calls (${otherwise}), and each payment about ${CALLS_PER_PAYMENT}; alerts or metrics add about ${roughly(READING_CALLS_PER_DAY)} a day`,
+    `a day of watching takes about ${daily(hasSpenders)} calls (${otherwise}), and each payment about ${CALLS_PER_PAYMENT}; alerts or metrics add up to ${roughly(READING_CALLS_PER_DAY)} a day for each process`,
   )
 }

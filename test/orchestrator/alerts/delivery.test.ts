@@ -124,6 +124,25 @@ describe('delivery', () => {
     expect([shownWith(r.discord, 'new').length, r.discord.shown.length]).toEqual([1, 1])
   })
 
+  it('to a chat that has had nothing yet loses nothing that comes while no process runs', async () => {
+    const r = await setUp()
+    vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + 3_700_000 })
+    onTestFinished(() => void vi.useRealTimers())
+    await deliver(r.w.gate, r.to('discord'))
+    await r.raise('meanwhile')
+    vi.setSystemTime(Date.now() + 3_700_000)
+    expect(await deliver(r.w.gate, r.to('discord'))).toEqual({ delivered: 1 })
+  })
+
+  it('to a web page, which answers 200 to anything, is a failure', async () => {
+    const r = await setUp()
+    await r.raise('one')
+    for (const name of CHATS) {
+      r[name].fault = () => ({ status: 200, body: '\n<!DOCTYPE html><title>Sign in</title>' })
+      expect((await deliver(r.w.gate, r.to(name))).problem).toContain('gave a web page')
+    }
+  })
+
   it('goes on beside a destination that hangs and one that fails, and tells of the failure', async () => {
     const r = await setUp()
     r.webhook.fault = () => 'silence'

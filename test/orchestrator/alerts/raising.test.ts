@@ -1,11 +1,21 @@
 import { parseEther } from 'viem'
-import { expect, it } from 'vitest'
+import { expect, it, onTestFinished, vi } from 'vitest'
+import { raisers } from '../../../orchestrator/monitor/alerts/alerts.ts'
 import { raiseRefusals } from '../../../orchestrator/monitor/alerts/refusals.ts'
+import { raiseRepeats } from '../../../orchestrator/monitor/alerts/repeats.ts'
 import { raiseBudgets, raiseGas } from '../../../orchestrator/monitor/alerts/shortages.ts'
-import { createWatcher, flushAlerts, reconcile, takeReading } from '../../../orchestrator/monitor/index.ts'
+import {
+  createWatcher,
+  flushAlerts,
+  lastReading,
+  reconcile,
+  takeReading,
+} from '../../../orchestrator/monitor/index.ts'
 import { freeze, reject } from '../../../orchestrator/owner/index.ts'
 import { alertSettings, interlockOf } from '../../../orchestrator/workspace/index.ts'
+import { startProxy } from '../../../sandbox/provider/proxy.ts'
 import { shownWith, startReceivers } from '../../support/chat-services.ts'
+import { toldOf } from '../../support/told.ts'
 import { setUpWorkspace, useChain } from '../../support/workspace.ts'
 
 const chain = await useChain()
@@ -88,6 +98,52 @@ it('a loop of refusals is one message, and the rest are summed an hour later', a
   await w.send({ to: stranger, value: '1 wei' })
   await shopper.send({ to: treasury, value: '2 ETH' })
   expect(await flush()).toHaveLength(3)
+})
+
+it('a node that comes and goes is one message, and then one an hour for as long as it does', async () => {
+  const proxy = await startProxy(chain.url)
+  onTestFinished(proxy.close)
+  const w = await setUpWorkspace(chain, { config: { rpcUrl: proxy.url } })
+  const watcher = createWatcher(w.gate)
+  async function flap(method: string): Promise<void> {
+    await watcher.tick()
+    await chain.client.mine({ blocks: 1 })
+    proxy.faults.missingMethods = [method]
+    await createWatcher(w.gate).tick()
+    proxy.faults.missingMethods = []
+  }
+  for (const method of ['eth_call', 'eth_getLogs', 'eth_call']) await flap(method)
+  const problems = (await w.trail()).filter(({ payload }) => JSON.stringify(payload).includes('"problem"'))
+  expect(problems.length).toBeGreaterThan(2)
+  const later = Date.now() + HOUR_MS
+  expect(await raiseRepeats(w.gate.ledger)).toEqual([])
+  expect(await toldOf(w.gate)).toEqual([expect.stringContaining('could not read the chain')])
+  const replica = await w.reopen()
+  await Promise.all([w, replica].map(({ gate }) => raiseRepeats(gate.ledger, later)))
+  expect(await toldOf(w.gate)).toEqual([
+    expect.stringMatching(
+      new RegExp(`failing, again.*${problems.length - 1} more times.*read the chain`, 's'),
+    ),
+  ])
+  expect(await raiseRepeats(w.gate.ledger, later + HOUR_MS)).toEqual([])
+  await flap('eth_call')
+  expect(await toldOf(w.gate)).toHaveLength(1)
+})
+
+it("an idle wallet's gas is read every five minutes, and a busy one's every minute", async () => {
+  const { w } = await setUp()
+  vi.useFakeTimers({ toFake: ['performance'] })
+  onTestFinished(() => void vi.useRealTimers())
+  const [[, gas] = []] = raisers(w.gate, { ...alertSettings(w.workspace), pollSeconds: 60 }, true)
+  async function isReadAfter(seconds: number): Promise<boolean> {
+    const before = lastReading(w.gate)
+    vi.advanceTimersByTime(seconds * 1000)
+    await gas?.()
+    return lastReading(w.gate) !== before
+  }
+  expect([await isReadAfter(0), await isReadAfter(299), await isReadAfter(1)]).toEqual([true, false, true])
+  await w.send({ to: stranger, value: '1 wei' })
+  expect([await isReadAfter(59), await isReadAfter(1), await isReadAfter(60)]).toEqual([false, true, false])
 })
 
 it('a budget is told of at 80%, once, and again after it has recovered', async () => {

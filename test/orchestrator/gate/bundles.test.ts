@@ -7,6 +7,7 @@ import { type RpcProxy, startProxy } from '../../../sandbox/provider/proxy.ts'
 import { runCli, spawnCli } from '../../support/cli.ts'
 import { LONG } from '../../support/long.ts'
 import { deployProtocols, type Protocols } from '../../support/protocols.ts'
+import { toldOf } from '../../support/told.ts'
 import {
   BUY,
   deposit,
@@ -144,6 +145,9 @@ describe('a plain bundle that stops part way', () => {
     expect(decision.warnings.join()).toContain('was revoked by decision')
     expect(await allowance(w)).toBe(0n)
     expect(await chain.balanceOf(p.usdc, w.wallet.address)).toBe(usdc(100))
+    expect((await toldOf(w.gate)).filter((message) => message.includes(`/action/${decision.id}`))).toEqual([
+      expect.stringMatching(/stopped part way.*only 0 landed.*was revoked by decision/s),
+    ])
   }
 
   test('a step that no longer verifies is never signed, and the approval is revoked', async () => {

@@ -17,6 +17,7 @@ import { calldata, STRANGER } from '../../support/chain.ts'
 import { sendAs } from '../../support/guard.ts'
 import { LONG } from '../../support/long.ts'
 import { deploySafe } from '../../support/safe.ts'
+import { toldOf } from '../../support/told.ts'
 import { approve, openRule, setUpWorkspace, transfer, useChain } from '../../support/workspace.ts'
 import { BUY, PRICE, type SafeRig, setUpSafeRig } from './rig.ts'
 
@@ -250,6 +251,11 @@ describe('the watcher', () => {
     await chain.client.setCode({ address: w.treasury, bytecode: '0x60015f5260205ff3' })
     await own('setGuard(address)', [w.treasury])
     expect(await alerts()).toEqual(['safe-changed', 'safe-changed', 'safe-changed'])
+    expect((await toldOf(w.gate)).filter((message) => message.includes('The Safe changed'))).toEqual(
+      ['owners', 'modules', 'guard'].map((control) =>
+        expect.stringContaining(`the Safe's ${control} changed`),
+      ),
+    )
     expect(await alerts()).toEqual([])
 
     expect((await w.steal(pay(50))).status).toBe('success')

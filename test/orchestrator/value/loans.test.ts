@@ -11,6 +11,7 @@ import { chromiumPath, launchBrowser, openTab } from '../../support/browser.ts'
 import { STRANGER } from '../../support/chain.ts'
 import { MARKET } from '../../support/lenders.ts'
 import { LONG } from '../../support/long.ts'
+import { toldOf } from '../../support/told.ts'
 import { pooled, usdc } from '../../support/trading.ts'
 import { openRule, type TestWorkspace, transfer, useChain } from '../../support/workspace.ts'
 import {
@@ -451,6 +452,10 @@ describe('the watcher', LONG, () => {
       '0x',
     ])
     expect(await events()).toEqual(['liquidated', 'liquidated'])
+    expect((await toldOf(w.gate)).filter((message) => message.includes('A loan'))).toEqual([
+      ...Array(4).fill(expect.stringMatching(/near liquidation.*health factor at .*the least of 1\.5/s)),
+      ...Array(2).fill(expect.stringMatching(/was liquidated in block \d+\nTransaction 0x\w{64}/)),
+    ])
     expect((await w.status()).loans.map(({ isLow }) => isLow)).toEqual([true, true])
     await w.lands({ calls: [s.approve(m.usdc, m.pool, usdc(15_100)), s.repay(m.usdc)] })
     await expectCleanBooks(w)

@@ -1,8 +1,10 @@
 import type { Address } from 'viem'
 import { beforeAll, describe, expect, it } from 'vitest'
+import { raiseRepeats } from '../../../orchestrator/monitor/alerts/repeats.ts'
 import { clearSpender, createWatcher, type Tick } from '../../../orchestrator/monitor/index.ts'
 import { freeze } from '../../../orchestrator/owner/index.ts'
 import { deploySpenderProxy, type ProxyKind } from '../../support/proxies.ts'
+import { toldOf } from '../../support/told.ts'
 import { approve, openRule, setUpWorkspace, useChain } from '../../support/workspace.ts'
 
 const chain = await useChain()
@@ -117,6 +119,9 @@ describe('a revoke that the gate refuses', () => {
     await w.unfreeze()
     expect(eventsOf(await w.watcher.tick())).toEqual(['revoked'])
     expect(await w.allowance()).toBe(0n)
+    // People hear of the first failure alone, and of none once it is mended.
+    await raiseRepeats(w.gate.ledger, Date.now() + 3_600_000)
+    expect((await toldOf(w.gate)).filter((message) => message.includes('A revoke failed'))).toHaveLength(1)
   })
 })
 
