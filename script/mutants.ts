@@ -575,6 +575,7 @@ const ALERTS: Mutant[] = (
     ['flapping', 'alert', 'if (details.repeat) return undefined', '', 'raising', 'comes and goes'],
     ['place', 'courier', '.read)) === undefined)', '.read)) === null)', 'delivery', 'has had nothing yet'],
     ['page', 'chat', "answer.text.trimStart().startsWith('<')", 'false', 'delivery', 'to a web page'],
+    ['listeners', 'alerts', '  setMaxListeners(0, signal)', '', 'delivery', 'one that fails'],
     ['idle', 'alerts', 'IDLE_FACTOR * readingMs', 'readingMs', 'raising', 'every five minutes'],
     ['repeat', 'shortages', '!isLow || marks[key]', '!isLow', 'raising', 'at 80%'],
   ] as const

@@ -80,6 +80,10 @@ it("the unit's command and the image's serve a workspace that no other user can 
   }
 })
 
+it('the unit starts again after any failure, such as a signer that cannot be loaded yet', () => {
+  expect(['Restart', 'RestartPreventExitStatus'].map(setting)).toEqual(['on-failure', 'unset'])
+})
+
 it('neither runs as root, and the image takes nothing but the packed file', () => {
   expect(['User', 'StateDirectoryMode', 'UMask', 'ProtectSystem', 'NoNewPrivileges'].map(setting)).toEqual([
     'interlock',

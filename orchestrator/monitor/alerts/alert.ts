@@ -107,8 +107,13 @@ function watchNews(payload: unknown): News | undefined {
     return { title: `${ALERT_TITLES[String(details.event)]}, again`, lines: [message] }
   const title = level === 'alert' ? (ALERT_TITLES[event] ?? `A finding: ${event}`) : INFO_TITLES[event]
   if (!title) return undefined
-  const hash = textOf(details.hash)
-  const lines = [message, textOf(details.summary), textOf(details.why), hash && `Transaction ${hash}`]
+  const [summary, why, hash] = [details.summary, details.why, details.hash].map(textOf)
+  const lines = [
+    message,
+    summary && `For example: ${summary}`,
+    why && `Why: ${why}`,
+    hash && `Transaction ${hash}`,
+  ]
   return { title, lines, id: textOf(details.id) }
 }
 

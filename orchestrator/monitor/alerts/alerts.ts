@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events'
 import { type Entry, nextEntry } from '../../audit/index.ts'
 import { repeatEvery } from '../../base/index.ts'
 import type { Gate } from '../../gate/index.ts'
@@ -135,6 +136,8 @@ export async function runAlerts(
           ),
     ),
   ]
+  // Past ten loops on one signal, Node would write a warning into a log of JSON lines.
+  setMaxListeners(0, signal)
   // Each duty has a loop, so that neither a slow destination nor a dead node holds up the rest.
   await Promise.all(
     duties.map((duty) => {

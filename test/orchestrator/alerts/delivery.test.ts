@@ -151,6 +151,9 @@ describe('delivery', () => {
     const stop = new AbortController()
     const problems: string[] = []
     const options = { ...r.settings, pollSeconds: 0.05, onProblem: (one: string) => void problems.push(one) }
+    const warn = vi.spyOn(process, 'emitWarning')
+    // These stand for the watcher's loops, which share the signal.
+    for (let loop = 0; loop < 5; loop++) stop.signal.addEventListener('abort', () => {})
     const running = runAlerts(r.w.gate, options, stop.signal)
     const failure = 'Telegram answered HTTP 401: No bot1:… here'
     await vi.waitUntil(() => shownWith(r.discord, failure).length === 1, 30_000)
@@ -168,6 +171,7 @@ describe('delivery', () => {
     expect(await readDestinations(r.w.gate, [r.to('telegram')])).toContainEqual(
       expect.objectContaining({ destination: 'telegram', problem: undefined }),
     )
+    expect(warn).not.toHaveBeenCalled()
     expect(JSON.stringify([await r.w.trail(), problems])).not.toContain(URL_SECRET)
   })
 })

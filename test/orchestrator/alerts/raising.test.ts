@@ -90,7 +90,9 @@ it('a loop of refusals is one message, and the rest are summed an hour later', a
   const later = Date.now() + 5_000
   expect((await Promise.all([messages(later), messages(later, replica.gate)])).flat()).toHaveLength(1)
   expect(await flush()).toEqual([
-    expect.stringMatching(/20 actions of agent "shopper" were refused: TARGET_NOT_ALLOWED/),
+    expect.stringMatching(
+      /20 actions of agent "shopper" were refused: TARGET_NOT_ALLOWED\nFor example: .*\nWhy: /,
+    ),
   ])
   await loop(7)
   expect(await flush()).toEqual([])
