@@ -149,7 +149,7 @@ function finalDecision(names: Names, earlier: Decision, steps: readonly Step[]):
     code: failure.code,
     reason:
       landed.length > 0
-        ? `of ${steps.length} steps only ${landed.join(', ')} landed; step ${failed.position}: ${failure.reason}`
+        ? `of ${steps.length} steps, only step ${landed.join(' and step ')} landed; step ${failed.position}: ${failure.reason}`
         : failure.reason,
     hint: failure.hint,
     retryable: landed.length === 0 && failure.retryable === true,

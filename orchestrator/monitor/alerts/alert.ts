@@ -61,13 +61,21 @@ const findingsSchema = z.array(z.object({ class: z.string(), reason: z.string(),
 const textOf = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined)
 const minuteOf = (time: Date): string => `${time.toJSON()?.slice(0, 16).replace('T', ' ')} UTC`
 
+/** An allowance that a bundle left, once the gate has given up revoking it. */
+async function unwindingNews(gate: Gate, id: string, warnings: string[]): Promise<News | undefined> {
+  const lines = warnings.filter((warning) => warning.includes('STILL STANDS'))
+  const action = lines.length > 0 ? await gate.ledger.read((db) => findAction(db, id)) : undefined
+  const isLast = action?.open === false && String(action.decision.warnings) === String(warnings)
+  return isLast ? { title: 'A revoke failed', lines: [action.decision.summary, ...lines], id } : undefined
+}
+
 async function decisionNews(gate: Gate, payload: unknown): Promise<News | undefined> {
   const { id, status, agent, url, summary, reason, approval, charges, warnings } =
     decisionSchema.parse(payload)
   const lines = [summary, url && `For ${url}`, agent && `Asked by ${agent}`, reason && `Why: ${reason}`]
-  // Of a bundle's entries, only the one that concludes it has charges. Its warnings say if an allowance still stands.
-  if (status === 'partial' && charges)
-    return { title: 'A bundle stopped part way', lines: [...lines, ...warnings], id }
+  // Of a bundle's entries, only the one that concludes it has charges. Later ones follow its revokes.
+  if (status === 'partial')
+    return charges ? { title: 'A bundle stopped part way', lines, id } : unwindingNews(gate, id, warnings)
   if (status !== 'held' || approval?.approvedBy.length !== 0) return undefined
   // A destination that was down must not ask for what has been decided since.
   const action = await gate.ledger.read((db) => findAction(db, id))

@@ -19,7 +19,7 @@ import {
   type Trader,
   usdc,
 } from '../../support/trading.ts'
-import { approve, closeWorkspaces, transfer, useChain } from '../../support/workspace.ts'
+import { approve, closeWorkspaces, openRule, transfer, useChain } from '../../support/workspace.ts'
 
 const SEND = /^eth_sendRawTransaction/
 const DECLARED: Expect[] = [
@@ -140,13 +140,13 @@ describe.each([false, true])('judged as a whole, guarded %s', (guarded) => {
 describe('a plain bundle that stops part way', () => {
   async function expectUnwound(w: Trader, decision: Awaited<ReturnType<Trader['send']>>, code: string) {
     expect(decision, decision.reason).toMatchObject({ status: 'partial', code })
-    expect(decision.reason).toContain('of 2 steps only 0 landed; step 1')
+    expect(decision.reason).toContain('of 2 steps, only step 0 landed; step 1')
     expect(decision.effect).toMatchObject([{ kind: 'approve' }])
     expect(decision.warnings.join()).toContain('was revoked by decision')
     expect(await allowance(w)).toBe(0n)
     expect(await chain.balanceOf(p.usdc, w.wallet.address)).toBe(usdc(100))
     expect((await toldOf(w.gate)).filter((message) => message.includes(`/action/${decision.id}`))).toEqual([
-      expect.stringMatching(/stopped part way.*only 0 landed.*was revoked by decision/s),
+      expect.stringMatching(/stopped part way.*only step 0 landed/s),
     ])
   }
 
@@ -169,6 +169,20 @@ describe('a plain bundle that stops part way', () => {
     const decision = await w.send(SHOPPING)
     await expectUnwound(w, decision, 'REVERTED')
     expect(decision.transactions.map(({ status }) => status)).toEqual(['success', 'reverted'])
+  })
+
+  test('an approval that the policy cannot revoke is an alert', async () => {
+    const rules = [
+      openRule('approve', ['USDC'], 'approve(address,uint256)', { args: { 0: 'any', 1: { min: 1 } } }),
+      openRule('buy', ['shop'], 'buy()'),
+    ]
+    const w = await setUpTrader(chain, p, { config: { rpcUrl: proxy.url }, extra: { rules } })
+    afterNextSend(() => chain.write(w.shop, 'setPayout(uint256)', [0n]))
+    await w.decision((await w.send(SHOPPING)).id)
+    expect(await toldOf(w.gate)).toEqual([
+      expect.stringContaining('A bundle stopped part way'),
+      expect.stringMatching(/A revoke failed.*STILL STANDS.*USDC\.approve\(shop, 0/s),
+    ])
   })
 
   test('an approval that was used up costs no revoke', async () => {
