@@ -75,7 +75,7 @@ const STAGES: Mutant[] = [
     name: 'stage-policy',
     file: gate('check/policy'),
     remove: 'matchCall(some, unreserved(gate, call))',
-    put: '{ call: unreserved(gate, call), rules: [] }',
+    put: '({ call: unreserved(gate, call), rules: [] })',
     caughtBy: gateTest('stages', 'stops a stranger, another chain'),
   },
   {

@@ -77,7 +77,7 @@ describe("an allowance's baseline", () => {
         : undefined
     expect(await w.look()).toContain('problem')
     w.node.faults = {}
-    expect(await w.look()).toEqual(CAUGHT)
+    expect(await w.look()).toEqual(['implementation-changed', 'recovered', 'revoked', 'recovered'])
   })
 
   it('that the node has pruned is taken from the present, with one alert', async () => {
