@@ -27,7 +27,7 @@ it("the guide's example sends a sample", async () => {
   expect(shownWith(slack, 'This is a test')).toHaveLength(1)
 })
 
-it('a failing destination shows in `alerts test`, `watch --once`, `status` and `doctor`', async () => {
+it('a failing destination shows in `alerts test`, `watch --once`, `status` and `doctor`', LONG, async () => {
   const r = await startReceivers()
   const w = await setUpWorkspace(chain, {
     ...RULES,

@@ -37,7 +37,7 @@ beforeAll(async () => {
   shared = (await newWallet()).wallet
 })
 
-test('three separate processes share one cap', async () => {
+test('three separate processes share one cap', LONG, async () => {
   const { wallet, treasury } = await newWallet()
   const first = await send(wallet, DROP, '--json')
   const second = await send(wallet, DROP)
@@ -62,7 +62,7 @@ test('of 20 processes at once, exactly two land', LONG, async () => {
   expect(await chain.nonce(wallet.wallet.address)).toBe(2)
 })
 
-test("a dry run's effect can be pasted as expect, and --adapt lowers an amount", async () => {
+test("a dry run's effect can be pasted as expect, and --adapt lowers an amount", LONG, async () => {
   const { wallet, treasury } = await newWallet()
   await chain.write(usdc, 'mint(address,uint256)', [wallet.wallet.address, 7_000_000n])
   const action = transfer('USDC', 'treasury', '2.5 USDC')

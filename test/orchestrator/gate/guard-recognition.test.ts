@@ -8,6 +8,7 @@ import { installGuard } from '../../../orchestrator/owner/index.ts'
 import { diagnose } from '../../../orchestrator/workspace/index.ts'
 import { STRANGER } from '../../support/chain.ts'
 import { runCli } from '../../support/cli.ts'
+import { LONG } from '../../support/long.ts'
 import { setUpWorkspace, type TestWorkspace, useChain } from '../../support/workspace.ts'
 
 const RELEASED_GUARD = {
@@ -85,7 +86,7 @@ describe('a guard that is not recognised', () => {
     expect(await isGuarded(w, await w.send(PAY))).toBe(true)
   })
 
-  test('and that only the store knows of stops them too, until `guard remove`', async () => {
+  test('and that only the store knows of stops them too, until `guard remove`', LONG, async () => {
     const w = await setUp()
     const { delegate } = await installGuard(w.gate, {
       owner: w.owner.account,

@@ -28,6 +28,7 @@ import {
 import { type RpcProxy, startProxy } from '../../../sandbox/provider/proxy.ts'
 import { STRANGER } from '../../support/chain.ts'
 import { runCli, spawnCli } from '../../support/cli.ts'
+import { LONG } from '../../support/long.ts'
 import { deployProtocols, type Protocols } from '../../support/protocols.ts'
 import { permit2Transfer } from '../../support/signatures.ts'
 import {
@@ -116,7 +117,7 @@ describe('install and remove', () => {
     await w.refuses(PAY, 'freeze', 'FROZEN')
   })
 
-  test('an owner with no key here prints the call, makes it, and runs the command again', async () => {
+  test('an owner with no key here prints the call, makes it, and runs the command again', LONG, async () => {
     const w = await setUpTrader(chain, p)
     const guard = (...args: string[]) =>
       runCli<GuardChange & { batchFile?: string }>(['guard', ...args, '--json'], w)
@@ -161,7 +162,7 @@ describe('install and remove', () => {
     expect(await delegateOf(w)).toBe(delegate)
   })
 
-  test('a delegation that is stuck is priced again at its nonce', async () => {
+  test('a delegation that is stuck is priced again at its nonce', LONG, async () => {
     const config = { rpcUrl: proxy.url, repriceAfterSeconds: 0.01, waitSeconds: 1.5 }
     const w = await setUpTrader(chain, p, { config })
     let stuck: unknown

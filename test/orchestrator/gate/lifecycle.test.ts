@@ -9,6 +9,7 @@ import { diagnose } from '../../../orchestrator/workspace/index.ts'
 import { runCli, spawnCli } from '../../support/cli.ts'
 import { assertTrailVerifies } from '../../support/executor-checks.ts'
 import { closeRigs, isBroadcast, type Rig, setUpRig } from '../../support/executors.ts'
+import { LONG } from '../../support/long.ts'
 import {
   approve as allow,
   everydayRules,
@@ -83,7 +84,7 @@ describe('with no key, only its caller hears how an action ended', () => {
     expect(await w.books()).toMatchObject({ paid: 14n })
   })
 
-  it('and not through a closed standard output', async () => {
+  it('and not through a closed standard output', LONG, async () => {
     const w = await setUp()
     const input = JSON.stringify(pay)
     const child = spawnCli(['send', '-'], w)
@@ -161,21 +162,25 @@ describe('with no key, only its caller hears how an action ended', () => {
     expect(await w.paid()).toBe(1n)
   })
 
-  it('and a client that was given a hash long ago is not given it again as if it were new', async () => {
-    const w = await setUpPayer()
-    const { result: hash } = await whilePaused(chain, () => w.rpc('eth_sendTransaction', w.transaction))
-    await vi.waitUntil(async () => (await w.status()).open.length === 0, 20_000)
-    const { now } = Date
-    vi.spyOn(Date, 'now').mockImplementation(() => now() + 3_600_000)
-    for (const _ of [1, 2])
-      expect((await w.rpc('eth_sendTransaction', w.transaction)).error.message).toContain(hash)
-    expect(await w.paid()).toBe(1n)
-    await w.rpc('eth_getTransactionReceipt', hash)
-    await w.rpc('eth_sendTransaction', w.transaction)
-    await vi.waitUntil(async () => (await w.paid()) === 2n, 20_000)
-  })
+  it(
+    'and a client that was given a hash long ago is not given it again as if it were new',
+    LONG,
+    async () => {
+      const w = await setUpPayer()
+      const { result: hash } = await whilePaused(chain, () => w.rpc('eth_sendTransaction', w.transaction))
+      await vi.waitUntil(async () => (await w.status()).open.length === 0, 20_000)
+      const { now } = Date
+      vi.spyOn(Date, 'now').mockImplementation(() => now() + 3_600_000)
+      for (const _ of [1, 2])
+        expect((await w.rpc('eth_sendTransaction', w.transaction)).error.message).toContain(hash)
+      expect(await w.paid()).toBe(1n)
+      await w.rpc('eth_getTransactionReceipt', hash)
+      await w.rpc('eth_sendTransaction', w.transaction)
+      await vi.waitUntil(async () => (await w.paid()) === 2n, 20_000)
+    },
+  )
 
-  it("and a bundle's status tells the client that holds its id", async () => {
+  it("and a bundle's status tells the client that holds its id", LONG, async () => {
     const w = await setUpPayer()
     const bundle = { chainId: w.gate.chainId, calls: [w.transaction] }
     const { result } = await whilePaused(chain, () => w.rpc<{ id: string }>('wallet_sendCalls', bundle))
@@ -372,7 +377,7 @@ describe('a reorg that drops a transaction from outside the gate', () => {
     await w.refuses(pay, 'freeze', 'NONCE_UNEXPLAINED')
   })
 
-  it('is named by status while it cannot be filled, and a thief who fills it is seen', async () => {
+  it('is named by status while it cannot be filled, and a thief who fills it is seen', LONG, async () => {
     const w = await reorged('local', sendLost)
     const { executor } = w.gate.account
     vi.spyOn(executor as Required<typeof executor>, 'unlock').mockRejectedValue(

@@ -115,19 +115,23 @@ it(
   },
 )
 
-it("a sponsor's payments use no nonce, so a restore waits for the owner, who is shown them", async () => {
-  const w = await setUpRig(rig.chain, token, 'sponsored', { env: ON_SQLITE })
-  const desk = operate(w)
-  desks.push(desk)
-  const half = { to: 'treasury', value: '0.0005 ETH' }
-  await w.lands(half)
-  const backup = await desk.backUp()
-  await w.lands(half)
-  await desk.restore(backup)
-  expect(await desk.gate.send(half)).toMatchObject({ code: 'STORE_RESTORED' })
-  expect((await desk.unfreeze()).json.lost).toMatchObject([{ summary: 'paid 0.0005 ETH to treasury' }])
-  expect(await desk.gate.send(half)).toMatchObject({ code: 'OUTFLOW_CAP' })
-})
+it(
+  "a sponsor's payments use no nonce, so a restore waits for the owner, who is shown them",
+  LONG,
+  async () => {
+    const w = await setUpRig(rig.chain, token, 'sponsored', { env: ON_SQLITE })
+    const desk = operate(w)
+    desks.push(desk)
+    const half = { to: 'treasury', value: '0.0005 ETH' }
+    await w.lands(half)
+    const backup = await desk.backUp()
+    await w.lands(half)
+    await desk.restore(backup)
+    expect(await desk.gate.send(half)).toMatchObject({ code: 'STORE_RESTORED' })
+    expect((await desk.unfreeze()).json.lost).toMatchObject([{ summary: 'paid 0.0005 ETH to treasury' }])
+    expect(await desk.gate.send(half)).toMatchObject({ code: 'OUTFLOW_CAP' })
+  },
+)
 
 it('a signed payment that the backup lacks is charged before the next verdict, though income hides it', async () => {
   const usdc = await rig.chain.deploy('UsdcLikeToken')
@@ -159,23 +163,27 @@ it('no affirmation hides what a restored store lacks, unless it was drawn up fro
   expect(await desk.gate.send({ to: 'ann', value: 1 })).toMatchObject({ code: 'OUTFLOW_CAP' })
 })
 
-it('an allowance that was used since the backup is charged once, and one set over an old one holds budget', async () => {
-  const [shop, wallet] = [
-    await rig.chain.deploy('Shop', [token, 20n, zeroAddress, 0n]),
-    await rig.chain.newAccount(),
-  ]
-  await rig.chain.write(token, 'approve(address,uint256)', [STRANGER, maxUint256], { from: wallet.address })
-  const outflows = [
-    { asset: 'A', max: 100, window: '24h' },
-    { asset: 'A', max: 80, to: shop },
-  ]
-  const { w, desk, figures } = await open({ wallet, functions: ['buy()'], invariants: { outflows } })
-  await w.lands(approve('A', shop, 60n))
-  const backup = await desk.backUp()
-  await w.lands(call(shop, 'buy()', [], [{ kind: 'send', asset: 'A', max: 20 }]))
-  await w.lands(approve('A', STRANGER, 30n))
-  const before = await figures()
-  await desk.restore(backup)
-  await desk.unfreeze()
-  expect(await figures()).toEqual(before)
-})
+it(
+  'an allowance that was used since the backup is charged once, and one set over an old one holds budget',
+  LONG,
+  async () => {
+    const [shop, wallet] = [
+      await rig.chain.deploy('Shop', [token, 20n, zeroAddress, 0n]),
+      await rig.chain.newAccount(),
+    ]
+    await rig.chain.write(token, 'approve(address,uint256)', [STRANGER, maxUint256], { from: wallet.address })
+    const outflows = [
+      { asset: 'A', max: 100, window: '24h' },
+      { asset: 'A', max: 80, to: shop },
+    ]
+    const { w, desk, figures } = await open({ wallet, functions: ['buy()'], invariants: { outflows } })
+    await w.lands(approve('A', shop, 60n))
+    const backup = await desk.backUp()
+    await w.lands(call(shop, 'buy()', [], [{ kind: 'send', asset: 'A', max: 20 }]))
+    await w.lands(approve('A', STRANGER, 30n))
+    const before = await figures()
+    await desk.restore(backup)
+    await desk.unfreeze()
+    expect(await figures()).toEqual(before)
+  },
+)

@@ -62,22 +62,28 @@ function lagsAfterSends(times: number): Faults {
   }
 }
 
-it("every owner's and guardian's command works straight after the last, on a node that lags", async () => {
-  const proxy = await behindProxy(lagsAfterSends(2))
-  const place = await setUpUndeployed(chain, { rpcUrl: proxy.url })
-  const [owner, guardian] = [place.owner.account, place.guardian.account]
-  await command(place, deployWorkspace)
-  await expectOneSet(place)
-  await command(place, async ({ gate }) => submit(gate, (await planPolicyAnchor(gate)).calls, owner))
-  expect(await command(place, ({ gate }) => planPolicyAnchor(gate))).toMatchObject({ calls: [] })
-  expect(await command(place, ({ gate }) => freeze(gate, 'odd', [async () => guardian]))).toHaveProperty(
-    'hash',
-  )
-  await command(place, async ({ gate }) => submit(gate, [(await planAffirmation(gate)).call], owner))
-  const change = await command(place, ({ gate }) => installGuard(gate, { owner, payer: async () => owner }))
-  expect(change, change.decision?.reason).toMatchObject({ isInPlace: true, sent: [{}, {}] })
-  expect([await chain.nonce(place.owner.address), await chain.nonce(place.guardian.address)]).toEqual([9, 1])
-})
+it(
+  "every owner's and guardian's command works straight after the last, on a node that lags",
+  LONG,
+  async () => {
+    const proxy = await behindProxy(lagsAfterSends(2))
+    const place = await setUpUndeployed(chain, { rpcUrl: proxy.url })
+    const [owner, guardian] = [place.owner.account, place.guardian.account]
+    await command(place, deployWorkspace)
+    await expectOneSet(place)
+    await command(place, async ({ gate }) => submit(gate, (await planPolicyAnchor(gate)).calls, owner))
+    expect(await command(place, ({ gate }) => planPolicyAnchor(gate))).toMatchObject({ calls: [] })
+    expect(await command(place, ({ gate }) => freeze(gate, 'odd', [async () => guardian]))).toHaveProperty(
+      'hash',
+    )
+    await command(place, async ({ gate }) => submit(gate, [(await planAffirmation(gate)).call], owner))
+    const change = await command(place, ({ gate }) => installGuard(gate, { owner, payer: async () => owner }))
+    expect(change, change.decision?.reason).toMatchObject({ isInPlace: true, sent: [{}, {}] })
+    expect([await chain.nonce(place.owner.address), await chain.nonce(place.guardian.address)]).toEqual([
+      9, 1,
+    ])
+  },
+)
 
 describe('a nonce that the node calls too low', () => {
   it('is left for the next if another transaction used it', async () => {

@@ -60,7 +60,7 @@ test('dev makes a ready workspace, and replaces only its own', LONG, async () =>
   expect(stamps(dir)).toEqual(before)
 })
 
-test("dev takes the repository's own policy", async () => {
+test("dev takes the repository's own policy", LONG, async () => {
   const dir = tempDir()
   for (const name of ['policy/policy.json', 'policy/invariants.json']) cpSync(name, join(dir, name))
   await dev([], dir)

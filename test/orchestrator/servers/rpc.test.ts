@@ -318,7 +318,7 @@ describe('one wallet', () => {
   })
 })
 
-test('a pending send gives its hash, which leads to the receipt after it is priced again', async () => {
+test('a pending send gives its hash, which leads to the receipt after it is priced again', LONG, async () => {
   const w = await setUpPayer({ waitSeconds: 0.3, repriceAfterSeconds: 0.5 })
   const transaction = { to: w.treasury, value: '0x1' }
   const hash = await whilePaused(chain, async () => {

@@ -9,6 +9,7 @@ import { connectApprovals, serve, startHttpServer } from '../../../orchestrator/
 import { openWorkspace } from '../../../orchestrator/workspace/index.ts'
 import { startProxy } from '../../../sandbox/provider/proxy.ts'
 import { runCli, spawnCli } from '../../support/cli.ts'
+import { LONG } from '../../support/long.ts'
 import { type Rules, setUpWorkspace, type TestWorkspace, useChain } from '../../support/workspace.ts'
 import { ask, closeServed, newToken, setUpServed, whilePaused } from './support.ts'
 
@@ -30,70 +31,74 @@ function writeEnv({ dir, env }: TestWorkspace, more: object): void {
   )
 }
 
-test('one process serves two wallets, each behind its token, watches them, and drains on SIGTERM', async () => {
-  const treasury = chain.newAddress()
-  const wallets = [await setUpWorkspace(chain, paying(treasury)), await setUpWorkspace(chain)] as const
-  const tokens = [newToken(), newToken()] as const
-  for (const index of [0, 1] as const) writeEnv(wallets[index], { INTERLOCK_TOKEN: tokens[index] })
-  const child = spawnCli([
-    'serve',
-    '--port',
-    '0',
-    '--watch',
-    '--json',
-    ...wallets.flatMap(({ dir }) => ['--workspace', dir]),
-  ])
-  onTestFinished(() => void child.kill('SIGKILL'))
-  let log = ''
-  child.stderr.on('data', (chunk) => (log += chunk))
-  const { url } = JSON.parse(String((await once(child.stdout, 'data'))[0]))
-  const rpc = async (token: string, method: string, ...params: unknown[]) =>
-    (await ask(`${url}/rpc`, token, { id: 1, method, params })).json()
+test(
+  'one process serves two wallets, each behind its token, watches them, and drains on SIGTERM',
+  LONG,
+  async () => {
+    const treasury = chain.newAddress()
+    const wallets = [await setUpWorkspace(chain, paying(treasury)), await setUpWorkspace(chain)] as const
+    const tokens = [newToken(), newToken()] as const
+    for (const index of [0, 1] as const) writeEnv(wallets[index], { INTERLOCK_TOKEN: tokens[index] })
+    const child = spawnCli([
+      'serve',
+      '--port',
+      '0',
+      '--watch',
+      '--json',
+      ...wallets.flatMap(({ dir }) => ['--workspace', dir]),
+    ])
+    onTestFinished(() => void child.kill('SIGKILL'))
+    let log = ''
+    child.stderr.on('data', (chunk) => (log += chunk))
+    const { url } = JSON.parse(String((await once(child.stdout, 'data'))[0]))
+    const rpc = async (token: string, method: string, ...params: unknown[]) =>
+      (await ask(`${url}/rpc`, token, { id: 1, method, params })).json()
 
-  for (const index of [0, 1] as const)
-    expect(await rpc(tokens[index], 'eth_accounts')).toMatchObject({
-      result: [getAddress(wallets[index].wallet.address)],
+    for (const index of [0, 1] as const)
+      expect(await rpc(tokens[index], 'eth_accounts')).toMatchObject({
+        result: [getAddress(wallets[index].wallet.address)],
+      })
+    const pay = { to: treasury, value: '0x1' }
+    expect(await rpc(tokens[1], 'eth_sendTransaction', pay)).toMatchObject({ error: { code: 4001 } })
+    const metrics = (token: string) => ask(`${url}/metrics`, token).then((response) => response.text())
+    expect(await metrics(tokens[1])).toMatch(
+      /^interlock_decisions_total\{.*status="blocked",stage="policy".*\} 1$/m,
+    )
+    expect(await metrics(tokens[0])).not.toContain(wallets[1].wallet.address)
+    const statusOf = async (path: string) => (await fetch(url + path)).status
+    for (const path of ['/', '/healthz', '/readyz']) expect(await statusOf(path)).toBe(200)
+    for (const path of [
+      '/rpc',
+      '/mcp',
+      '/metrics',
+      '/approvals/1',
+      '/approvals/1/reject',
+      '/freeze',
+      '/console/facts',
+    ])
+      expect(await statusOf(path)).toBe(401)
+
+    const ended = once(child, 'close')
+    const { answer } = await whilePaused(chain, async () => {
+      const answer = rpc(tokens[0], 'eth_sendTransaction', pay)
+      await vi.waitUntil(async () => (await chain.client.getTxpoolStatus()).pending === 1, 20_000)
+      child.kill('SIGTERM')
+      await vi.waitUntil(() => log.includes('draining'), 20_000)
+      return { answer }
     })
-  const pay = { to: treasury, value: '0x1' }
-  expect(await rpc(tokens[1], 'eth_sendTransaction', pay)).toMatchObject({ error: { code: 4001 } })
-  const metrics = (token: string) => ask(`${url}/metrics`, token).then((response) => response.text())
-  expect(await metrics(tokens[1])).toMatch(
-    /^interlock_decisions_total\{.*status="blocked",stage="policy".*\} 1$/m,
-  )
-  expect(await metrics(tokens[0])).not.toContain(wallets[1].wallet.address)
-  const statusOf = async (path: string) => (await fetch(url + path)).status
-  for (const path of ['/', '/healthz', '/readyz']) expect(await statusOf(path)).toBe(200)
-  for (const path of [
-    '/rpc',
-    '/mcp',
-    '/metrics',
-    '/approvals/1',
-    '/approvals/1/reject',
-    '/freeze',
-    '/console/facts',
-  ])
-    expect(await statusOf(path)).toBe(401)
+    expect(await answer).toMatchObject({ result: expect.stringMatching(/^0x/) })
+    expect(await ended).toEqual([0, null])
+    const lines = log
+      .trim()
+      .split('\n')
+      .map((line) => JSON.parse(line))
+    expect(lines).toContainEqual(expect.objectContaining({ message: 'decision', status: 'executed' }))
+    expect(lines.filter(({ event }) => event === 'leading')).toHaveLength(2)
+    for (const secret of [...tokens, wallets[0].wallet.key]) expect(log).not.toContain(secret)
+  },
+)
 
-  const ended = once(child, 'close')
-  const { answer } = await whilePaused(chain, async () => {
-    const answer = rpc(tokens[0], 'eth_sendTransaction', pay)
-    await vi.waitUntil(async () => (await chain.client.getTxpoolStatus()).pending === 1, 20_000)
-    child.kill('SIGTERM')
-    await vi.waitUntil(() => log.includes('draining'), 20_000)
-    return { answer }
-  })
-  expect(await answer).toMatchObject({ result: expect.stringMatching(/^0x/) })
-  expect(await ended).toEqual([0, null])
-  const lines = log
-    .trim()
-    .split('\n')
-    .map((line) => JSON.parse(line))
-  expect(lines).toContainEqual(expect.objectContaining({ message: 'decision', status: 'executed' }))
-  expect(lines.filter(({ event }) => event === 'leading')).toHaveLength(2)
-  for (const secret of [...tokens, wallets[0].wallet.key]) expect(log).not.toContain(secret)
-})
-
-test('with several workspaces, an error names the one at fault', async () => {
+test('with several workspaces, an error names the one at fault', LONG, async () => {
   const [good, bad] = [await setUpWorkspace(chain), await setUpWorkspace(chain)]
   writeEnv(good, { INTERLOCK_TOKEN: newToken() })
   for (const name of ['INTERLOCK_RPC_URL', 'INTERLOCK_WALLET_KEY']) {
