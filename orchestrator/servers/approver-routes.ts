@@ -1,8 +1,9 @@
 import { z } from 'zod'
-import { createQueue } from '../base/index.ts'
-import { type Gate, observeCurrent } from '../gate/index.ts'
+import { createQueue, lowerAddress } from '../base/index.ts'
+import { readNonce } from '../chain/index.ts'
+import { type ChainFreeze, type Gate, observeCurrent } from '../gate/index.ts'
 import { findWalletState } from '../ledger/index.ts'
-import { ignoreRefusal, parseInput } from '../model/index.ts'
+import { messageOf, parseInput } from '../model/index.ts'
 import {
   approvalRequest,
   approvalSchema,
@@ -16,6 +17,8 @@ import type { Route } from './http.ts'
 
 const APPROVALS = '/approvals/'
 const REJECT = '/reject'
+/** An agent may hold the server's own token, so what that does must not pass for a person's act. */
+const UNNAMED = 'INTERLOCK_TOKEN'
 const reasonField = z.string().trim().max(300)
 const rejectionSchema = z.strictObject({ reason: reasonField.optional() })
 const freezeSchema = z.strictObject({ reason: reasonField.min(1) })
@@ -23,7 +26,7 @@ const freezeSchema = z.strictObject({ reason: reasonField.min(1) })
 function approvalsRoute(gate: Gate): Route {
   return {
     path: APPROVALS,
-    async handle(request, response, { url, bearer, readJson }) {
+    async handle(request, response, { url, bearer = UNNAMED, readJson }) {
       const id = url.pathname.slice(APPROVALS.length)
       if (id.endsWith(REJECT)) {
         assertMethod(request, response, 'POST')
@@ -38,24 +41,41 @@ function approvalsRoute(gate: Gate): Route {
   }
 }
 
-/** The chain is asked only if the store is frozen already, so that nothing delays a first freeze. */
-async function isFrozenThroughout(gate: Gate): Promise<boolean> {
-  if (!(await gate.ledger.read(findWalletState))?.freeze) return false
-  return (await observeCurrent(gate).catch(ignoreRefusal))?.snapshot.isFrozen === true
+/**
+ * Anyone with a token may ask again and again, so the guardian pays for a repeat only if the chain is seen to need it.
+ * The chain is asked only if the store is frozen already, so that nothing delays a first freeze.
+ */
+async function freezeOnce(gate: Gate, reason: string): Promise<ChainFreeze | undefined> {
+  if (!(await gate.ledger.read(findWalletState))?.freeze) return freeze(gate, reason, [gate.guardian])
+  let problem: string | undefined
+  try {
+    const { snapshot } = await observeCurrent(gate)
+    if (snapshot.isFrozen) return undefined
+    if (await isGuardianSending(gate, snapshot.head.number))
+      problem = "a transaction of the guardian's has not landed yet"
+  } catch (error) {
+    problem = `the chain could not be read: ${messageOf(error)}`
+  }
+  const outcome = await freeze(gate, reason, problem ? [] : [gate.guardian])
+  return problem ? { problem } : outcome
+}
+
+async function isGuardianSending({ rpc, guardian }: Gate, block: bigint): Promise<boolean> {
+  // If the key fails to load, the freeze says why.
+  const account = await guardian().catch(() => undefined)
+  if (!account) return false
+  const from = lowerAddress(account.address)
+  return (await readNonce(rpc, from, 'pending')) > (await readNonce(rpc, from, block))
 }
 
 function freezeRoute(gate: Gate): Route {
-  // One at a time, and none for a frozen wallet, so that a token cannot burn the guardian's gas.
   const inTurn = createQueue()
   return {
     path: '/freeze',
-    async handle(request, response, { bearer, readJson }) {
+    async handle(request, response, { bearer = UNNAMED, readJson }) {
       assertMethod(request, response, 'POST')
       const { reason } = parseInput(freezeSchema, await readJson(), 'the freeze')
-      const cause = bearer ? `${reason} (by ${bearer})` : reason
-      const outcome = await inTurn(async () =>
-        (await isFrozenThroughout(gate)) ? {} : freeze(gate, cause, [gate.guardian]),
-      )
+      const outcome = (await inTurn(() => freezeOnce(gate, `${reason} (by ${bearer})`))) ?? {}
       const signatures = await readLiveSignatures(gate)
       sendJson(response, 200, { frozen: true, onChain: !('problem' in outcome), ...outcome, signatures })
     },

@@ -1,18 +1,25 @@
-import { afterAll, expect, it } from 'vitest'
+import { afterAll, expect, it, onTestFinished } from 'vitest'
 import { timeInWords } from '../../../orchestrator/base/index.ts'
 import { approvalLines } from '../../../orchestrator/cli/views/approval.ts'
 import { decisionLines } from '../../../orchestrator/cli/views/decision.ts'
 import { statusLines } from '../../../orchestrator/cli/views/status.ts'
 import type { Action } from '../../../orchestrator/index.ts'
-import { approvalRequest, approve, createToken, signApproval } from '../../../orchestrator/owner/index.ts'
+import {
+  approvalRequest,
+  approve,
+  createToken,
+  freeze as freezeWith,
+  signApproval,
+} from '../../../orchestrator/owner/index.ts'
+import { startProxy } from '../../../sandbox/provider/proxy.ts'
 import { runCli } from '../../support/cli.ts'
-import { tempDir, transfer, useChain } from '../../support/workspace.ts'
-import { ask, closeServed, setUpServed } from './support.ts'
+import { type SetUp, tempDir, transfer, useChain } from '../../support/workspace.ts'
+import { ask, closeServed, setUpServed, whilePaused } from './support.ts'
 
 const chain = await useChain()
 afterAll(closeServed)
 
-async function setUp() {
+async function setUp(config?: SetUp['config']) {
   const [usdc, boss] = [await chain.deploy('UsdcLikeToken'), await chain.newAccount()]
   const approval = { approvers: ['boss'], expiresAfter: '3h' }
   const bounded = [{ kind: 'send', asset: 'USDC', max: '30 USDC', to: 'clerk' }]
@@ -23,6 +30,7 @@ async function setUp() {
     args: { 0: { in: [to] }, 1: 'any' },
   })
   const w = await setUpServed(chain, {
+    config,
     policy: {
       tokens: { USDC: { address: usdc, decimals: 6 } },
       addresses: { vendor: chain.newAddress(), clerk: chain.newAddress(), boss: boss.address },
@@ -127,4 +135,37 @@ it("an approver's token freezes, and spends the guardian's gas once however ofte
     expect(await answer.json()).toMatchObject({ frozen: true, onChain: true })
   expect(await chain.nonce(w.guardian.address)).toBe(nonce + 1)
   await w.refuses({ to: 'vendor', value: '0.1 ETH' }, 'freeze')
+})
+
+it("a repeated freeze costs no gas while the first has yet to land, or the chain's state cannot be read", async () => {
+  const node = await startProxy(chain.url)
+  onTestFinished(node.close)
+  const { w } = await setUp({ rpcUrl: node.url, waitSeconds: 1 })
+  const freeze = async () => (await ask(`${w.url}/freeze`, w.token, { reason: 'again' })).json()
+  const nonce = await chain.nonce(w.guardian.address)
+  await whilePaused(chain, async () => {
+    for (const _ of [1, 2]) expect(await freeze()).toMatchObject({ frozen: true, onChain: false })
+  })
+  expect(await chain.nonce(w.guardian.address)).toBe(nonce + 1)
+  node.faults.missingMethods = ['eth_call']
+  const blind = await freeze()
+  expect(await chain.nonce(w.guardian.address)).toBe(nonce + 1)
+  expect(blind).toMatchObject({ frozen: true, problem: expect.stringContaining('could not be read') })
+})
+
+it('a freeze that did not reach the chain is carried there by the next', async () => {
+  const { w, token } = await setUp()
+  await freezeWith(w.gate, 'with no key at hand', [])
+  const answer = await ask(`${w.url}/freeze`, token, { reason: 'again' })
+  expect(await answer.json()).toMatchObject({ onChain: true, hash: expect.any(String) })
+})
+
+it("what the server's own token does cannot pass for a named person's act", async () => {
+  const { w } = await setUp()
+  const { id } = await w.send({ to: 'vendor', value: '0.1 ETH' })
+  await ask(`${w.url}/approvals/${id}/reject`, w.token, {})
+  await ask(`${w.url}/freeze`, w.token, { reason: 'a drill (by finance)' })
+  expect(JSON.stringify(await w.trail())).toMatch(
+    /"by":"INTERLOCK_TOKEN".*a drill \(by finance\) \(by INTERLOCK_TOKEN\)/,
+  )
 })
