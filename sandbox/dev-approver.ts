@@ -5,7 +5,7 @@ import { privateKeyToAddress } from 'viem/accounts'
 import { z } from 'zod'
 import { wireWord } from '../orchestrator/base/index.ts'
 import { parseInput } from '../orchestrator/model/index.ts'
-import { createToken } from '../orchestrator/owner/index.ts'
+import { createToken, DEV_APPROVER } from '../orchestrator/owner/index.ts'
 import { openWorkspace, readJsonFile, writeTextFile } from '../orchestrator/workspace/index.ts'
 import { newKey } from './govern.ts'
 
@@ -33,5 +33,5 @@ export function keepApproverKey(dir: string, key: Hex): void {
 export async function createApproverToken(dir: string): Promise<string> {
   // Not the process's environment, which may name a real database.
   const { gate, close } = await openWorkspace({ dir, env: {} })
-  return (await createToken(gate, 'dev-approver', 'approver').finally(close)).token
+  return (await createToken(gate, DEV_APPROVER, 'approver').finally(close)).token
 }

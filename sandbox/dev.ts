@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import { lowerAddress } from '../orchestrator/base/index.ts'
 import { type Action, NATIVE } from '../orchestrator/model/index.ts'
+import { DEV_APPROVER } from '../orchestrator/owner/index.ts'
 import { readDraftAlone, scaffold, schemaRef, writeJsonFile } from '../orchestrator/workspace/index.ts'
 import { usdcOn } from './base-contracts.ts'
 import { approverKeyOf, createApproverToken, type DevApprover, keepApproverKey } from './dev-approver.ts'
@@ -54,7 +55,10 @@ export async function startDev(
     },
   })
   const notes = kept.length > 0 ? [`Anchored as found, so the examples may not fit: ${kept.join(', ')}`] : []
-  if (!isApprover) notes.push('To try an approval, name the approver under a rule\'s "approval".')
+  if (!isApprover)
+    notes.push(
+      `To try an approval, list the approver as "${DEV_APPROVER}", and name it under a rule's "approval".`,
+    )
   const token = await createApproverToken(dir).catch(async (error) => {
     await sandbox.stop()
     throw error

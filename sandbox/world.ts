@@ -4,6 +4,7 @@ import { sandboxTokenAbi, sandboxTokenBytecode } from '../generated/contracts.ts
 import { lowerAddress, wireBytes, wireWord } from '../orchestrator/base/index.ts'
 import type { Action, Token } from '../orchestrator/model/index.ts'
 import { PERMIT2 } from '../orchestrator/model/index.ts'
+import { DEV_APPROVER } from '../orchestrator/owner/index.ts'
 import { BASE_SEPOLIA, type PolicyFiles, SEPOLIA_USDC } from '../orchestrator/workspace/index.ts'
 import { WETH } from './base-contracts.ts'
 import type { Cheats } from './cheats.ts'
@@ -92,14 +93,14 @@ export function devPolicy(approver?: Address): PolicyFiles {
       args: { spender: { in: [getAddress(PERMIT2)] }, amount: { max: '3 USDC' } },
     },
   ]
-  const addresses = { ...PARTIES, api: API, ...(approver && { vendor: VENDOR, approver }) }
+  const addresses = { ...PARTIES, api: API, ...(approver && { vendor: VENDOR, [DEV_APPROVER]: approver }) }
   if (approver)
     rules.push({
       name: 'pay-vendor',
       to: ['USDC'],
       function: 'transfer(address to, uint256 amount)',
       args: { to: { in: ['vendor'] }, amount: { max: '100 USDC' } },
-      approval: { approvers: ['approver'] },
+      approval: { approvers: [DEV_APPROVER] },
     })
   return { policy: { ...policy, addresses, rules }, invariants }
 }

@@ -1,5 +1,5 @@
 import type { Hex } from 'viem'
-import { type StateView, viewAt } from '../chain/index.ts'
+import { isDevNode, type StateView, viewAt } from '../chain/index.ts'
 import { type AdminCall, findPolicy, type Gate, observeCurrent } from '../gate/index.ts'
 import { recordPolicy } from '../ledger/index.ts'
 import { describeAmount, InputError, UNLIMITED } from '../model/index.ts'
@@ -19,6 +19,19 @@ export function draftForChain(gate: Gate): Policy {
     `is ${draft.chainId}, but the workspace is on chain ${gate.chainId}`,
     'Addresses mean nothing on another chain: check each, then correct it.',
   )
+}
+
+/** The name under which the policy of `interlock dev` lists its approver. */
+export const DEV_APPROVER = 'dev-approver'
+
+/** That approver's key is printed and kept in the clear, and a policy that began in `dev` may be taken anywhere. */
+async function assertNoDevApprover({ rpc }: Gate, { names }: Policy): Promise<void> {
+  if (names.addresses.has(DEV_APPROVER) && !(await isDevNode(rpc)))
+    throw new InputError(
+      `${POLICY_FILE}: addresses.${DEV_APPROVER}`,
+      'is the throwaway approver of `interlock dev`, and this is not a local chain',
+      "Remove it, and list a real approver's address under another name.",
+    )
 }
 
 /** Wrong decimals would scale every amount and every cap alike, so no later check could notice. */
@@ -41,6 +54,7 @@ export async function planPolicyAnchor(
   const draft = draftForChain(gate)
   const { snapshot } = await observeCurrent(gate)
   if (draft.digest !== snapshot.digest) assertNoOpenWords(draft)
+  await assertNoDevApprover(gate, draft)
   await assertTokensMatch(viewAt(gate.rpc, snapshot.head.number), draft)
   const inForce = await findPolicy(gate, snapshot.digest)
   const notes: string[] = []

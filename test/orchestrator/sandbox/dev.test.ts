@@ -4,6 +4,7 @@ import { createPublicClient, http } from 'viem'
 import { afterAll, expect, onTestFinished, test } from 'vitest'
 import { createInterlock, type Status } from '../../../orchestrator/index.ts'
 import { readConfig } from '../../../orchestrator/workspace/index.ts'
+import { startProxy } from '../../../sandbox/provider/proxy.ts'
 import { USDC } from '../../../sandbox/world.ts'
 import { startChain } from '../../support/chain.ts'
 import { runCli } from '../../support/cli.ts'
@@ -58,6 +59,19 @@ test('dev makes a ready workspace, and replaces only its own', LONG, async () =>
   const before = stamps(dir)
   expect(await runCli(['dev'], { dir })).toMatchObject({ code: 2, stderr: expect.stringContaining('.env') })
   expect(stamps(dir)).toEqual(before)
+})
+
+test("dev's throwaway approver is not anchored on a real chain", LONG, async () => {
+  const dir = tempDir()
+  const { rpcUrl, ownerKey } = await dev([], dir)
+  const node = await startProxy(rpcUrl, {
+    intercept: ({ method }) => (method === 'web3_clientVersion' ? { result: 'Geth/v1.16' } : undefined),
+  })
+  const env = { INTERLOCK_RPC_URL: node.url, INTERLOCK_OWNER_KEY: ownerKey }
+  expect(await runCli(['policy', 'anchor'], { dir, env }).finally(node.close)).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('addresses.dev-approver'),
+  })
 })
 
 test("dev takes the repository's own policy", LONG, async () => {
