@@ -130,6 +130,8 @@ export async function startHttpServer(options: HttpOptions): Promise<HttpServer>
       ms: Math.round(performance.now() - startedAt),
       problem,
     }
+    // An open console asks twice a second, which would bury every alert.
+    if (status < 400 && path === '/console') return
     if (status < 400) log('info', leaving.signal.aborted ? 'caller left' : 'request', fields)
     else if (mayLogRefusal(1)) log(status === 500 ? 'error' : 'warn', 'request', fields)
   }

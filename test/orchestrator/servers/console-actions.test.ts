@@ -1,4 +1,5 @@
-import { once } from 'node:events'
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
 import type { Page } from 'playwright-core'
 import { type Address, getAddress } from 'viem'
 import { privateKeyToAccount } from 'viem/accounts'
@@ -19,7 +20,6 @@ import { interlockOf, openWorkspace, type Workspace } from '../../../orchestrato
 import { startProxy } from '../../../sandbox/provider/proxy.ts'
 import { chromiumPath } from '../../support/browser.ts'
 import type { TestAccount } from '../../support/chain.ts'
-import { runCli, spawnCli } from '../../support/cli.ts'
 import {
   addWallet,
   card,
@@ -33,7 +33,7 @@ import {
   useBrowser,
 } from '../../support/console.ts'
 import { startDevCli } from '../../support/dev.ts'
-import { examplesOf } from '../../support/examples.ts'
+import { exampleOf, examplesOf, runShell } from '../../support/examples.ts'
 import { closeRigs, setUpRig } from '../../support/executors.ts'
 import { LONG } from '../../support/long.ts'
 import { freePort, HAS_POSTGRES, startPostgres } from '../../support/postgres.ts'
@@ -366,18 +366,23 @@ describe.skipIf(!chromiumPath)('deciding in the console', LONG, () => {
     expect(await textOf(page)).not.toMatch(/7 USDC|forged|broken/)
   })
 
-  it('follows its guide, from `dev` to a payment that is approved with the printed key', async () => {
+  it('follows the README, from `dev` to a payment, an alert and an approval with the printed key', async () => {
     const dir = tempDir()
     const dev = await startDevCli([], { dir })
     onTestFinished(async () => void (await dev.stop()))
     const port = String(await freePort())
-    const example = String(examplesOf('guides/console', 'sh')[0]).replace('8787', port)
-    const [sending = [], serving = []] = example.split('\n').map((line) => line.split(' ').slice(1))
-    expect((await runCli(sending, { dir })).stdout).toMatch(/^HELD/)
-    const server = spawnCli(serving, { dir })
-    onTestFinished(() => void server.kill())
-    server.stderr.resume()
-    await once(server.stdout, 'data')
+    const [start = '', hold = ''] = examplesOf('../README', 'sh', 'Pay, be alerted and approve')
+    // The console's guide opens with the same commands.
+    expect(exampleOf('guides/console', 'sh')).toContain(hold.replace(/ +#.*/, ''))
+    const serving = start.replace('serve &', `serve --port ${port} >log 2>&1 &`)
+    const [paid, pid] = (await runShell(`${serving}echo pid $!`, dir)).split('pid ')
+    onTestFinished(() => void process.kill(Number(pid)))
+    expect(paid).toMatch(/^EXECUTED/)
+    const logs = (words: string) =>
+      expect.poll(() => readFileSync(join(dir, 'log'), 'utf8'), { timeout: 30_000 }).toContain(words)
+    await logs('Serving')
+    await expect(runShell(hold, dir)).rejects.toMatchObject({ stdout: expect.stringMatching(/^HELD/) })
+    await logs('An action needs approval')
     const { token = '', key = '0x' } = dev.approver ?? {}
     const page = await open(consoleLink(`http://127.0.0.1:${port}`, token))
     await addWallet(page, 'Fox', privateKeyToAccount(key))
@@ -385,6 +390,7 @@ describe.skipIf(!chromiumPath)('deciding in the console', LONG, () => {
     await press(page, 'Approve…')
     await press(page, 'Sign with Fox')
     await says(article(page), /^executed /, 'USDC.transfer(vendor, 90 USDC)')
+    expect(readFileSync(join(dir, 'log'), 'utf8')).not.toMatch(/ilk_|"path":"\/console"/)
   })
 
   it.skipIf(!HAS_POSTGRES)('approves on one PostgreSQL replica, and shows it on another', async () => {
