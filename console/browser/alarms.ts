@@ -2,15 +2,16 @@ import { type Child, h } from './dom.ts'
 import { hrefOf } from './listing.ts'
 import { isSnapshot, type Model, staleness } from './model.ts'
 import { aside, notice, prose } from './parts.ts'
-import { clock } from './values.ts'
+import { clock, sentence } from './values.ts'
 
 function staleNotice(model: Model): Child {
   const stale = staleness(model)
   const since = (part: keyof Model['heard']): string => `${clock(model.heard[part].at).slice(11)} UTC`
+  const { refusal } = model.heard.trail
   if (stale === 'all')
     return notice(
       'bad',
-      'Stale. The server does not answer.',
+      `Stale. ${sentence(refusal ?? 'the server does not answer')}`,
       `Anything may have changed since ${since('trail')}.`,
     )
   return (

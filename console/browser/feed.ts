@@ -65,8 +65,9 @@ export function createFeed(model: Model, changed: () => void): Feed {
 
   async function pull(part: keyof Model['heard'], ask: Ask): Promise<void> {
     await (part === 'trail' ? inTurn(() => pullTrail(ask)) : pullFacts(ask)).catch((error) => {
-      model.heard[part].hasFailed = true
-      if (error instanceof ServerError) ending ??= ENDINGS.get(error.status)
+      const answer = error instanceof ServerError ? error : undefined
+      Object.assign(model.heard[part], { hasFailed: true, refusal: answer?.message })
+      if (answer) ending ??= ENDINGS.get(answer.status)
     })
     changed()
   }

@@ -17,8 +17,8 @@ export type Model = {
   facts?: ChainFacts
   /** An export holds its own data. */
   isExport: boolean
-  /** When the server last answered each request, by this machine's clock, and whether it has failed one since. */
-  heard: Record<'trail' | 'facts', { at: number; hasFailed?: boolean }>
+  /** When the server last answered each request, by this machine's clock, whether it has failed one since, and why if it said. */
+  heard: Record<'trail' | 'facts', { at: number; hasFailed?: boolean; refusal?: string }>
   /** How far the chain's clock is ahead of this machine's, in milliseconds. */
   clockLead: number
   /** Whether the token may approve, reject and freeze. */

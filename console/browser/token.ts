@@ -9,11 +9,16 @@ const REFUSALS = {
   forbidden: "The console takes a viewer's or an approver's, and never an agent's.",
 }
 
+function tokenOfLink(link: string): string | undefined {
+  const [, fragment] = /^https?:[^#]*#(token=.*)/.exec(link) ?? []
+  // A "+" in a token is no space.
+  return new URLSearchParams(fragment?.replaceAll('+', '%2B')).get('token') ?? undefined
+}
+
 /** Moves a token from the address bar to this tab's storage, and says whether there was one. */
 export function takeTokenFromAddress(): boolean {
-  if (!location.hash.startsWith('#token=')) return false
-  // A "+" in a token is no space.
-  const token = new URLSearchParams(location.hash.slice(1).replaceAll('+', '%2B')).get('token') ?? ''
+  const token = tokenOfLink(location.href)
+  if (token === undefined) return false
   history.replaceState(null, '', location.pathname)
   sessionStorage.setItem(KEY, token)
   return true
@@ -43,7 +48,11 @@ export async function obtainToken(
       h('div', { role: 'alert' }, notice('bad', 'The server refused that token.', REFUSALS[refusal])),
     h('label', { for: 'token' }, 'Token'),
     input,
-    aside(prose('One from `interlock token create`, or the value of INTERLOCK_TOKEN.')),
+    aside(
+      prose(
+        'One from `interlock token create`, the link from `interlock dev`, or the value of INTERLOCK_TOKEN.',
+      ),
+    ),
     h('button', {}, 'Open'),
   )
   host.replaceChildren(form)
@@ -51,6 +60,7 @@ export async function obtainToken(
   await new Promise<void>((resolve) =>
     form.addEventListener('submit', (event) => resolve(event.preventDefault())),
   )
-  sessionStorage.setItem(KEY, input.value.trim())
-  return input.value.trim()
+  const token = tokenOfLink(input.value.trim()) ?? input.value.trim()
+  sessionStorage.setItem(KEY, token)
+  return token
 }

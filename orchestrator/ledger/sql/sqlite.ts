@@ -48,10 +48,11 @@ export async function openSqlite(path: string, lockWaitMs = LOCK_WAIT_MS): Promi
     }
   }
 
-  async function beginWrite(): Promise<void> {
-    // SQLite would go on writing to a deleted file, and all of that would be lost with the process.
-    if (inodeNow() !== inode) throw new Error('its file was deleted or replaced while in use')
-    await whenFree('begin immediate')
+  async function begin(statement: string): Promise<void> {
+    // SQLite would go on with a deleted file: reads would give the past, and writes be lost with the process.
+    if (inodeNow() !== inode)
+      throw new Error('its file was deleted or replaced while in use, so this process must be restarted')
+    await whenFree(statement)
   }
 
   function commit(): void {
@@ -71,15 +72,18 @@ export async function openSqlite(path: string, lockWaitMs = LOCK_WAIT_MS): Promi
   )
   return {
     transact: (lock, work) =>
-      inTurn(lock === undefined ? () => whenFree(BEGIN_READ) : beginWrite, async () => {
-        try {
-          const result = await work(sql)
-          commit()
-          return result
-        } finally {
-          rollBack()
-        }
-      }),
+      inTurn(
+        () => begin(lock === undefined ? BEGIN_READ : 'begin immediate'),
+        async () => {
+          try {
+            const result = await work(sql)
+            commit()
+            return result
+          } finally {
+            rollBack()
+          }
+        },
+      ),
     async close() {
       try {
         // Folds the log into the file where no one else is using it, so that the file alone is the store.

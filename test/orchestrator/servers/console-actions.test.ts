@@ -366,6 +366,28 @@ describe.skipIf(!chromiumPath)('deciding in the console', LONG, () => {
     expect(await textOf(page)).not.toMatch(/7 USDC|forged|broken/)
   })
 
+  it('says that it is stale when `dev` is restarted under it, and shows the new trail once that is served', async () => {
+    const [dir, port] = [tempDir(), await freePort()]
+    async function restart() {
+      const dev = await startDevCli([], { dir })
+      onTestFinished(async () => void (await dev.stop()))
+      const workspace = await openWorkspace({ dir, env: {} })
+      onTestFinished(workspace.close)
+      return { dev, workspace, link: consoleLink(`http://127.0.0.1:${port}`, dev.approver?.token ?? '') }
+    }
+    const first = await restart()
+    const server = await start(first.workspace, { port })
+    const page = await open(first.link)
+    await says(page, / live /)
+    await first.dev.stop()
+    const second = await restart()
+    await looksRight(page, 'restarted', /Stale\. The store failed: .* must be restarted\. Anything/)
+    await server.close()
+    await start(second.workspace, { port })
+    await signIn(page, second.link)
+    await says(page, 'now holds another trail', / live /, getAddress(second.dev.wallet).slice(0, 8))
+  })
+
   it('follows the README, from `dev` to a payment, an alert and an approval with the printed key', async () => {
     const dir = tempDir()
     const dev = await startDevCli([], { dir })
