@@ -167,9 +167,15 @@ const LEDGER: Mutant[] = [
   {
     name: 'approver-freezes-once',
     file: 'orchestrator/servers/approver-routes.ts',
-    remove: '(await isFrozenThroughout(gate))',
-    put: 'false',
+    remove: 'if (snapshot.isFrozen) return undefined',
     caughtBy: ['test/orchestrator/servers/approver-routes.test.ts', "the guardian's gas once"],
+  },
+  {
+    name: 'approver-is-named',
+    file: 'orchestrator/servers/approver-routes.ts',
+    remove: 'bearer !== undefined',
+    put: 'true',
+    caughtBy: ['test/orchestrator/servers/approver-routes.test.ts', 'neither rejects nor freezes'],
   },
   {
     name: 'approval-epoch',

@@ -1,5 +1,6 @@
 export { type AlertSettings, flushAlerts, runAlerts, sendSample } from './alerts/alerts.ts'
 export { type DestinationStatus, readDestinations } from './alerts/backlog.ts'
+export { DEFAULT_PORT } from './alerts/console-url.ts'
 export type { Destination } from './alerts/destination.ts'
 export { discord } from './alerts/discord.ts'
 export {

@@ -12,24 +12,30 @@ import {
   readLiveSignatures,
   reject,
 } from '../owner/index.ts'
-import { assertMethod, sendJson } from './exchange.ts'
+import { assertMethod, HttpError, sendJson } from './exchange.ts'
 import type { Route } from './http.ts'
 
 const APPROVALS = '/approvals/'
 const REJECT = '/reject'
-/** An agent may hold the server's own token, so what that does must not pass for a person's act. */
-const UNNAMED = 'INTERLOCK_TOKEN'
 const reasonField = z.string().trim().max(300)
 const rejectionSchema = z.strictObject({ reason: reasonField.optional() })
 const freezeSchema = z.strictObject({ reason: reasonField.min(1) })
 
+/** An agent may hold the server's own token, and a freeze from it would also stop the watcher's revokes. */
+function assertNamed(bearer: string | undefined): asserts bearer is string {
+  if (bearer !== undefined) return
+  const hint = 'Make a token with `interlock token create NAME --role approver`.'
+  throw new HttpError(403, 'FORBIDDEN', "the server's own token can neither reject nor freeze", hint)
+}
+
 function approvalsRoute(gate: Gate): Route {
   return {
     path: APPROVALS,
-    async handle(request, response, { url, bearer = UNNAMED, readJson }) {
+    async handle(request, response, { url, bearer, readJson }) {
       const id = url.pathname.slice(APPROVALS.length)
       if (id.endsWith(REJECT)) {
         assertMethod(request, response, 'POST')
+        assertNamed(bearer)
         const { reason } = parseInput(rejectionSchema, await readJson(), 'the rejection')
         return sendJson(response, 200, await reject(gate, id.slice(0, -REJECT.length), reason, bearer))
       }
@@ -72,8 +78,9 @@ function freezeRoute(gate: Gate): Route {
   const inTurn = createQueue()
   return {
     path: '/freeze',
-    async handle(request, response, { bearer = UNNAMED, readJson }) {
+    async handle(request, response, { bearer, readJson }) {
       assertMethod(request, response, 'POST')
+      assertNamed(bearer)
       const { reason } = parseInput(freezeSchema, await readJson(), 'the freeze')
       const outcome = (await inTurn(() => freezeOnce(gate, `${reason} (by ${bearer})`))) ?? {}
       const signatures = await readLiveSignatures(gate)

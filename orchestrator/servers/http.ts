@@ -19,7 +19,7 @@ export type RouteContext = {
   url: URL
   /** The name of the caller's token, if it has one. */
   bearer?: string
-  /** That token's role. The server's own token has none, and opens every route. */
+  /** That token's role. The server's own token has none, and reaches every route. */
   role?: Role
   /** Aborted if the caller goes away before it has its answer. */
   signal: AbortSignal

@@ -12,8 +12,6 @@ import { mcpRoute } from './mcp/route.ts'
 import { rpcRoute } from './rpc/route.ts'
 import { assertServable, type Service, startService } from './service.ts'
 
-/** Where `interlock serve` listens unless told. */
-export const DEFAULT_PORT = 8787
 /** How long a readiness check may take, and how long its result stands. Anyone may ask, so it is shared. */
 const READY_MS = 2_000
 /** What a drain allows beyond the longest wait for the chain. */

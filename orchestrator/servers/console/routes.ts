@@ -53,7 +53,7 @@ export function sourceRoutes(
       async handle(request, response, { url, role }) {
         assertMethod(request, response, 'GET')
         await assertSameTrail(source, url)
-        const mayDecide = takesDecisions && role !== 'viewer'
+        const mayDecide = takesDecisions && role === 'approver'
         if (url.pathname.endsWith('/console/facts')) sendJson(response, 200, await source.facts())
         else if (url.pathname.endsWith('/console/trail'))
           sendJson(response, 200, { ...(await source.page(cursorOf(url))), mayDecide })

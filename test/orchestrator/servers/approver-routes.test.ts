@@ -140,8 +140,8 @@ it("an approver's token freezes, and spends the guardian's gas once however ofte
 it("a repeated freeze costs no gas while the first has yet to land, or the chain's state cannot be read", async () => {
   const node = await startProxy(chain.url)
   onTestFinished(node.close)
-  const { w } = await setUp({ rpcUrl: node.url, waitSeconds: 1 })
-  const freeze = async () => (await ask(`${w.url}/freeze`, w.token, { reason: 'again' })).json()
+  const { w, token } = await setUp({ rpcUrl: node.url, waitSeconds: 1 })
+  const freeze = async () => (await ask(`${w.url}/freeze`, token, { reason: 'again' })).json()
   const nonce = await chain.nonce(w.guardian.address)
   await whilePaused(chain, async () => {
     for (const _ of [1, 2]) expect(await freeze()).toMatchObject({ frozen: true, onChain: false })
@@ -160,12 +160,13 @@ it('a freeze that did not reach the chain is carried there by the next', async (
   expect(await answer.json()).toMatchObject({ onChain: true, hash: expect.any(String) })
 })
 
-it("what the server's own token does cannot pass for a named person's act", async () => {
+it("the server's own token, which an agent may hold, neither rejects nor freezes", async () => {
   const { w } = await setUp()
   const { id } = await w.send({ to: 'vendor', value: '0.1 ETH' })
-  await ask(`${w.url}/approvals/${id}/reject`, w.token, {})
-  await ask(`${w.url}/freeze`, w.token, { reason: 'a drill (by finance)' })
-  expect(JSON.stringify(await w.trail())).toMatch(
-    /"by":"INTERLOCK_TOKEN".*a drill \(by finance\) \(by INTERLOCK_TOKEN\)/,
-  )
+  for (const path of [`/approvals/${id}/reject`, '/freeze'])
+    expect((await ask(w.url + path, w.token, { reason: 'a drill' })).status).toBe(403)
+  expect([(await w.decision(id)).status, (await w.status()).frozen]).toEqual(['held', false])
+  expect(await (await ask(`${w.url}/console/trail?after=-1`, w.token)).json()).toMatchObject({
+    mayDecide: false,
+  })
 })

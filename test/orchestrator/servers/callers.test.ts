@@ -224,10 +224,11 @@ it('each role reaches its own routes and no other, until it is revoked', async (
   ] as const
   for (const [path, role, body] of routes) {
     const statusWith = async (token: string) => (await ask(w.url + path, token, body)).status
-    const own = await statusWith(w.token)
-    expect([401, 403]).not.toContain(own)
+    const stopsThings = /reject|freeze/.test(path)
+    const admitted = await statusWith(stopsThings ? bearers.approver : w.token)
+    expect([401, 403]).not.toContain(admitted)
     for (const [other, token] of Object.entries(bearers))
-      expect(await statusWith(token), `${other} ${path}`).toBe(role.includes(other) ? own : 403)
+      expect(await statusWith(token), `${other} ${path}`).toBe(role.includes(other) ? admitted : 403)
     expect(await statusWith(`ilk_${'0'.repeat(64)}`)).toBe(401)
   }
   const inPath = async (token: string) =>
