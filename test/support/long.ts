@@ -1,8 +1,7 @@
 import type { TestOptions } from 'vitest'
 
 /**
- * Moves a test from `npm test` to `npm run test:long`. It is for end-to-end runs and for sweeps:
- * each safety check keeps at least one test without it.
+ * Moves a test from `npm test` to `npm run test:long`. It is for end-to-end runs and for sweeps.
  */
 export const LONG: TestOptions = { tags: ['long'] }
 

@@ -1,3 +1,5 @@
+/** @module-tag slow */
+
 import { readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { type Address, zeroAddress } from 'viem'

@@ -1,3 +1,5 @@
+/** @module-tag slow */
+
 import { type Address, toHex, zeroAddress } from 'viem'
 import { describe, expect, it } from 'vitest'
 import type { TraceSource } from '../../../orchestrator/chain/trace/trace.ts'

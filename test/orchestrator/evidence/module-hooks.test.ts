@@ -1,3 +1,5 @@
+/** @module-tag slow */
+
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { beforeAll, expect, it, vi } from 'vitest'

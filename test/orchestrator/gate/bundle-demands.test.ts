@@ -1,3 +1,5 @@
+/** @module-tag slow */
+
 import { zeroAddress } from 'viem'
 import { describe, expect, it } from 'vitest'
 import type { Action } from '../../../orchestrator/index.ts'

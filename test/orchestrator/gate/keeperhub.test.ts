@@ -1,3 +1,5 @@
+/** @module-tag slow */
+
 import { type Address, type Hex, hashMessage, parseEther } from 'viem'
 import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest'
 import { stringify } from '../../../orchestrator/base/index.ts'

@@ -1,3 +1,5 @@
+/** @module-tag slow */
+
 import { once } from 'node:events'
 import { type Address, type Hex, parseGwei } from 'viem'
 import { afterAll, afterEach, beforeAll, describe, expect, it, vi } from 'vitest'

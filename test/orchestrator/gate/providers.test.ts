@@ -1,3 +1,5 @@
+/** @module-tag slow */
+
 import type { Address } from 'viem'
 import { beforeAll, expect, it } from 'vitest'
 import type { Faults } from '../../../sandbox/provider/faults.ts'

@@ -1,3 +1,5 @@
+/** @module-tag slow */
+
 import { type Address, type Hex, parseGwei } from 'viem'
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it, vi } from 'vitest'
 import { createRun } from '../../../orchestrator/gate/check/run.ts'

@@ -1,3 +1,5 @@
+/** @module-tag slow */
+
 import type { Address } from 'viem'
 import { afterAll, beforeAll, describe, expect, it } from 'vitest'
 import { z } from 'zod'

@@ -1,3 +1,5 @@
+/** @module-tag slow */
+
 import { type Address, maxUint256, zeroAddress } from 'viem'
 import { afterAll, beforeAll, expect, it } from 'vitest'
 import { observe } from '../../../orchestrator/gate/index.ts'

@@ -1,3 +1,5 @@
+/** @module-tag slow */
+
 import { randomInt } from 'node:crypto'
 import { once } from 'node:events'
 import { writeFileSync } from 'node:fs'

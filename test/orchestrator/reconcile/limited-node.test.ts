@@ -1,3 +1,5 @@
+/** @module-tag slow */
+
 import { type Address, concat, type Hex, parseSignature, size, toHex } from 'viem'
 import { beforeAll, describe, expect, it, onTestFinished } from 'vitest'
 import { compiledPolicies } from '../../../orchestrator/gate/wallet/policies.ts'

@@ -437,7 +437,9 @@ it('says when budget frees, to the second', async () => {
   const { details, hint, retryable } = await w.refuses(pay(15), 'invariants', 'OUTFLOW_CAP')
   const freesAt = Number(details?.freesAt)
   expect([retryable, hint]).toEqual([true, expect.stringContaining(new Date(freesAt * 1000).toISOString())])
-  await moveTo(freesAt - 1)
+  // An idle chain's clock runs on, unless its next block's time is fixed.
+  await moveTo(freesAt - 2)
+  await chain.client.setNextBlockTimestamp({ timestamp: BigInt(freesAt - 1) })
   await w.refuses(pay(15), 'invariants', 'OUTFLOW_CAP')
   await moveTo(freesAt)
   await w.lands(pay(70))

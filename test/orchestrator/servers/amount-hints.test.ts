@@ -1,3 +1,5 @@
+/** @module-tag slow */
+
 import { type Address, parseEther } from 'viem'
 import { afterAll, beforeAll, expect, test } from 'vitest'
 import type { Action } from '../../../orchestrator/index.ts'

@@ -1,3 +1,5 @@
+/** @module-tag slow */
+
 import type { Address } from 'viem'
 import { beforeAll, describe, expect, it, onTestFinished } from 'vitest'
 import { createWatcher, reconcile, type Tick } from '../../../orchestrator/monitor/index.ts'
