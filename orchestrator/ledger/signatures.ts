@@ -14,7 +14,7 @@ import {
 } from '../model/index.ts'
 import type { Tx } from './ledger.ts'
 import { readAllowance, saveAllowance } from './rows/allowances.ts'
-import { countBooked } from './rows/looks.ts'
+import { countBooked, noteEmptied } from './rows/looks.ts'
 import { chargeMeters } from './rows/meters.ts'
 import {
   type Followed,
@@ -70,8 +70,18 @@ async function revive(tx: Tx, { actionId: id, uses }: SignatureRow, block: bigin
   await append(tx, 'signature', { event: 'reorged', id, block, uses })
 }
 
+/** A permit whose nonce went to another granted nothing. A reorg may yet let it win, so its allowance is still read. */
+async function bookLoser(tx: Tx, { uses, claim: { rules } }: SignatureRow): Promise<void> {
+  for (const grant of uses.map(grantOf)) {
+    const tracked = await readAllowance(tx, grant)
+    if (tracked.amount === 0n && !tracked.loggedAt && !tracked.replaced)
+      await saveAllowance(tx, { ...tracked, rules })
+    await noteEmptied(tx, grant)
+  }
+}
+
 async function bookUses(tx: Tx, rows: readonly SignatureRow[], block: bigint, now: number): Promise<void> {
-  // Of several signatures over one nonce only one was used, and the chain does not say which.
+  // Of several signatures over one nonce only one was used, and no event has said which.
   const rivals = new Map<string, { use: Use; least: bigint; rules: string[] }>()
   for (const { uses, claim } of rows) {
     for (const [index, use] of uses.entries()) {
@@ -132,13 +142,13 @@ function settledTo(row: Followed, taken: bigint): Followed {
 /** Changes the state of signatures as a block shows them, and books what the newly used ones paid or granted. */
 export async function moveSignatures(
   tx: Tx,
-  moves: readonly { row: Followed; state: SignatureState; taken?: bigint }[],
+  moves: readonly { row: Followed; state: SignatureState; taken?: bigint; hasLost?: boolean }[],
   block: bigint,
   now: number,
 ): Promise<void> {
   const used: SignatureRow[] = []
   const submitting = (await openSteps(tx)).filter(isUndecided).flatMap(({ plan }) => plan.claim.submits ?? [])
-  for (const { row: signed, state, taken } of moves) {
+  for (const { row: signed, state, taken, hasLost } of moves) {
     const row = taken === undefined ? signed : settledTo(signed, taken)
     if (state !== 'expired' && state !== 'live' && submitting.includes(row.actionId)) continue
     if (!(await moveSignature(tx, row, state, block))) continue
@@ -148,7 +158,8 @@ export async function moveSignatures(
     await append(tx, 'signature', { event, id: row.actionId, block, taken })
     await chargeMeters(tx, new Map([[ACTION_METER, 1n]]), now)
     if (event === 'used' || row.uses.some(({ order }) => order?.isPartial)) await chargeWorth(tx, row, now)
-    if (event === 'used' && !row.claim.worth?.isOrder) used.push(row)
+    if (hasLost) await bookLoser(tx, row)
+    else if (event === 'used' && !row.claim.worth?.isOrder) used.push(row)
   }
   await bookUses(tx, used, block, now)
 }

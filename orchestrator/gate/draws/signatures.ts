@@ -17,7 +17,7 @@ import {
 } from '../../ledger/index.ts'
 import { type Call, isGrant, type Use } from '../../model/index.ts'
 import type { Gate } from '../wallet/index.ts'
-import { readTaken } from './taken.ts'
+import { readLosers, readTaken } from './outcomes.ts'
 
 /** The shortest form of a signature. */
 const SIGNATURE_BYTES = 64
@@ -63,8 +63,12 @@ export async function settleSignatures(gate: Gate, head: Head): Promise<void> {
   const upto = moves.flatMap(({ row, state }) =>
     row.uses.filter(({ permit2 }) => state === 'used' && permit2 === 'upto'),
   )
-  const taken = await readTaken(gate, upto, head)
-  const settled = moves.map((move) => ({ ...move, taken: taken.get(move.row.uses[0] as Use) }))
+  const grants = moves.flatMap(({ row, state }) => (state === 'newly-used' ? row.uses : []))
+  const [taken, losers] = await Promise.all([readTaken(gate, upto, head), readLosers(gate, grants, head)])
+  const settled = moves.map((move) => {
+    const use = move.row.uses[0] as Use
+    return { ...move, taken: taken.get(use), hasLost: losers.includes(use) }
+  })
   await gate.ledger.write((tx) => moveSignatures(tx, settled, head.number, timeAt(head.timestamp)))
 }
 

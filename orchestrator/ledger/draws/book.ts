@@ -1,7 +1,7 @@
 import type { Address } from 'viem'
-import { max, min, sum } from '../../base/index.ts'
+import { max, sum } from '../../base/index.ts'
 import { type Log, timeAt } from '../../chain/index.ts'
-import { type Charge, drawMeter, meterCharges, meterDraws, outflowMeter } from '../../model/index.ts'
+import { type Charge, meterDraws } from '../../model/index.ts'
 import {
   chargeForRest,
   chargesForDraws,
@@ -13,9 +13,10 @@ import {
 import { grantIn } from '../../protocols/index.ts'
 import type { Tx } from '../ledger.ts'
 import { readAllowance, saveAllowance } from '../rows/allowances.ts'
-import { countBooked, type Look, type Looks, looksNote } from '../rows/looks.ts'
-import { chargeMeters, meterSince, refundMeter } from '../rows/meters.ts'
+import { bookedSince, countBooked, type Look, type Looks, looksNote } from '../rows/looks.ts'
+import { chargeMeters } from '../rows/meters.ts'
 import { append } from '../trail.ts'
+import { chargeDated, dateDepartures, handBack, redateReorged } from './dating.ts'
 import { deferDraws } from './deferred.ts'
 import {
   awaitingSettlement,
@@ -73,7 +74,7 @@ export async function bookSighting(
   const current = latest.hash === newest.hash ? saved.looks.find(({ hash }) => hash === look.hash) : latest
   if (!current || current.block > booking.snapshot.head.number || current.block < look.block) return
   const looks = saved.looks.slice(saved.looks.indexOf(current))
-  await bookSince(tx, booking, { ...saved, looks }, events, current !== latest)
+  await bookSince(tx, booking, { ...saved, looks }, events, current === latest ? undefined : latest)
 }
 
 async function bookSince(
@@ -81,7 +82,7 @@ async function bookSince(
   booking: Booking,
   saved: Looks,
   events: DrawEvents,
-  isReorged: boolean,
+  reorged: Look | undefined,
 ): Promise<void> {
   const { names, snapshot, lost = [] } = booking
   const { head } = snapshot
@@ -96,7 +97,7 @@ async function bookSince(
   const deferred: Parameters<typeof deferDraws>[1] = []
   let isSettled = !booking.isBehind
 
-  if (isReorged) await looksNote.save(tx, saved)
+  if (reorged) await looksNote.save(tx, saved)
   for (const difference of differences) {
     const { token, bottomless, isExposed, shortfall = 0n } = difference
     const isComplete = events.tokens.includes(token)
@@ -113,7 +114,18 @@ async function bookSince(
       ...draws,
       ...(booking.isReconciling && !isExposed ? [] : chargeForRest(token, rest, draws)),
     ]
-    await chargeDated(tx, charges, departures, events.times, timeAt(head.timestamp))
+    const dated = dateDepartures(departures, events.times, timeAt(head.timestamp))
+    await chargeDated(tx, charges, dated, timeAt(head.timestamp))
+    if (reorged) {
+      const drawn = look.drawn[token] ?? 0n
+      const undone = drawn + totalOf(charges) - shown
+      if (isComplete && undone > 0n && difference.moving.length === 0)
+        await handBack(tx, { token, amount: undone }, { look, reorged }, head.number)
+      // What left after the reorged look cannot be what that look booked, though it may be as much.
+      const later = dated.filter(({ time }) => time > reorged.time)
+      if (drawn > 0n && (!isComplete || totalOf(later) > totalOf(charges) + bookedSince(reorged, token)))
+        await redateReorged(tx, token, reorged, (isComplete && later[0]?.time) || timeAt(head.timestamp))
+    }
     booked.push(...charges)
     // An allowance that the gate granted holds its budget already.
     const [old] = awaited.falls.filter(({ rules, amount }) => rules.length === 0 && amount > 0n)
@@ -125,9 +137,6 @@ async function bookSince(
         until: difference.moving.map(({ actionId }) => actionId),
       })
     isSettled &&= evidence.unbooked <= totalOf(charges)
-    const undone = (look.drawn[token] ?? 0n) + totalOf(charges) - shown
-    if (isReorged && isComplete && undone > 0n && difference.moving.length === 0)
-      await handBack(tx, { token, amount: undone }, look, head.number)
     for (const change of difference.changes) await takeIn(tx, booking, saved, change)
   }
   await recordDraws(tx, booked, head.number)
@@ -137,49 +146,6 @@ async function bookSince(
 }
 
 const totalOf = (list: readonly { amount: bigint }[]): bigint => sum(list.map(({ amount }) => amount))
-
-/** Dates a token's charges by its newest departures, so that a draw which is found late still leaves its window in time. */
-async function chargeDated(
-  tx: Tx,
-  charges: readonly Charge[],
-  departures: readonly Departure[],
-  times: ReadonlyMap<bigint, number>,
-  now: number,
-): Promise<void> {
-  const [first] = charges
-  if (!first) return
-  let left = totalOf(charges)
-  const slices = departures.toReversed().map(({ amount, block }) => {
-    const slice = { amount: min(left, amount), time: times.get(block) ?? Math.min(now, ...times.values()) }
-    left -= slice.amount
-    return slice
-  })
-  if (left > 0n) slices.unshift({ amount: left, time: now })
-  // Events do not say which spender drew when, so the narrower meters take the newest time.
-  const narrower = meterCharges(charges)
-  narrower.delete(outflowMeter(first.token))
-  await chargeMeters(tx, narrower, slices[0]?.time ?? now)
-  for (const { amount, time } of slices.toReversed())
-    await chargeMeters(
-      tx,
-      new Map([outflowMeter(first.token), drawMeter(first.token)].map((meter) => [meter, amount])),
-      time,
-    )
-}
-
-/** A reorg undid draws, and their allowances hold that budget again. Caps by recipient or rule keep the charge. */
-async function handBack(
-  tx: Tx,
-  undone: { token: Address; amount: bigint },
-  look: Look,
-  block: bigint,
-): Promise<void> {
-  await refundMeter(tx, outflowMeter(undone.token), undone.amount, look.time)
-  const drawn = await meterSince(tx, drawMeter(undone.token), look.time - 1)
-  await refundMeter(tx, drawMeter(undone.token), min(drawn, undone.amount), look.time)
-  await countBooked(tx, 'drawn', [{ ...undone, amount: -undone.amount }], block)
-  await append(tx, 'draw', { block, charges: [], undone: [undone] })
-}
 
 async function takeIn(
   tx: Tx,

@@ -164,9 +164,11 @@ export function fallsOf(wallet: Address, { changes }: Difference, events: readon
   return changes.flatMap(({ tracked: { grant, amount, rules, replaced = 0n }, now }): Fall[] => {
     // An unlimited allowance becomes a finite one by being set, never by a draw.
     const fell = amount >= NEVER_FALLS && now.amount < NEVER_FALLS ? 0n : max(0n, amount - now.amount)
+    // What still stands was not drawn.
+    const gone = max(0n, replaced - (now.amount < NEVER_FALLS ? max(0n, now.amount - amount) : 0n))
     // A delegation is announced at each draw, and what is borrowed on it never passes through the wallet.
-    const unsure = replaced + (setAnew.has(grantKey(grant)) && !isRight(grant) ? fell : 0n)
-    return fell + replaced > 0n ? [{ grant, rules, amount: fell + replaced, unsure }] : []
+    const unsure = gone + (setAnew.has(grantKey(grant)) && !isRight(grant) ? fell : 0n)
+    return fell + gone > 0n ? [{ grant, rules, amount: fell + gone, unsure }] : []
   })
 }
 

@@ -1,4 +1,5 @@
 import type { Address } from 'viem'
+import { max, min } from '../../base/index.ts'
 import { outflowMeter } from '../../model/index.ts'
 import type { Db, Tx } from '../ledger.ts'
 import { prepared } from '../sql/prepared.ts'
@@ -83,20 +84,35 @@ export async function metersDatedAfter(db: Db, time: number): Promise<string[]> 
   return found
 }
 
-/** Dates at `now` all that a meter has dated later. Its total stays as it is. */
-export async function redateMeter(tx: Tx, meter: string, now: number): Promise<void> {
+/** Dates at `time` all that a meter has dated later than `after`. Its total stays as it is. */
+export async function redateMeter(tx: Tx, meter: string, time: number, after = time): Promise<void> {
   const { total } = await lastRow(tx, meter)
   await tx.sql
     .deleteFrom('meters')
     .where('scope', '=', tx.scope)
     .where('meter', '=', meter)
-    .where('time', '>', now)
+    .where('time', '>', after)
     .execute()
-  await upsert(tx, { meter, time: now, total: String(total) })
+  await upsert(tx, { meter, time, total: String(total) })
 }
 
-/** Takes back an amount that was charged at or after a time in seconds. */
-export async function refundMeter(tx: Tx, meter: string, amount: bigint, since: number): Promise<void> {
+/** As `redateMeter`, but no charge is made older. */
+export async function delayMeter(tx: Tx, meter: string, after: number, time: number): Promise<void> {
+  await redateMeter(tx, meter, Math.max(time, (await lastRow(tx, meter)).time), after)
+}
+
+/**
+ * Takes back an amount that was charged at or after `since`, and most likely at or after `likely`, in seconds.
+ * The oldest charges from `likely` on go first, so that what stays never leaves its window early.
+ */
+export async function refundMeter(
+  tx: Tx,
+  meter: string,
+  wanted: bigint,
+  { since, likely }: { since: number; likely: number },
+): Promise<void> {
+  const amount = min(wanted, await meterSince(tx, meter, since - 1))
+  const kept = min((await lastRow(tx, meter, likely - 1)).total, (await lastRow(tx, meter)).total - amount)
   const rows = await tx.sql
     .selectFrom('meters')
     .select(['time', 'total'])
@@ -104,7 +120,8 @@ export async function refundMeter(tx: Tx, meter: string, amount: bigint, since: 
     .where('meter', '=', meter)
     .where('time', '>=', since)
     .execute()
-  for (const { time, total } of rows) await upsert(tx, { meter, time, total: String(BigInt(total) - amount) })
+  for (const { time, total } of rows)
+    await upsert(tx, { meter, time, total: String(max(min(BigInt(total), kept), BigInt(total) - amount)) })
 }
 
 /** The meters of a token's outflow to single recipients that were charged after a time in seconds, or ever. */

@@ -230,23 +230,59 @@ it('an allowance that is revoked with the key outside the gate is no draw', asyn
   await expectLeft(w, 100n)
 })
 
-it('a draw that a reorg undoes is handed back, and its allowance holds the budget again', async () => {
-  const w = await open()
-  await w.lands(approve('A', STRANGER, 50n))
-  const id = await rig.chain.client.snapshot()
-  await draw(w, 50n)
-  expect(await used(w, 'A')).toBe(50n)
-  await rig.chain.client.revert({ id })
-  await rig.chain.client.mine({ blocks: 2, interval: 0 })
-  await expectLeft(w, 50n)
-  await draw(w, 50n)
-  await expectLeft(w, 50n)
+describe('a draw that a reorg undoes', () => {
+  async function drawAndUndo(w: TestWorkspace, amount: bigint, paid = 0n): Promise<void> {
+    const id = await rig.chain.client.snapshot()
+    await draw(w, amount)
+    expect(await used(w, 'A')).toBe(paid + amount)
+    await rig.chain.client.revert({ id })
+    await rig.chain.client.mine({ blocks: 2, interval: 0 })
+  }
+
+  it('is handed back, and its allowance holds the budget again', async () => {
+    const w = await open()
+    await w.lands(approve('A', STRANGER, 50n))
+    await drawAndUndo(w, 50n)
+    await expectLeft(w, 50n)
+    await draw(w, 50n)
+    await expectLeft(w, 50n)
+  })
+
+  it('stays handed back as earlier payments leave the window', async () => {
+    const w = await open({}, approveAll)
+    await w.lands(pay(10n))
+    await wait(50_000)
+    await drawAndUndo(w, 40n, 10n)
+    await expectLeft(w, 90n)
+    await wait(50_000)
+    await expectLeft(w, 100n)
+  })
+
+  it.each([
+    ['with events', []],
+    ['on a node that serves none', ['eth_getLogs']],
+  ])('and that is made again later, unwatched, counts from then under every cap, %s', async (_, missing) => {
+    const proxy = await rig.proxy()
+    const total = { asset: 'A', max: 100, window: '24h' }
+    const outflows = [total, { ...total, max: 70, perRecipient: true }]
+    const w = await open({ config: { rpcUrl: proxy.url }, invariants: { outflows } }, approveAll)
+    await drawAndUndo(w, 40n)
+    proxy.faults.missingMethods = missing
+    await wait(50_000)
+    await draw(w, 40n)
+    await expectLeft(w, 60n)
+    await wait(50_000)
+    await expectLeft(w, 60n)
+    await w.refuses(transfer('A', STRANGER, 31n), 'invariants', 'OUTFLOW_CAP')
+    await wait(50_000)
+    await expectLeft(w, 70n)
+  })
 })
 
 describe('permits', () => {
-  async function signPermit(w: TestWorkspace, value: bigint, nonce: bigint) {
+  async function signPermit(w: TestWorkspace, value: bigint, nonce: bigint, spender: Address = STRANGER) {
     const deadline = (await chainTime()) + 600n
-    const typedData = permit(token, { owner: w.wallet.address, spender: STRANGER, value, nonce, deadline })
+    const typedData = permit(token, { owner: w.wallet.address, spender, value, nonce, deadline })
     const { signature, reason } = await w.send({ typedData })
     expect(signature, reason).toBeDefined()
     return { typedData, signature }
@@ -267,6 +303,44 @@ describe('permits', () => {
     const w = await open()
     for (const value of [60n, 70n, 65n]) await signPermit(w, value, 0n)
     await expectLeft(w, 30n)
+  })
+
+  it.each([0n, 20n])(
+    'to two spenders over one nonce are charged only the %d that is drawn',
+    async (drawn) => {
+      const w = await open()
+      await signPermit(w, 30n, 0n, ann)
+      const { typedData, signature } = await signPermit(w, 50n, 0n)
+      await submitSigned(rig.chain, typedData, signature)
+      await draw(w, drawn)
+      await expectLeft(w, 50n)
+      expect(await used(w, 'A')).toBe(drawn)
+    },
+  )
+
+  it.each([80n, maxUint256])('that lose their nonce leave an old allowance of %d as it was', async (old) => {
+    const w = await open({}, (from) =>
+      rig.chain.write(token, 'approve(address,uint256)', [STRANGER, old], { from }),
+    )
+    await signPermit(w, 30n, 0n)
+    const { typedData, signature } = await signPermit(w, 50n, 0n, ann)
+    await submitSigned(rig.chain, typedData, signature)
+    await expectLeft(w, 50n)
+  })
+
+  it('hold the budget of the one that wins their nonce after a reorg', async () => {
+    const w = await open()
+    const [first, second] = [
+      await signPermit(w, 5n, 0n),
+      await signPermit(w, 90n, 0n, rig.chain.newAddress()),
+    ]
+    const id = await rig.chain.client.snapshot()
+    await submitSigned(rig.chain, first.typedData, first.signature)
+    await expectLeft(w, 95n)
+    await rig.chain.client.revert({ id })
+    await submitSigned(rig.chain, second.typedData, second.signature)
+    await rig.chain.client.mine({ blocks: 2, interval: 0 })
+    await expectLeft(w, 10n)
   })
 
   it.each([100n, 40n])(
