@@ -2,7 +2,7 @@ import { sql } from 'kysely'
 import type { Db } from '../ledger.ts'
 import type { Tables } from '../sql/tables.ts'
 
-const PAGE_ROWS = 2_000
+const PAGE_ROWS = 500
 const PAGE_BYTES = 8 * 1024 * 1024
 
 /** Which of the trail's rows to read: those after one `seq`, and up to another. */
