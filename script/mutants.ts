@@ -576,7 +576,7 @@ const ALERTS: Mutant[] = (
     ],
     ['secret', 'post', "text.replaceAll(secret, '…')", 'text', 'delivery', 'one that fails'],
     ['replicas', 'courier', 'isAlive(delivery.holder) || ', '', 'delivery', 'once across replicas'],
-    ['pause', 'courier', 'Date.now() < until && ', 'false && ', 'delivery', 'as long as each service asks'],
+    ['pause', 'courier', 'if (waitMs > 0)', 'if (false)', 'delivery', 'as long as each service asks'],
     ['loop', 'refusals', 'told && !hasNewCode', 'false', 'raising', 'a loop of refusals'],
     ['flapping', 'alert', 'if (details.repeat) return undefined', '', 'raising', 'comes and goes'],
     ['place', 'courier', '.read)) === undefined)', '.read)) === null)', 'delivery', 'has had nothing yet'],

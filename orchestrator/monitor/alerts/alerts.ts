@@ -7,9 +7,8 @@ import { messageOf } from '../../model/index.ts'
 import { POLL_SECONDS } from '../watch/cadence.ts'
 import type { WatchEvent } from '../watch/events.ts'
 import { type Alert, alertOf, NEWS_TYPES, newsOf } from './alert.ts'
-import { forgetFailure } from './backlog.ts'
 import { readConsoleUrl, saveConsoleUrl } from './console-url.ts'
-import { deliver } from './courier.ts'
+import { carrySample, deliver } from './courier.ts'
 import type { Destination, DestinationName } from './destination.ts'
 import { READING_MS, takeReading } from './levels.ts'
 import { raiseRefusals } from './refusals.ts'
@@ -172,7 +171,7 @@ export async function flushAlerts(
   return { events, problems }
 }
 
-/** Sends each destination a sample at once. It is no part of the trail, and its `seq` is 0. */
+/** Sends each destination a sample, ahead of any backlog. It is no part of the trail, and its `seq` is 0. */
 export async function sendSample(
   gate: Gate,
   { destinations, consoleUrl }: AlertSettings,
@@ -181,10 +180,9 @@ export async function sendSample(
   const { entry } = nextEntry(undefined, 'watch', { event: 'sample', level: 'info', message })
   const url = consoleUrl ?? (await readConsoleUrl(gate))
   return Promise.all(
-    destinations.map(async ({ name, send }) => {
-      const { problem } = await send(gate, entry, url)
-      if (!problem) await forgetFailure(gate, name)
-      return { destination: name, problem }
+    destinations.map(async (destination) => {
+      const { problem } = await carrySample(gate, destination, entry, url)
+      return { destination: destination.name, problem }
     }),
   )
 }

@@ -10,7 +10,7 @@ import { WEBHOOK_INTEREST } from './webhook.ts'
 // another wrote, and a restart loses nothing.
 
 /** How much of a backlog is counted, so that a long one does not slow every scrape. */
-const COUNTED_PAGES = 3
+const COUNTED_PAGES = 12
 /** Whoever delivers to a failing destination tries it again sooner than this. */
 const GIVEN_UP_MS = 900_000
 
@@ -106,12 +106,4 @@ export async function readDestinations(
     })
   }
   return statuses
-}
-
-/** Records that a destination took a sample, so that one which has been mended stops showing as failing. */
-export function forgetFailure(gate: Gate, name: DestinationName): Promise<void> {
-  return gate.ledger.write(async (tx) => {
-    const delivery = await deliveryOf(name).read(tx)
-    if (delivery?.failure) await deliveryOf(name).save(tx, { ...delivery, failure: undefined })
-  })
 }

@@ -23,6 +23,18 @@ export type Round = Pick<Outcome, 'problem' | 'status'> & { delivered: number }
 /** What a round needs besides its destination. */
 export type RoundOptions = { consoleUrl?: string; signal?: AbortSignal }
 
+type Quiet = { from: number; until: number }
+
+function quietAfter({ pauseMs = 0 }: Outcome): Quiet {
+  const from = Date.now()
+  return { from, until: from + Math.min(pauseMs, LONGEST_PAUSE_MS) }
+}
+
+/** The milliseconds left of a pause. One that starts far in the future was dated by a wrong clock. */
+function leftOf({ from, until }: Quiet = { from: 0, until: 0 }): number {
+  return Date.now() > from - LEASE_MS ? Math.max(until - Date.now(), 0) : 0
+}
+
 /** Takes the right to send an entry, or says how long the service wants quiet. Another process may have been first. */
 async function claim(
   tx: Tx,
@@ -32,9 +44,8 @@ async function claim(
 ): Promise<'mine' | 'theirs' | { waitMs: number }> {
   const delivery = (await deliveryOf(name).read(tx)) ?? {}
   if (isAlive(delivery.holder) || (await readCursor(tx, name)) >= seq) return 'theirs'
-  const { from = 0, until = 0 } = delivery.quiet ?? {}
-  // A pause that starts far in the future was dated by a wrong clock.
-  if (Date.now() < until && Date.now() > from - LEASE_MS) return { waitMs: until - Date.now() }
+  const waitMs = leftOf(delivery.quiet)
+  if (waitMs > 0) return { waitMs }
   await deliveryOf(name).save(tx, { ...delivery, holder })
   return 'mine'
 }
@@ -44,9 +55,9 @@ async function advance(tx: Tx, name: DestinationName, seq: number): Promise<void
 }
 
 async function settle(tx: Tx, name: DestinationName, { seq }: Entry, outcome: Outcome): Promise<void> {
-  const { problem, pauseMs = 0 } = outcome
-  const now = Date.now()
-  const quiet = { from: now, until: now + Math.min(pauseMs, LONGEST_PAUSE_MS) }
+  const { problem } = outcome
+  const quiet = quietAfter(outcome)
+  const now = quiet.from
   if (!problem) await advance(tx, name, seq)
   const { since = new Date(now).toISOString(), tries = 0 } = (await deliveryOf(name).read(tx))?.failure ?? {}
   if (!problem && tries >= TRIES_BEFORE_ALERT) {
@@ -88,6 +99,24 @@ async function carry(
     await sleep(turn.waitMs, undefined, { signal }).catch(unlessAborted)
   }
   return undefined
+}
+
+/** Sends an entry that is no part of the trail, at the service's pace. A destination that takes it is no longer failing. */
+export async function carrySample(
+  gate: Gate,
+  { name, send }: Destination,
+  entry: Entry,
+  consoleUrl: string,
+): Promise<Outcome> {
+  const note = deliveryOf(name)
+  const waitMs = leftOf((await gate.ledger.read(note.read))?.quiet)
+  if (waitMs <= SHORT_PAUSE_MS) await sleep(waitMs)
+  const outcome = await send(gate, entry, consoleUrl)
+  if (!outcome.problem)
+    await gate.ledger.write(async (tx) =>
+      note.save(tx, { ...(await note.read(tx)), failure: undefined, quiet: quietAfter(outcome) }),
+    )
+  return outcome
 }
 
 /**

@@ -10,6 +10,7 @@ import {
   flushAlerts,
   readDestinations,
   runAlerts,
+  sendSample,
 } from '../../../orchestrator/monitor/index.ts'
 import { freeze } from '../../../orchestrator/owner/index.ts'
 import { alertSettings, type Config } from '../../../orchestrator/workspace/index.ts'
@@ -74,6 +75,15 @@ describe('a chat message', () => {
 })
 
 describe('delivery', () => {
+  it("keeps each service's pace before and after a sample", async () => {
+    const r = await setUp()
+    await r.raise('one')
+    await sendSample(r.w.gate, r.settings)
+    await Promise.all(CHATS.map((name) => deliver(r.w.gate, r.to(name))))
+    await sendSample(r.w.gate, r.settings)
+    for (const name of CHATS) expect([name, r[name].refusals, r[name].shown.length]).toEqual([name, [], 3])
+  })
+
   it('waits as long as each service asks, across a restart', async () => {
     const r = await setUp()
     r.slack.fault = () => ({ status: 429, body: 'rate_limited', headers: { 'retry-after': '60' } })
