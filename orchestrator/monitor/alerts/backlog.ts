@@ -14,11 +14,15 @@ const COUNTED_PAGES = 12
 /** Whoever delivers to a failing destination tries it again sooner than this. */
 const GIVEN_UP_MS = 900_000
 
+const quietSchema = z.object({ from: z.number(), until: z.number() })
+
+/** The pause that a service asked for, in milliseconds since 1970. */
+export type Quiet = z.output<typeof quietSchema>
+
 const deliverySchema = z.object({
   /** Who has a request on its way. */
   holder: holderRecord.optional(),
-  /** The pause that the service asked for, in milliseconds since 1970. */
-  quiet: z.object({ from: z.number(), until: z.number() }).optional(),
+  quiet: quietSchema.optional(),
   failure: z.object({ problem: z.string(), since: z.string(), at: z.number(), tries: z.int() }).optional(),
 })
 

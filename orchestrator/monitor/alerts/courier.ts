@@ -4,7 +4,7 @@ import { unlessAborted } from '../../base/index.ts'
 import type { Gate } from '../../gate/index.ts'
 import { type Holder, isAlive, type Tx, withHolder } from '../../ledger/index.ts'
 import { recordEvents } from '../watch/events.ts'
-import { cursorOf, deliveryOf, readCursor, readWanted } from './backlog.ts'
+import { cursorOf, deliveryOf, type Quiet, readCursor, readWanted } from './backlog.ts'
 import { readConsoleUrl } from './console-url.ts'
 import type { Destination, DestinationName, Outcome } from './destination.ts'
 
@@ -22,8 +22,6 @@ export type Round = Pick<Outcome, 'problem' | 'status'> & { delivered: number }
 
 /** What a round needs besides its destination. */
 export type RoundOptions = { consoleUrl?: string; signal?: AbortSignal }
-
-type Quiet = { from: number; until: number }
 
 function quietAfter({ pauseMs = 0 }: Outcome): Quiet {
   const from = Date.now()
@@ -57,7 +55,7 @@ async function advance(tx: Tx, name: DestinationName, seq: number): Promise<void
 async function settle(tx: Tx, name: DestinationName, { seq }: Entry, outcome: Outcome): Promise<void> {
   const { problem } = outcome
   const quiet = quietAfter(outcome)
-  const now = quiet.from
+  const now = Date.now()
   if (!problem) await advance(tx, name, seq)
   const { since = new Date(now).toISOString(), tries = 0 } = (await deliveryOf(name).read(tx))?.failure ?? {}
   if (!problem && tries >= TRIES_BEFORE_ALERT) {
