@@ -260,8 +260,8 @@ export const CODE_TABLE = {
       'Read the message',
     ],
     ALREADY_PAID: [
-      'An earlier call signed this payment, so nothing new was signed',
-      'Use a new key to pay again',
+      'An earlier call was allowed this payment, so nothing new was signed',
+      'Use a new key to pay again, or if its signer failed',
     ],
     BAD_RETURN: ['A contract returned something other than its function says', 'Check the function'],
     RESULT_TOO_LARGE: ["A tool's answer is past the size limit", 'Ask for less'],
