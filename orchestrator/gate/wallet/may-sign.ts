@@ -130,8 +130,8 @@ async function findGap(
 ): Promise<NotYet | undefined> {
   if (nonce >= nextNonce) return undefined
   const uses = await nonceUses(db, nonce, nonce)
-  const undone = uses.find(({ block }) => block !== undefined && block <= head.number)
-  if (undone) return new NotYet('REORG', `a reorg undid the transaction of decision ${undone.actionId}`)
+  const isUndone = uses.some(({ block }) => block !== undefined && block <= head.number)
+  if (isUndone) return new NotYet('REORG', `a reorg undid the wallet's transaction at nonce ${nonce}`)
   // A node that lags behind the ledger shows a low nonce too.
   if (uses.length > 0 || head.number < settledBlock) return undefined
   return new NotYet(
