@@ -11,7 +11,7 @@ export {
   reserveAgain,
 } from './actions/enter.ts'
 export { recordReview } from './actions/evidence.ts'
-export { markFollowed, markHanded, markLeft, markLost, markTold } from './actions/hearing.ts'
+export { freeKey, markFollowed, markHanded, markLeft, markLost, markTold } from './actions/hearing.ts'
 export {
   endHeld,
   holdAction,

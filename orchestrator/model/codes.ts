@@ -261,7 +261,7 @@ export const CODE_TABLE = {
     ],
     ALREADY_PAID: [
       'An earlier call was allowed this payment, so nothing new was signed',
-      'Use a new key to pay again, or if its signer failed',
+      'Use a new key to pay again',
     ],
     BAD_RETURN: ['A contract returned something other than its function says', 'Check the function'],
     RESULT_TOO_LARGE: ["A tool's answer is past the size limit", 'Ask for less'],

@@ -1,6 +1,6 @@
 import type { Hex } from 'viem'
 import { timeAt } from '../../chain/index.ts'
-import { claimSignature, issueSignature, readAction, readWalletState } from '../../ledger/index.ts'
+import { claimSignature, freeKey, issueSignature, readAction, readWalletState } from '../../ledger/index.ts'
 import { type Decision, hashOf, type Intent, Refusal, toRefusal, withVerdict } from '../../model/index.ts'
 import type { Clearance } from '../check/index.ts'
 import { assertNotFrozen, checkFreeze, type Gate } from '../wallet/index.ts'
@@ -31,7 +31,11 @@ export async function issue(clearance: Clearance): Promise<Decision | Repeat> {
     })
     return undefined
   })
-  return twin ?? attach(decision, () => signIntent(gate, intent))
+  if (twin) return twin
+  const answer = await attach(decision, () => signIntent(gate, intent))
+  // A purchase's next try has a new nonce, and nobody is ever given this one's signature.
+  if (request.url && !request.approved && !answer.signature) await freeKey(gate.ledger, decision.id)
+  return answer
 }
 
 async function signIntent({ account: { executor }, ledger }: Gate, intent: Intent): Promise<Hex> {
@@ -83,9 +87,8 @@ export async function withSignature(gate: Gate, decision: Decision): Promise<Dec
     if (unclaimed) await gate.ledger.write((tx) => claimSignature(tx, decision.id))
     return { ...decision, signature }
   } catch (error) {
-    return {
-      ...decision,
-      warnings: [...decision.warnings, `its signature is not given again: ${toRefusal(error).message}`],
-    }
+    const { message, retryable } = toRefusal(error)
+    const warning = `its signature is not given ${retryable ? 'now' : 'again'}: ${message}`
+    return { ...decision, retryable, warnings: [...decision.warnings, warning] }
   }
 }

@@ -35,7 +35,9 @@ function endedAs(action: ActionRow, { status, code }: Decision): boolean {
 
 /** Records that a decision reached its caller. If it was held and then turned down, its key is free, like any refusal's. */
 export function markTold(ledger: Ledger, decision: Decision): Promise<void> {
-  const { id, status, code, approval } = decision
+  const { id, status, code, approval, retryable } = decision
+  // Its caller has yet to get the signature, and a retry must not lose the approval.
+  if (status === 'signed' && retryable) return Promise.resolve()
   const isTurnedDown = approval && (status === 'blocked' || (status === 'failed' && code === 'NOT_SENT'))
   return amend(ledger, id, (action) => {
     if (!endedAs(action, decision)) return false
@@ -43,6 +45,15 @@ export function markTold(ledger: Ledger, decision: Decision): Promise<void> {
       ? { answered: true, idempotencyKey: undefined }
       : !action.answered && { answered: true }
   })
+}
+
+/** Lets another action use this one's key. What this one reserved stays reserved. */
+export function freeKey(ledger: Ledger, id: string): Promise<void> {
+  return amend(
+    ledger,
+    id,
+    ({ idempotencyKey }) => idempotencyKey !== undefined && { idempotencyKey: undefined },
+  )
 }
 
 /** Records that the answer to a call with no key was lost on its way, so that the retry finds it. */

@@ -4,8 +4,8 @@ import type { AddressInfo } from 'node:net'
 import { registerExactEvmScheme } from '@x402/evm/exact/client'
 import { UptoEvmScheme } from '@x402/evm/upto/client'
 import { wrapFetchWithPayment, x402Client } from '@x402/fetch'
-import { type Address, toHex } from 'viem'
-import { afterAll, describe, expect, it, onTestFinished } from 'vitest'
+import { type Address, type LocalAccount, toHex } from 'viem'
+import { afterAll, describe, expect, it, onTestFinished, vi } from 'vitest'
 import { createRpc } from '../../../orchestrator/chain/index.ts'
 import { approvalLines } from '../../../orchestrator/cli/views/approval.ts'
 import { type Interlock, interlockAccount } from '../../../orchestrator/index.ts'
@@ -54,7 +54,11 @@ function stockFetch(interlock: Interlock): (url: string) => Promise<Response> {
 async function setUp(rule: object = {}, max = '1 USDC', config = {}) {
   const { policy } = devPolicy() as { policy: { rules: { name: string }[] } }
   const rules = policy.rules.map((one) => (one.name === 'x402' ? { ...one, ...rule } : one))
+  const wallet = await chain.newAccount()
+  const signTypedData = vi.fn(wallet.account.signTypedData)
   const w = await setUpServed(chain, {
+    wallet,
+    options: { account: { ...wallet.account, signTypedData } as LocalAccount },
     config,
     policy: { ...policy, rules, agents: { shopper: { rules: ['x402'] } } },
     invariants: {
@@ -72,7 +76,7 @@ async function setUp(rule: object = {}, max = '1 USDC', config = {}) {
     approve(w.gate, id, await signApproval(person.account, (await approvalRequest(w.gate, id)).request))
   const charged = async () =>
     (await w.status()).budgets.filter(({ kind }) => kind === 'outflow').map(({ used }) => used)
-  return { w, spent, charged, heldIds, agree }
+  return { w, spent, charged, heldIds, agree, signTypedData }
 }
 
 async function listen(handle: RequestListener): Promise<string> {
@@ -291,9 +295,54 @@ describe('a held payment', () => {
     expect((await pay()).text).toContain('Nothing new was signed')
     expect(await spent()).toBe(10_000n)
   })
+
+  it('keeps its approval for the official client while the signer fails', async () => {
+    const { w, spent, heldIds, agree, signTypedData } = await setUp({ approval })
+    const pay = () => stockFetch(w)(`${api.url}/weather`)
+    await expect(pay()).rejects.toThrow('APPROVAL_REQUIRED')
+    await agree((await heldIds())[0])
+    signTypedData.mockRejectedValue(new Error('the KMS is down'))
+    await expect(pay()).rejects.toThrow('the KMS is down')
+    signTypedData.mockReset()
+    await pay()
+    await expect(pay()).rejects.toThrow('APPROVAL_REQUIRED')
+    expect(await spent()).toBe(10_000n)
+  })
+
+  it.each(['k', undefined])(
+    'of pay_url keeps its approval while the signer fails (key: %s)',
+    async (idempotencyKey) => {
+      const { w, spent, charged, agree, signTypedData } = await setUp({ approval })
+      const agent = await connectAgent(httpTransport(w))
+      const pay = () =>
+        agent.call('pay_url', { url: `${api.url}/weather`, maxAmount: '0.01', idempotencyKey })
+      await agree((await pay()).decision.id)
+      signTypedData.mockRejectedValue(new Error('the KMS is down'))
+      for (const _ of [1, 2])
+        expect(await pay()).toMatchObject({ isError: true, text: expect.stringContaining('the KMS is down') })
+      signTypedData.mockReset()
+      expect((await pay()).json).toMatchObject({ paid: true, httpStatus: 200 })
+      expect((await pay()).text).toContain(idempotencyKey ? 'Nothing new was signed' : 'APPROVAL_REQUIRED')
+      expect([await spent(), await charged()]).toEqual([10_000n, ['0.01 USDC', '0.01 USDC']])
+    },
+  )
 })
 
 describe('pay_url', () => {
+  it('pays once under a key whose first try the signer failed', async () => {
+    const { w, spent, signTypedData } = await setUp()
+    const agent = await connectAgent(httpTransport(w))
+    const pay = () =>
+      agent.call('pay_url', { url: `${api.url}/weather`, maxAmount: '0.01', idempotencyKey: 'k' })
+    signTypedData.mockRejectedValueOnce(new Error('the KMS is down'))
+    const failed = (await pay()).decision
+    expect(failed).toMatchObject({ status: 'failed' })
+    expect((await pay()).json).toMatchObject({ paid: true, httpStatus: 200 })
+    expect((await pay()).decision).toMatchObject({ error: { code: 'ALREADY_PAID' } })
+    expect((await w.decision(failed.id)).signature).toBeUndefined()
+    expect(await spent()).toBe(10_000n)
+  })
+
   it('reaches only a listed host and port, follows no redirect, and cuts a long body', async () => {
     let visits = 0
     const other = await listen((_, response) => response.end(String(++visits)))
