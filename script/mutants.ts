@@ -259,8 +259,20 @@ const CLIENTS: Mutant[] = [
   {
     name: 'clients-approval-pays-once',
     file: gate('lifecycle/issue'),
-    remove: 'if (unclaimed) await gate.ledger.write((tx) => claimSignature(tx, decision.id))',
+    remove: 'if (isUnclaimed) await claim(gate, decision.id, signal)',
     caughtBy: served('x402-clients', 'is used up by its own signature'),
+  },
+  {
+    name: 'clients-purchase-pays-once',
+    file: gate('lifecycle/issue'),
+    remove: 'if (request.url && !request.approved) await claim(gate, decision.id, signal)',
+    caughtBy: served('x402-clients', 'as the signer stalls'),
+  },
+  {
+    name: 'clients-paid-try-stays',
+    file: gate('holds/next-try'),
+    remove: '!action.detail.isUnclaimed || ',
+    caughtBy: served('x402-clients', 'as the signer fails'),
   },
   {
     name: 'clients-witness-spender',

@@ -186,8 +186,8 @@ export const CODE_TABLE = {
     INSUFFICIENT_BALANCE: ['The wallet cannot pay. `details` has `shortfall` and `available`', 'Fund it'],
     WOULD_REVERT: ["The call reverts. The reason is the contract's own", 'Change the call'],
     RENEWED: [
-      'Its approval went to a later try of the same [payment](../guides/x402.md#held-payments)',
-      'See the decision in `details.renewedAs`',
+      'A later try of the same [payment](../guides/x402.md#held-payments) took its place, and it pays nothing',
+      'See that try. If it took an approval, it is in `details.renewedAs`',
     ],
     CANNOT_SIGN: ['The executor or account cannot make this kind of signature', 'Use one that can'],
     WRONG_SIGNER: ['The account signed with another key, or gave no valid signature', 'Check the account'],
@@ -260,7 +260,7 @@ export const CODE_TABLE = {
       'Read the message',
     ],
     ALREADY_PAID: [
-      'An earlier call was allowed this payment, so nothing new was signed',
+      "An earlier call was given this payment's signature, so nothing new was signed",
       'Use a new key to pay again',
     ],
     BAD_RETURN: ['A contract returned something other than its function says', 'Check the function'],

@@ -22,7 +22,7 @@ export function explainDecision(decision: Decision): string {
     case 'signed':
       return decision.signature
         ? `Signed: ${summary}.`
-        : `Decision ${id} was signed earlier, and ${decision.warnings.at(-1)}.${decision.retryable ? ` ${retry}` : ''}`
+        : `Decision ${id} was authorized earlier, and ${decision.warnings.at(-1)}.${decision.retryable ? ` ${retry}` : ''}`
     case 'allowed':
       return `It would pass now: ${summary}. Nothing was signed.`
     case 'blocked':

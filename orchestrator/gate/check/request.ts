@@ -26,6 +26,8 @@ export type Request = {
   agent?: string
   /** What it pays for, less the query. A rule that allows it must list the host. */
   url?: string
+  /** For a purchase: the one intent whose signature its caller can use. */
+  intentHash?: Hex
   /** It may use the rules that only Interlock itself can invoke. No caller's action sets this. */
   builtIn?: boolean
   /** It is one of Interlock's own revokes, which wait in no line. Every stage still checks it. */

@@ -2,6 +2,8 @@ import {
   type ActionRow,
   type Db,
   MAX_HELD,
+  REPLACED,
+  readAction,
   readWalletState,
   renewPayment,
   unansweredHolds,
@@ -18,7 +20,7 @@ import { chainNow, type Gate, newestBlock } from '../wallet/index.ts'
 /** The time that a pass through the gate is left before a payment's deadline. */
 const LAST_SECONDS = 3n
 
-const holdOf = ({ detail }: ActionRow) => detail.held ?? detail.unclaimed
+const holdOf = ({ detail }: ActionRow) => detail.held ?? detail.signedHold
 
 function isApproved(action: ActionRow): boolean {
   const hold = holdOf(action)
@@ -72,7 +74,7 @@ export async function findHeldPayment(
         hold.expiresAt < now
       ) {
         const reason = 'its approvals lapsed before its caller came for the signature'
-        if (action.detail.unclaimed)
+        if (action.detail.isUnclaimed)
           await withdrawPayment(tx, action, block, { code: 'APPROVAL_EXPIRED', reason })
         continue
       }
@@ -84,6 +86,17 @@ export async function findHeldPayment(
     }
     return tries.find(({ decision }) => decision.status === 'held' || decision.code === 'REJECTED')?.decision
       .id
+  })
+}
+
+/** Withdraws the earlier try of a purchase, if its signature reached no server. Says whether it did. */
+export async function replaceEarlierTry(gate: Gate, { intentHash }: Request, id: string): Promise<boolean> {
+  if (!intentHash) return false
+  return gate.ledger.write(async (tx) => {
+    const action = await readAction(tx, id)
+    if (!action.detail.isUnclaimed || action.decision.intentHash === intentHash) return false
+    await withdrawPayment(tx, action, newestBlock(gate).number, { code: 'RENEWED', reason: REPLACED })
+    return true
   })
 }
 

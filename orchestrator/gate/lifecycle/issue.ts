@@ -1,13 +1,13 @@
 import type { Hex } from 'viem'
 import { timeAt } from '../../chain/index.ts'
-import { claimSignature, freeKey, issueSignature, readAction, readWalletState } from '../../ledger/index.ts'
+import { claimSignature, issueSignature, REPLACED, readAction, readWalletState } from '../../ledger/index.ts'
 import { type Decision, hashOf, type Intent, Refusal, toRefusal, withVerdict } from '../../model/index.ts'
 import type { Clearance } from '../check/index.ts'
 import { assertNotFrozen, checkFreeze, type Gate } from '../wallet/index.ts'
 import { checkAgain, findTwin, originOf, type Repeat } from './reserve.ts'
 
 /** Stage 5 for a signature: what it allows is reserved and recorded first, unless a twin got there before. */
-export async function issue(clearance: Clearance): Promise<Decision | Repeat> {
+export async function issue(clearance: Clearance, signal?: AbortSignal): Promise<Decision | Repeat> {
   const { gate, run, ruling, examined, standing, request } = clearance
   const { intent } = ruling
   const { epoch, digest, head } = standing.snapshot
@@ -32,10 +32,18 @@ export async function issue(clearance: Clearance): Promise<Decision | Repeat> {
     return undefined
   })
   if (twin) return twin
-  const answer = await attach(decision, () => signIntent(gate, intent))
-  // A purchase's next try has a new nonce, and nobody is ever given this one's signature.
-  if (request.url && !request.approved && !answer.signature) await freeKey(gate.ledger, decision.id)
-  return answer
+  return attach(decision, async () => {
+    const signature = await signIntent(gate, intent)
+    // Whoever releases an approved purchase is not its caller.
+    if (request.url && !request.approved) await claim(gate, decision.id, signal)
+    return signature
+  })
+}
+
+/** A signature that its caller is not there to take stays unclaimed, so that the next try can take its place. */
+async function claim({ ledger }: Gate, id: string, signal?: AbortSignal): Promise<void> {
+  if (signal?.aborted) throw new Refusal('CALLER_LEFT', 'the caller went away', { retryable: true })
+  await ledger.write((tx) => claimSignature(tx, id))
 }
 
 async function signIntent({ account: { executor }, ledger }: Gate, intent: Intent): Promise<Hex> {
@@ -71,20 +79,30 @@ async function attach(decision: Decision, sign: () => Promise<Hex>): Promise<Dec
   }
 }
 
+/** Who asks for a signature. One that names an intent has no use for another's. */
+type Taker = { intentHash?: Hex; signal?: AbortSignal }
+
 /**
  * Gives a signed decision its signature again. None is stored, so the same message is signed anew,
  * and only while the epoch and the policy that allowed it stand.
  */
-export async function withSignature(gate: Gate, decision: Decision): Promise<Decision> {
+export async function withSignature(
+  gate: Gate,
+  decision: Decision,
+  { intentHash = decision.intentHash, signal }: Taker = {},
+): Promise<Decision> {
   if (decision.status !== 'signed' || decision.signature) return decision
   try {
-    const { issued, unclaimed } = (await gate.ledger.read((db) => readAction(db, decision.id))).detail
-    if (!issued) throw new Refusal('RENEWED', 'its approval has gone to a later try of the same payment')
+    const { issued, isUnclaimed } = (await gate.ledger.read((db) => readAction(db, decision.id))).detail
+    if (intentHash !== decision.intentHash && issued && !isUnclaimed) return decision
+    if (intentHash !== decision.intentHash)
+      throw new Refusal('RENEWED', 'it is that of another try, which has not paid', { retryable: true })
+    if (!issued) throw new Refusal('RENEWED', REPLACED)
     const { epoch, digest } = (await checkFreeze(gate)).snapshot
     if (issued.epoch !== epoch || issued.digest !== digest)
       throw new Refusal('SUPERSEDED', 'there has been a freeze or a new policy since')
     const signature = await signIntent(gate, issued.intent)
-    if (unclaimed) await gate.ledger.write((tx) => claimSignature(tx, decision.id))
+    if (isUnclaimed) await claim(gate, decision.id, signal)
     return { ...decision, signature }
   } catch (error) {
     const { message, retryable } = toRefusal(error)

@@ -17,7 +17,7 @@ import {
   runPolicyStage,
   summarize,
 } from '../check/index.ts'
-import { expireHeld, findHeldPayment, hold, refuseApproved } from '../holds/index.ts'
+import { expireHeld, findHeldPayment, hold, refuseApproved, replaceEarlierTry } from '../holds/index.ts'
 import {
   type Caller,
   execute,
@@ -107,7 +107,8 @@ async function pass(
 ): Promise<Decision> {
   const { dryRun, signal } = options
   const earlier = await findRepeat(gate, request, dryRun)
-  if (earlier) return repeat(gate, request, earlier, options)
+  if (earlier && !(await replaceEarlierTry(gate, request, earlier)))
+    return repeat(gate, request, earlier, options)
   if (foresight.refusedUnder) {
     run.mark('freeze', 'pass')
     await runPolicyStage(gate, request, run, foresight.refusedUnder)
@@ -137,7 +138,7 @@ async function pass(
 
 function lastStage(clearance: Clearance, caller: Caller): Promise<Decision | Repeat> {
   if (clearance.needs.length > 0) return hold(clearance, clearance.needs)
-  return clearance.examined.plans.length > 0 ? execute(clearance, caller) : issue(clearance)
+  return clearance.examined.plans.length > 0 ? execute(clearance, caller) : issue(clearance, caller.signal)
 }
 
 function passedDryRun({ run, needs }: Clearance): Decision {
@@ -169,7 +170,8 @@ async function repeat(
     return { ...decision, stage: 'execute', code: 'PENDING', reason, retryable: true }
   })
   const hasPaid = current.status === 'executed' || current.status === 'partial'
-  if (request.idempotencyKey !== undefined || !hasPaid) return withSignature(gate, current)
+  if (request.idempotencyKey !== undefined || !hasPaid)
+    return withSignature(gate, current, { ...request, signal })
   return { ...current, warnings: [...current.warnings, TAKEN_FOR_RETRY] }
 }
 

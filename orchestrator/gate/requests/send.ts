@@ -24,7 +24,7 @@ export async function send(gate: Gate, request: Request, options: DecideOptions 
     const released = await release(gate, await gate.ledger.read((db) => readAction(db, held)))
     decision = ['held', 'blocked'].includes(released.status)
       ? released
-      : await withSignature(gate, (await findCurrent(gate, held)).decision)
+      : await withSignature(gate, (await findCurrent(gate, held)).decision, { ...request, ...options })
   }
   // Whatever goes wrong here, the caller must still hear what became of its own action.
   const unwound = await unwindAll(gate).catch((error): Decision[] => {
@@ -57,10 +57,10 @@ export async function lookUp(gate: Gate, id: string, asker: Asker = {}): Promise
 
 /** Handing out an approved payment's signature uses the approval up, and its caller's next try would be held anew. */
 function whyKept({ decision, detail }: ActionRow, { agent, isPerson }: Asker): string | undefined {
-  if (decision.url && detail.unclaimed)
+  if (decision.url && detail.isUnclaimed)
     return 'nothing is paid until pay_url is called again with the same arguments'
   if (decision.url) return 'only pay_url hands its signature to the server'
-  if (!detail.unclaimed || (!isPerson && agent === decision.agent)) return undefined
+  if (!detail.isUnclaimed || (!isPerson && agent === decision.agent)) return undefined
   return 'its signature is kept for its caller, who gets it by asking for the same payment again'
 }
 

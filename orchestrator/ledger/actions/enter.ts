@@ -125,8 +125,9 @@ export async function issueSignature(
   const uses = intent.kind === 'typedData' ? intent.uses : undefined
   if (uses && claim) await addSignature(tx, { actionId: decision.id, uses, claim })
   else await chargeMeters(tx, new Map([[ACTION_METER, 1n]]), issue.now)
-  const unclaimed = paymentTerms(intent) && (await findAction(tx, decision.id))?.detail.held
-  const detail = { ...origin.detail, issued: { intent, epoch, digest }, unclaimed }
+  const signedHold = paymentTerms(intent) && (await findAction(tx, decision.id))?.detail.held
+  const isUnclaimed = Boolean(signedHold || decision.url)
+  const detail = { ...origin.detail, issued: { intent, epoch, digest }, isUnclaimed, signedHold }
   await saveAction(tx, { ...newRow(origin, decision), detail, answered: issue.isHeard })
   await append(tx, 'signature', {
     event: 'issued',

@@ -47,15 +47,6 @@ export function markTold(ledger: Ledger, decision: Decision): Promise<void> {
   })
 }
 
-/** Lets another action use this one's key. What this one reserved stays reserved. */
-export function freeKey(ledger: Ledger, id: string): Promise<void> {
-  return amend(
-    ledger,
-    id,
-    ({ idempotencyKey }) => idempotencyKey !== undefined && { idempotencyKey: undefined },
-  )
-}
-
 /** Records that the answer to a call with no key was lost on its way, so that the retry finds it. */
 export function markLost(ledger: Ledger, { id, status }: Decision): Promise<void> {
   // The retry of a refusal is judged anew.

@@ -7,17 +7,19 @@ import { append } from '../trail.ts'
 import { newRow, type Origin } from './enter.ts'
 import { endHeld, type Hold, heldAgain } from './held.ts'
 
-// An approval pays once: either its own signature is handed out, or it goes to a later try and that never is.
+// An approval or a purchase pays once: either its signature is handed out, or a later try takes its place.
 
-/** Records that an approved payment's signature is being handed out. Throws if its approval has gone to another try. */
+/** Why a try's signature is never given. */
+export const REPLACED = 'a later try of the same payment has taken its place'
+
+/** Records that an unclaimed signature is being handed out. Throws if a later try has taken its place. */
 export async function claimSignature(tx: Tx, id: string): Promise<void> {
   const action = await readAction(tx, id)
-  if (action.decision.status !== 'signed')
-    throw new Refusal('RENEWED', 'its approval has gone to a later try of the same payment')
-  await saveAction(tx, { ...action, detail: { ...action.detail, unclaimed: undefined } })
+  if (action.decision.status !== 'signed') throw new Refusal('RENEWED', REPLACED)
+  await saveAction(tx, { ...action, detail: { ...action.detail, isUnclaimed: false, signedHold: undefined } })
 }
 
-/** Ends an approved payment whose signature nobody has, and frees its budget and its key. */
+/** Ends a payment whose signature nobody has, and frees its budget and its key. */
 export async function withdrawPayment(
   tx: Tx,
   action: ActionRow,

@@ -35,8 +35,10 @@ const detailRecord = z.object({
   issued: clearedRecord.optional(),
   /** What waits for approval, and who has agreed. */
   held: holdRecord.optional(),
-  /** The hold of a payment that was signed on its approval, for as long as nobody has been given the signature. */
-  unclaimed: holdRecord.optional(),
+  /** It is a purchase or an approved payment, and nobody has been given its signature. */
+  isUnclaimed: z.boolean().optional(),
+  /** The hold of a payment that was signed on its approval, for as long as it is unclaimed. */
+  signedHold: holdRecord.optional(),
 })
 
 /** What it takes to check an action again. */

@@ -42,7 +42,8 @@ export function decisionError(decision: Decision): ProviderError {
   const { status } = decision
   if (decision.code === 'BUSY') return new ProviderError(CODES.busy, explainDecision(decision), decision)
   const isWaiting = status === 'held' || status === 'unknown'
-  const code = isWaiting ? CODES.waiting : status === 'failed' ? CODES.failed : CODES.refused
+  const hasFailed = status === 'failed' || (status === 'signed' && decision.retryable)
+  const code = isWaiting ? CODES.waiting : hasFailed ? CODES.failed : CODES.refused
   return new ProviderError(code, explainDecision(decision), decision)
 }
 

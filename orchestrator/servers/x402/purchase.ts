@@ -71,11 +71,16 @@ export async function purchase(interlock: Interlock, order: Order, signal: Abort
     if (seen.decision || !seen.token) throw new Error('it asked for a second payment')
     const expect = [{ kind: 'send' as const, asset: seen.token, max: limits.get(seen.token) }]
     const action: Action = { typedData: typedData as TypedData, expect, idempotencyKey }
-    const { hash } = actionRequest(gate, action, source).propose(names).intent
-    const about = { url: url.origin + url.pathname, hash: digestOf({ url: url.href, method, body }) }
+    const intentHash = actionRequest(gate, action, source).propose(names).intent.hash
+    const about = {
+      url: url.origin + url.pathname,
+      hash: digestOf({ url: url.href, method, body }),
+      intentHash,
+    }
     const decision = await interlock.send(action, { signal, source, [PURCHASE]: about })
     seen.decision = decision
-    if (decision.status === 'signed' && decision.intentHash !== hash) throw alreadyPaid(decision)
+    if (decision.status === 'signed' && decision.intentHash !== intentHash && !decision.retryable)
+      throw alreadyPaid(decision)
     if (!decision.signature) throw new Error('the gate gave no signature')
     seen.isPaid = true
     return decision.signature

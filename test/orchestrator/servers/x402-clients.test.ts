@@ -1,4 +1,4 @@
-import { once } from 'node:events'
+import { EventEmitter, once } from 'node:events'
 import { createServer, type RequestListener } from 'node:http'
 import type { AddressInfo } from 'node:net'
 import { registerExactEvmScheme } from '@x402/evm/exact/client'
@@ -16,6 +16,7 @@ import { compilePolicy } from '../../../orchestrator/policy/index.ts'
 import { assertReachable } from '../../../orchestrator/servers/x402/addresses.ts'
 import { boundedFetch } from '../../../orchestrator/servers/x402/bounded-fetch.ts'
 import { limitsOf } from '../../../orchestrator/servers/x402/offers.ts'
+import { purchase } from '../../../orchestrator/servers/x402/purchase.ts'
 import { interlockOf, openWorkspace, scaffold } from '../../../orchestrator/workspace/index.ts'
 import { placeBaseContracts } from '../../../sandbox/base-contracts.ts'
 import { createCheats } from '../../../sandbox/cheats.ts'
@@ -295,54 +296,117 @@ describe('a held payment', () => {
     expect((await pay()).text).toContain('Nothing new was signed')
     expect(await spent()).toBe(10_000n)
   })
+})
 
-  it('keeps its approval for the official client while the signer fails', async () => {
+describe('a try whose signature reaches no server', () => {
+  const approval = { approvers: [person.address] }
+  const DOWN = new Error('the KMS is down')
+
+  /** The budget has room for one payment, so a try that is not withdrawn refuses the next. */
+  async function setUpBuyer(isHeld: boolean, idempotencyKey?: string) {
+    const world = await setUp(isHeld ? { approval } : {}, '0.015 USDC')
+    const { w, signTypedData, spent, charged, agree } = world
+    const agent = await connectAgent(httpTransport(w))
+    const pay = (signal?: AbortSignal) =>
+      agent.call('pay_url', { url: `${api.url}/weather`, maxAmount: '0.01', idempotencyKey }, { signal })
+    if (isHeld) await agree((await pay()).decision.id)
+    /** Stalls the signer's next signature until `resume`. */
+    function stall() {
+      const turn = new EventEmitter()
+      signTypedData.mockImplementationOnce(async (typedData) => {
+        turn.emit('asked')
+        await once(turn, 'resume')
+        return w.wallet.account.signTypedData(typedData)
+      })
+      return { isAsked: once(turn, 'asked'), resume: () => turn.emit('resume') }
+    }
+    async function paysOnce() {
+      const { text } = await pay()
+      expect(text).toContain('"paid": true')
+      if (idempotencyKey) expect((await pay()).decision).toMatchObject({ error: { code: 'ALREADY_PAID' } })
+      expect([await spent(), await charged()]).toEqual([10_000n, ['0.01 USDC', '0.01 USDC']])
+      expect(await reconcile(w.gate)).toMatchObject({ status: 'clean', notices: [] })
+    }
+    return { ...world, agent, pay, stall, paysOnce }
+  }
+
+  it.each([
+    [false, 'k'],
+    [true, 'k'],
+    [true, undefined],
+  ])('as the signer fails, gives way to the next (held: %s, key: %s)', async (isHeld, key) => {
+    const { agent, signTypedData, pay, paysOnce } = await setUpBuyer(isHeld, key)
+    signTypedData.mockRejectedValue(DOWN)
+    for (const _ of [1, 2]) {
+      const failed = await pay()
+      expect(failed).toMatchObject({ isError: true, text: expect.stringContaining(DOWN.message) })
+      expect((await agent.call('get_decision', { id: failed.decision.id })).text).toContain('nothing is paid')
+    }
+    signTypedData.mockReset()
+    await paysOnce()
+  })
+
+  it.each([false, true])('as the signer stalls, gives way and never pays (held: %s)', async (isHeld) => {
+    const { pay, stall, spent, paysOnce } = await setUpBuyer(isHeld, 'k')
+    const { isAsked, resume } = stall()
+    const first = pay()
+    await isAsked
+    await paysOnce()
+    resume()
+    expect((await first).isError).toBe(true)
+    expect(await spent()).toBe(10_000n)
+  })
+
+  it.each([
+    [false, 'k'],
+    [false, undefined],
+    [true, 'k'],
+  ])('as its caller leaves, gives way to the next (held: %s, key: %s)', async (isHeld, idempotencyKey) => {
+    const { w, stall, paysOnce } = await setUpBuyer(isHeld, idempotencyKey)
+    const { isAsked, resume } = stall()
+    const leaving = new AbortController()
+    const order = { url: new URL(`${api.url}/weather`), method: 'GET', maxAmount: '0.01', source: 'pay_url' }
+    const first = purchase(w, { ...order, idempotencyKey }, leaving.signal)
+    await isAsked
+    leaving.abort()
+    resume()
+    expect((await first).decision).not.toHaveProperty('signature')
+    await paysOnce()
+  })
+
+  it('is the lot of all but one of five that race under a key', async () => {
+    const { pay, spent } = await setUpBuyer(false, 'k')
+    const answers = await Promise.all([1, 2, 3, 4, 5].map(() => pay()))
+    expect(answers.filter(({ isError }) => !isError)).toHaveLength(1)
+    expect(await spent()).toBe(10_000n)
+  })
+
+  it('is held anew under its key once its approval is lost', async () => {
+    const { signTypedData, pay, agree, paysOnce } = await setUpBuyer(true, 'k')
+    signTypedData.mockImplementation(person.account.signTypedData)
+    expect((await pay()).text).toContain('the signature is that of')
+    signTypedData.mockReset()
+    const { decision } = await pay()
+    expect(decision).toMatchObject({ status: 'held' })
+    await agree(decision.id)
+    await paysOnce()
+  })
+
+  it('keeps its approval for the official client', async () => {
     const { w, spent, heldIds, agree, signTypedData } = await setUp({ approval })
     const pay = () => stockFetch(w)(`${api.url}/weather`)
     await expect(pay()).rejects.toThrow('APPROVAL_REQUIRED')
     await agree((await heldIds())[0])
-    signTypedData.mockRejectedValue(new Error('the KMS is down'))
-    await expect(pay()).rejects.toThrow('the KMS is down')
+    signTypedData.mockRejectedValue(DOWN)
+    await expect(pay()).rejects.toThrow(DOWN.message)
     signTypedData.mockReset()
     await pay()
     await expect(pay()).rejects.toThrow('APPROVAL_REQUIRED')
     expect(await spent()).toBe(10_000n)
   })
-
-  it.each(['k', undefined])(
-    'of pay_url keeps its approval while the signer fails (key: %s)',
-    async (idempotencyKey) => {
-      const { w, spent, charged, agree, signTypedData } = await setUp({ approval })
-      const agent = await connectAgent(httpTransport(w))
-      const pay = () =>
-        agent.call('pay_url', { url: `${api.url}/weather`, maxAmount: '0.01', idempotencyKey })
-      await agree((await pay()).decision.id)
-      signTypedData.mockRejectedValue(new Error('the KMS is down'))
-      for (const _ of [1, 2])
-        expect(await pay()).toMatchObject({ isError: true, text: expect.stringContaining('the KMS is down') })
-      signTypedData.mockReset()
-      expect((await pay()).json).toMatchObject({ paid: true, httpStatus: 200 })
-      expect((await pay()).text).toContain(idempotencyKey ? 'Nothing new was signed' : 'APPROVAL_REQUIRED')
-      expect([await spent(), await charged()]).toEqual([10_000n, ['0.01 USDC', '0.01 USDC']])
-    },
-  )
 })
 
 describe('pay_url', () => {
-  it('pays once under a key whose first try the signer failed', async () => {
-    const { w, spent, signTypedData } = await setUp()
-    const agent = await connectAgent(httpTransport(w))
-    const pay = () =>
-      agent.call('pay_url', { url: `${api.url}/weather`, maxAmount: '0.01', idempotencyKey: 'k' })
-    signTypedData.mockRejectedValueOnce(new Error('the KMS is down'))
-    const failed = (await pay()).decision
-    expect(failed).toMatchObject({ status: 'failed' })
-    expect((await pay()).json).toMatchObject({ paid: true, httpStatus: 200 })
-    expect((await pay()).decision).toMatchObject({ error: { code: 'ALREADY_PAID' } })
-    expect((await w.decision(failed.id)).signature).toBeUndefined()
-    expect(await spent()).toBe(10_000n)
-  })
-
   it('reaches only a listed host and port, follows no redirect, and cuts a long body', async () => {
     let visits = 0
     const other = await listen((_, response) => response.end(String(++visits)))
