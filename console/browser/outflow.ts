@@ -62,7 +62,7 @@ export function createOutflow(): Outflow {
       const paid = records(signed.get(text(id))).map((one) => ({ ...one, amount: taken ?? one.amount }))
       restate(time, 'actual', { id }, paid)
     },
-    // Its approval went to a later try, and nobody was given its signature.
+    // A later try took its place, and nobody was given its signature.
     decision: ({ id, code }, time) => code === 'RENEWED' && restate(time, 'authorized', { id }, []),
     settlement: ({ id, position, state, outflows }, time) =>
       restate(time, 'actual', { id, position }, state === 'landed' && outflows),

@@ -2,10 +2,10 @@ import {
   type ActionRow,
   type Db,
   MAX_HELD,
-  REPLACED,
   readAction,
   readWalletState,
   renewPayment,
+  replacePurchase,
   unansweredHolds,
   withdrawPayment,
 } from '../../ledger/index.ts'
@@ -89,13 +89,14 @@ export async function findHeldPayment(
   })
 }
 
-/** Withdraws the earlier try of a purchase, if its signature reached no server. Says whether it did. */
+/** Withdraws the earlier try of a purchase, if nobody was given its signature. Says whether it did. */
 export async function replaceEarlierTry(gate: Gate, { intentHash }: Request, id: string): Promise<boolean> {
   if (!intentHash) return false
+  const now = await chainNow(gate)
   return gate.ledger.write(async (tx) => {
     const action = await readAction(tx, id)
     if (!action.detail.isUnclaimed || action.decision.intentHash === intentHash) return false
-    await withdrawPayment(tx, action, newestBlock(gate).number, { code: 'RENEWED', reason: REPLACED })
+    await replacePurchase(tx, action, newestBlock(gate).number, now)
     return true
   })
 }

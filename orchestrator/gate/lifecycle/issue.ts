@@ -1,6 +1,6 @@
 import type { Hex } from 'viem'
 import { timeAt } from '../../chain/index.ts'
-import { claimSignature, issueSignature, REPLACED, readAction, readWalletState } from '../../ledger/index.ts'
+import { claimSignature, issueSignature, readAction, readWalletState } from '../../ledger/index.ts'
 import { type Decision, hashOf, type Intent, Refusal, toRefusal, withVerdict } from '../../model/index.ts'
 import type { Clearance } from '../check/index.ts'
 import { assertNotFrozen, checkFreeze, type Gate } from '../wallet/index.ts'
@@ -59,7 +59,7 @@ async function signIntent({ account: { executor }, ledger }: Gate, intent: Inten
   return signature
 }
 
-/** What was authorized stays reserved, since an account that failed may yet have signed. */
+/** A failure frees nothing, since the account may yet have signed. Only a later try withdraws an unclaimed one. */
 async function attach(decision: Decision, sign: () => Promise<Hex>): Promise<Decision> {
   try {
     return { ...decision, signature: await sign() }
@@ -93,11 +93,13 @@ export async function withSignature(
 ): Promise<Decision> {
   if (decision.status !== 'signed' || decision.signature) return decision
   try {
-    const { issued, isUnclaimed } = (await gate.ledger.read((db) => readAction(db, decision.id))).detail
-    if (intentHash !== decision.intentHash && issued && !isUnclaimed) return decision
+    const stored = await gate.ledger.read((db) => readAction(db, decision.id))
+    const { issued, isUnclaimed } = stored.detail
+    // It has just been withdrawn.
+    if (!issued) return stored.decision
+    if (intentHash !== decision.intentHash && !isUnclaimed) return decision
     if (intentHash !== decision.intentHash)
       throw new Refusal('RENEWED', 'it is that of another try, which has not paid', { retryable: true })
-    if (!issued) throw new Refusal('RENEWED', REPLACED)
     const { epoch, digest } = (await checkFreeze(gate)).snapshot
     if (issued.epoch !== epoch || issued.digest !== digest)
       throw new Refusal('SUPERSEDED', 'there has been a freeze or a new policy since')

@@ -1,7 +1,8 @@
-import { type Decision, type Intent, Refusal } from '../../model/index.ts'
+import { ACTION_METER, type Decision, type Intent, Refusal } from '../../model/index.ts'
 import type { Tx } from '../ledger.ts'
 import { roomForRequest } from '../room.ts'
 import { type ActionRow, readAction, saveAction } from '../rows/actions.ts'
+import { chargeMeters } from '../rows/meters.ts'
 import { liveSignatures, moveSignature } from '../rows/signatures.ts'
 import { append } from '../trail.ts'
 import { newRow, type Origin } from './enter.ts'
@@ -9,23 +10,30 @@ import { endHeld, type Hold, heldAgain } from './held.ts'
 
 // An approval or a purchase pays once: either its signature is handed out, or a later try takes its place.
 
-/** Why a try's signature is never given. */
-export const REPLACED = 'a later try of the same payment has taken its place'
+/** Only a purchase's key finds the try that took its place. */
+function mendFor({ decision, idempotencyKey }: ActionRow): Partial<Decision> {
+  if (!decision.url || idempotencyKey === undefined) return {}
+  return {
+    retryable: true,
+    hint: 'Use no new key: the same request again pays, or says that it has been paid.',
+  }
+}
 
 /** Records that an unclaimed signature is being handed out. Throws if a later try has taken its place. */
 export async function claimSignature(tx: Tx, id: string): Promise<void> {
   const action = await readAction(tx, id)
-  if (action.decision.status !== 'signed') throw new Refusal('RENEWED', REPLACED)
+  const { status, reason = 'it has been withdrawn', hint, retryable } = action.decision
+  if (status !== 'signed') throw new Refusal('RENEWED', reason, { hint, retryable })
   await saveAction(tx, { ...action, detail: { ...action.detail, isUnclaimed: false, signedHold: undefined } })
 }
 
-/** Ends a payment whose signature nobody has, and frees its budget and its key. */
+/** Ends a payment whose signature nobody has, and frees its budget and its key. Says whether it was live. */
 export async function withdrawPayment(
   tx: Tx,
   action: ActionRow,
   block: bigint,
   ending: Pick<Decision, 'details'> & { code: string; reason: string },
-): Promise<void> {
+): Promise<boolean> {
   const { id } = action.decision
   const signed = (await liveSignatures(tx)).find(({ actionId }) => actionId === id)
   if (signed) {
@@ -33,7 +41,15 @@ export async function withdrawPayment(
     await append(tx, 'signature', { event: 'expired', id, block })
   }
   const ended = { ...action, detail: {}, idempotencyKey: undefined, answered: true }
-  await endHeld(tx, ended, { stage: 'execute', ...ending })
+  await endHeld(tx, ended, { stage: 'execute', ...mendFor(action), ...ending })
+  return signed !== undefined
+}
+
+/** Withdraws a purchase for its next try. It counts as an action, like a signature that expires. */
+export async function replacePurchase(tx: Tx, action: ActionRow, block: bigint, now: number): Promise<void> {
+  const reason = 'a later try of the same purchase has taken its place'
+  if (await withdrawPayment(tx, action, block, { code: 'RENEWED', reason }))
+    await chargeMeters(tx, new Map([[ACTION_METER, 1n]]), now)
 }
 
 /** A later try of an approved payment, as a decision of its own. `block` is the newest one seen. */

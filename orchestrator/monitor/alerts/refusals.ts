@@ -12,7 +12,7 @@ const GATHER = { pauseMs: 3_000, longestMs: 10_000 }
 /** A write policy makes up its own codes, of which there could be any number. */
 const MOST_CODES = 8
 const OTHER = 'other codes'
-/** An approver ended these, and knows. */
+/** An approver ended the first and knows. The second is a later try taking a payment's place. */
 const NO_NEWS = ['REJECTED', 'RENEWED']
 
 const refusalSchema = PAYLOADS.decision.pick({

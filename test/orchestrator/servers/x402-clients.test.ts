@@ -63,6 +63,7 @@ async function setUp(rule: object = {}, max = '1 USDC', config = {}) {
     config,
     policy: { ...policy, rules, agents: { shopper: { rules: ['x402'] } } },
     invariants: {
+      actions: [{ max: 100, window: '1h' }],
       allowances: [{ token: 'USDC', perSpender: '3 USDC', aggregate: '3 USDC' }],
       outflows: [
         { asset: 'USDC', max: '5 USDC', window: '24h' },
@@ -298,7 +299,7 @@ describe('a held payment', () => {
   })
 })
 
-describe('a try whose signature reaches no server', () => {
+describe('a try whose signature is not handed over', () => {
   const approval = { approvers: [person.address] }
   const DOWN = new Error('the KMS is down')
 
@@ -332,6 +333,7 @@ describe('a try whose signature reaches no server', () => {
 
   it.each([
     [false, 'k'],
+    [false, undefined],
     [true, 'k'],
     [true, undefined],
   ])('as the signer fails, gives way to the next (held: %s, key: %s)', async (isHeld, key) => {
@@ -353,7 +355,7 @@ describe('a try whose signature reaches no server', () => {
     await isAsked
     await paysOnce()
     resume()
-    expect((await first).isError).toBe(true)
+    expect(await first).toMatchObject({ isError: true, decision: { retryable: true } })
     expect(await spent()).toBe(10_000n)
   })
 
@@ -379,6 +381,14 @@ describe('a try whose signature reaches no server', () => {
     const answers = await Promise.all([1, 2, 3, 4, 5].map(() => pay()))
     expect(answers.filter(({ isError }) => !isError)).toHaveLength(1)
     expect(await spent()).toBe(10_000n)
+  })
+
+  it('counts as an action', async () => {
+    const { w, signTypedData, pay, paysOnce } = await setUpBuyer(false, 'k')
+    signTypedData.mockRejectedValueOnce(DOWN).mockRejectedValueOnce(DOWN)
+    for (const _ of [1, 2]) await pay()
+    await paysOnce()
+    expect((await w.status()).budgets.find(({ kind }) => kind === 'actions')?.used).toBe('3 actions')
   })
 
   it('is held anew under its key once its approval is lost', async () => {
