@@ -27,6 +27,7 @@ export { reopenStep } from './actions/reopen.ts'
 export { type Closing, type Drop, dropStep, type Failure, landStep } from './actions/settle.ts'
 export { type ActionState, phaseOf, readActionState, type Sent } from './actions/state.ts'
 export { recordUnwinding } from './actions/unwinding.ts'
+export { readAdminBlock, saveAdminBlock } from './admin-block.ts'
 export { type Booking, bookSighting, type DrawEvents, markGrant } from './draws/book.ts'
 export {
   type Departure,

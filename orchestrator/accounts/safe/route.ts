@@ -2,7 +2,7 @@ import { getAddress, size } from 'viem'
 import { min, sum } from '../../base/index.ts'
 import { MAX_GAS, type Rpc, readRollupFee, readTogether, type Tracer, viewAt } from '../../chain/index.ts'
 import { lossesOf, outcomeOf, type PricedCall } from '../../effects/index.ts'
-import type { Ledger } from '../../ledger/index.ts'
+import { type Ledger, readAdminBlock, staleSnapshot } from '../../ledger/index.ts'
 import { type Call, type Claim, grantKey, type Plan, Refusal } from '../../model/index.ts'
 import type { Route } from '../account.ts'
 import { byCall, claimsOfCalls } from '../guarded/plan.ts'
@@ -90,7 +90,7 @@ export function createModuleRoute(parts: ModuleParts): Route {
 
 /** Reads the meters that an action is charged on. Refuses unless the module would take its rules and its targets. */
 async function readGauges(
-  { rpc, installation }: ModuleParts,
+  { rpc, ledger, installation }: ModuleParts,
   { ruling, measured }: Verified,
   charges: readonly MeterCharge[],
 ): Promise<Gauged[]> {
@@ -101,7 +101,11 @@ async function readGauges(
     gaugesOf(installation, charges),
   )
   if (!modules.includes(installation.module)) throw moduleDisabled(installation)
-  if (anchor.digest !== compileForModule(ruling.policy).digest) throw moduleOutOfStep()
+  if (anchor.digest !== compileForModule(ruling.policy).digest) {
+    // An anchoring is several transactions, and a node that lags may show only the first.
+    const isBehind = measured.head.number < (await ledger.read(readAdminBlock))
+    throw isBehind ? staleSnapshot("the node does not show the owner's last change yet") : moduleOutOfStep()
+  }
   if (ruling.intent.calls.some(({ to }) => modules.includes(to)))
     throw new Refusal(
       'RESERVED_TARGET',

@@ -35,16 +35,10 @@ import {
   toRpcCall,
   withHeadroom,
 } from '../../chain/index.ts'
-import { recordEvent } from '../../ledger/index.ts'
+import { recordEvent, saveAdminBlock } from '../../ledger/index.ts'
 import { InputError, InterlockError, ignoreRefusal, Refusal } from '../../model/index.ts'
 import { type AdminLanding, awaitLanding, findLanding } from './admin-landing.ts'
-import {
-  type AdminAttempt,
-  keptAttempts,
-  readHeadAfterAdmin,
-  saveAdminBlock,
-  saveAttempts,
-} from './admin-memory.ts'
+import { type AdminAttempt, keptAttempts, readHeadAfterAdmin, saveAttempts } from './admin-memory.ts'
 import { type Gate, perGate } from './gate.ts'
 
 /** Interlock's own contracts. */

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { z } from 'zod'
 import { max, storedBigint, wireAddress, wireWord } from '../../base/index.ts'
 import { type Head, readHead } from '../../chain/index.ts'
-import { defineNote, type Tx } from '../../ledger/index.ts'
+import { defineNote, readAdminBlock, type Tx } from '../../ledger/index.ts'
 import type { Gate } from './gate.ts'
 
 /** How long a node is asked again for a block that it has shown. Its backends differ by a few seconds at most. */
@@ -21,7 +21,6 @@ const attemptRecord = z.object({
 export type AdminAttempt = z.output<typeof attemptRecord>
 
 const attemptsNote = defineNote('admin-attempts', z.record(z.string(), z.array(attemptRecord)))
-const blockNote = defineNote('admin-block', z.object({ block: storedBigint }))
 
 /** The attempts that the store keeps of one intent. A key starts with its contract's name and a colon. */
 export async function keptAttempts({ ledger }: Gate, key: string): Promise<AdminAttempt[]> {
@@ -42,17 +41,12 @@ export function forgetAdmin({ ledger }: Gate, contracts: readonly string[]): Pro
   })
 }
 
-/** Notes a block in which an owner's or guardian's nonce was used. */
-export async function saveAdminBlock(tx: Tx, block: bigint): Promise<void> {
-  await blockNote.save(tx, { block: max(block, (await blockNote.read(tx))?.block ?? 0n) })
-}
-
 /**
  * A head that includes the last admin transaction of this store, and the block `least`. If the node stays behind,
  * its head is given all the same: a freeze must not wait for it.
  */
 export async function readHeadAfterAdmin({ rpc, ledger }: Gate, least = 0n): Promise<Head> {
-  const wanted = max(least, (await ledger.read(blockNote.read))?.block ?? 0n)
+  const wanted = max(least, await ledger.read(readAdminBlock))
   const deadline = Date.now() + CATCH_UP_MS
   for (let pause = 20; ; pause = Math.min(pause * 2, 400)) {
     const head = await readHead(rpc)

@@ -1,4 +1,4 @@
-import { expect, it } from 'vitest'
+import { expect, it, onTestFinished } from 'vitest'
 import { createWatcher } from '../../../orchestrator/monitor/index.ts'
 import { planPolicyAnchor, submit } from '../../../orchestrator/owner/index.ts'
 import { openModelRig } from '../../../sandbox/provider/model-rig.ts'
@@ -37,3 +37,16 @@ it.each(['hosted', 'free'] as const)(
     }
   },
 )
+
+it('a node that shows only half of an anchoring is waited for', LONG, async () => {
+  const model = await openModelRig(chain.url)
+  onTestFinished(model.close)
+  const w = await setUpSafeRig(chain, { config: { rpcUrl: model.node.url } })
+  w.write({ invariants: { ...w.rules.invariants, minBalances: [{ asset: 'USDC', min: '1 USDC' }] } })
+  await w.anchor()
+  const pay = transfer('USDC', 'treasury', '5 USDC')
+  model.node.faults = { lag: 1 }
+  expect(await w.send(pay)).toMatchObject({ code: 'STALE_SNAPSHOT', retryable: true })
+  model.node.faults = {}
+  await w.lands(pay)
+})
