@@ -31,10 +31,9 @@ export async function send(gate: Gate, request: Request, options: DecideOptions 
     const warning = `the allowances of a stopped bundle could not be revoked: ${messageOf(error)}`
     return error instanceof InterlockError ? [] : [{ ...decision, warnings: [...decision.warnings, warning] }]
   })
-  const isUnpaidPurchase = request.url !== undefined && decision.status === 'failed' && decision.retryable
-  const isLost = options.signal?.aborted || isUnpaidPurchase
-  if (!isLost && !request.isToldLater) await markTold(gate.ledger, decision)
-  else if (isLost && request.idempotencyKey === undefined) await markLost(gate.ledger, decision)
+  if (!options.signal?.aborted && !request.isToldLater) await markTold(gate.ledger, decision)
+  else if (options.signal?.aborted && request.idempotencyKey === undefined)
+    await markLost(gate.ledger, decision)
   return unwound.find(({ id }) => id === decision.id) ?? decision
 }
 

@@ -40,6 +40,9 @@ export function markTold(ledger: Ledger, decision: Decision): Promise<void> {
   if (status === 'signed' && retryable) return Promise.resolve()
   const isTurnedDown = approval && (status === 'blocked' || (status === 'failed' && code === 'NOT_SENT'))
   return amend(ledger, id, (action) => {
+    // With no key, only this lets the next try find an unclaimed signature and take its place.
+    if (status === 'failed' && retryable && action.detail.isUnclaimed)
+      return action.idempotencyKey === undefined && { answered: false }
     if (!endedAs(action, decision)) return false
     return isTurnedDown
       ? { answered: true, idempotencyKey: undefined }
