@@ -18,6 +18,7 @@ import {
 } from '../../../orchestrator/owner/index.ts'
 import { STRANGER, type TestAccount } from '../../support/chain.ts'
 import { payment } from '../../support/signatures.ts'
+import { stall } from '../../support/stall.ts'
 import { setUpWorkspace, type TestWorkspace, useChain } from '../../support/workspace.ts'
 
 const PAY = { to: 'treasury', value: '7' }
@@ -157,18 +158,6 @@ test('a signature that no node would take is refused, and takes no nonce', async
 })
 
 describe('a stalled signer', () => {
-  /** Stands in for a signing method, and answers as it would only after `resume`. */
-  function stall<Args extends unknown[]>(sign: (...args: Args) => Promise<Hex>) {
-    let [asked, resume] = [(): void => {}, (): void => {}]
-    const isAsked = new Promise<void>((resolve) => (asked = resolve))
-    const resumed = new Promise<void>((resolve) => (resume = resolve))
-    async function method(...args: Args): Promise<Hex> {
-      asked()
-      await resumed
-      return sign(...args)
-    }
-    return { method, isAsked, resume }
-  }
   const controlTimers = () =>
     vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'], shouldAdvanceTime: true })
 
