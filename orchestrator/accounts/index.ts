@@ -1,4 +1,4 @@
-export type { Account, Route } from './account.ts'
+export { type Account, type ControlChange, type History, type Route, STEP_BY_STEP } from './account.ts'
 export {
   type Act,
   type Lens,
@@ -21,12 +21,13 @@ export {
   SPONSOR_STATION,
   STABLECOIN_LIMIT_USD,
 } from './keeperhub/constants.ts'
-export { reportIn, wasTurnedDown } from './keeperhub/history.ts'
 export { executionTypedData } from './keeperhub/sponsored.ts'
 export { keeperHubWarnings } from './keeperhub/warnings.ts'
 export { createLocalAccount, type LocalOptions } from './local/account.ts'
+export { countOwnersActs } from './owners-acts.ts'
 export type { Verified } from './plans.ts'
 export { createSafeAccount } from './safe/account.ts'
+export { planModuleAnchor } from './safe/anchor.ts'
 export { batchFile } from './safe/batch-file.ts'
 export { EACH_RECIPIENT, type ModuleBudget } from './safe/budgets.ts'
 export { spentOf } from './safe/charges.ts'

@@ -59,6 +59,7 @@ export {
   freezeChain,
   freezeWallet,
   type Gate,
+  hasOperator,
   isFarBehind,
   isStoreBehind,
   newestBlock,

@@ -4,7 +4,6 @@ import { type AdminCall, findPolicy, type Gate, observeCurrent } from '../gate/i
 import { recordPolicy } from '../ledger/index.ts'
 import { describeAmount, InputError, UNLIMITED } from '../model/index.ts'
 import { assertNoOpenWords, POLICY_FILE, type Policy } from '../policy/index.ts'
-import { planModuleAnchor } from './anchor-module.ts'
 import { findTokenFaults } from './token-check.ts'
 
 /** The owner's calls that put the draft in force: none if it is in force already. */
@@ -77,10 +76,12 @@ export async function planPolicyAnchor(
     }
     return { token, perSpender: choose('perSpender'), aggregate: choose('aggregate') }
   })
-  const { installation } = gate.account
-  const module =
-    installation &&
-    (await planModuleAnchor(gate, installation, { policy: draft, snapshot, raise: options.raise }))
+  const copy = await gate.account.onChainRules?.planAnchor({
+    policy: draft,
+    inForce,
+    snapshot,
+    raise: options.raise,
+  })
   await gate.ledger.write((tx) => recordPolicy(tx, draft))
   const isCurrent =
     snapshot.digest === draft.digest &&
@@ -97,7 +98,7 @@ export async function planPolicyAnchor(
   }
   return {
     digest: draft.digest,
-    calls: [...(isCurrent ? [] : [call]), ...(module?.calls ?? [])],
-    notes: [...notes, ...(module?.notes ?? [])],
+    calls: [...(isCurrent ? [] : [call]), ...(copy?.calls ?? [])],
+    notes: [...notes, ...(copy?.notes ?? [])],
   }
 }

@@ -1,6 +1,5 @@
 export { assertAgentNamed, createToken, findToken, listTokens, revokeToken } from './access-tokens.ts'
 export { type Affirmation, planAffirmation } from './affirm.ts'
-export { planModuleAnchor } from './anchor-module.ts'
 export { DEV_APPROVER, draftForChain, planPolicyAnchor } from './anchor-policy.ts'
 export { anchorTrail, planTrailAnchor } from './anchor-trail.ts'
 export { type Approval, approvalRequest, approvalSchema, approve, reject, signApproval } from './approval.ts'

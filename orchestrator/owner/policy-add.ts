@@ -20,7 +20,6 @@ import {
   type PolicyWarning,
   reachOf,
 } from '../policy/index.ts'
-import { moduleLacks } from './anchor-module.ts'
 import { createDraftEditor, type DraftEditor, freeName } from './draft-editor.ts'
 import { policyWarnings } from './policy-warnings.ts'
 
@@ -98,7 +97,7 @@ export async function addPreset(gate: Gate, original: DraftTexts, options: AddOp
     texts: editor.texts(),
     name,
     allows: policy.uses.find((use) => use.name === name)?.words ?? '',
-    missing: [...missingIn(policy), ...moduleLacks(gate, policy)],
+    missing: [...missingIn(policy), ...(gate.account.onChainRules?.lacksIn(policy) ?? [])],
     notes: grossCaps(policy, name),
   }
 }

@@ -326,7 +326,9 @@ async function addAllowances(
     status.scan = {
       notScanned: `the search for approvals failed, so this list may be short: ${coverage.message}`,
     }
-    const cost = gate.account.history.owners ? 'the list of allowances may be short' : 'no allowance can rise'
+    const cost = gate.account.history.allowsOutsideActs
+      ? 'the list of allowances may be short'
+      : 'no allowance can rise'
     status.warnings.push(`${cost} until the search for approvals is done. ${coverage.hint ?? ''}`.trim())
     return
   }

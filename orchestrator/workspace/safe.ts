@@ -3,6 +3,7 @@ import {
   compileForModule,
   controlsOf,
   type Installation,
+  planModuleAnchor,
   recordModule,
   tryCompile,
 } from '../accounts/index.ts'
@@ -23,7 +24,6 @@ import {
   enablingCalls,
   examineSafe,
   isOwnModule,
-  planModuleAnchor,
   type Submission,
   submit,
 } from '../owner/index.ts'
@@ -140,7 +140,11 @@ async function anchor(
     notes: ['Nothing can be sent until the owner runs `interlock policy anchor`.'],
   }
   if (!policy || !tryCompile(policy)) return later
-  const { calls, notes } = await planModuleAnchor(gate, installation, { policy, snapshot })
+  const { calls, notes } = await planModuleAnchor(gate.rpc, installation, {
+    policy,
+    inForce: policy,
+    snapshot,
+  })
   if (calls.length === 0) return { sent: [], calls: [], notes }
   if (snapshot.owner === installation.safe) return { ...(await submit(gate, calls, 'print')), notes }
   const key = print ? undefined : await keys.find('owner')

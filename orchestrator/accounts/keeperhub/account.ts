@@ -18,6 +18,7 @@ export async function createKeeperHubAccount(
     // A sponsor may decline, and KeeperHub then sets up to twice the gas limit, at a price of its own.
     gas: { mayBeSponsored: true, toKeep: (fee) => 3n * fee },
     history: sponsoredHistory(options.wallet, options.chainId, options.station),
+    isAtomic: async () => false,
     async route(intent, { authorities }) {
       if (intent.kind === 'delegation') assertMayDelegate(intent.delegate, false, authorities)
       return STEP_BY_STEP

@@ -1,9 +1,9 @@
-import { type Address, verifyTypedData } from 'viem'
+import type { Address } from 'viem'
 import { wireBytes } from '../../base/index.ts'
 import { type Receipt, type Rpc, readReceipt, type Transaction } from '../../chain/index.ts'
 import type { Call, Order } from '../../model/index.ts'
 import { countNoncesUsed, readSponsorNonce } from './nonces.ts'
-import { executionTypedData, unwrapSponsored } from './sponsored.ts'
+import { isSignedBy, unwrapSponsored } from './sponsored.ts'
 
 /** The node, and the gas station whose transactions count as sponsored. */
 export type ChainView = { rpc: Rpc; station: Address }
@@ -81,11 +81,6 @@ async function isGenuine(
     return (await rpc.request('eth_getCode', [station, 'latest'], wireBytes)) !== '0x'
   // A stranger can make a look-alike revert, with a false signature or a used one. And if the nonce was
   // used, whoever submitted the signature first has made the call, so this revert does not speak for it.
-  const typedData = executionTypedData(wrapper, order.chainId)
-  const isSigned = await verifyTypedData({
-    ...typedData,
-    address: order.from,
-    signature: wrapper.signature,
-  }).catch(() => false)
+  const isSigned = await isSignedBy(order.from, wrapper, order.chainId)
   return isSigned && wrapper.nonce >= (await readSponsorNonce(rpc, order.from, receipt.blockNumber))
 }

@@ -8,6 +8,7 @@ import {
   size,
   slice,
   type TypedDataDefinition,
+  verifyTypedData,
 } from 'viem'
 import { lowerAddress } from '../../base/index.ts'
 import type { Transaction } from '../../chain/index.ts'
@@ -59,6 +60,16 @@ export function executionTypedData(execution: Execution, chainId: number): Typed
     primaryType: 'Execution',
     message: { nonce, deadline, ...call },
   }
+}
+
+/** Whether a wallet signed a sponsored call. Anyone can write one with any bytes as its signature, and viem throws on malformed ones. */
+export function isSignedBy(
+  address: Address,
+  execution: Execution & { signature: Hex },
+  chainId: number,
+): Promise<boolean> {
+  const { signature } = execution
+  return verifyTypedData({ ...executionTypedData(execution, chainId), address, signature }).catch(() => false)
 }
 
 function decodeExecute(data: Hex): readonly [Address, Address, bigint, Hex] | undefined {

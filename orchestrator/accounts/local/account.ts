@@ -35,6 +35,7 @@ export function createLocalAccount({
     gas: { mayBeSponsored: false, toKeep: (fee) => fee },
     history: { ...sponsoredHistory(wallet, chainId), noncesShowAll: true },
     guards,
+    isAtomic: async ({ authority, head }) => (await guards.kindOf(authority, head.number)) === 'guard',
     earlyPreflight: (order, journal) => executor.simulate(order, journal),
     async route(intent, { authority, authorities, head }, isStepwise) {
       if (intent.kind !== 'delegation')

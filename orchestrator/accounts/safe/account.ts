@@ -1,9 +1,11 @@
-import { pad } from 'viem'
+import { getAddress, pad } from 'viem'
 import { createTracer, type Rpc } from '../../chain/index.ts'
 import type { Ledger } from '../../ledger/index.ts'
 import { MODULE_CALLED } from '../../protocols/index.ts'
 import type { Account } from '../account.ts'
 import { carryAll, screenForModule } from './admit.ts'
+import { moduleLacks, planModuleAnchor } from './anchor.ts'
+import { watchedControls } from './controls.ts'
 import { unwrapForModule } from './envelope.ts'
 import { createModuleRoute } from './route.ts'
 import { type Installation, ownersCountOf } from './state.ts'
@@ -20,18 +22,27 @@ export function createSafeAccount(
   return {
     executor: { ...executor, sign: undefined },
     caveats,
-    gas,
+    gas: {
+      ...gas,
+      fundingHint: `Send ETH to ${getAddress(installation.operator)}. The Safe's own pays for no gas.`,
+    },
     installation,
+    isAtomic: true,
+    controls: watchedControls(installation),
+    contracts: { safeModule: module },
+    onChainRules: {
+      lacksIn: moduleLacks,
+      planAnchor: (request) => planModuleAnchor(rpc, installation, request),
+    },
     history: {
       ...history,
       unwrap(call) {
         const calls = call.to === module && call.value === 0n ? unwrapForModule(call)?.calls : undefined
         return calls ? { wallet: safe, calls } : history.unwrap(call)
       },
-      owners: {
-        count: ownersCountOf(safe),
-        senderEvents: { address: [safe], topics: [MODULE_CALLED, pad(module)] },
-      },
+      allowsOutsideActs: true,
+      ownersActCount: ownersCountOf(safe),
+      senderEvents: { address: [safe], topics: [MODULE_CALLED, pad(module)] },
     },
     admit(intent, policy, matches) {
       if (intent.from !== safe) return

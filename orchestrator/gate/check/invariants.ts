@@ -29,7 +29,7 @@ import {
   type Need,
 } from '../../policy/index.ts'
 import { bookDraws, FEW_PAGES, scanAllowances, settleSignatures } from '../draws/index.ts'
-import type { Gate } from '../wallet/index.ts'
+import { type Gate, hasOperator } from '../wallet/index.ts'
 import type { Context, Examined } from './context.ts'
 import { assertTraceCurrent } from './in-flight.ts'
 import { distrustRacers } from './overwrites.ts'
@@ -49,7 +49,8 @@ export async function checkInvariants(context: Context, examined: Examined): Pro
   examined.appraisal.check()
   // Owners may give any allowance at any time, so no verdict could wait to know them all.
   const raises =
-    !gate.account.history.owners && claims.flatMap(partsOf).some((part) => risesOf(part).length > 0)
+    !gate.account.history.allowsOutsideActs &&
+    claims.flatMap(partsOf).some((part) => risesOf(part).length > 0)
   if (raises && (examined.coverage?.to ?? -1n) < head.number) {
     const { to } = await scanAllowances(gate, {
       names,
@@ -121,8 +122,8 @@ export async function judge(
 }
 
 /** A claim less the fee, if that comes from another balance than the wallet's. */
-export function asWalletPays({ wallet, sender }: Gate, claim: Claim): Claim {
-  return wallet === sender ? claim : { ...claim, fee: 0n }
+export function asWalletPays(gate: Gate, claim: Claim): Claim {
+  return hasOperator(gate) ? { ...claim, fee: 0n } : claim
 }
 
 /** Claims as the budgets see them, an atomic bundle's call by call. */

@@ -16,7 +16,7 @@ import { readOutstanding } from '../../ledger/index.ts'
 import { type Claim, describeAmount, ETHER, Frozen, NATIVE, type Names, Refusal } from '../../model/index.ts'
 import { takenBy } from '../../policy/index.ts'
 import { createNames, decodeDeclaration } from '../../protocols/index.ts'
-import { freezeWallet, type Gate, journalFor } from '../wallet/index.ts'
+import { freezeWallet, type Gate, hasOperator, journalFor } from '../wallet/index.ts'
 import type { Context, Examined } from './context.ts'
 import { asWalletPays, walletBalances } from './invariants.ts'
 
@@ -60,8 +60,8 @@ export function assertSolvent(
 ): void {
   const { names } = ruling.policy
   const paysGas = !gate.account.gas.mayBeSponsored
-  if (paysGas && gate.sender !== gate.wallet)
-    assertSenderCanPay(gate, standing.snapshot.balance, [...claims, ...pending])
+  if (paysGas && hasOperator(gate))
+    assertOperatorCanPay(gate, standing.snapshot.balance, [...claims, ...pending])
   const ahead = pending.map((claim) => (paysGas ? asWalletPays(gate, claim) : { ...claim, fee: 0n }))
   for (const [index, claim] of claims.entries()) {
     const calls = plans[index]?.calls ?? []
@@ -79,12 +79,16 @@ export function assertSolvent(
   }
 }
 
-function assertSenderCanPay({ sender, wallet }: Gate, balance: bigint, claims: readonly Claim[]): void {
+function assertOperatorCanPay(
+  { sender, wallet, account }: Gate,
+  balance: bigint,
+  claims: readonly Claim[],
+): void {
   const fees = sum(claims.map(({ fee }) => fee))
   if (fees <= balance) return
   const [needs, holds] = [fees, balance].map((amount) => describeAmount(createNames(wallet), NATIVE, amount))
   throw new Refusal('INSUFFICIENT_BALANCE', `the operator may need ${needs} for fees, and holds ${holds}`, {
-    hint: `Send ETH to ${getAddress(sender)}. The Safe's own pays for no gas.`,
+    hint: account.gas.fundingHint ?? `Send ETH to ${getAddress(sender)}.`,
   })
 }
 
@@ -95,10 +99,10 @@ export async function explainFailure(
 ): Promise<Refusal> {
   const { names } = ruling.policy
   if (trace) return explainRevert(names, steps, trace)
-  const [held] =
-    gate.wallet === gate.sender
-      ? []
-      : await readAll(viewAt(gate.rpc, standing.snapshot.head), [balanceQuery(ETHER, gate.wallet)])
+  // The snapshot has the sender's balance only.
+  const [held] = hasOperator(gate)
+    ? await readAll(viewAt(gate.rpc, standing.snapshot.head), [balanceQuery(ETHER, gate.wallet)])
+    : []
   const { pending } = await gate.ledger.read((db) => readOutstanding(db, standing.snapshot, request.resumes))
   return shortfall(names, {
     token: NATIVE,

@@ -25,7 +25,7 @@ const DATED_BLOCKS = 10
  * Balances and allowances say whether anything did. Events are read only then, or where a draw could hide from both.
  */
 export async function bookDraws(gate: Gate, sighted: Booking): Promise<void> {
-  const booking = { ...sighted, hasOwners: gate.account.history.owners !== undefined }
+  const booking = { ...sighted, allowsOutsideActs: gate.account.history.allowsOutsideActs }
   const { head } = booking.snapshot
   const read = (look: Look): Promise<Difference[]> =>
     gate.ledger.read((db) => findDifferences(db, booking, look))
@@ -46,7 +46,7 @@ export async function bookDraws(gate: Gate, sighted: Booking): Promise<void> {
       (look.drawn[one.token] && look !== newest) ||
       (booking.balances.has(one.token) && one.shortfall === undefined),
   )
-  const events = await readEvents(gate, booking, look, booking.hasOwners ? [] : unsure)
+  const events = await readEvents(gate, booking, look, booking.allowsOutsideActs ? [] : unsure)
   await gate.ledger.write((tx) => bookSighting(tx, booking, { look, newest }, events))
 }
 

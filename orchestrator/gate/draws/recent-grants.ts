@@ -1,15 +1,7 @@
 import type { Address } from 'viem'
+import { countOwnersActs } from '../../accounts/index.ts'
 import { ahead, max, min } from '../../base/index.ts'
-import {
-  blocksIn,
-  type LogPage,
-  pagesOf,
-  readAll,
-  readLogs,
-  readPermitCounts,
-  viewAt,
-  wordOf,
-} from '../../chain/index.ts'
+import { blocksIn, type LogPage, pagesOf, readLogs, readPermitCounts, viewAt } from '../../chain/index.ts'
 import { acceptedBlockOf, markGrant, ownsPermits, readWalletState, type Tx } from '../../ledger/index.ts'
 import { PERMIT2 } from '../../model/index.ts'
 import { isStoreBehind } from '../wallet/index.ts'
@@ -57,13 +49,12 @@ export async function scanRecent(job: Job): Promise<Search> {
 
 /** Each token's count of permits. The transactions of a wallet's owners count like those, under its own address. */
 async function readCounts({ gate, head }: Job, tokens: Address[]): Promise<Permits> {
-  const { owners } = gate.account.history
   const view = viewAt(gate.rpc, head)
-  const [permits, [made]] = await Promise.all([
+  const [permits, made] = await Promise.all([
     readPermitCounts(view, tokens, gate.wallet),
-    readAll(view, owners ? [owners.count] : []),
+    countOwnersActs(gate.account.history, view),
   ])
-  return owners ? { ...permits, [gate.wallet]: Number(wordOf(made) ?? 0n) } : permits
+  return made === undefined ? permits : { ...permits, [gate.wallet]: made }
 }
 
 /** The last block that may hold a grant which the gate did not make. */

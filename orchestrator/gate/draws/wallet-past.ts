@@ -1,5 +1,6 @@
 import { type Address, pad } from 'viem'
 import { z } from 'zod'
+import { countOwnersActs } from '../../accounts/index.ts'
 import { min, storedBigint } from '../../base/index.ts'
 import {
   type GrantTraces,
@@ -8,11 +9,9 @@ import {
   type LogFilter,
   type LogPage,
   RpcError,
-  readAll,
   readGrantTraces,
   scanLogs,
   viewAt,
-  wordOf,
 } from '../../chain/index.ts'
 import { ownsNoncesBelow, ownsPermits, trailEvents } from '../../ledger/index.ts'
 import { PAYLOADS, Refusal, type Token } from '../../model/index.ts'
@@ -84,18 +83,18 @@ async function readTraces(
   tokens: readonly Token[],
   block: bigint,
 ): Promise<GrantTraces> {
-  const { owners } = account.history
-  const [traces, [made]] = await Promise.all([
+  const [traces, made] = await Promise.all([
     readGrantTraces(rpc, wallet, tokens, block),
-    readAll(viewAt(rpc, block), owners ? [owners.count] : []),
+    countOwnersActs(account.history, viewAt(rpc, block)),
   ])
-  return owners ? { ...traces, nonce: traces.nonce + Number(wordOf(made) ?? 0n), hasCode: false } : traces
+  return made === undefined ? traces : { ...traces, nonce: traces.nonce + made, hasCode: false }
 }
 
 /** Where an unknown grant could lie, by the wallet's state at the head and by what the ledger explains of it. */
 export async function planPast(gate: Gate, tokens: readonly Token[], head: bigint): Promise<Past> {
   const traces = await readTraces(gate, tokens, head)
-  if (gate.account.history.owners)
+  // The ledger explains none of the owners' acts, so a grant may lie in any block.
+  if (gate.account.history.allowsOutsideActs)
     return { stretches: [{ fromBlock: 0n, toBlock: head, ends: [UNUSED, markOf(traces)] }], isOwn: false }
   const [hasOwnPermits, hasOwnNonces] = await gate.ledger.read(async (db) => {
     for (const { address, permits, hasUncountedPermits } of traces.tokens)

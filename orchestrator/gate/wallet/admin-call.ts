@@ -92,7 +92,8 @@ export function encodeAdmin(
     return { data: encodeDeployData({ abi, args, bytecode: CONTRACTS[contract].bytecode }) }
   if (!(ADMIN_FUNCTIONS[contract] as readonly string[]).includes(functionName))
     throw new Refusal('FUNCTION_NOT_ALLOWED', `${functionName} is not an admin function of ${contract}`)
-  const to = contract === 'safeModule' ? gate.account.installation?.module : gate.registries[contract]
+  const addresses: Partial<Record<Registry, Address>> = { ...gate.account.contracts, ...gate.registries }
+  const to = addresses[contract]
   if (!to) throw new Refusal('FUNCTION_NOT_ALLOWED', 'this workspace has no module')
   return { to, data: encodeFunctionData({ abi, functionName, args }) }
 }

@@ -41,6 +41,11 @@ export type Gate = {
   onProgress?(report: ProgressReport): void
 }
 
+/** Whether the sender is an operator: a key apart from the wallet, which pays the fees from a balance of its own. */
+export function hasOperator({ wallet, sender }: Gate): boolean {
+  return wallet !== sender
+}
+
 /** Defines something that a process keeps in memory for each gate, made when it is first needed. */
 export function perGate<T>(create: (gate: Gate) => T): (gate: Gate) => T {
   const kept = new WeakMap<Gate, T>()

@@ -11,7 +11,7 @@ export {
 export { CATCH_UP_MS, forgetAdmin, readHeadAfterAdmin } from './admin-memory.ts'
 export { observeCurrent } from './current.ts'
 export { type ChainFreeze, freezeCall, freezeChain, freezeWallet } from './freeze.ts'
-export { type Gate, type ProgressReport, perGate, type Settings } from './gate.ts'
+export { type Gate, hasOperator, type ProgressReport, perGate, type Settings } from './gate.ts'
 export { journalFor } from './journal.ts'
 export {
   assertMaySign,

@@ -102,7 +102,7 @@ async function bookSince(
     const { token, bottomless, isExposed, shortfall = 0n } = difference
     const isComplete = events.tokens.includes(token)
     const departures = (isComplete ? announced : lost).filter((one) => one.token === token)
-    const falls = booking.hasOwners ? [] : fallsOf(names.wallet, difference, outside)
+    const falls = booking.allowsOutsideActs ? [] : fallsOf(names.wallet, difference, outside)
     // A balance can fall with no transfer, by a rebase. It counts only where a spender could have caused that.
     const isRebase = isComplete && !isExposed && falls.length === 0 && lost.length === 0
     const shown = max(totalOf(departures), isRebase ? 0n : shortfall)
@@ -149,7 +149,7 @@ const totalOf = (list: readonly { amount: bigint }[]): bigint => sum(list.map(({
 
 async function takeIn(
   tx: Tx,
-  { snapshot: { head }, limits, isBehind, hasOwners }: Booking,
+  { snapshot: { head }, limits, isBehind, allowsOutsideActs }: Booking,
   { since }: Looks,
   change: Change,
 ): Promise<void> {
@@ -157,7 +157,7 @@ async function takeIn(
   const hasRisen = now.amount > tracked.amount
   // Such as one that was granted after the backup that this store was restored from.
   const isUnrecorded =
-    !hasOwners &&
+    !allowsOutsideActs &&
     (hasRisen || isBehind) &&
     now.amount > 0n &&
     tracked.rules.length === 0 &&

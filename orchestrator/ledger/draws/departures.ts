@@ -27,7 +27,7 @@ export type Sighting = {
   allowances: readonly Allowance[]
   balances: ReadonlyMap<Address, bigint>
   /** The wallet has owners, so what leaves by no act of the gate's key is their doing, and charges no budget. */
-  hasOwners?: boolean
+  allowsOutsideActs?: boolean
 }
 
 /** A transfer out of the wallet that no step made. */
@@ -79,7 +79,7 @@ export async function findDifferences(db: Db, sighting: Sighting, look: Look): P
     const own = changes.filter(({ now }) => now.grant.token === token)
     const open = bottomless.filter(({ grant }) => grant.token === token)
     const missing = before === undefined || after === undefined ? undefined : before - spent - after
-    if (sighting.hasOwners)
+    if (sighting.allowsOutsideActs)
       return {
         token,
         changes: own,

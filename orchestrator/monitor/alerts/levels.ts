@@ -1,7 +1,7 @@
 import { type Address, zeroAddress } from 'viem'
 import { wireQuantity } from '../../base/index.ts'
 import { atPriority, feesAt, readTip, type Snapshot, timeAt, viewAt } from '../../chain/index.ts'
-import { findPolicy, type Gate, newestBlock, observe, perGate } from '../../gate/index.ts'
+import { findPolicy, type Gate, hasOperator, newestBlock, observe, perGate } from '../../gate/index.ts'
 import { findWalletState } from '../../ledger/index.ts'
 import type { Names } from '../../model/index.ts'
 import { readBudgets } from '../../owner/index.ts'
@@ -33,14 +33,14 @@ export function needsGas({ account }: Gate, policies: readonly Policy[]): boolea
 
 /** The purse of the wallet's key, and of the guardian if there is one. */
 export async function readPurses(gate: Gate, { head, balance, guardian }: Snapshot): Promise<Purse[]> {
-  const { rpc, sender, wallet } = gate
+  const { rpc, sender } = gate
   const [tip, guardians] = await Promise.all([
     readTip(rpc),
     guardian === zeroAddress ? undefined : rpc.request('eth_getBalance', [guardian, 'latest'], wireQuantity),
   ])
   const perTransaction = TRANSFER_GAS * feesAt(head, tip).maxFeePerGas
   const own: Purse = {
-    payer: sender === wallet ? 'wallet' : 'operator',
+    payer: hasOperator(gate) ? 'operator' : 'wallet',
     address: sender,
     balance,
     perTransaction,

@@ -133,7 +133,7 @@ export async function examineBlock(
   const acts = (await Promise.all(transactions.map((one) => readPlainAct(lens, one)))).filter((act) => !!act)
   const isForeign = ({ hash }: { hash: Hex }): boolean => !acts.some((act) => act.hash === hash)
   const logsOf = (hash: Hex): Log[] => logs.filter(({ transactionHash }) => transactionHash === hash)
-  if (lens.history.owners) {
+  if (lens.history.allowsOutsideActs) {
     for (const { hash } of transactions.filter((one) => isForeign(one) && logsOf(one.hash).length > 0))
       acts.push(await readProvenAct(lens, hash))
     return { number, acts, foreign: [], isDelegated, untold: undefined, permits: undefined, isOpaque: false }

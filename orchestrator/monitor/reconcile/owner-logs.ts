@@ -23,8 +23,8 @@ export async function readOwnerLogs(
   range: Range,
   mostPages?: number,
 ): Promise<Map<bigint, Log[]> | undefined> {
-  if (history.owners) {
-    const logs = await readLogs(rpc, { ...range, ...history.owners.senderEvents }, mostPages)
+  if (history.senderEvents) {
+    const logs = await readLogs(rpc, { ...range, ...history.senderEvents }, mostPages)
     return logs && byBlockOf(logs, logs)
   }
   const { transfer, single, batch } = TRANSFER_TOPICS

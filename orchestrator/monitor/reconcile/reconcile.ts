@@ -50,7 +50,7 @@ export async function reconcile(
   await catchUp(gate)
   const session = { ...(await openSession(gate)), isFull: options.full }
   const opened = await resumePass(session)
-  await readTrail(gate.ledger, opened.books)
+  await readTrail(session.lens, opened.books)
   const { pass, unread } = await readToHead(session, opened)
   const { affirmedBlock } = session.moment
   const froze = await freezeForBypass(gate, pass.books.findings, {
@@ -59,12 +59,12 @@ export async function reconcile(
   })
   const earlier = await foundEarlier(gate, pass.books)
   return gate.ledger.write(async (tx) => {
-    await readTrailEnd(tx, pass.books)
+    await readTrailEnd(tx, session.lens, pass.books)
     closeSteps(pass)
     await savePass(tx, session, pass)
     const charges = await chargeExcess(tx, session, pass.books)
     for (const finding of earlier) addBreach(pass.books, finding)
-    const report = { ...reportOf(pass, session.moment, unread), charges, ...(froze && { froze }) }
+    const report = { ...reportOf(pass, session, unread), charges, ...(froze && { froze }) }
     await recordEvent(tx, 'reconciliation', entryOf('all', report))
     return report
   })
@@ -87,9 +87,9 @@ export async function reconcileAction(
       '`interlock audit export` lists them all.',
     )
   const session = await openSession(gate)
-  const { snapshot, moment } = session
+  const { snapshot } = session
   const all = openBooks(0n)
-  await readTrail(gate.ledger, all)
+  await readTrail(session.lens, all)
   const checkedAt = all.steps.filter((step) => step.id === id).map(({ block }) => block)
   const start = min(snapshot.head.number, ...checkedAt) + 1n
   const mayLandSince = ({ settled, block }: Books['steps'][number]): boolean =>
@@ -107,7 +107,7 @@ export async function reconcileAction(
   })
   // An earlier action that is still open may have landed before these blocks.
   pass.books.steps = pass.books.steps.filter((step) => step.id === id || step.landed)
-  const report = reportOf(pass, moment, unread)
+  const report = reportOf(pass, session, unread)
   await gate.ledger.write((tx) => recordEvent(tx, 'reconciliation', { id, ...entryOf('action', report) }))
   if (report.status !== 'findings') return report
   const { charges, froze } = await reconcile(gate, options)

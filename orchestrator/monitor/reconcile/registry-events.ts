@@ -35,8 +35,8 @@ export function registryEventIn(gate: Gate, guardians: readonly Address[], log: 
   const wallet = pad(gate.sender)
   const isByGuardian =
     name === 'Anchored' && topics[2] === wallet && guardians.some((one) => pad(one) === topics[1])
-  const module = contract === 'policyRegistry' ? gate.account.installation?.module : undefined
-  const isOwn = topics[1] === wallet || topics[1] === pad(module ?? gate.sender)
+  const ownContracts = contract === 'policyRegistry' ? Object.values(gate.account.contracts ?? {}) : []
+  const isOwn = topics[1] === wallet || ownContracts.some((one) => pad(one) === topics[1])
   if (!isOwn && !isByGuardian && !GOVERNANCE.includes(name)) return []
   const where = { block: log.blockNumber, hash: log.transactionHash, logIndex: log.logIndex }
   return [{ contract, name, args: JSON.parse(JSON.stringify(args, tidy)), ...where }]

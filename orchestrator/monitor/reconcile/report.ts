@@ -1,5 +1,5 @@
 import type { Address, Hex } from 'viem'
-import { wasTurnedDown } from '../../accounts/index.ts'
+import type { Lens } from '../../accounts/index.ts'
 import { toJson } from '../../base/index.ts'
 import { formatAmount, type Names, nameOf, type TrailPayload } from '../../model/index.ts'
 import { type Books, type Finding, type OpenStep, tally, type Unchecked } from './books.ts'
@@ -37,26 +37,29 @@ export type Report = Plain<{
 /** When the chain was read in milliseconds, and the block of the affirmation in force. */
 export type Moment = { takenAt: number; affirmedBlock: bigint }
 
+/** The wallet whose books are judged, and when its chain was read. */
+type Viewpoint = { lens: Lens; moment: Moment }
+
 /** What is wrong with a step that the blocks read so far do not hold. It may yet land, so this is never stored. */
-function judgeAbsent(books: Books, step: OpenStep, { takenAt }: Moment): Finding | undefined {
+function judgeAbsent(books: Books, step: OpenStep, { lens, moment }: Viewpoint): Finding | undefined {
   const { id, position, settled, block } = step
   if (step.landed || step.attempts.length === 0 || (settled?.block ?? block) > books.block) return undefined
   // What was reported after the head was read may be in a later block.
-  const reported = step.reported && step.reported.at < takenAt ? step.reported : undefined
+  const reported = step.reported && step.reported.at < moment.takenAt ? step.reported : undefined
   const facts = { id, step: position, hash: settled?.hash ?? reported?.hash, block, losses: [] }
   const liar = settled?.state === 'landed' ? 'the ledger' : reported?.status === 'completed' && 'the executor'
   if (liar) {
     const reason = `${liar} reported a success, and the chain holds no such call`
     return { class: 'falsely-reported-completed', ...facts, reason }
   }
-  const isGivenUp = settled ? !wasTurnedDown(settled.code) : reported?.status === 'failed'
+  const isGivenUp = settled ? !lens.history.wasTurnedDown(settled.code) : reported?.status === 'failed'
   const reason = 'it was authorized and sent, is reported to have ended, and is not on chain'
   return isGivenUp ? { class: 'missing', ...facts, reason } : undefined
 }
 
 /** Everything on which the chain and the trail disagree, as the books stand. */
-export function findingsOf(books: Books, moment: Moment): Finding[] {
-  return [...books.findings, ...books.steps.flatMap((step) => judgeAbsent(books, step, moment) ?? [])]
+export function findingsOf(books: Books, viewpoint: Viewpoint): Finding[] {
+  return [...books.findings, ...books.steps.flatMap((step) => judgeAbsent(books, step, viewpoint) ?? [])]
 }
 
 /** Identifies a finding from one pass to the next. */
@@ -79,17 +82,17 @@ function assetsOf(names: Names, books: Books, absent: OpenStep[]): unknown[] {
 /** Writes up a pass. `unread` are blocks that it could not reach. */
 export function reportOf(
   { books, names, matched, notices }: Pass,
-  moment: Moment,
+  viewpoint: Viewpoint,
   unread: Unchecked[],
 ): Report {
-  const isPast = (block: bigint): boolean => block <= moment.affirmedBlock
+  const isPast = (block: bigint): boolean => block <= viewpoint.moment.affirmedBlock
   // An absent step is dated by the block that it was checked at. It was sent later, so it counts from the next.
-  const findings = findingsOf(books, moment).map((finding) => ({
+  const findings = findingsOf(books, viewpoint).map((finding) => ({
     ...finding,
     acknowledged: isPast(finding.block + (books.findings.includes(finding) ? 0n : 1n)),
   }))
   const unchecked = [...books.unchecked, ...unread]
-  const absent = books.steps.filter((step) => judgeAbsent(books, step, moment))
+  const absent = books.steps.filter((step) => judgeAbsent(books, step, viewpoint))
   const isOpen = (step: OpenStep): boolean =>
     !absent.includes(step) && (!step.settled || (step.settled.block ?? 0n) > books.block)
   const status = findings.some(({ acknowledged }) => !acknowledged)

@@ -1,7 +1,7 @@
 import type { z } from 'zod'
-import { reportIn } from '../../accounts/index.ts'
+import type { History, Lens } from '../../accounts/index.ts'
 import { digestOf, wireWord } from '../../base/index.ts'
-import { type Db, eventsAfter, type Ledger, trailEvents, trailHead } from '../../ledger/index.ts'
+import { type Db, eventsAfter, trailEvents, trailHead } from '../../ledger/index.ts'
 import { type Call, PAYLOADS, type TrailEvent, type TrailPayload } from '../../model/index.ts'
 import { type Books, type OpenStep, tally } from './books.ts'
 import { boundsOfStep } from './bounds.ts'
@@ -46,8 +46,13 @@ function absorbAuthorization(
   }
 }
 
-function absorbReply(books: Books, payload: { id?: string; details?: unknown }, timestamp: string): void {
-  const report = reportIn(payload.details)
+function absorbReply(
+  history: History,
+  books: Books,
+  payload: { id?: string; details?: unknown },
+  timestamp: string,
+): void {
+  const report = history.reportIn(payload.details)
   const step = report && books.steps.findLast(({ id, attempts }) => id === payload.id && attempts.length > 0)
   if (!step) return
   const { status, hash = step.reported?.hash } = report
@@ -67,7 +72,11 @@ function absorbSettlement(books: Books, payload: z.output<typeof settlement>): v
   if (state === 'dropped') tally(books, outflows, 'booked')
 }
 
-function absorb(books: Books, { seq, type, payload, timestamp }: TrailEvent<typeof WANTED>): void {
+function absorb(
+  history: History,
+  books: Books,
+  { seq, type, payload, timestamp }: TrailEvent<typeof WANTED>,
+): void {
   switch (type) {
     case 'authorization':
       absorbAuthorization(books, payload)
@@ -78,7 +87,7 @@ function absorb(books: Books, { seq, type, payload, timestamp }: TrailEvent<type
       break
     }
     case 'execution':
-      absorbReply(books, payload, timestamp)
+      absorbReply(history, books, payload, timestamp)
       break
     case 'settlement':
       absorbSettlement(books, payload)
@@ -105,12 +114,12 @@ function absorb(books: Books, { seq, type, payload, timestamp }: TrailEvent<type
 }
 
 /** Takes in the trail's new entries. Called after reading a block, it finds the authorization of all in that block. */
-export async function readTrail(ledger: Ledger, books: Books): Promise<void> {
-  for await (const event of trailEvents(ledger, WANTED, books.seq)) absorb(books, event)
+export async function readTrail({ ledger, history }: Lens, books: Books): Promise<void> {
+  for await (const event of trailEvents(ledger, WANTED, books.seq)) absorb(history, books, event)
 }
 
 /** Takes in the few entries since `readTrail`, inside the transaction that will act on the books. */
-export async function readTrailEnd(db: Db, books: Books): Promise<void> {
-  for (const event of await eventsAfter(db, WANTED, books.seq)) absorb(books, event)
+export async function readTrailEnd(db: Db, { history }: Lens, books: Books): Promise<void> {
+  for (const event of await eventsAfter(db, WANTED, books.seq)) absorb(history, books, event)
   books.seq = (await trailHead(db))?.seq ?? books.seq
 }

@@ -105,10 +105,10 @@ async function commit(tx: Tx, session: Session, stretch: Stretch): Promise<Watch
   const { cursor, pass } = stretch
   const { books, names } = pass
   if ((await cursorNote.read(tx))?.revision !== cursor?.revision) return undefined
-  await readTrailEnd(tx, books)
+  await readTrailEnd(tx, session.lens, books)
   closeSteps(pass)
   const isCurrent = books.block === snapshot.head.number
-  const findings = isCurrent ? findingsOf(books, moment) : books.findings
+  const findings = isCurrent ? findingsOf(books, session) : books.findings
   const toldFindings = new Set(cursor?.told.findings)
   const fresh = findings.filter((finding) => !toldFindings.has(findingKey(finding)))
   const keyOf = ({ message, details }: WatchEvent): string => `${details?.hash ?? details?.block} ${message}`
@@ -132,7 +132,7 @@ async function commit(tx: Tx, session: Session, stretch: Stretch): Promise<Watch
   const charges = isCurrent ? await chargeExcess(tx, session, books) : []
   const hasMatches = pass.matched.some(({ isAnchor }) => !isAnchor)
   if (hasMatches || blind.length + fresh.length + charges.length + pass.notices.length > 0) {
-    const report = reportOf(pass, moment, [])
+    const report = reportOf(pass, session, [])
     const listed = report.findings.filter((_, index) => fresh.includes(findings[index] as (typeof fresh)[0]))
     const increment = { ...report, fromBlock: String(stretch.from), findings: listed, charges }
     await recordEvent(tx, 'reconciliation', entryOf('increment', increment))
@@ -185,7 +185,7 @@ export async function followChain(
     const pass: Pass = { books: structuredClone(kept), names, matched: [], notices: [] }
     if (isQuietKept) Object.assign(pass.books, { block: quiet.block - 1n, hash: quiet.parentHash })
     const from = pass.books.block + 1n
-    await readTrail(gate.ledger, pass.books)
+    await readTrail(session.lens, pass.books)
     const found = from <= head ? await readStretch(session, pass) : []
     const cause = { affirmedBlock: moment.affirmedBlock, always: options.freeze }
     const froze = await freezeForBypass(gate, pass.books.findings, cause)

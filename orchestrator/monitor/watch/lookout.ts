@@ -13,12 +13,12 @@ import {
 import { Refusal } from '../../model/index.ts'
 import { openSession, type Session } from '../reconcile/session.ts'
 import { FULL_EVERY_MS } from './cadence.ts'
+import { reviewControls } from './controls.ts'
 import { followChain, readUnchecked, sweep } from './cursor.ts'
 import { findDue, revokeDue, type Setbacks } from './defend.ts'
 import type { Duties, Tick } from './duties.ts'
 import { recordEvents, type WatchEvent } from './events.ts'
 import { reviewLoans } from './loans.ts'
-import { reviewSafe } from './safe-controls.ts'
 import { reviewSpenders } from './spenders.ts'
 import { markStore, type Stillness, type Stir, stirInStore, stirOnChain, takeStillness } from './stillness.ts'
 
@@ -133,8 +133,9 @@ export function createLookout(gate: Gate, { perform, announce }: Duties, freeze:
       const isCarryOwed = effort !== undefined && mayBeOnItsWay(standing)
       if (!isCarryOwed)
         await perform(tick, 'freeze on chain', async () => announce(tick, await carryFreeze(gate, standing)))
+      // Stores keep a failing duty by its name, so this one keeps its name for every kind of account.
       await perform(tick, 'review the Safe', async () =>
-        announce(tick, await reviewSafe(gate, standing.snapshot)),
+        announce(tick, await reviewControls(gate, standing.snapshot)),
       )
       const session = await perform(tick, 'read the allowances', () => openSession(gate, standing, effort))
       if (!session) return undefined

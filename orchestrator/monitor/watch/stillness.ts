@@ -1,5 +1,4 @@
 import { type Address, zeroAddress } from 'viem'
-import { anchorOf, controlsOf } from '../../accounts/index.ts'
 import { stringify } from '../../base/index.ts'
 import {
   type Answer,
@@ -59,9 +58,7 @@ export async function takeStillness(session: Session, mark: StoreMark): Promise<
   const tokens = [...names.tokens.values()].filter(({ standard }) => standard !== 'erc1155')
   const controls = [
     ...registryQueries(gate.registries, sender, snapshot.guardians),
-    ...(account.installation
-      ? [...controlsOf(wallet).queries, ...anchorOf(account.installation).queries]
-      : []),
+    ...(account.controls?.queries ?? []),
     ...spenders.flatMap(([spender, { control, flaggedAt }]) => [
       ...controlGetters(spender as Address, control),
       ...(flaggedAt === undefined ? [] : [acceptanceQuery(session, spender as Address)]),
@@ -69,7 +66,7 @@ export async function takeStillness(session: Session, mark: StoreMark): Promise<
   ]
   const doings = [
     slotQuery(sender, lens.history.relaySlot),
-    ...(lens.history.owners ? [lens.history.owners.count] : []),
+    ...(lens.history.ownersActCount ? [lens.history.ownersActCount] : []),
     ...tokens.flatMap(({ address }) => (address === NATIVE ? [] : permitQueries(address, wallet))),
     ...mark.grants.map((grant) => allowanceQuery(grant, wallet)),
   ]

@@ -57,9 +57,8 @@ const receiptSchema = z.object({
 const keyOf = (id: string): string => `wallet_sendCalls:${id}`
 
 async function isAtomic(gate: Gate): Promise<boolean> {
-  if (gate.account.installation) return true
-  const { snapshot } = await observe(gate)
-  return (await gate.account.guards?.kindOf(snapshot.authority, snapshot.head.number)) === 'guard'
+  const { account } = gate
+  return account.isAtomic === true || account.isAtomic((await observe(gate)).snapshot)
 }
 
 async function assertServable(gate: Gate, bundle: z.output<typeof bundleSchema>): Promise<void> {

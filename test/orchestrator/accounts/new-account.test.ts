@@ -2,14 +2,14 @@ import { randomUUID } from 'node:crypto'
 import { type Hex, parseEther, toHex } from 'viem'
 import { expect, it } from 'vitest'
 import { z } from 'zod'
-import { STEP_BY_STEP } from '../../../orchestrator/accounts/account.ts'
-import type { Account, Progress } from '../../../orchestrator/accounts/index.ts'
+import { type Account, type Progress, STEP_BY_STEP } from '../../../orchestrator/accounts/index.ts'
 import { stringify, wireWord } from '../../../orchestrator/base/index.ts'
-import { readReceipt } from '../../../orchestrator/chain/index.ts'
+import { balanceQuery, readReceipt, wordOf } from '../../../orchestrator/chain/index.ts'
 import type { Gate } from '../../../orchestrator/gate/index.ts'
-import type { Attempt } from '../../../orchestrator/model/index.ts'
+import { type Attempt, ETHER } from '../../../orchestrator/model/index.ts'
 import { callRecord } from '../../../orchestrator/model/records.ts'
-import { reconcile } from '../../../orchestrator/monitor/index.ts'
+import { createWatcher, reconcile } from '../../../orchestrator/monitor/index.ts'
+import { getCapabilities } from '../../../orchestrator/servers/rpc/bundles.ts'
 import { interlockOf } from '../../../orchestrator/workspace/index.ts'
 import { setUpWorkspace, useChain } from '../../support/workspace.ts'
 
@@ -28,6 +28,7 @@ function custodian({ rpc, wallet, chainId, account }: Gate): Account {
     caveats: ['the custodian picks the fees'],
     gas: { mayBeSponsored: false, toKeep: (fee) => 2n * fee },
     history: account.history,
+    isAtomic: async () => false,
     route: async () => STEP_BY_STEP,
     executor: {
       name: 'custodian',
@@ -71,4 +72,38 @@ it('a new kind of account is checked, charged, followed and reconciled with no c
   expect(await chain.balanceOf('ETH', treasury)).toBe(parseEther('0.8'))
   expect(await interlock.status()).toMatchObject({ executor: 'custodian', frozen: false, open: [] })
   expect(await reconcile(gate)).toMatchObject({ status: 'clean' })
+})
+
+it('a new kind of account says whether its bundles are atomic, and has its controls watched', async () => {
+  const w = await setUpWorkspace(chain, { policy: { rules: [] } })
+  // Any word on chain will do for a control. This one is a stranger's balance, which nothing else watches.
+  const dial = chain.newAddress()
+  const queries = [balanceQuery(ETHER, dial)]
+  const account: Account = {
+    ...custodian(w.gate),
+    isAtomic: true,
+    controls: {
+      queries,
+      read: { queries, decode: ([answer]) => ({ quorum: [String(wordOf(answer))] }) },
+      describe: ({ control, added }) => ({
+        event: 'custody-changed',
+        message: `its ${control} is now ${added}`,
+      }),
+    },
+  }
+  const gate = { ...w.gate, account }
+  const interlock = interlockOf({ ...w.workspace, gate })
+  expect(
+    await getCapabilities({ interlock, gate, method: 'wallet_getCapabilities', params: [] }),
+  ).toMatchObject({
+    [toHex(gate.chainId)]: { atomic: { status: 'supported' } },
+  })
+
+  const watcher = createWatcher(gate, { anchorEverySeconds: 0 })
+  const alerts = async () => (await watcher.tick()).events.filter(({ level }) => level === 'alert')
+  expect(await alerts()).toEqual([])
+  await gate.rpc.request('anvil_setBalance', [dial, toHex(2)], z.unknown())
+  await gate.rpc.request('evm_mine', [], z.unknown())
+  expect(await alerts()).toMatchObject([{ event: 'custody-changed', message: 'its quorum is now 2' }])
+  expect(await alerts()).toEqual([])
 })

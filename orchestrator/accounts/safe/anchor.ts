@@ -1,39 +1,41 @@
 import { type Address, zeroAddress } from 'viem'
-import {
-  anchorOf,
-  capsOf,
-  compileForModule,
-  gateOnlyOf,
-  type Installation,
-  idleRulesOf,
-  listedOf,
-  type ModuleBudget,
-  thiefsFigure,
-  tryCompile,
-} from '../accounts/index.ts'
-import { min } from '../base/index.ts'
-import { readTogether, type Snapshot, viewAt } from '../chain/index.ts'
-import { type AdminCall, findPolicy, type Gate } from '../gate/index.ts'
-import { describeAmount, InputError, UNLIMITED } from '../model/index.ts'
-import type { Policy, PolicyWarning } from '../policy/index.ts'
+import { min } from '../../base/index.ts'
+import { type Rpc, readTogether, type Snapshot, viewAt } from '../../chain/index.ts'
+import { describeAmount, InputError, UNLIMITED } from '../../model/index.ts'
+import type { Policy, PolicyWarning } from '../../policy/index.ts'
+import type { ModuleBudget } from './budgets.ts'
+import { compileForModule, tryCompile } from './compile.ts'
+import { gateOnlyOf, idleRulesOf, thiefsFigure } from './figure.ts'
+import { anchorOf, capsOf, type Installation, listedOf } from './state.ts'
+
+/** A policy to anchor, and the one `inForce` if its text is known. A budget that was lowered on chain stays low unless `raise` is set. */
+export type AnchorRequest = {
+  policy: Policy
+  inForce: Policy | undefined
+  snapshot: Snapshot
+  raise?: boolean
+}
+
+type AnchorCall =
+  | { contract: 'safeModule'; functionName: 'list'; args: readonly unknown[] }
+  | { contract: 'policyRegistry'; functionName: 'setPolicy'; args: readonly unknown[] }
 
 /** The owner's calls that bring a Safe's module in line with a policy, and what the owner should know first. */
-export type ModuleAnchoring = { calls: AdminCall[]; notes: string[] }
+export type ModuleAnchoring = { calls: AnchorCall[]; notes: string[] }
 
-/** Draws up the module's side of an anchoring. A budget that was lowered on chain stays low unless `raise` is set. */
+/** Draws up the module's side of an anchoring. */
 export async function planModuleAnchor(
-  gate: Gate,
+  rpc: Rpc,
   installation: Installation,
-  { policy, snapshot, raise }: { policy: Policy; snapshot: Snapshot; raise?: boolean },
+  { policy, inForce, snapshot, raise }: AnchorRequest,
 ): Promise<ModuleAnchoring> {
   const { digest, budgets } = compileForModule(policy)
   const [anchor, onChain, listed] = await readTogether(
-    viewAt(gate.rpc, snapshot.head),
+    viewAt(rpc, snapshot.head),
     anchorOf(installation),
     capsOf(installation),
     listedOf(installation),
   )
-  const inForce = await findPolicy(gate, snapshot.digest)
   const anchored = inForce && tryCompile(inForce)?.budgets
   const notes: string[] = []
   const loweredAt = (key: Address): bigint => {
@@ -58,7 +60,7 @@ export async function planModuleAnchor(
   }
   const caps = new Map(budgets.map((budget) => [budget.key, capOf(budget)]))
 
-  const calls: AdminCall[] = []
+  const calls: AnchorCall[] = []
   const isListed = ({ key, window }: ModuleBudget): boolean => listed.get(key) === window
   // It comes first, so that no new budget is in force before it has taken over what was spent.
   if (listed.size !== budgets.length || !budgets.every(isListed)) {
@@ -88,10 +90,10 @@ export async function planModuleAnchor(
   return { calls, notes }
 }
 
-/** What keeps a draft from being anchored for the wallet's module, if it has one. */
-export function moduleLacks({ account }: Gate, policy: Policy): PolicyWarning[] {
+/** What keeps a draft from being anchored for a module. */
+export function moduleLacks(policy: Policy): PolicyWarning[] {
   try {
-    if (account.installation) compileForModule(policy)
+    compileForModule(policy)
     return []
   } catch (error) {
     if (!(error instanceof InputError)) throw error
