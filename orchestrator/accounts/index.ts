@@ -11,7 +11,6 @@ export {
 } from './acts.ts'
 export { type Journal, type Progress, SIMULATION_EXECUTED, type Unwrapped } from './executor.ts'
 export { guardBounds } from './guarded/bounds.ts'
-export { recordedGuards, recordGuard } from './guarded/recognition.ts'
 export { createKeeperHubAccount } from './keeperhub/account.ts'
 export {
   DEFAULT_DAILY_CAP_WEI,
@@ -34,7 +33,6 @@ export { spentOf } from './safe/charges.ts'
 export { compileForModule, tryCompile } from './safe/compile.ts'
 export { carry, wrapForModule } from './safe/envelope.ts'
 export { gateOnlyOf, idleRulesOf, type ThiefsFigure, thiefsFigure } from './safe/figure.ts'
-export { recordModule } from './safe/records.ts'
 export { moduleDisabled, moduleOutOfStep } from './safe/route.ts'
 export {
   anchorOf,

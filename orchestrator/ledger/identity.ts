@@ -4,18 +4,18 @@ import { storedBigint, wireWord } from '../base/index.ts'
 import { freezeStore } from './freeze.ts'
 import type { Db, Tx } from './ledger.ts'
 import { doubtBalances } from './rows/looks.ts'
-import { defineNote, type Note } from './rows/notes.ts'
+import { defineNote } from './rows/notes.ts'
 import { findWalletState } from './rows/wallet-state.ts'
 import { renameStore, trailHead } from './trail.ts'
 
 /** Marks the SQLite file that `store move` left behind. Its freeze may have an earlier cause, or have ended since. */
-export const movedNote: Note<boolean> = defineNote('moved', z.boolean())
+const movedNote = defineNote('moved', z.boolean())
 
 /** Set on a restored store whose executor's payments use no nonce, so that nothing else would show them missing. */
-export const restoredNote: Note<boolean> = defineNote('restored', z.boolean())
+const restoredNote = defineNote('restored', z.boolean())
 
 /** The id that the store had when it was found rolled back. The owner's affirmation may still name it. */
-export const formerIdNote: Note<Hex> = defineNote('former-id', wireWord)
+const formerIdNote = defineNote('former-id', wireWord)
 
 /**
  * Marks a copy as restored. Payments made since may be missing from it, and where they use no nonce
@@ -39,10 +39,54 @@ export async function markMoved(tx: Tx, chainId: number, wallet: Address): Promi
 export type Accepted = { nonce: number; block: bigint }
 
 /** What the store had been charged for when an affirmation was last drawn up from it, and the epoch that will begin. */
-export const drawnUpNote: Note<Accepted & { epoch: number }> = defineNote(
-  'drawn-up',
-  z.object({ epoch: z.int(), nonce: z.int(), block: storedBigint }),
-)
+type DrawnUp = Accepted & { epoch: number }
+
+const drawnUpNote = defineNote('drawn-up', z.object({ epoch: z.int(), nonce: z.int(), block: storedBigint }))
+
+/** Whether `store move` left this store behind, and the owner has not taken it back into use. */
+export async function wasMoved(db: Db): Promise<boolean> {
+  return (await movedNote.read(db)) ?? false
+}
+
+/** Whether this store was restored, and may still lack payments that used no nonce. */
+export async function wasRestored(db: Db): Promise<boolean> {
+  return (await restoredNote.read(db)) ?? false
+}
+
+/** The id that the store had before a rollback was found, if one was. */
+export function readFormerId(db: Db): Promise<Hex | undefined> {
+  return formerIdNote.read(db)
+}
+
+/** What the last affirmation that was drawn up from this store accepts. It need not have landed. */
+export function readDrawnUp(db: Db): Promise<DrawnUp | undefined> {
+  return drawnUpNote.read(db)
+}
+
+/** What the owner accepts of a store by drawing up an affirmation. */
+type Acceptance = {
+  drawnUp: DrawnUp
+  /** The store had been moved, and the owner takes it back into use, so it may be moved again. */
+  isTakenBack: boolean
+  /** The store was behind the chain. What it lacked has been charged, or the owner has written that off. */
+  isCaughtUp: boolean
+  /** Set if the store needs a new id. `formerId` is kept for a store that was rolled back. */
+  rename?: { chainId: number; wallet: Address; formerId?: Hex }
+}
+
+/** Readies the store for an affirmation. Gives its new id, if it got one. */
+export async function recordAcceptance(
+  tx: Tx,
+  { drawnUp, isTakenBack, isCaughtUp, rename }: Acceptance,
+): Promise<Hex | undefined> {
+  if (isTakenBack) await movedNote.save(tx, false)
+  if (isCaughtUp) await restoredNote.save(tx, false)
+  await drawnUpNote.save(tx, drawnUp)
+  if (!rename) return undefined
+  if (rename.formerId) await formerIdNote.save(tx, rename.formerId)
+  // A new id shuts out every copy of the old store, and marks where this trail's anchors start.
+  return (await renameStore(tx, rename.chainId, rename.wallet)).storeId
+}
 
 /** A store's id, its newest entry, and the newest in which it let something be signed. */
 export async function outline(db: Db): Promise<{ id?: Hex; head?: Hex; authorized?: Hex }> {

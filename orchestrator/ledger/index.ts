@@ -27,8 +27,16 @@ export { reopenStep } from './actions/reopen.ts'
 export { type Closing, type Drop, dropStep, type Failure, landStep } from './actions/settle.ts'
 export { type ActionState, phaseOf, readActionState, type Sent } from './actions/state.ts'
 export { recordUnwinding } from './actions/unwinding.ts'
-export { readAdminBlock, saveAdminBlock } from './admin-block.ts'
-export { type Booking, bookSighting, type DrawEvents, markGrant } from './draws/book.ts'
+export {
+  type AdminAttempt,
+  forgetAdmin,
+  readAdminAttempts,
+  readAdminBlock,
+  recordAdminLanding,
+  saveAdminAttempts,
+  saveAdminBlock,
+} from './admin.ts'
+export { type Booking, bookSighting, type DrawEvents } from './draws/book.ts'
 export {
   type Departure,
   type Difference,
@@ -40,19 +48,29 @@ export {
 export { readLooks, restartLooks, saveFirstLook } from './draws/looks.ts'
 export { findOrigin, readBookedAfter } from './draws/origin.ts'
 export { bookExcess, bookLoss, bookLost } from './draws/outside.ts'
+export {
+  type Past,
+  passQuietBlocks,
+  readSearch,
+  recordSearch,
+  type Search,
+  type Stretch,
+  type WalletMark,
+} from './draws/search.ts'
 export { recordEvent, recordPolicy } from './events.ts'
 export { exportTrail } from './export.ts'
 export { type FreezeCause, freezeStore } from './freeze.ts'
 export { type Holder, holderRecord, isAlive, withHolder } from './holder.ts'
 export {
   type Accepted,
-  drawnUpNote,
-  formerIdNote,
   markMoved,
   markRestored,
-  movedNote,
   outline,
-  restoredNote,
+  readDrawnUp,
+  readFormerId,
+  recordAcceptance,
+  wasMoved,
+  wasRestored,
 } from './identity.ts'
 export { createLedger, type Database, type Db, type Ledger, type Tx } from './ledger.ts'
 export { openFile, openServer } from './open.ts'
@@ -109,7 +127,6 @@ export {
   eventsAfter,
   findSeq,
   parseEvent,
-  renameStore,
   startLedger,
   storeLines,
   trailEvents,
@@ -117,3 +134,10 @@ export {
   trailPages,
 } from './trail.ts'
 export { assertReservationsKnown, describeUnreadable, findUnreadable, UNREADABLE_HINT } from './unreadable.ts'
+export {
+  findSafeOf,
+  recordedGuards,
+  recordGuard,
+  recordModule,
+  takeModuleSerial,
+} from './wallet-contracts.ts'

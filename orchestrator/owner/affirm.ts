@@ -12,14 +12,7 @@ import {
   type Standing,
   scanAllowances,
 } from '../gate/index.ts'
-import {
-  drawnUpNote,
-  formerIdNote,
-  movedNote,
-  openActions,
-  renameStore,
-  restoredNote,
-} from '../ledger/index.ts'
+import { openActions, readFormerId, recordAcceptance } from '../ledger/index.ts'
 import { InputError, ignoreRefusal } from '../model/index.ts'
 import { chargeLostActions, type LostAction } from './lost-actions.ts'
 
@@ -120,7 +113,7 @@ async function acceptStore(
   const { snapshot, state } = standing
   const { fault, isRenamed, isBehind } = await gate.ledger.read(async (db) => ({
     fault: await findStoreFault(db, standing),
-    isRenamed: (await formerIdNote.read(db)) === snapshot.storeId,
+    isRenamed: (await readFormerId(db)) === snapshot.storeId,
     isBehind: await isStoreBehind(db, standing),
   }))
   const isRolledBack = fault?.code === 'STORE_ROLLED_BACK'
@@ -128,21 +121,17 @@ async function acceptStore(
   if (isBehind && !newStore) await recover(gate)
   const lost = isBehind && !newStore ? await chargeLostActions(gate, await observeCurrent(gate)) : []
   if (!isBehind && !fault) await passOwnBlocks(gate, snapshot)
-  return gate.ledger.write(async (tx) => {
-    // The owner takes the file back into use, so it may be moved again.
-    if (fault?.code === 'STORE_MOVED') await movedNote.save(tx, false)
-    if (isBehind) await restoredNote.save(tx, false)
-    await drawnUpNote.save(tx, {
-      epoch: snapshot.epoch + 1,
-      nonce: snapshot.nonce,
-      block: snapshot.head.number,
-    })
-    if (!(newStore || isRolledBack) || snapshot.storeId !== state.storeId)
-      return { storeId: state.storeId, lost }
-    if (!newStore) await formerIdNote.save(tx, state.storeId)
-    // A new id shuts out every copy of the old store, and marks where this trail's anchors start.
-    return { storeId: (await renameStore(tx, gate.chainId, gate.sender)).storeId, lost }
-  })
+  const needsNewId = (newStore || isRolledBack) && snapshot.storeId === state.storeId
+  const formerId = newStore ? undefined : state.storeId
+  const newId = await gate.ledger.write((tx) =>
+    recordAcceptance(tx, {
+      drawnUp: { epoch: snapshot.epoch + 1, nonce: snapshot.nonce, block: snapshot.head.number },
+      isTakenBack: fault?.code === 'STORE_MOVED',
+      isCaughtUp: isBehind,
+      rename: needsNewId ? { chainId: gate.chainId, wallet: gate.sender, formerId } : undefined,
+    }),
+  )
+  return { storeId: newId ?? state.storeId, lost }
 }
 
 /** Once the wallet is affirmed anew, nothing shows that its nonces until now were all the gate's, and their logs would have to be read. */

@@ -1,16 +1,15 @@
 import { type Address, type LocalAccount, zeroAddress } from 'viem'
-import { recordedGuards, recordGuard } from '../accounts/index.ts'
 import type { Snapshot } from '../chain/index.ts'
 import {
   assertMaySign,
   callsRequest,
   catchUp,
-  forgetAdmin,
   type Gate,
   observeCurrent,
   send,
   sendAdmin,
 } from '../gate/index.ts'
+import { forgetAdmin, recordedGuards, recordGuard } from '../ledger/index.ts'
 import { type Decision, InputError, OWN_KEY_PREFIX } from '../model/index.ts'
 import { type AffirmOptions, planAffirmation } from './affirm.ts'
 import { type Submission, submit } from './submit.ts'
@@ -28,7 +27,7 @@ export type GuardChange = Submission & { delegate: Address; isInPlace: boolean; 
 export async function installGuard(gate: Gate, { owner, payer }: GuardKeys): Promise<GuardChange> {
   const delegate = (await findGuard(gate, await settled(gate))) ?? (await deployGuard(gate, await payer()))
   await gate.ledger.write((tx) => recordGuard(tx, delegate))
-  await forgetAdmin(gate, ['guardedAccount'])
+  await gate.ledger.write((tx) => forgetAdmin(tx, ['guardedAccount']))
   const change = await delegateTo(gate, delegate, owner)
   if (!change.isInPlace || !(await settled(gate)).authorities.includes(zeroAddress)) return change
   const { sent, calls } = await affirm(gate, { dropDelegates: [zeroAddress] }, owner)

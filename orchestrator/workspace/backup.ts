@@ -22,11 +22,11 @@ import {
   type Ledger,
   markMoved,
   markRestored,
-  movedNote,
   openFile,
   revokeAccessTokens,
   storeLines,
   trailHead,
+  wasMoved,
 } from '../ledger/index.ts'
 import { InputError, messageOf, Refusal } from '../model/index.ts'
 import { checkReplacement } from './replace-check.ts'
@@ -158,7 +158,7 @@ export async function moveToPostgres(workspace: Workspace): Promise<Copy> {
     throw new InputError(STORE_FILE, 'does not exist, so there is nothing to move')
   return withFile(workspace, join(dir, STORE_FILE), async (file) => {
     const requireUnmoved = async (db: Db): Promise<Head> => {
-      if (await movedNote.read(db)) throw new InputError(STORE_FILE, 'has been moved already')
+      if (await wasMoved(db)) throw new InputError(STORE_FILE, 'has been moved already')
       return requireHead(db, STORE_FILE)
     }
     await file.read(requireUnmoved)

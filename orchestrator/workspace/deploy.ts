@@ -1,7 +1,8 @@
 import { type Address, getAddress, type LocalAccount, zeroAddress } from 'viem'
 import { lowerAddress } from '../base/index.ts'
 import type { Registries } from '../chain/index.ts'
-import { forgetAdmin, observeCurrent } from '../gate/index.ts'
+import { observeCurrent } from '../gate/index.ts'
+import { forgetAdmin } from '../ledger/index.ts'
 import { InputError } from '../model/index.ts'
 import {
   type Affirmation,
@@ -61,7 +62,7 @@ export async function deployWorkspace(
   gate.registries = registries
   const signer = !options.print && ownerKey && ownerHere === owner ? ownerKey : 'print'
   const affirmation = await affirmOnce(workspace, options, signer)
-  await forgetAdmin(gate, Object.keys(registries))
+  await gate.ledger.write((tx) => forgetAdmin(tx, Object.keys(registries)))
   return { registries, owner, guardian, ...affirmation }
 }
 

@@ -4,18 +4,19 @@ import {
   controlsOf,
   type Installation,
   planModuleAnchor,
-  recordModule,
   tryCompile,
 } from '../accounts/index.ts'
 import { count, lowerAddress } from '../base/index.ts'
 import { readTogether, type Snapshot, viewAt } from '../chain/index.ts'
-import { catchUp, changeWallet, findPolicy, forgetAdmin, type Gate, observeCurrent } from '../gate/index.ts'
+import { catchUp, changeWallet, findPolicy, type Gate, observeCurrent } from '../gate/index.ts'
 import {
   actionsWithStatus,
+  forgetAdmin,
   liveAllowances,
   liveSignatures,
   openActions,
   recordEvent,
+  recordModule,
 } from '../ledger/index.ts'
 import { InputError } from '../model/index.ts'
 import {
@@ -114,12 +115,11 @@ async function adopt(
 
   const payer = keys.has('guardian') && !keys.has('owner') ? 'guardian' : 'owner'
   const module = given ?? (await deployModule(gate, safe, await keys.need(payer)))
-  const { policyRegistry } = gate.registries
   const standing = (await gate.ledger.read(liveAllowances)).length
-  await gate.ledger.write((tx) => recordModule(tx, { safe, module, operator: gate.sender, policyRegistry }))
+  await gate.ledger.write((tx) => recordModule(tx, { safe, module }))
   await changeWallet(gate, safe, snapshot)
   setConfig(dir, 'safe', { address: getAddress(safe), module: getAddress(module) })
-  await forgetAdmin(gate, ['safeModule'])
+  await gate.ledger.write((tx) => forgetAdmin(tx, ['safeModule']))
   return [
     'Start every running server and watcher again, so that they act for the Safe.',
     `Nothing guards what the operator ${getAddress(gate.sender)} holds itself${standing > 0 ? `, and its ${count(standing, 'allowance')} will go unwatched` : ''}. Leave it only ETH for gas.`,

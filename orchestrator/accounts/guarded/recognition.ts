@@ -1,7 +1,6 @@
 import { type Address, getAddress, type Hex, toHex, zeroAddress } from 'viem'
-import { z } from 'zod'
 import { guardedAccountAbi } from '../../../generated/contracts.ts'
-import { wireAddress, wireBytes } from '../../base/index.ts'
+import { wireBytes } from '../../base/index.ts'
 import {
   isReleasedGuard,
   type Registries,
@@ -12,7 +11,7 @@ import {
   wordOf,
   wordQuery,
 } from '../../chain/index.ts'
-import { type Db, defineNote, type Ledger, type Tx } from '../../ledger/index.ts'
+import { type Ledger, recordedGuards } from '../../ledger/index.ts'
 import { Refusal, selectorIn } from '../../model/index.ts'
 import { addressIn } from '../../protocols/index.ts'
 import { guardRuntimeCode } from './envelope.ts'
@@ -20,26 +19,6 @@ import { guardRuntimeCode } from './envelope.ts'
 const GETTERS = (['freezeSwitch', 'policyRegistry'] as const).map((name) =>
   selectorIn(guardedAccountAbi, name),
 )
-
-/** The guard that `guard install` last chose, which may still wait for its affirmation, and those before it. */
-const newestGuard = defineNote('guard', wireAddress)
-const earlierGuards = defineNote('earlier-guards', z.array(wireAddress))
-
-/** Every guard that this store has installed or begun to install, newest first. */
-export async function recordedGuards(db: Db): Promise<Address[]> {
-  const newest = await newestGuard.read(db)
-  return newest ? [newest, ...((await earlierGuards.read(db)) ?? [])] : []
-}
-
-/** Records that an address is meant as the wallet's guard. */
-export async function recordGuard(tx: Tx, guard: Address): Promise<void> {
-  const recorded = await recordedGuards(tx)
-  await earlierGuards.save(
-    tx,
-    recorded.filter((earlier) => earlier !== guard),
-  )
-  await newestGuard.save(tx, guard)
-}
 
 /** A guard that the gate can use, one that it cannot, or a delegate that is no guard. */
 type DelegateKind = 'guard' | 'unrecognised' | 'other'

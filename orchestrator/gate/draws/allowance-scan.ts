@@ -1,11 +1,11 @@
 import { max, min, within } from '../../base/index.ts'
 import type { Log } from '../../chain/index.ts'
-import { markGrant } from '../../ledger/index.ts'
+import { type Past, recordSearch, type Search } from '../../ledger/index.ts'
 import { NATIVE, PERMIT2 } from '../../model/index.ts'
 import type { Gate } from '../wallet/index.ts'
 import { scanRecent } from './recent-grants.ts'
-import { type Job, owedBy, type Scan, type Search, searchFor, searchNote, TASK } from './search-note.ts'
-import { firstPage, type Past, pastUnknown, planPast, scanGrants, stepThrough } from './wallet-past.ts'
+import { type Job, owedBy, type Scan, searchFor, TASK } from './search.ts'
+import { firstPage, pastUnknown, planPast, scanGrants, stepThrough } from './wallet-past.ts'
 
 /** The log queries that a verdict or a watcher's look spends where it need spend none. */
 export const FEW_PAGES = 2
@@ -38,13 +38,16 @@ async function searchPast(job: Job, search: Search): Promise<bigint | undefined>
   const last = search.from - 1n
   const save = (past: Past, logs: readonly Log[]): Promise<bigint | undefined> =>
     gate.ledger.write(async (tx) => {
-      for (const log of logs) await markGrant(tx, gate.wallet, log)
       const current = await searchFor(tx, job)
-      if (owedBy(current, names).length === 0) return undefined
-      if (current.from !== search.from) return 0n
+      // Another process may have finished the search meanwhile, or started it again.
+      const isDone = owedBy(current, names).length === 0
+      if (isDone || current.from !== search.from) {
+        await recordSearch(tx, gate.wallet, logs)
+        return isDone ? undefined : 0n
+      }
       const [first] = past.stretches
       const whole = [...new Set([...(current.whole ?? []), ...(first ? [] : contracts)])]
-      await searchNote.save(tx, { ...current, whole, owed: first && { contracts, past } })
+      await recordSearch(tx, gate.wallet, logs, { ...current, whole, owed: first && { contracts, past } })
       return first && min(first.fromBlock, last)
     })
 

@@ -2,10 +2,16 @@ import type { Address } from 'viem'
 import { countOwnersActs } from '../../accounts/index.ts'
 import { ahead, max, min } from '../../base/index.ts'
 import { blocksIn, type LogPage, pagesOf, readLogs, readPermitCounts, viewAt } from '../../chain/index.ts'
-import { acceptedBlockOf, markGrant, ownsPermits, readWalletState, type Tx } from '../../ledger/index.ts'
+import {
+  acceptedBlockOf,
+  ownsPermits,
+  readWalletState,
+  recordSearch,
+  type Search,
+} from '../../ledger/index.ts'
 import { PERMIT2 } from '../../model/index.ts'
 import { isStoreBehind } from '../wallet/index.ts'
-import { type Job, type Search, searchFor, searchNote, TASK } from './search-note.ts'
+import { type Job, searchFor, TASK } from './search.ts'
 import { grantTopics, MAX_PAST_CALLS, pastUnknown, scanGrants } from './wallet-past.ts'
 
 // An allowance rises only by the wallet's transaction, signature or delegate. So where its nonces and its tokens'
@@ -86,7 +92,6 @@ function assertInReach({ gate }: Job, blocks: bigint): void {
 /** Marks a page's grants, and moves the search on. Another process may have moved it, or restarted it for another policy. */
 function savePage(job: Job, contracts: Address[], page: LogPage, permits?: Permits): Promise<Search> {
   return job.gate.ledger.write(async (tx) => {
-    for (const log of page.logs) await markGrant(tx, job.gate.wallet, log)
     const { isNew, ...current } = await searchFor(tx, job)
     const carriesOn =
       page.fromBlock <= current.to + 1n && current.contracts.every((one) => contracts.includes(one))
@@ -94,14 +99,7 @@ function savePage(job: Job, contracts: Address[], page: LogPage, permits?: Permi
     const next = isFurther
       ? { ...current, to: page.toBlock, isMidway: !permits, permits: permits ?? current.permits }
       : current
-    if (isNew || isFurther) await searchNote.save(tx, next)
+    await recordSearch(tx, job.gate.wallet, page.logs, isNew || isFurther ? next : undefined)
     return next
   })
-}
-
-/** Moves the search over blocks in which the wallet's nonce and its counts of permits stayed as they were. */
-export async function passQuietBlocks(tx: Tx, after: bigint, toBlock: bigint): Promise<void> {
-  const search = await searchNote.read(tx)
-  if (search && search.to >= after && search.to < toBlock)
-    await searchNote.save(tx, { ...search, to: toBlock })
 }

@@ -5,7 +5,7 @@ import { type Allowance, type Grant, grantKey, type Names, Refusal, usableAmount
 import { findPolicy, type Gate, isStoreBehind, type Standing } from '../wallet/index.ts'
 import { type Coverage, scanAllowances } from './allowance-scan.ts'
 import { bookDraws, isShort } from './book.ts'
-import type { Scan } from './search-note.ts'
+import type { Scan } from './search.ts'
 import { settleSignatures } from './signatures.ts'
 
 /** What a survey may spend on its search. */

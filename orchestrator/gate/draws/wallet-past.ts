@@ -1,7 +1,6 @@
 import { type Address, pad } from 'viem'
-import { z } from 'zod'
 import { countOwnersActs } from '../../accounts/index.ts'
-import { min, storedBigint } from '../../base/index.ts'
+import { min } from '../../base/index.ts'
 import {
   type GrantTraces,
   ifServed,
@@ -13,7 +12,14 @@ import {
   scanLogs,
   viewAt,
 } from '../../chain/index.ts'
-import { ownsNoncesBelow, ownsPermits, trailEvents } from '../../ledger/index.ts'
+import {
+  ownsNoncesBelow,
+  ownsPermits,
+  type Past,
+  type Stretch,
+  trailEvents,
+  type WalletMark,
+} from '../../ledger/index.ts'
 import { PAYLOADS, Refusal, type Token } from '../../model/index.ts'
 import { GRANT_TOPICS } from '../../protocols/index.ts'
 import type { Gate } from '../wallet/index.ts'
@@ -24,24 +30,7 @@ const CALLS_PER_PROBE = 3
 /** The pages of logs that one step reads. */
 const PAGES_PER_STEP = 9n
 
-/** A wallet at the end of a block: how often it has acted, and whether it can grant without adding to that. */
-const markRecord = z.object({ acts: z.number(), isOpen: z.boolean() })
-type Mark = z.output<typeof markRecord>
-const UNUSED: Mark = { acts: 0, isOpen: false }
-
-const stretchRecord = z.object({
-  fromBlock: storedBigint,
-  toBlock: storedBigint,
-  /** The wallet just before it and at its end. Without them it cannot be halved, and all its logs are read. */
-  ends: z.tuple([markRecord, markRecord]).optional(),
-})
-type Stretch = z.output<typeof stretchRecord>
-
-/** The stored form of a `Past`. */
-export const pastRecord: z.ZodType<Past> = z.object({ stretches: z.array(stretchRecord), isOwn: z.boolean() })
-
-/** The blocks that may still hide a grant, oldest first. `isOwn` if all of them are from this store's time. */
-export type Past = { stretches: Stretch[]; isOwn: boolean }
+const UNUSED: WalletMark = { acts: 0, isOpen: false }
 
 /** A search of the blocks up to `last`, in a node that serves the logs of `span` blocks at a time. */
 export type PastSearch = {
@@ -120,7 +109,7 @@ async function lastSeenUnused({ ledger }: Gate): Promise<bigint | undefined> {
   return block
 }
 
-function markOf({ nonce, hasCode, tokens }: GrantTraces): Mark {
+function markOf({ nonce, hasCode, tokens }: GrantTraces): WalletMark {
   return {
     acts: tokens.reduce((acts, { permits }) => acts + permits, nonce),
     isOpen: hasCode || tokens.some((token) => token.isOpenToPermit2 || token.hasUncountedPermits),

@@ -35,10 +35,17 @@ import {
   toRpcCall,
   withHeadroom,
 } from '../../chain/index.ts'
-import { recordEvent, saveAdminBlock } from '../../ledger/index.ts'
+import {
+  type AdminAttempt,
+  readAdminAttempts,
+  recordAdminLanding,
+  recordEvent,
+  saveAdminAttempts,
+  saveAdminBlock,
+} from '../../ledger/index.ts'
 import { InputError, InterlockError, ignoreRefusal, Refusal } from '../../model/index.ts'
+import { readHeadAfterAdmin } from './admin-head.ts'
 import { type AdminLanding, awaitLanding, findLanding } from './admin-landing.ts'
-import { type AdminAttempt, keptAttempts, readHeadAfterAdmin, saveAttempts } from './admin-memory.ts'
 import { type Gate, perGate } from './gate.ts'
 
 /** Interlock's own contracts. */
@@ -130,9 +137,9 @@ function createdBy({ from, nonce }: AdminAttempt): Address {
 
 /** Where a resumable deployment has landed, unless it has been forgotten. It asks only the store. */
 export async function findDeployed(gate: Gate, intent: AdminIntent): Promise<Address | undefined> {
-  const landed = (await keptAttempts(gate, keyOf(gate, intent))).find(
-    ({ landedIn }) => landedIn !== undefined,
-  )
+  const key = keyOf(gate, intent)
+  const attempts = await gate.ledger.read((db) => readAdminAttempts(db, key))
+  const landed = attempts.find(({ landedIn }) => landedIn !== undefined)
   return landed && createdBy(landed)
 }
 
@@ -153,15 +160,12 @@ export async function sendAdmin(
     )
   const call = encodeAdmin(gate, intent)
   const key = isResumable ? keyOf(gate, intent) : undefined
-  const attempts = key ? await keptAttempts(gate, key) : []
+  const attempts = key ? await gate.ledger.read((db) => readAdminAttempts(db, key)) : []
   const { attempt, status, block } = await land({ gate, account, from, intent, call, attempts, key })
   const { hash } = attempt
-  await gate.ledger.write(async (tx) => {
-    if (attempt.landedIn !== block)
-      await recordEvent(tx, 'admin', { event: status, contract, functionName, hash, block })
-    if (key) await saveAttempts(tx, key, status === 'success' ? [{ ...attempt, landedIn: block }] : [])
-    await saveAdminBlock(tx, block)
-  })
+  await gate.ledger.write((tx) =>
+    recordAdminLanding(tx, { contract, functionName, key, attempt, status, block }),
+  )
   if (status !== 'success')
     throw new InterlockError('REVERTED', `${contract}.${functionName} reverted in ${hash}`)
   // A node can give a receipt a moment before its head includes the block.
@@ -226,7 +230,7 @@ async function signAndSend(sending: Sending): Promise<() => Promise<void>> {
     )
   const hash = keccak256(signed)
   const attempts = [...sending.attempts, { from, nonce, hash, after: head.number }]
-  if (key) await ledger.write((tx) => saveAttempts(tx, key, attempts))
+  if (key) await ledger.write((tx) => saveAdminAttempts(tx, key, attempts))
   sending.attempts = attempts
   await broadcast(sending, signed)
   return () => broadcast(sending, signed)

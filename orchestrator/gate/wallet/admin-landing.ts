@@ -8,8 +8,9 @@ import {
   readNonce,
   readReceipt,
 } from '../../chain/index.ts'
+import type { AdminAttempt } from '../../ledger/index.ts'
 import { ignoreRefusal, Refusal } from '../../model/index.ts'
-import { type AdminAttempt, CATCH_UP_MS } from './admin-memory.ts'
+import { CATCH_UP_MS } from './admin-head.ts'
 
 const LONGEST_PAUSE_MS = 500
 /** How long a transaction may go without a receipt before its nonce is looked at, and it is sent again. */

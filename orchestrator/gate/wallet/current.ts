@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { ahead } from '../../base/index.ts'
 import { findWalletState } from '../../ledger/index.ts'
 import { Refusal } from '../../model/index.ts'
-import { CATCH_UP_MS, readHeadAfterAdmin } from './admin-memory.ts'
+import { CATCH_UP_MS, readHeadAfterAdmin } from './admin-head.ts'
 import type { Gate } from './gate.ts'
 import { observe, type Standing } from './observe.ts'
 

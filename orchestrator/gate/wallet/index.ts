@@ -8,7 +8,7 @@ export {
   findDeployed,
   sendAdmin,
 } from './admin-call.ts'
-export { CATCH_UP_MS, forgetAdmin, readHeadAfterAdmin } from './admin-memory.ts'
+export { CATCH_UP_MS, readHeadAfterAdmin } from './admin-head.ts'
 export { observeCurrent } from './current.ts'
 export { type ChainFreeze, freezeCall, freezeChain, freezeWallet } from './freeze.ts'
 export { type Gate, hasOperator, type ProgressReport, perGate, type Settings } from './gate.ts'

@@ -5,12 +5,12 @@ import {
   type Db,
   findSeq,
   findWalletState,
-  movedNote,
   nonceUses,
   readWalletState,
-  restoredNote,
   staleSnapshot,
   type WalletState,
+  wasMoved,
+  wasRestored,
 } from '../../ledger/index.ts'
 import { Frozen, foreignCode, InputError, NotYet } from '../../model/index.ts'
 import { freezeWallet } from './freeze.ts'
@@ -54,7 +54,7 @@ export async function findStoreFault(
   { snapshot, state }: Omit<Standing, 'takenAt'>,
 ): Promise<Frozen | undefined> {
   if (snapshot.epoch > 0 && snapshot.storeId !== state.storeId)
-    return (await movedNote.read(db))
+    return (await wasMoved(db))
       ? new Frozen('STORE_MOVED', 'this store was moved to PostgreSQL', { hint: HINTS.STORE_MOVED })
       : new Frozen(
           'WRONG_STORE',
@@ -92,7 +92,7 @@ export async function assertTrusted(gate: Gate, standing: Standing): Promise<Not
   const { outside, gap } = await gate.ledger.read(async (db) => {
     const fault = await findStoreFault(db, standing)
     if (fault) throw fault
-    if (await restoredNote.read(db))
+    if (await wasRestored(db))
       throw new Frozen('STORE_RESTORED', 'the wallet is frozen: its store was restored from a backup', {
         hint: HINTS.STORE_RESTORED,
       })
@@ -144,7 +144,7 @@ async function findGap(
 /** Whether the wallet has done things that this store does not hold, or may have. */
 export async function isStoreBehind(db: Db, standing: Omit<Standing, 'takenAt'>): Promise<boolean> {
   if (standing.snapshot.epoch === 0) return false
-  if ((await restoredNote.read(db)) || (await findStoreFault(db, standing))?.code === 'STORE_ROLLED_BACK')
+  if ((await wasRestored(db)) || (await findStoreFault(db, standing))?.code === 'STORE_ROLLED_BACK')
     return true
   return (await findOutsideUse(db, standing.snapshot, await readWalletState(db))) !== undefined
 }

@@ -13,7 +13,7 @@ import {
 import {
   type Accepted,
   absorbed,
-  drawnUpNote,
+  readDrawnUp,
   readWalletState,
   recordObservation,
   seenOf,
@@ -78,7 +78,7 @@ async function assertRecent(gate: Gate, head: Head, state: WalletState): Promise
 async function findAccepted(gate: Gate, snapshot: Snapshot): Promise<Accepted | undefined> {
   if (snapshot.epoch === 1)
     return { nonce: await nonceWhenAffirmed(gate, snapshot), block: snapshot.affirmedBlock }
-  const drawnUp = await gate.ledger.read(drawnUpNote.read)
+  const drawnUp = await gate.ledger.read(readDrawnUp)
   return drawnUp?.epoch === snapshot.epoch ? drawnUp : undefined
 }
 

@@ -10,9 +10,8 @@ import {
   isGrantable,
   type Limits,
 } from '../../policy/index.ts'
-import { grantIn } from '../../protocols/index.ts'
 import type { Tx } from '../ledger.ts'
-import { readAllowance, saveAllowance } from '../rows/allowances.ts'
+import { saveAllowance } from '../rows/allowances.ts'
 import { bookedSince, countBooked, type Look, type Looks, looksNote } from '../rows/looks.ts'
 import { chargeMeters } from '../rows/meters.ts'
 import { append } from '../trail.ts'
@@ -174,12 +173,4 @@ async function takeIn(
     loggedAt: (tracked.loggedAt ?? 0n) > head.number ? tracked.loggedAt : undefined,
     replaced: undefined,
   })
-}
-
-/** Marks the allowance that an event announces, so that the next verdict reads it from the chain. */
-export async function markGrant(tx: Tx, wallet: Address, log: Log): Promise<void> {
-  const announced = grantIn(log, wallet)
-  if (!announced?.stands) return
-  const tracked = await readAllowance(tx, announced.grant)
-  if (log.blockNumber > tracked.block) await saveAllowance(tx, { ...tracked, loggedAt: log.blockNumber })
 }

@@ -4,6 +4,7 @@ import { type Charge, NATIVE } from '../../model/index.ts'
 import type { Db, Tx } from '../ledger.ts'
 import { type Look, type Looks, looksNote } from '../rows/looks.ts'
 import type { Difference, Sighting } from './departures.ts'
+import { restartSearch } from './search.ts'
 
 /** They are a reorg's depth apart. */
 const KEPT_LOOKS = 3
@@ -65,6 +66,6 @@ export async function restartLooks(
   header: Header,
   balances: ReadonlyMap<Address, bigint>,
 ): Promise<void> {
-  await tx.sql.deleteFrom('allowances').where('scope', '=', tx.scope).execute()
+  await restartSearch(tx)
   await looksNote.save(tx, { looks: [lookAt(header, balances)], since: header.number, bookedAt: 0n })
 }

@@ -12,7 +12,7 @@ import {
   readNonce,
   walkNonces,
 } from '../../chain/index.ts'
-import { markGrant } from '../../ledger/index.ts'
+import { recordSearch } from '../../ledger/index.ts'
 import { grantKey, Refusal } from '../../model/index.ts'
 import { grantIn } from '../../protocols/index.ts'
 import { addBreach, addUnchecked, type Books, LOGS_UNREAD } from './books.ts'
@@ -206,7 +206,5 @@ async function markUnknownGrants({ gate, grants }: Sight, logs: Log[]): Promise<
     return announced?.stands && !known.has(grantKey(announced.grant))
   })
   if (unknown.length === 0) return
-  await gate.ledger.write(async (tx) => {
-    for (const log of unknown) await markGrant(tx, gate.wallet, log)
-  })
+  await gate.ledger.write((tx) => recordSearch(tx, gate.wallet, unknown))
 }

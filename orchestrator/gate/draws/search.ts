@@ -1,34 +1,12 @@
 import type { Address } from 'viem'
-import { z } from 'zod'
-import { min, storedBigint, wireAddress } from '../../base/index.ts'
+import { min } from '../../base/index.ts'
 import type { Head, Snapshot } from '../../chain/index.ts'
-import { type Db, defineNote } from '../../ledger/index.ts'
+import { type Db, readSearch, type Search } from '../../ledger/index.ts'
 import { NATIVE, type Names, PERMIT2 } from '../../model/index.ts'
 import type { Gate } from '../wallet/index.ts'
-import { pastRecord } from './wallet-past.ts'
 
 /** What progress reports call the search. */
 export const TASK = 'Searching for approvals'
-
-const searchRecord = z.object({
-  from: storedBigint,
-  to: storedBigint,
-  contracts: z.array(wireAddress),
-  /** The contracts whose grants from before `from` are all known too. */
-  whole: z.array(wireAddress).optional(),
-  /** What is left to search before `from`, for some of the others. */
-  owed: z.object({ contracts: z.array(wireAddress), past: pastRecord }).optional(),
-  /** `to` is where a long search paused, and was no head that a reorg might since have replaced. */
-  isMidway: z.boolean().optional(),
-  /** How many of each token's permits lie behind `to`, at least. */
-  permits: z.record(wireAddress, z.number()).optional(),
-})
-
-/** How far the search for allowances has come. */
-export type Search = z.output<typeof searchRecord>
-
-/** Where the store keeps that. */
-export const searchNote = defineNote('approval-scan', searchRecord)
 
 /** One step of the search, up to `head`. */
 export type Scan = {
@@ -63,7 +41,7 @@ export function owedBy({ from, whole = [] }: Search, names: Names): Address[] {
  * search again. Without it the search goes on from where it is, and the blocks behind it are the wallet's past.
  */
 export async function searchFor(db: Db, { gate, names, head }: Job): Promise<Search & { isNew?: true }> {
-  const saved = await searchNote.read(db)
+  const saved = await readSearch(db)
   const { scanFromBlock: start } = gate.settings
   const needed = contractsOf(names)
   if (saved && needed.every((address) => saved.contracts.includes(address))) {
