@@ -259,19 +259,19 @@ const CLIENTS: Mutant[] = [
   {
     name: 'clients-approval-pays-once',
     file: gate('lifecycle/issue'),
-    remove: 'if (isUnclaimed) await claim(gate, decision.id, signal)',
+    remove: 'if (awaitsHandOver(stored)) await handOver(gate, decision.id, signal)',
     caughtBy: served('x402-tries', 'is used up by its own signature'),
   },
   {
     name: 'clients-purchase-pays-once',
     file: gate('lifecycle/issue'),
-    remove: 'if (request.url && !request.approved) await claim(gate, decision.id, signal)',
+    remove: 'if (isPurchase(request) && !request.approved) await handOver(gate, decision.id, signal)',
     caughtBy: served('x402-tries', 'as the signer stalls'),
   },
   {
     name: 'clients-paid-try-stays',
     file: gate('holds/next-try'),
-    remove: '!action.detail.isUnclaimed || ',
+    remove: '!awaitsHandOver(action) || ',
     caughtBy: served('x402-tries', 'as the signer fails'),
   },
   {

@@ -6,7 +6,7 @@ import type { Rpc } from './rpc/rpc.ts'
 import { unsealedHash, wireCount } from './wire-fields.ts'
 
 /** An EIP-7702 tuple. Anyone can put one in a transaction, valid or not. */
-export type Authorization = {
+export type SignedDelegation = {
   chainId: number
   address: Address
   nonce: number
@@ -26,7 +26,7 @@ export type Transaction = {
   input: Hex
   /** Null until its block is sealed. */
   blockNumber: bigint | null
-  authorizations: Authorization[]
+  authorizations: SignedDelegation[]
 }
 
 /** A sealed block with its transactions. */
@@ -105,7 +105,7 @@ export function readBlock(rpc: Rpc, number: bigint): Promise<Block> {
 }
 
 /** Who signed a tuple. Undefined if no chain would accept the signature; chain id and nonce are not compared. */
-export async function authorityOf(authorization: Authorization): Promise<Address | undefined> {
+export async function authorityOf(authorization: SignedDelegation): Promise<Address | undefined> {
   const { chainId, nonce, yParity } = authorization
   const exact = Number.isSafeInteger(chainId) && Number.isSafeInteger(nonce)
   if (!exact || yParity > 1) return undefined

@@ -22,7 +22,13 @@ export {
 } from './actions/held.ts'
 export { releaseLease, takeLease, type Waiting } from './actions/leases.ts'
 export { GAP_RULE, recordGaps, reserveGap, unusedNonces } from './actions/nonce-gaps.ts'
-export { claimSignature, renewPayment, replacePurchase, withdrawPayment } from './actions/renewal.ts'
+export {
+  awaitsHandOver,
+  recordHandOver,
+  renewPayment,
+  replacePurchase,
+  withdrawPayment,
+} from './actions/renewal.ts'
 export { reopenStep } from './actions/reopen.ts'
 export { type Closing, type Drop, dropStep, type Failure, landStep } from './actions/settle.ts'
 export { type ActionState, phaseOf, readActionState, type Sent } from './actions/state.ts'

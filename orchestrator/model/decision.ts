@@ -97,3 +97,8 @@ export function withVerdict(
 ): Decision['stages'] {
   return stages.map((entry) => (entry.stage === stage ? { stage, verdict } : entry))
 }
+
+/** Whether a request or a decision is a purchase: a payment that `pay_url` makes for a URL. */
+export function isPurchase({ url }: Pick<Decision, 'url'>): boolean {
+  return url !== undefined
+}

@@ -26,6 +26,7 @@ export { type Code, foreignCode } from './codes.ts'
 export {
   type Decision,
   decisionSchema,
+  isPurchase,
   STAGES,
   type Stage,
   type Wait,

@@ -1,5 +1,12 @@
-import type { Hex } from 'viem'
-import { type AgentRun, actionRequest, type Gate, lookUp, runAgent, send } from '../gate/index.ts'
+import {
+  type AgentRun,
+  actionRequest,
+  type Gate,
+  lookUp,
+  type Request,
+  runAgent,
+  send,
+} from '../gate/index.ts'
 import type { Action, Decision } from '../model/index.ts'
 import { readStatus, type Status } from '../owner/index.ts'
 import { openWorkspace, type Workspace, type WorkspaceOptions } from './workspace.ts'
@@ -15,8 +22,8 @@ export type SendOptions = {
   signal?: AbortSignal
   /** What errors call the action, such as its file's name. */
   source?: string
-  /** `hash` stands for the HTTP request, which is what a retry repeats. `intentHash` is this try's own. */
-  [PURCHASE]?: { url: string; hash: string; intentHash: Hex }
+  /** `hash` stands for the HTTP request, which is what a retry repeats. `wantedIntentHash` is this try's own. */
+  [PURCHASE]?: Required<Pick<Request, 'url' | 'hash' | 'wantedIntentHash'>>
 }
 
 /** Where the servers and the viem transport find the gate. The library does not export it. */

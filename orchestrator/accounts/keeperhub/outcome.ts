@@ -28,7 +28,7 @@ export async function judge(inquiry: Case): Promise<Progress> {
   const reported = hash && (await readTransaction(view.rpc, hash))
   const isCarried = reported && carries(reported, order, view.station)
   const landing = isCarried ? await proveLanding(view, order, reported) : undefined
-  const settled = landing?.receipt.status === 'success' && (await claim(inquiry, landing))
+  const settled = landing?.receipt.status === 'success' && (await takeLanding(inquiry, landing))
   if (settled) return settled
   const violation = await findViolation(inquiry, isCarried ? undefined : reported)
   if (violation) return violation
@@ -47,8 +47,8 @@ export async function judge(inquiry: Case): Promise<Progress> {
   // When KeeperHub sends twice, it reports the copy, which may have reverted because the first succeeded.
   const successes = landings.filter(({ receipt }) => receipt.status === 'success')
   for (const found of successes) {
-    const claimed = await claim(inquiry, found)
-    if (claimed) return claimed
+    const landed = await takeLanding(inquiry, found)
+    if (landed) return landed
   }
   if (!head) return waiting(inquiry, 'the chain is still being searched')
   for (const found of landings.filter((one) => isConclusive(one, inquiry))) {
@@ -64,8 +64,8 @@ export async function judge(inquiry: Case): Promise<Progress> {
       const reason = `${found.receipt.hash} reverted, but its nonce was then used around the station, so the call may have been made`
       return { ...waiting(inquiry, reason), absentSince: memo.sentAt }
     }
-    const claimed = await claim(inquiry, found)
-    if (claimed) return claimed
+    const landed = await takeLanding(inquiry, found)
+    if (landed) return landed
   }
   return judgeAbsent(inquiry, head.number, isCarried === true && reported?.blockNumber === null)
 }
@@ -84,13 +84,14 @@ function isConclusive({ receipt }: Landing, { tracked }: Case): boolean {
   return !tracked.isSending && (report === undefined || report.status === 'failed')
 }
 
-async function claim(
+/** Takes a transaction as this attempt's landing, unless another step or an identical attempt has taken it. */
+async function takeLanding(
   { journal, tracked, twins }: Case,
   { wrapper, ...landing }: Landing,
 ): Promise<Progress | undefined> {
   const { hash } = landing.receipt
-  if ((await journal.isTaken(hash)) || twins().some((twin) => twin.claim === hash)) return undefined
-  tracked.claim = hash
+  if ((await journal.isTaken(hash)) || twins().some((twin) => twin.takenHash === hash)) return undefined
+  tracked.takenHash = hash
   return { state: 'landed', attempt: tracked.attempt, ...landing, sponsored: wrapper !== undefined }
 }
 

@@ -16,7 +16,7 @@ export type Tracked = {
   memo: Memo
   isSending: boolean
   /** The transaction it was last found in. The ledger learns of this only a moment later. */
-  claim?: Hex
+  takenHash?: Hex
   /** The last poll that went into the trail. */
   lastLogged?: string
   polledAt: number

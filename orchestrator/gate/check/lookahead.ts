@@ -7,7 +7,7 @@ import type { Policy, Ruling } from '../../policy/index.ts'
 import { type Coverage, FEW_PAGES, scanAllowances } from '../draws/index.ts'
 import { checkFreeze, findPolicy, type Gate, journalFor, observe, type Standing } from '../wallet/index.ts'
 import { checkPolicy } from './policy.ts'
-import { isPlainTransfer, priceAndTrace } from './pricing.ts'
+import { isEtherOrTokenTransfer, priceAndTrace } from './pricing.ts'
 import type { Request } from './request.ts'
 
 /** The node reads of one pass. They start as early as they can, and all are pinned to `head`. */
@@ -48,7 +48,7 @@ export async function lookAhead(gate: Gate, request: Request): Promise<Lookahead
       return forecast
     },
     scan({ policy, intent: { calls } }) {
-      const mayGrant = calls.length === 0 || !calls.every(isPlainTransfer)
+      const mayGrant = calls.length === 0 || !calls.every(isEtherOrTokenTransfer)
       const job = {
         names: policy.names,
         snapshot: ahead(standing.then(({ snapshot }) => snapshot)),

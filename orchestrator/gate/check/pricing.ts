@@ -22,11 +22,11 @@ const MOST_USUAL_LIMITS = 1_000
 
 const tracerOf = perGate(({ rpc }) => createTracer(rpc))
 
-/** The gas limit of the last plain transfer, by its target. */
+/** The gas limit of the last transfer of ETH or a token, by its target. */
 const usualLimits = perGate(() => new Map<string, bigint>())
 
 /** Whether a call only sends ETH or a token. */
-export function isPlainTransfer({ data }: Call): boolean {
+export function isEtherOrTokenTransfer({ data }: Call): boolean {
   return data === '0x' || data.startsWith(TRANSFER.selector)
 }
 
@@ -56,7 +56,7 @@ export async function priceAndTrace(
       throw error
     })
   const limits = usualLimits(gate)
-  const target = only && isPlainTransfer(only) ? `${only.to} ${only.data.length}` : undefined
+  const target = only && isEtherOrTokenTransfer(only) ? `${only.to} ${only.data.length}` : undefined
   const usual = target ? limits.get(target) : undefined
   const [head, tip, early] = await Promise.all([
     knownHead,

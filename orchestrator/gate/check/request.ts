@@ -24,10 +24,10 @@ export type Request = {
   idempotencyKey?: string
   /** The named agent that asks. A caller with no name may use every rule. */
   agent?: string
-  /** What it pays for, less the query. A rule that allows it must list the host. */
+  /** For a purchase: what it pays for, less the query. A rule that allows it must list the host. */
   url?: string
-  /** For a purchase: the one intent whose signature its caller can use. */
-  intentHash?: Hex
+  /** For a purchase: the intent of this try. Its caller cannot use the signature of any other try. */
+  wantedIntentHash?: Hex
   /** It may use the rules that only Interlock itself can invoke. No caller's action sets this. */
   builtIn?: boolean
   /** It is one of Interlock's own revokes, which wait in no line. Every stage still checks it. */

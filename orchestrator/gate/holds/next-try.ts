@@ -1,5 +1,6 @@
 import {
   type ActionRow,
+  awaitsHandOver,
   type Db,
   MAX_HELD,
   readAction,
@@ -9,7 +10,7 @@ import {
   unansweredHolds,
   withdrawPayment,
 } from '../../ledger/index.ts'
-import { type Intent, type Proposal, paymentTerms } from '../../model/index.ts'
+import { type Intent, isPurchase, type Proposal, paymentTerms } from '../../model/index.ts'
 import { isMet } from '../../policy/index.ts'
 import { newDecisionId, type Request } from '../check/index.ts'
 import { chainNow, type Gate, newestBlock } from '../wallet/index.ts'
@@ -37,7 +38,8 @@ async function earlierTries(db: Db, request: Request, intent: Intent): Promise<A
     const { decision, idempotencyKey, requestHash } = action
     const hold = holdOf(action)
     const isSameAsker = decision.agent === request.agent && idempotencyKey === request.idempotencyKey
-    const isSamePurchase = decision.url === request.url && (!request.url || requestHash === request.hash)
+    const isSamePurchase =
+      decision.url === request.url && (!isPurchase(request) || requestHash === request.hash)
     return hold && isSameAsker && isSamePurchase && paymentTerms(hold.intent) === terms
   })
 }
@@ -74,7 +76,7 @@ export async function findHeldPayment(
         hold.expiresAt < now
       ) {
         const reason = 'its approvals lapsed before its caller came for the signature'
-        if (action.detail.isUnclaimed)
+        if (awaitsHandOver(action))
           await withdrawPayment(tx, action, block, { code: 'APPROVAL_EXPIRED', reason })
         continue
       }
@@ -90,12 +92,12 @@ export async function findHeldPayment(
 }
 
 /** Withdraws the earlier try of a purchase, if nobody was given its signature. Says whether it did. */
-export async function replaceEarlierTry(gate: Gate, { intentHash }: Request, id: string): Promise<boolean> {
-  if (!intentHash) return false
+export async function replaceEarlierTry(gate: Gate, request: Request, id: string): Promise<boolean> {
+  if (!isPurchase(request)) return false
   const now = await chainNow(gate)
   return gate.ledger.write(async (tx) => {
     const action = await readAction(tx, id)
-    if (!action.detail.isUnclaimed || action.decision.intentHash === intentHash) return false
+    if (!awaitsHandOver(action) || action.decision.intentHash === request.wantedIntentHash) return false
     await replacePurchase(tx, action, newestBlock(gate).number, now)
     return true
   })

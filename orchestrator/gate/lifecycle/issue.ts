@@ -1,8 +1,22 @@
 import type { Hex } from 'viem'
 import { timeAt } from '../../chain/index.ts'
-import { claimSignature, issueSignature, readAction, readWalletState } from '../../ledger/index.ts'
-import { type Decision, hashOf, type Intent, Refusal, toRefusal, withVerdict } from '../../model/index.ts'
-import type { Clearance } from '../check/index.ts'
+import {
+  awaitsHandOver,
+  issueSignature,
+  readAction,
+  readWalletState,
+  recordHandOver,
+} from '../../ledger/index.ts'
+import {
+  type Decision,
+  hashOf,
+  type Intent,
+  isPurchase,
+  Refusal,
+  toRefusal,
+  withVerdict,
+} from '../../model/index.ts'
+import type { Clearance, Request } from '../check/index.ts'
 import { assertNotFrozen, checkFreeze, type Gate } from '../wallet/index.ts'
 import { checkAgain, findTwin, originOf, type Repeat } from './reserve.ts'
 
@@ -34,16 +48,16 @@ export async function issue(clearance: Clearance, signal?: AbortSignal): Promise
   if (twin) return twin
   return attach(decision, async () => {
     const signature = await signIntent(gate, intent)
-    // Whoever releases an approved purchase is not its caller.
-    if (request.url && !request.approved) await claim(gate, decision.id, signal)
+    // An approved purchase may be signed in another's call, such as the approver's. `withSignature` hands it over later.
+    if (isPurchase(request) && !request.approved) await handOver(gate, decision.id, signal)
     return signature
   })
 }
 
-/** A signature that its caller is not there to take stays unclaimed, so that the next try can take its place. */
-async function claim({ ledger }: Gate, id: string, signal?: AbortSignal): Promise<void> {
+/** Records that the caller gets the signature. If the caller has left, it refuses, so that the next try can replace this one. */
+async function handOver({ ledger }: Gate, id: string, signal?: AbortSignal): Promise<void> {
   if (signal?.aborted) throw new Refusal('CALLER_LEFT', 'the caller went away', { retryable: true })
-  await ledger.write((tx) => claimSignature(tx, id))
+  await ledger.write((tx) => recordHandOver(tx, id))
 }
 
 async function signIntent({ account: { executor }, ledger }: Gate, intent: Intent): Promise<Hex> {
@@ -59,7 +73,7 @@ async function signIntent({ account: { executor }, ledger }: Gate, intent: Inten
   return signature
 }
 
-/** A failure frees nothing, since the account may yet have signed. Only a later try withdraws an unclaimed one. */
+/** Adds the signature. A failure frees no budget, since the account may have signed all the same; only a later try can. */
 async function attach(decision: Decision, sign: () => Promise<Hex>): Promise<Decision> {
   try {
     return { ...decision, signature: await sign() }
@@ -79,8 +93,8 @@ async function attach(decision: Decision, sign: () => Promise<Hex>): Promise<Dec
   }
 }
 
-/** Who asks for a signature. One that names an intent has no use for another's. */
-type Taker = { intentHash?: Hex; signal?: AbortSignal }
+/** The caller that asks for a signature. If it gives `wantedIntentHash`, it gets the signature of that intent or none. */
+type Taker = Pick<Request, 'wantedIntentHash'> & { signal?: AbortSignal }
 
 /**
  * Gives a signed decision its signature again. None is stored, so the same message is signed anew,
@@ -89,22 +103,23 @@ type Taker = { intentHash?: Hex; signal?: AbortSignal }
 export async function withSignature(
   gate: Gate,
   decision: Decision,
-  { intentHash = decision.intentHash, signal }: Taker = {},
+  { wantedIntentHash = decision.intentHash, signal }: Taker = {},
 ): Promise<Decision> {
   if (decision.status !== 'signed' || decision.signature) return decision
   try {
     const stored = await gate.ledger.read((db) => readAction(db, decision.id))
-    const { issued, isUnclaimed } = stored.detail
+    const { issued } = stored.detail
     // It has just been withdrawn.
     if (!issued) return stored.decision
-    if (intentHash !== decision.intentHash && !isUnclaimed) return decision
-    if (intentHash !== decision.intentHash)
+    const isOtherTry = wantedIntentHash !== decision.intentHash
+    if (isOtherTry && !awaitsHandOver(stored)) return decision
+    if (isOtherTry)
       throw new Refusal('RENEWED', 'it is that of another try, which has not paid', { retryable: true })
     const { epoch, digest } = (await checkFreeze(gate)).snapshot
     if (issued.epoch !== epoch || issued.digest !== digest)
       throw new Refusal('SUPERSEDED', 'there has been a freeze or a new policy since')
     const signature = await signIntent(gate, issued.intent)
-    if (isUnclaimed) await claim(gate, decision.id, signal)
+    if (awaitsHandOver(stored)) await handOver(gate, decision.id, signal)
     return { ...decision, signature }
   } catch (error) {
     const { message, retryable } = toRefusal(error)

@@ -1,10 +1,18 @@
 import { quote } from '../../base/index.ts'
-import { type ActionRow, findAction, markLost, markTold, readAction } from '../../ledger/index.ts'
+import {
+  type ActionRow,
+  awaitsHandOver,
+  findAction,
+  markLost,
+  markTold,
+  readAction,
+} from '../../ledger/index.ts'
 import {
   type Decision,
   InputError,
   InterlockError,
   ignoreRefusal,
+  isPurchase,
   isVisibleTo,
   messageOf,
 } from '../../model/index.ts'
@@ -55,12 +63,13 @@ export async function lookUp(gate: Gate, id: string, asker: Asker = {}): Promise
   return warning ? { ...decision, warnings: [...decision.warnings, warning] } : withSignature(gate, decision)
 }
 
-/** Handing out an approved payment's signature uses the approval up, and its caller's next try would be held anew. */
-function whyKept({ decision, detail }: ActionRow, { agent, isPerson }: Asker): string | undefined {
-  if (decision.url && detail.isUnclaimed)
+/** Handing over an approved payment's signature uses the approval up, and its caller's next try would be held anew. */
+function whyKept(action: ActionRow, { agent, isPerson }: Asker): string | undefined {
+  const { decision } = action
+  if (isPurchase(decision) && awaitsHandOver(action))
     return 'nothing is paid until pay_url is called again with the same arguments'
-  if (decision.url) return 'only pay_url hands its signature to the server'
-  if (!detail.isUnclaimed || (!isPerson && agent === decision.agent)) return undefined
+  if (isPurchase(decision)) return 'only pay_url hands its signature to the server'
+  if (!awaitsHandOver(action) || (!isPerson && agent === decision.agent)) return undefined
   return 'its signature is kept for its caller, who gets it by asking for the same payment again'
 }
 

@@ -5,6 +5,7 @@ import {
   type Claim,
   type Decision,
   type Intent,
+  isPurchase,
   type Plan,
   paymentTerms,
   type TrailPayload,
@@ -126,7 +127,8 @@ export async function issueSignature(
   if (uses && claim) await addSignature(tx, { actionId: decision.id, uses, claim })
   else await chargeMeters(tx, new Map([[ACTION_METER, 1n]]), issue.now)
   const signedHold = paymentTerms(intent) && (await findAction(tx, decision.id))?.detail.held
-  const isUnclaimed = Boolean(signedHold || decision.url)
+  // The stored name of `awaitsHandOver`.
+  const isUnclaimed = Boolean(signedHold) || isPurchase(decision)
   const detail = { ...origin.detail, issued: { intent, epoch, digest }, isUnclaimed, signedHold }
   await saveAction(tx, { ...newRow(origin, decision), detail, answered: issue.isHeard })
   await append(tx, 'signature', {

@@ -1,4 +1,4 @@
-import { ACTION_METER, type Decision, type Intent, Refusal } from '../../model/index.ts'
+import { ACTION_METER, type Decision, type Intent, isPurchase, Refusal } from '../../model/index.ts'
 import type { Tx } from '../ledger.ts'
 import { roomForRequest } from '../room.ts'
 import { type ActionRow, readAction, saveAction } from '../rows/actions.ts'
@@ -8,19 +8,27 @@ import { append } from '../trail.ts'
 import { newRow, type Origin } from './enter.ts'
 import { endHeld, type Hold, heldAgain } from './held.ts'
 
-// An approval or a purchase pays once: either its signature is handed out, or a later try takes its place.
+// An approval or a purchase pays once: either its signature is handed over, or a later try takes its place.
 
-/** Only a purchase's key finds the try that took its place. */
+/** Whether an action is a purchase or an approved payment whose signature nobody has been given yet. */
+export function awaitsHandOver({ detail }: ActionRow): boolean {
+  return detail.isUnclaimed === true
+}
+
+/**
+ * What the caller of a withdrawn try should do. Only a purchase with an idempotency key is safe to repeat, since
+ * that key now leads to the try that replaced it.
+ */
 function mendFor({ decision, idempotencyKey }: ActionRow): Partial<Decision> {
-  if (!decision.url || idempotencyKey === undefined) return {}
+  if (!isPurchase(decision) || idempotencyKey === undefined) return {}
   return {
     retryable: true,
     hint: 'Use no new key: the same request again pays, or says that it has been paid.',
   }
 }
 
-/** Records that an unclaimed signature is being handed out. Throws if a later try has taken its place. */
-export async function claimSignature(tx: Tx, id: string): Promise<void> {
+/** Records that a signature is being handed over. Throws if a later try has taken its place. */
+export async function recordHandOver(tx: Tx, id: string): Promise<void> {
   const action = await readAction(tx, id)
   const { status, reason = 'it has been withdrawn', hint, retryable } = action.decision
   if (status !== 'signed') throw new Refusal('RENEWED', reason, { hint, retryable })

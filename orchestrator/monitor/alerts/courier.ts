@@ -34,7 +34,7 @@ function leftOf({ from, until }: Quiet = { from: 0, until: 0 }): number {
 }
 
 /** Takes the right to send an entry, or says how long the service wants quiet. Another process may have been first. */
-async function claim(
+async function takeTurn(
   tx: Tx,
   name: DestinationName,
   { seq }: Entry,
@@ -82,8 +82,8 @@ async function carry(
   const { signal } = options
   while (!signal?.aborted) {
     const turn = await withHolder(LEASE_MS, false, async (holder) => {
-      const claimed = await ledger.write((tx) => claim(tx, name, entry, holder))
-      if (claimed !== 'mine') return claimed
+      const whose = await ledger.write((tx) => takeTurn(tx, name, entry, holder))
+      if (whose !== 'mine') return whose
       const outcome = await destination.send(gate, entry, options.consoleUrl ?? (await readConsoleUrl(gate)))
       await ledger.write((tx) => settle(tx, name, entry, outcome))
       return { outcome }

@@ -17,7 +17,7 @@ const GAS = { low: 50n, restored: 100n }
 /** A reservation is a worst case, and gives much of itself back at once. That must not raise an alert each time. */
 const SHORTEST_BUDGET_SECONDS = 3_600
 
-/** Something that can run short. `key` names it from one look to the next. */
+/** Something that can run short. `key` names it from one reading to the next. */
 type Level = {
   key: string
   isLow: boolean

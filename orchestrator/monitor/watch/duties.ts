@@ -8,17 +8,17 @@ import { createProblems } from './problems.ts'
 /** The duties whose failure leaves funds at risk. */
 const DEFENCES = ['freeze on chain', 'revoke']
 
-/** One look at the chain. `problems` are the duties that could not be done, and will be tried again. */
+/** One round of the watcher. `problems` are the duties that could not be done, and will be tried again. */
 export type Tick = {
   block?: string
   frozen: boolean
   events: WatchEvent[]
   problems: string[]
-  /** The blocks that this look or an earlier one could not check, until the owner affirms again. */
+  /** The blocks that this tick or an earlier one could not check, until the owner affirms again. */
   unchecked: Report['unchecked']
 }
 
-/** A look that has found nothing yet. */
+/** A tick that has found nothing yet. */
 export const newTick = (): Tick => ({ frozen: true, events: [], problems: [], unchecked: [] })
 
 /** How a watcher does its duties, and tells of them. */

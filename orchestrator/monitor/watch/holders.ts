@@ -12,7 +12,7 @@ import { type Grant, grantKey } from '../../model/index.ts'
 import type { Session } from '../reconcile/session.ts'
 import { readSignedGrants, type SignedGrant } from './signed-grants.ts'
 
-/** What one spender holds, or held at the last look: allowances, and signatures that are still live. */
+/** What one spender holds, or held at the last inspection: allowances, and signatures that are still live. */
 export type Holding = { tracked: TrackedAllowance[]; signed: SignedGrant[] }
 
 /** Every spender that holds something now, did before the session's survey, or is `watched`. */
@@ -40,7 +40,7 @@ export async function readHolders(
   const live = await liveSignatures(db)
   for (const one of await readSignedGrants(db, live)) holdingOf(one.grant.spender).signed.push(one)
 
-  // A signature may have been submitted and drawn in full since the last look.
+  // A signature may have been submitted and drawn in full since the last inspection.
   const liveIds = new Set(live.map(({ actionId }) => actionId))
   const ended = earlierSignatures.filter(({ actionId }) => !liveIds.has(actionId))
   const given = [...(await readSignedGrants(db, ended)), ...baselines.flatMap(({ signed = [] }) => signed)]

@@ -34,7 +34,7 @@ const markRecord = z.object({
 })
 type Mark = z.output<typeof markRecord>
 
-/** Each venue as the last full look saw it. */
+/** Each venue as the last inspection saw it. */
 const marksNote = defineNote('loans', z.record(z.string(), markRecord))
 
 function depthOf({ limits }: Policy, holdings: Holdings | undefined): number {
@@ -47,7 +47,7 @@ function hasShrunk(before: bigint, after: bigint): boolean {
   return after < before - before / 100n
 }
 
-/** Whether the answers of two pulses show a change in a loan that calls for a full look. */
+/** Whether the answers of two pulses show a change in a loan that calls for an inspection. */
 export function haveLoansStirred(
   policy: Policy | undefined,
   last: readonly Answer[],

@@ -12,7 +12,7 @@ import {
 } from '../../gate/index.ts'
 import { Refusal } from '../../model/index.ts'
 import { openSession, type Session } from '../reconcile/session.ts'
-import { FULL_EVERY_MS } from './cadence.ts'
+import { INSPECT_EVERY_MS } from './cadence.ts'
 import { reviewControls } from './controls.ts'
 import { followChain, readUnchecked, sweep } from './cursor.ts'
 import { findDue, revokeDue, type Setbacks } from './defend.ts'
@@ -22,20 +22,20 @@ import { reviewLoans } from './loans.ts'
 import { reviewSpenders } from './spenders.ts'
 import { markStore, type Stillness, type Stir, stirInStore, stirOnChain, takeStillness } from './stillness.ts'
 
-/** A full look. `quiet` is the stretch before it in which nothing stirred. */
-export type Sighting = { session: Session; quiet: Stillness | undefined }
+/** An inspection. `quiet` is the stretch before it in which nothing stirred. */
+export type Inspection = { session: Session; quiet: Stillness | undefined }
 
 /** What a watcher can do, apart from when it does so. None of it throws. */
 export type Lookout = {
-  /** What the last full look saw, if it saw all that it should. */
+  /** What the last inspection saw, if it saw all that it should. */
   still(): Stillness | undefined
   /** What has changed since then. With `asksNode` off, only the store is asked. */
   feel(tick: Tick, asksNode: boolean): Promise<Stir>
-  /** Reads the wallet and its spenders in full, and revokes what is due. A watcher that will look again gives an `effort`. */
-  defend(tick: Tick, effort?: Effort): Promise<Sighting | undefined>
-  /** Reconciles the blocks up to a full look. */
-  follow(tick: Tick, sighting: Sighting, signal?: AbortSignal): Promise<void>
-  /** Passes the quiet blocks since. False if their logs call for a full look. */
+  /** Reads the wallet and its spenders in full, and revokes what is due. A watcher that will run on gives an `effort`. */
+  defend(tick: Tick, effort?: Effort): Promise<Inspection | undefined>
+  /** Reconciles the blocks up to an inspection. */
+  follow(tick: Tick, inspection: Inspection, signal?: AbortSignal): Promise<void>
+  /** Passes the quiet blocks since. False if their logs call for an inspection. */
   sweep(tick: Tick): Promise<boolean>
 }
 
@@ -68,19 +68,19 @@ export function createLookout(gate: Gate, { perform, announce }: Duties, freeze:
   const setbacks: Setbacks = new Map()
   let still: Stillness | undefined
 
-  /** A node that has stopped shows no change either. The full look then says so. */
+  /** A node that has stopped shows no change either. The inspection then says so. */
   async function isStale({ session }: Stillness, pulse: Pulse): Promise<boolean> {
     const newest = newestBlock(gate)
     newest.number = max(newest.number, pulse.block)
     const ageOf = (ms: number): number => (Date.now() - ms) / 1000
-    // An idle development chain is old and well, so it gets a full look only now and then.
+    // An idle development chain is old and well, so it gets an inspection only now and then.
     const age = Math.min(ageOf(Number(pulse.timestamp) * 1000), ageOf(session.moment.takenAt))
     return age > gate.settings.maxHeadAge || isFarBehind(gate, newest.number - pulse.block)
   }
 
   async function compare(tick: Tick, seen: Stillness, asksNode: boolean): Promise<Stir> {
     const { session, queries, last } = seen
-    if (Math.abs(Date.now() - session.moment.takenAt) > FULL_EVERY_MS) return 'alarm'
+    if (Math.abs(Date.now() - session.moment.takenAt) > INSPECT_EVERY_MS) return 'alarm'
     const pulse = asksNode
       ? await atPriority('urgent', () => readPulse(gate.rpc, gate.sender, queries))
       : last
@@ -151,7 +151,7 @@ export function createLookout(gate: Gate, { perform, announce }: Duties, freeze:
       await perform(tick, 'search for approvals', async () => {
         if (coverage instanceof Refusal) throw coverage
       })
-      // A search that cannot be done is no reason to look in full every time. One that is under way is.
+      // A search that cannot be done is no reason to inspect every time. One that is under way is.
       const isSearching = !(coverage instanceof Refusal) && coverage.to < head.number
       if (mark && !isSearching && !isCarryOwed)
         still = await perform(tick, 'take the pulse', () => takeStillness(session, mark))

@@ -163,7 +163,7 @@ export async function reviewSpenders(session: Session): Promise<{ events: WatchE
   const reviewed = await Promise.all(
     [...controls].map(async ([spender, now]) => {
       const { tracked, signed } = bySpender.get(spender) as Holding
-      // A grant made since this block was read is left for the next look.
+      // A grant made since this block was read is left for the next inspection.
       const blocks = [...tracked.map(({ sinceBlock }) => sinceBlock), ...signed.map(({ block }) => block)]
       if (blocks.some((block) => block > snapshot.head.number)) {
         isWhole = false

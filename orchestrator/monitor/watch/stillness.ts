@@ -22,15 +22,15 @@ import type { Session } from '../reconcile/session.ts'
 import { haveLoansStirred } from './loans.ts'
 import { acceptanceQuery, baselinesNote } from './spenders.ts'
 
-// A full look at the chain is taken only when a pulse, of one or two calls, differs from the state that the last one saw.
+// An inspection at the chain is taken only when a pulse, of one or two calls, differs from the state that the last one saw.
 
 /** The entries that say that the gate has acted. */
 const DOINGS = ['attempt', 'execution', 'settlement', 'signature'] as const
 
-/** The store as a full look found it, before it reviewed the spenders. */
+/** The store as an inspection found it, before it reviewed the spenders. */
 export type StoreMark = { seq: number; grants: Grant[] }
 
-/** What a full look saw. The getters are in four runs: controls, doings, balances and loans. */
+/** What an inspection saw. The getters are in four runs: controls, doings, balances and loans. */
 export type Stillness = StoreMark & {
   session: Session
   queries: PulseQueries
@@ -86,7 +86,7 @@ export async function takeStillness(session: Session, mark: StoreMark): Promise<
   return { ...mark, session, queries, starts, last, hasSpenders: spenders.length > 0 }
 }
 
-/** What the store has learned since a full look, at no cost to the node. */
+/** What the store has learned since an inspection, at no cost to the node. */
 export async function stirInStore({ ledger }: Gate, { session, seq, grants }: Stillness): Promise<Stir> {
   const [state, known] = await ledger.read(
     async (db) => [await readWalletState(db), await knownGrants(db)] as const,

@@ -49,7 +49,7 @@ export function createWatcher(gate: Gate, options: WatcherOptions = {}): Watcher
     )
   }
 
-  async function look(): Promise<Tick> {
+  async function tickOnce(): Promise<Tick> {
     const tick = newTick()
     const isStill =
       !hadProblems &&
@@ -57,16 +57,16 @@ export function createWatcher(gate: Gate, options: WatcherOptions = {}): Watcher
       tick.problems.length === 0 &&
       (await lookout.sweep(tick))
     // Defence comes first: a freeze for what the blocks hold would stop the revokes too.
-    const sighting = isStill || tick.problems.length > 0 ? undefined : await lookout.defend(tick)
+    const inspection = isStill || tick.problems.length > 0 ? undefined : await lookout.defend(tick)
     if (tick.block) await catchUp(gate, isStill ? 'never' : 'now')
-    if (sighting) await lookout.follow(tick, sighting)
-    if (isStill || sighting) await anchor(tick)
+    if (inspection) await lookout.follow(tick, inspection)
+    if (isStill || inspection) await anchor(tick)
     hadProblems = tick.problems.length > 0
     return tick
   }
 
   return {
-    tick: look,
+    tick: tickOnce,
     run: (signal) =>
       withHolder(LEASE_MS, false, async (holder) => {
         duties.bearWithNode()

@@ -21,7 +21,7 @@ import { boundedFetch, type Fetched } from './bounded-fetch.ts'
 import { chooseOffer, limitsOf } from './offers.ts'
 
 /** What is to be fetched, and the most that it may cost. `source` is what errors call the request. */
-export type Order = {
+export type PurchaseRequest = {
   url: URL
   method: string
   body?: string
@@ -51,13 +51,17 @@ function createClient(
 }
 
 /** Fetches a URL, and pays for it at most once, through the gate. */
-export async function purchase(interlock: Interlock, order: Order, signal: AbortSignal): Promise<Outcome> {
-  const { url, method, body, idempotencyKey, source } = order
+export async function purchase(
+  interlock: Interlock,
+  request: PurchaseRequest,
+  signal: AbortSignal,
+): Promise<Outcome> {
+  const { url, method, body, idempotencyKey, source } = request
   const gate = interlock[GATE]
   const { names, rules: own } = policyFor(await currentPolicy(gate), interlock.agent).allowing
   const rules = rulesForUrl(own, url)
   const hosts = rules.flatMap(({ sign }) => (sign && 'hosts' in sign && sign.hosts) || [])
-  const limits = limitsOf(names, rules, order.maxAmount, `${source}: maxAmount`)
+  const limits = limitsOf(names, rules, request.maxAmount, `${source}: maxAmount`)
 
   // The client keeps only an error's message, so what happens inside it is noted here.
   const seen: { token?: Address; decision?: Decision; answer?: Fetched; error?: unknown; isPaid?: boolean } =
@@ -75,7 +79,7 @@ export async function purchase(interlock: Interlock, order: Order, signal: Abort
     const about = {
       url: url.origin + url.pathname,
       hash: digestOf({ url: url.href, method, body }),
-      intentHash,
+      wantedIntentHash: intentHash,
     }
     const decision = await interlock.send(action, { signal, source, [PURCHASE]: about })
     seen.decision = decision
