@@ -28,12 +28,12 @@ import {
 import { type Db, grantOf, liveSignatures, readOutstanding } from '../ledger/index.ts'
 import {
   type Allowance,
+  CAPPED_TOTALS,
   type Decision,
   type Grant,
   grantKey,
   type Names,
   nameOf,
-  PERMIT2,
   Refusal,
   resolveAddress,
   risesOf,
@@ -59,9 +59,8 @@ export function overCap(policy: Policy, snapshot: Snapshot, allowances: readonly
     let kept = own.filter(
       ({ grant }) => perSpender === UNLIMITED || (bySpender.get(grant.spender) ?? 0n) <= perSpender,
     )
-    const countsIn = [({ via }: Grant) => via !== 'permit2', ({ spender }: Grant) => spender !== PERMIT2]
-    for (const [layer, counts] of countsIn.entries()) {
-      while (aggregate !== UNLIMITED && (totalExposure(kept, token).totals[layer] ?? 0n) > aggregate) {
+    for (const counts of CAPPED_TOTALS) {
+      while (aggregate !== UNLIMITED && totalExposure(kept, token).totalOf(counts) > aggregate) {
         const largest = kept.find(({ grant }) => counts(grant))
         kept = kept.filter((allowance) => allowance !== largest)
       }

@@ -34,6 +34,7 @@ import {
 } from '../ledger/index.ts'
 import {
   agentsIn,
+  CAPPED_TOTALS,
   type Decision,
   Frozen,
   formatAmount,
@@ -314,7 +315,8 @@ async function addAllowances(
   status.caps = [...limits.allowances.keys()].map((token) => {
     const { perSpender = 0n, aggregate = 0n } = capInForce(limits, snapshot.caps, token) ?? {}
     const show = (amount: bigint): string => formatAmount(names, token, amount)
-    const total = max(...totalExposure([...allowances, ...largest.values()], token).totals)
+    const { totalOf } = totalExposure([...allowances, ...largest.values()], token)
+    const total = max(0n, ...CAPPED_TOTALS.map(totalOf))
     return {
       ...gauge(`${nameOf(names, token)} allowances`, total, aggregate, show),
       token: nameOf(names, token),

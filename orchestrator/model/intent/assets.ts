@@ -42,6 +42,30 @@ export function isRight({ via }: Pick<Grant, 'via'>): boolean {
   return via === 'delegation' || via === 'authorization'
 }
 
+// Permit2 has two layers. The token lets Permit2 draw, and Permit2 lets its own spenders draw through it. A draw
+// lowers both by one payment, and Permit2 draws for nobody else. So no sum may count both layers.
+
+/** Whether a grant is the first layer: a token's allowance to Permit2 itself. */
+export function isToPermit2({ spender }: Grant): boolean {
+  return spender === PERMIT2
+}
+
+/** Whether a grant is the second layer: one that Permit2 keeps for a spender. */
+export function isViaPermit2({ via }: Grant): boolean {
+  return via === 'permit2'
+}
+
+/** Whether a grant is one of the second layer that draws on `first`, an allowance to Permit2. */
+export function isSecondLayerOf(first: Grant, grant: Grant): boolean {
+  return isToPermit2(first) && isViaPermit2(grant) && grant.token === first.token
+}
+
+/** Which grants count in each of a token's two totals. Each leaves out one layer, and the aggregate cap bounds both. */
+export const CAPPED_TOTALS: readonly ((grant: Grant) => boolean)[] = [
+  (grant) => !isViaPermit2(grant),
+  (grant) => !isToPermit2(grant),
+]
+
 /** A grant's size as read from the chain. An operator's is `UNLIMITED`, and one NFT's is 1. */
 export type Allowance = { grant: Grant; amount: bigint; expiresAt?: bigint }
 

@@ -2,13 +2,13 @@ import type { Address } from 'viem'
 import type { Act, Lens } from '../../accounts/index.ts'
 import { addTo, max, sum } from '../../base/index.ts'
 import { allowanceFrom, allowanceQuery, ifServed, readAll, viewAt } from '../../chain/index.ts'
-import { type Grant, grantKey, NEVER_FALLS, UNLIMITED } from '../../model/index.ts'
+import { type Grant, grantKey, isViaPermit2, NEVER_FALLS, UNLIMITED } from '../../model/index.ts'
 import { type EventLog, grantIn } from '../../protocols/index.ts'
 
 /** The grant that an event sets, and to how much. Permit2's own layer is left out: it draws on a token's. */
 export function allowanceIn(log: EventLog, wallet: Address): { grant: Grant; amount: bigint } | undefined {
   const { grant, stands } = grantIn(log, wallet) ?? {}
-  if (!grant || grant.via === 'permit2') return undefined
+  if (!grant || isViaPermit2(grant)) return undefined
   if (!stands) return { grant, amount: 0n }
   if (grant.via === 'operator') return { grant, amount: UNLIMITED }
   return { grant, amount: grant.id === undefined ? BigInt(`0x${log.data.slice(-64)}`) : 1n }

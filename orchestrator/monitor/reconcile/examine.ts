@@ -23,7 +23,7 @@ import {
   wordQuery,
 } from '../../chain/index.ts'
 import { netOf } from '../../effects/index.ts'
-import { type Grant, NATIVE, type Names } from '../../model/index.ts'
+import { type Grant, isViaPermit2, NATIVE, type Names } from '../../model/index.ts'
 import { PERMIT_GETTERS, TOKEN_GETTERS, TRANSFER_TOPICS, transfersIn } from '../../protocols/index.ts'
 import { readDrawable } from './drawable.ts'
 
@@ -115,7 +115,7 @@ function suspectGrants(known: readonly Grant[], foreign: Foreign[], untold: Exam
   const hasLeft = (token: Address): boolean =>
     (untold?.get(token) ?? 0n) < 0n ||
     foreign.some(({ logs }) => logs.some(({ address }) => address === token))
-  return [...known.filter(({ via, token }) => via !== 'permit2' && hasLeft(token)), ...parties]
+  return [...known.filter((grant) => !isViaPermit2(grant) && hasLeft(grant.token)), ...parties]
 }
 
 /**

@@ -9,6 +9,7 @@ import {
   FEE_METER,
   formatUsd,
   isRight,
+  isSecondLayerOf,
   LOSS_METER,
   meterCharges,
   meterClaims,
@@ -16,7 +17,6 @@ import {
   type Names,
   nameOf,
   outflowMeter,
-  PERMIT2,
   partsOf,
   Refusal,
   recipientOf,
@@ -104,22 +104,15 @@ export function recipientBudgets(cap: OutflowCap, meters: Iterable<string>, aske
 
 /** A rise in an allowance, as the outflow that it could become. */
 function risesIn(claims: readonly Claim[]): Charge[] {
-  const charges = claims.flatMap(partsOf).flatMap((claim) =>
+  const rises = claims.flatMap(partsOf).flatMap((claim) =>
     risesOf(claim)
       .filter(({ grant }) => !isRight(grant))
-      .map(({ grant, before, after, rules = claim.rules }) => ({
-        token: grant.token,
-        amount: after - before,
-        to: grant.spender,
-        rules,
-        isSecondLayer: grant.via === 'permit2',
-      })),
+      .map(({ grant, before, after, rules = claim.rules }) => ({ grant, amount: after - before, rules })),
   )
-  // Both layers of Permit2 cover the same tokens, so they promise them once.
-  return charges.map((charge) => {
-    if (charge.to !== PERMIT2) return charge
-    const behind = charges.filter(({ token, isSecondLayer }) => isSecondLayer && token === charge.token)
-    return { ...charge, amount: max(0n, charge.amount - sum(behind.map(({ amount }) => amount))) }
+  return rises.map(({ grant, amount, rules }) => {
+    const secondLayer = rises.filter((other) => isSecondLayerOf(grant, other.grant))
+    const counted = sum(secondLayer.map((other) => other.amount))
+    return { token: grant.token, amount: max(0n, amount - counted), to: grant.spender, rules }
   })
 }
 

@@ -1,6 +1,13 @@
 import { type Address, zeroAddress } from 'viem'
 import { max, min, sum } from '../../base/index.ts'
-import { type Charge, type Grant, isRight, NEVER_FALLS, PERMIT2 } from '../../model/index.ts'
+import {
+  type Charge,
+  type Grant,
+  isRight,
+  isSecondLayerOf,
+  isToPermit2,
+  NEVER_FALLS,
+} from '../../model/index.ts'
 import type { Drawable } from './promises.ts'
 
 /**
@@ -24,18 +31,15 @@ const totalOf = (charges: readonly Charge[]): bigint => sum(charges.map(({ amoun
 
 /** Whether a spender can draw on a grant without lowering it. Permit2 draws only through its own allowances. */
 export function isBottomless({ grant, amount }: Drawable): boolean {
-  return amount >= NEVER_FALLS && grant.spender !== PERMIT2 && !isRight(grant)
+  return amount >= NEVER_FALLS && !isToPermit2(grant) && !isRight(grant)
 }
 
 /** The outflow that some fallen allowances stand for. */
 export function chargesForFalls(falls: readonly Fall[]): Charge[] {
   return falls
     .map(({ grant, amount, rules }): Charge => {
-      // A draw through Permit2 lowers both of its layers, and is one outflow.
-      const behind = falls.filter(
-        (other) => other.grant.via === 'permit2' && other.grant.token === grant.token,
-      )
-      const counted = grant.spender === PERMIT2 ? sum(behind.map((other) => other.amount)) : 0n
+      const secondLayer = falls.filter((other) => isSecondLayerOf(grant, other.grant))
+      const counted = sum(secondLayer.map((other) => other.amount))
       return { token: grant.token, to: grant.spender, amount: max(0n, amount - counted), rules }
     })
     .filter(({ amount }) => amount > 0n)

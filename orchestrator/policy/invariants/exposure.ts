@@ -1,13 +1,13 @@
 import type { Address } from 'viem'
 import { addTo, max, min, sum } from '../../base/index.ts'
 import {
+  CAPPED_TOTALS,
   type Claim,
   describeAmount,
   type Grant,
   grantKey,
   type Names,
   nameOf,
-  PERMIT2,
   Refusal,
   risesOf,
   UNLIMITED,
@@ -32,23 +32,17 @@ export function capInForce(limits: Limits, registry: RegistryCaps, token: Addres
   }
 }
 
-/**
- * A token's exposure by spender and in all. Permit2's two layers cover the same tokens, so each is
- * added to the other allowances apart, and both totals are bounded.
- */
+/** A token's exposure by spender, and a way to take each of its `CAPPED_TOTALS`. */
 export function totalExposure(
   exposures: Iterable<Exposure>,
   token: Address,
-): { bySpender: Map<Address, bigint>; totals: [bigint, bigint] } {
+): { bySpender: Map<Address, bigint>; totalOf(counts: (grant: Grant) => boolean): bigint } {
   const own = [...exposures].filter(({ grant }) => grant.token === token)
   const bySpender = new Map<Address, bigint>()
   for (const { grant, amount } of own) addTo(bySpender, grant.spender, amount)
   const totalOf = (counts: (grant: Grant) => boolean): bigint =>
     sum(own.filter(({ grant }) => counts(grant)).map(({ amount }) => amount))
-  return {
-    bySpender,
-    totals: [totalOf(({ via }) => via !== 'permit2'), totalOf(({ spender }) => spender !== PERMIT2)],
-  }
+  return { bySpender, totalOf }
 }
 
 /** What `checkExposure` judges. */
@@ -112,8 +106,8 @@ export function checkExposure(names: Names, limits: Limits, figures: ExposureFig
           `the allowance of ${nameOf(names, spender)}`,
         )
       }
-      for (const layer of [0, 1] as const)
-        assertWithin('aggregate', before.totals[layer], after.totals[layer], 'all allowances together')
+      for (const counts of CAPPED_TOTALS)
+        assertWithin('aggregate', before.totalOf(counts), after.totalOf(counts), 'all allowances together')
     }
   }
 }

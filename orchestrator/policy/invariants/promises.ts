@@ -6,10 +6,11 @@ import {
   type Claim,
   type Grant,
   grantKey,
+  isSecondLayerOf,
+  isToPermit2,
   meterCharges,
   namesOtherAgent,
   type Part,
-  PERMIT2,
   partsOf,
 } from '../../model/index.ts'
 import type { Limits } from '../limits.ts'
@@ -88,7 +89,7 @@ export function forecastPromises({ allowances, signatures, inFlight }: Commitmen
       raise(change, change.rules ?? part.rules)
       addTo(reserves, change.grant.token, change.after - change.before)
     }
-    const drawn = drawnBy(part).filter(({ grant }) => grant.spender !== PERMIT2)
+    const drawn = drawnBy(part).filter(({ grant }) => !isToPermit2(grant))
     for (const { grant, before, after } of drawn) useUp(grant, before - after)
     for (const id of part.submits ?? []) {
       const { approvals = [], outflows = [] } = unsubmitted.get(id) ?? {}
@@ -128,12 +129,11 @@ export function forecastPromises({ allowances, signatures, inFlight }: Commitmen
 function promisedBy(all: readonly Drawable[]): Charge[] {
   return all
     .filter(({ rules }) => rules.length > 0)
-    .map(({ grant: { token, spender }, amount, rules }): Charge => {
-      if (spender !== PERMIT2) return { token, to: spender, amount, rules }
-      // Permit2 draws only for its own spenders. Those that the gate granted hold budget already, so count the rest.
-      const older = all.filter(
-        (one) => one.grant.via === 'permit2' && one.grant.token === token && one.rules.length === 0,
-      )
+    .map(({ grant, amount, rules }): Charge => {
+      const { token, spender } = grant
+      if (!isToPermit2(grant)) return { token, to: spender, amount, rules }
+      // The second-layer allowances that the gate granted hold budget already, so only the older ones count here.
+      const older = all.filter((one) => isSecondLayerOf(grant, one.grant) && one.rules.length === 0)
       return { token, to: spender, amount: min(amount, sum(older.map((one) => one.amount))), rules }
     })
 }
