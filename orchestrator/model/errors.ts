@@ -18,9 +18,12 @@ export class InterlockError extends Error {
 export class InputError extends InterlockError {
   override name = 'InputError'
 
-  /** `where` names the file or argument and the field, such as `policy.json: rules[0].to`. */
+  /** The file or argument and the field, such as `policy.json: rules[0].to`. */
+  readonly where: string
+
   constructor(where: string, problem: string, hint?: string) {
     super('BAD_INPUT', `${where}: ${problem}`, { hint })
+    this.where = where
   }
 }
 

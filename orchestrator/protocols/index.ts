@@ -32,7 +32,15 @@ export {
   type Transfer,
   transfersIn,
 } from './token-events.ts'
-export { APPROVE, BUILT_IN_ABI, INTERFACE_IDS, lowerTransfer, TOKEN_GETTERS, TRANSFER } from './tokens.ts'
+export {
+  APPROVE,
+  BUILT_IN_ABI,
+  INTERFACE_IDS,
+  lowerTransfer,
+  NFT_READS,
+  TOKEN_GETTERS,
+  TRANSFER,
+} from './tokens.ts'
 export { POSITION_GETTERS, positionVenue } from './uniswap/positions.ts'
 export type { Swap } from './uniswap/swap.ts'
 export { readSwap } from './uniswap/swaps.ts'

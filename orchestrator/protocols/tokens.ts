@@ -115,6 +115,12 @@ export const TOKEN_GETTERS = selectorsOf({
   supportsInterface: 'supportsInterface(bytes4)',
 })
 
+/** The getters that a caller's tool reads from NFTs, written out with what they return. */
+export const NFT_READS = {
+  tokenURI: 'tokenURI(uint256) returns (string)',
+  balanceOfId: 'balanceOf(address,uint256) returns (uint256)',
+} as const
+
 /** The ERC-165 ids by which NFTs announce their standard. */
 export const INTERFACE_IDS = { erc721: '0x80ac58cd', erc1155: '0xd9b67a26' } as const
 

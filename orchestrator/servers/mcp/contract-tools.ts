@@ -16,7 +16,7 @@ import {
   Refusal,
   resolveAddress,
 } from '../../model/index.ts'
-import { createNames } from '../../protocols/index.ts'
+import { createNames, NFT_READS } from '../../protocols/index.ts'
 import { currentPolicy } from '../known-policy.ts'
 import { type CallArguments, callShape, findFunction } from './functions.ts'
 import { defineTool, KINDS, readResult, type Tool, type ToolCall, UNTRUSTED } from './tool.ts'
@@ -185,7 +185,7 @@ const getNftInfo = defineTool(
     const [name, symbol, tokenURI] = await Promise.all([
       ask('name'),
       ask('symbol'),
-      ask('tokenURI(uint256) returns (string)', tokenId),
+      ask(NFT_READS.tokenURI, tokenId),
     ])
     return readResult({ network: call.network, contract, tokenId, name, symbol, tokenURI, notice: UNTRUSTED })
   },
@@ -197,7 +197,7 @@ const getErc1155Balance = defineTool(
   { contractAddress: nameField, tokenId: z.string(), address: nameField },
   async ({ contractAddress: contract, tokenId, address: owner }, call) => {
     const { ask } = await open(call, contract)
-    const balance = await ask('balanceOf(address,uint256) returns (uint256)', owner, tokenId)
+    const balance = await ask(NFT_READS.balanceOfId, owner, tokenId)
     return readResult({ network: call.network, contract, tokenId, owner, balance })
   },
 )

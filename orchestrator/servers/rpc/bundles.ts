@@ -98,7 +98,7 @@ export const sendCalls: Method = async (call) => {
     expect: own.expect,
     idempotencyKey: bundle.id && keyOf(bundle.id),
   }).catch((error) => {
-    const isReused = error instanceof InputError && error.message.startsWith('idempotencyKey')
+    const isReused = error instanceof InputError && error.where === 'idempotencyKey'
     throw isReused ? new ProviderError(CODES.duplicateId, 'this id was used for other calls') : error
   })
   if (decision.status === 'blocked') throw decisionError(decision)

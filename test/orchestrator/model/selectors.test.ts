@@ -10,7 +10,7 @@ const HOMES = ['protocols/', 'accounts/keeperhub/', 'chain/released.ts']
 
 const SELECTOR_OR_TOPIC = /['"`]0x([0-9a-f]{8}|[0-9a-f]{64})(?![0-9a-f])/i
 const SIGNATURE =
-  /\b(erc\d+Abi|parseAbi|toEventSelector)\b|(parseFunction|toFunctionSelector)\(['"`]|'\w+\([\w,[\]]*\)'/
+  /\b(erc\d+Abi|parseAbi|toEventSelector)\b|(parseFunction|toFunctionSelector)\(['"`]|'\w+\([\w,[\]]*\)('| returns )/
 
 it('names selectors, topics and signatures only in protocols/', () => {
   const files = readdirSync(ROOT, { recursive: true, encoding: 'utf8' }).filter(
