@@ -7,7 +7,7 @@ import { scanRecent } from './recent-grants.ts'
 import { type Job, owedBy, type Scan, searchFor, TASK } from './search.ts'
 import { firstPage, pastUnknown, planPast, scanGrants, stepThrough } from './wallet-past.ts'
 
-/** The log queries that a verdict or a watcher's look spends where it need spend none. */
+/** How many log queries a verdict or the watcher may spend, as a cross-check, on blocks that the ledger already explains. */
 export const FEW_PAGES = 2
 
 /** How long an action that may need no search waits for the logs of the whole chain. */
@@ -33,7 +33,7 @@ async function searchPast(job: Job, search: Search): Promise<bigint | undefined>
   const toBlock = job.head.number
   const contracts = owedBy(search, names)
   const saved = String(search.owed?.contracts) === String(contracts) ? search.owed?.past : undefined
-  // Only the first action pays for a look; those that need the past ask with a budget.
+  // With no time budget, the past is tried only once. An action that needs it asks again with a budget.
   if (saved && budgetMs === 0) return 0n
   const last = search.from - 1n
   const save = (past: Past, logs: readonly Log[]): Promise<bigint | undefined> =>

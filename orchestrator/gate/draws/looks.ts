@@ -26,14 +26,18 @@ export async function startLooks(gate: Gate, booking: Booking): Promise<Looks> {
   if (origin >= head.number) return ledger.write((tx) => saveFirstLook(tx, head, booking.balances, []))
   const header = await withinWindows(rpc, booking, await readHeader(rpc, origin))
   const balances = await ifServed(readBalances(viewAt(rpc, header.number), booking.names))
-  // What the first verdict after a moved start booked may have been drawn before that start.
+  // If the start was moved up, the first verdict after it may have booked draws from before it. So only what was
+  // booked after that verdict counts as already charged.
   const steps = header.number > origin ? await ledger.read((db) => stepsSettledAfter(db, header.number)) : []
   const firstVerdict = header.number > origin ? (steps.at(-1)?.block ?? head.number) : origin
   const booked = await readBookedAfter(ledger, firstVerdict)
   return ledger.write((tx) => saveFirstLook(tx, header, balances ?? new Map(), booked))
 }
 
-/** Moves a start up to the longest window. A charge is never dated before an earlier one, so older draws would count as new. */
+/**
+ * Moves the first look up to where the longest budget window begins. A meter never dates a charge before its last
+ * one, so a draw from before that window would be charged as if it were recent.
+ */
 async function withinWindows(
   rpc: Rpc,
   { limits, snapshot: { head }, isBehind }: Booking,

@@ -6,7 +6,7 @@ import { grantIn, uptoSettlement } from '../../protocols/index.ts'
 import type { Gate } from '../wallet/index.ts'
 import { readOwnerEvents } from './outside-events.ts'
 
-// A spent nonce does not say what became of a signature. The events since the last look may.
+// A spent nonce does not say what became of a signature. The token's events since the last look may say it.
 
 /** The events of some uses' tokens; none if the node does not serve them. */
 async function readEventsSinceLook(gate: Gate, uses: readonly Use[], head: Head): Promise<Log[]> {
@@ -38,8 +38,9 @@ export async function readTaken(gate: Gate, uses: readonly Use[], head: Head): P
 }
 
 /**
- * Those of some newly spent grants whose nonce went to another: a token keeps one for all spenders. A permit is
- * left out, and so counts as used, unless an event announces a rival's allowance and none announces its own.
+ * The permits that lost their nonce to another permit. A token has one nonce for all spenders, so several permits
+ * may be signed over it and only one is used. A permit has lost only if an event announces a rival's allowance and
+ * none announces its own. Any other counts as used.
  */
 export async function readLosers(gate: Gate, grants: readonly Use[], head: Head): Promise<Use[]> {
   const permits = grants.filter(({ kind }) => kind === 'permit')

@@ -16,7 +16,7 @@ export type Scan = {
   snapshot?: Snapshot | Promise<Snapshot>
   /** It stops after the first page that ends later, and can be resumed. */
   budgetMs: number
-  /** The most log queries that it spends on blocks in which the state shows nothing but the gate's own doing. */
+  /** The most log queries to spend on blocks that the ledger already explains. If they need more, they go unread. */
   mostPages: number
 }
 

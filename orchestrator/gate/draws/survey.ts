@@ -11,7 +11,7 @@ import { settleSignatures } from './signatures.ts'
 /** What a survey may spend on its search. */
 export type Effort = Pick<Scan, 'budgetMs' | 'mostPages'>
 
-/** A person's command finishes the search, and reads an hour of a hosted node's logs though it need not. */
+/** A person's command finishes the search, and cross-checks about an hour of a hosted node's logs. */
 const THOROUGH: Effort = { budgetMs: Number.POSITIVE_INFINITY, mostPages: 40 }
 
 /** The wallet's allowances at a block. `coverage` is what was searched, or why the search failed. */

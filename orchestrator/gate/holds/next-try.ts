@@ -18,7 +18,7 @@ import { chainNow, type Gate, newestBlock } from '../wallet/index.ts'
 // An x402 client never repeats a request: each try has a new nonce and deadline. So a held payment stands for
 // its caller's later tries on the same terms.
 
-/** The time that a pass through the gate is left before a payment's deadline. */
+/** A payment is signed only if its deadline is at least this far off, which leaves time to pass the gate. */
 const LAST_SECONDS = 3n
 
 const holdOf = ({ detail }: ActionRow) => detail.held ?? detail.signedHold
@@ -31,7 +31,7 @@ function isApproved(action: ActionRow): boolean {
   )
 }
 
-/** The caller's holds of the same payment whose end it has not heard, oldest first. */
+/** This caller's earlier held tries of the same payment, oldest first, less those whose outcome it has been told. */
 async function earlierTries(db: Db, request: Request, intent: Intent): Promise<ActionRow[]> {
   const terms = paymentTerms(intent)
   return (await unansweredHolds(db, 2 * MAX_HELD)).reverse().filter((action) => {
@@ -45,8 +45,8 @@ async function earlierTries(db: Db, request: Request, intent: Intent): Promise<A
 }
 
 /**
- * The decision that stands for a new try of a held payment: the hold while it waits, a person's refusal, or a new
- * hold that has taken its approvals over. That one has yet to pass the whole gate.
+ * The id of the decision that answers a new try of a held payment. It is the earlier try, if that still waits or was
+ * rejected. If it was approved, a new hold takes over its approvals, and must still pass the whole gate.
  */
 export async function findHeldPayment(
   gate: Gate,

@@ -69,7 +69,8 @@ export async function bookSighting(
 ): Promise<void> {
   const saved = (await looksNote.read(tx)) as Looks
   const [latest] = saved.looks as [Look]
-  // Another process may have looked meanwhile. If it saw further, or undid this look, it has booked all this.
+  // Another process may have taken a look meanwhile. If it read a later block, or dropped `look` after a reorg,
+  // it has already booked all that this call would.
   const current = latest.hash === newest.hash ? saved.looks.find(({ hash }) => hash === look.hash) : latest
   if (!current || current.block > booking.snapshot.head.number || current.block < look.block) return
   const looks = saved.looks.slice(saved.looks.indexOf(current))
@@ -87,7 +88,7 @@ async function bookSince(
   const { head } = snapshot
   const look = saved.looks[0] as Look
   const outside = await outsideEvents(tx, events.logs, look.block)
-  // A debt that is burned is nothing that left.
+  // Repaying a loan burns its debt token. That is announced as a transfer, but is no outflow.
   const announced = departuresIn(names.wallet, outside).filter(
     ({ token }) => !names.tokens.get(token)?.debtOf,
   )
@@ -120,7 +121,8 @@ async function bookSince(
       const undone = drawn + totalOf(charges) - shown
       if (isComplete && undone > 0n && difference.moving.length === 0)
         await handBack(tx, { token, amount: undone }, { look, reorged }, head.number)
-      // What left after the reorged look cannot be what that look booked, though it may be as much.
+      // A draw that the reorg undid may have been made again later, for the same amount. The totals then agree, but
+      // the old charge is dated too early and would leave its window too soon.
       const later = dated.filter(({ time }) => time > reorged.time)
       if (drawn > 0n && (!isComplete || totalOf(later) > totalOf(charges) + bookedSince(reorged, token)))
         await redateReorged(tx, token, reorged, (isComplete && later[0]?.time) || timeAt(head.timestamp))
@@ -154,7 +156,7 @@ async function takeIn(
 ): Promise<void> {
   const { tracked, now } = change
   const hasRisen = now.amount > tracked.amount
-  // Such as one that was granted after the backup that this store was restored from.
+  // The gate may have granted this allowance with no record here, as after the backup that this store came from.
   const isUnrecorded =
     !allowsOutsideActs &&
     (hasRisen || isBehind) &&

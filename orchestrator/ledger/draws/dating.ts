@@ -23,7 +23,7 @@ export function dateDepartures(
     .map(({ amount, block }) => ({ amount, time: times.get(block) ?? Math.min(now, ...times.values()) }))
 }
 
-/** Charges a token's draws as its newest departures. */
+/** Charges a token's draws at the times of its newest transfers out. What those do not cover is charged at `now`. */
 export async function chargeDated(
   tx: Tx,
   charges: readonly Charge[],
@@ -48,8 +48,8 @@ export async function chargeDated(
 }
 
 /**
- * A reorg took the look `reorged`, left `look`, and undid draws. Their allowances hold that budget again.
- * Caps by recipient or rule keep the charge.
+ * Refunds draws that a reorg undid, since their allowances hold that budget again. `reorged` is the look whose
+ * block was replaced, and `look` the one that still stands. Caps by recipient or rule keep the charge.
  */
 export async function handBack(
   tx: Tx,
@@ -63,7 +63,7 @@ export async function handBack(
   await append(tx, 'draw', { block, charges: [], undone: [undone] })
 }
 
-/** A draw that a reorg undid may have been made again. All of a token that the reorg can have reached counts from `time`. */
+/** A draw that a reorg undid may have been made again. So a token's charges within the reorg's reach move to `time`. */
 export async function redateReorged(tx: Tx, token: Address, reorged: Look, time: number): Promise<void> {
   const after = reorged.time - REORG_SECONDS
   for (const meter of await metersDatedAfter(tx, after))

@@ -6,7 +6,7 @@ import { type Look, type Looks, looksNote } from '../rows/looks.ts'
 import type { Difference, Sighting } from './departures.ts'
 import { restartSearch } from './search.ts'
 
-/** They are a reorg's depth apart. */
+/** How many looks the store keeps. The older ones are `REORG_SECONDS` or more apart, so that a reorg leaves one standing. */
 const KEPT_LOOKS = 3
 
 function lookAt({ number, hash, timestamp }: Header, balances: ReadonlyMap<Address, bigint>): Look {
@@ -24,7 +24,7 @@ function lookAt({ number, hash, timestamp }: Header, balances: ReadonlyMap<Addre
   }
 }
 
-/** Makes a sighting the newest look, unless something was booked that a later block shows. */
+/** Makes a sighting the newest look, unless the ledger has already booked something from a later block. */
 export async function advanceLooks(
   tx: Tx,
   { snapshot: { head }, balances }: Sighting,

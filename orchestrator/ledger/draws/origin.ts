@@ -28,7 +28,7 @@ export async function findOrigin(ledger: Ledger, snapshot: Snapshot, isBehind = 
   return max(firstAffirmed, reconciled, isBehind ? settledBlock : (steps[MOST_STEPS - 1]?.block ?? 0n))
 }
 
-/** What the store has charged after a block for no step, which a first look must not charge again. */
+/** The draws and signed payments that the store has charged after a block. A first look must not charge them again. */
 export async function readBookedAfter(ledger: Ledger, block: bigint): Promise<Charge[]> {
   const drawn: Charge[] = []
   for await (const { payload } of trailEvents(ledger, { draw: PAYLOADS.draw }))

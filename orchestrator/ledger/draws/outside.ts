@@ -22,7 +22,7 @@ const chargedNote = defineNote('lost-actions', z.array(wireWord))
 /** What a store that is behind has charged as draws, by meter. The wallet's own lost calls may have caused them. */
 const aheadNote = defineNote('charged-ahead', z.record(z.string(), storedBigint))
 
-/** Notes draws so that `bookLost` does not charge them again. Once it has run, there is nothing to keep. */
+/** Notes draws so that `bookLost` does not charge them again. `isCaughtUp` says that it has run, and clears the note. */
 export async function noteChargedAhead(
   tx: Tx,
   charges: readonly Charge[],
@@ -42,7 +42,7 @@ export type LostTransaction = {
   mayHaveDrawn: boolean
 }
 
-/** Charges their fees, their count, and their payments by recipient and by rule. The next look charges each token's total. */
+/** Charges lost transactions' fees, count, and payments by recipient and by rule. The next look charges each token's total. */
 export async function bookLost(tx: Tx, lost: readonly LostTransaction[]): Promise<void> {
   const charged = (await chargedNote.read(tx)) ?? []
   const fresh = lost.filter(({ hash }) => !charged.includes(hash))

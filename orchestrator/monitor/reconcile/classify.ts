@@ -51,7 +51,7 @@ function findStep({ steps, recent }: Books, taken: Set<OpenStep>, act: Act, bloc
   return live.find((step) => !hashOf(step)) ?? live[0] ?? alike.find((step) => step.block >= lastLanded)
 }
 
-/** Gives the acts the changes that only the getters showed. What no act can have caused stays in `untold`. */
+/** Puts the balance changes that no event or trace showed down to the block's acts. What no act can have caused stays in `untold`. */
 function shareUntold({ names }: Pass, pairs: Pair[], untold: Map<Address, bigint>): void {
   const able = pairs.filter(({ act }) => act.succeeded && act.wallet === names.wallet)
   for (const token of untold.keys()) {

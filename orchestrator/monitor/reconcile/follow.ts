@@ -132,7 +132,7 @@ export async function readStretch(sight: Sight, pass: Pass): Promise<RegistryEve
   return events
 }
 
-/** A pass that can be written in and dropped. */
+/** A copy of a pass, which can be changed and then thrown away. */
 export function copyOf({ names, ...rest }: Pass): Pass {
   return { ...structuredClone(rest), names }
 }

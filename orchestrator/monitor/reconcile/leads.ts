@@ -21,7 +21,7 @@ import type { Sight } from './sight.ts'
 
 /** The most blocks in one stretch, after which the caller can save its place. */
 const SEARCHED_BLOCKS = 20_000n
-/** The same for a stretch whose logs are passed over, as a count of the wallet's own blocks. */
+/** The most blocks with the wallet's own steps in one stretch, when the other blocks' logs go unread. */
 const OWN_BLOCKS = 200
 /** Logs are worth following if one query covers this much time, or if they take no more queries than these. */
 const WORTHWHILE = { secondsPerPage: 20, pages: 30, pagesForAFall: 2_000 }

@@ -4,11 +4,11 @@ export const POLL_SECONDS = 2
 export const IDLE_EVERY = 3
 /** Every sixth pulse is followed by the logs of the quiet blocks. */
 export const SWEEP_EVERY = 6
-/** While the gate is at work its own actions stir every pulse, so an inspection waits for eight ticks, or this long. */
+/** While the gate is at work its own actions change every pulse, so an inspection waits for eight ticks, or this long. */
 export const BUSY = { ticks: 8, ms: 16_000 }
 /** What keeps failing is tried again after twice as many ticks each time, up to this many. */
 export const LONGEST_SETBACK = 256
-/** An inspection is taken this often, whatever the pulse says. */
+/** The watcher inspects this often, whatever the pulse says. */
 export const INSPECT_EVERY_MS = 3_600_000
 
 const DAY_SECONDS = 86_400

@@ -33,7 +33,10 @@ const cursorRecord = z.object({
 type Cursor = z.output<typeof cursorRecord>
 
 const cursorNote = defineNote('watch-cursor', cursorRecord)
-/** They are a reorg's depth apart. One that is deeper than the older starts from the first affirmation. */
+/**
+ * Two earlier copies of the books, a reorg's depth apart, to go back to after a reorg. If a reorg replaces
+ * the blocks of both, the watcher reads again from the first affirmation.
+ */
 const checkpointsNote = defineNote('watch-checkpoints', z.array(booksRecord))
 
 /** Where a tick's events go, once they are in the trail. */
@@ -77,7 +80,7 @@ type Stretch = {
   reorgDepth: bigint
 }
 
-/** The blocks that have become unchecked. Ranges are only ever added or extended, and unread logs are told of once. */
+/** The blocks that have become unchecked. A range is only ever added or extended, and one of unread logs is reported only when new. */
 function uncheckedSince(before: Unchecked[], now: Unchecked[]): Unchecked[] {
   return now
     .map((range, index) => ({ ...range, fromBlock: (before[index]?.toBlock ?? range.fromBlock - 1n) + 1n }))

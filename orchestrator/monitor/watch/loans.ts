@@ -169,7 +169,7 @@ export async function reviewLoans({ gate, policy, snapshot: { head } }: Session)
     }
   }
   return gate.ledger.write(async (tx) => {
-    // Another watcher may have looked meanwhile, and told of all this.
+    // Another watcher may have reviewed the loans meanwhile, and raised these alerts.
     if (stringify((await marksNote.read(tx)) ?? {}) !== stringify(earlier)) return []
     await marksNote.save(tx, marks)
     await bookLoss(tx, sum(losses), now)

@@ -22,7 +22,7 @@ import { reviewLoans } from './loans.ts'
 import { reviewSpenders } from './spenders.ts'
 import { markStore, type Stillness, type Stir, stirInStore, stirOnChain, takeStillness } from './stillness.ts'
 
-/** An inspection. `quiet` is the stretch before it in which nothing stirred. */
+/** A full reading of the wallet. `quiet` is what the one before it saw, with the last pulse that showed no change. */
 export type Inspection = { session: Session; quiet: Stillness | undefined }
 
 /** What a watcher can do, apart from when it does so. None of it throws. */
@@ -68,12 +68,12 @@ export function createLookout(gate: Gate, { perform, announce }: Duties, freeze:
   const setbacks: Setbacks = new Map()
   let still: Stillness | undefined
 
-  /** A node that has stopped shows no change either. The inspection then says so. */
+  /** Whether the node has fallen behind. Its pulses would show no change, so an inspection is needed to report it. */
   async function isStale({ session }: Stillness, pulse: Pulse): Promise<boolean> {
     const newest = newestBlock(gate)
     newest.number = max(newest.number, pulse.block)
     const ageOf = (ms: number): number => (Date.now() - ms) / 1000
-    // An idle development chain is old and well, so it gets an inspection only now and then.
+    // An idle development chain has an old head though nothing is wrong, so it gets an inspection only now and then.
     const age = Math.min(ageOf(Number(pulse.timestamp) * 1000), ageOf(session.moment.takenAt))
     return age > gate.settings.maxHeadAge || isFarBehind(gate, newest.number - pulse.block)
   }

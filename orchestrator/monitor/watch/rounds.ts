@@ -11,7 +11,7 @@ const EFFORT: Effort = { budgetMs: 2_000, mostPages: FEW_PAGES }
 export type Rounds = {
   /** Takes the next tick. The blocks are read beside it, so that no catch-up holds up a revoke. */
   next(): Promise<void>
-  /** Whether an inspection has been taken since this was last asked. */
+  /** Whether there has been an inspection since this was last asked. */
   takeNews(): boolean
   /** Resolves when no blocks are being read. */
   settled(): Promise<void>

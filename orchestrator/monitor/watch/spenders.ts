@@ -129,7 +129,7 @@ async function reviewSpender(session: Session, review: Review): Promise<Verdict>
   const { control, events } = baseline ? { ...baseline, events: [] } : await takeBaseline(session, review)
   const grants = tracked.filter(({ amount }) => amount > 0n).map(({ grant }) => grant)
   const holds = grants.length + signed.length > 0
-  // One that holds nothing now is judged as it was when it last did: it may have been changed to take it all.
+  // A spender with no allowance left is judged as it was when it last had one. It may have been changed to draw it all.
   const lastHeld = holds ? head : max(0n, ...tracked.map(({ block }) => block))
   const last = (await readControlAt(session, review, lastHeld)) ?? now
   const change = findChange(control, last)

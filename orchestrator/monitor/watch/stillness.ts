@@ -22,27 +22,31 @@ import type { Session } from '../reconcile/session.ts'
 import { haveLoansStirred } from './loans.ts'
 import { acceptanceQuery, baselinesNote } from './spenders.ts'
 
-// An inspection at the chain is taken only when a pulse, of one or two calls, differs from the state that the last one saw.
+// An inspection costs about twenty node calls. Between two, the watcher takes a pulse: one or two calls that ask the
+// same getters each time. It inspects again when the answers, or the store, differ from what it last saw.
 
-/** The entries that say that the gate has acted. */
-const DOINGS = ['attempt', 'execution', 'settlement', 'signature'] as const
+/** The trail entries that say that the gate has acted. */
+const ACT_ENTRIES = ['attempt', 'execution', 'settlement', 'signature'] as const
 
 /** The store as an inspection found it, before it reviewed the spenders. */
 export type StoreMark = { seq: number; grants: Grant[] }
 
-/** What an inspection saw. The getters are in four runs: controls, doings, balances and loans. */
+/**
+ * What an inspection saw, to compare later pulses with. The getters come in four groups, in this order: controls (of the
+ * registries, the wallet and its spenders), signs of an act (counters and allowances), balances, and loans.
+ */
 export type Stillness = StoreMark & {
   session: Session
   queries: PulseQueries
-  /** Where the later runs start among the getters. */
-  starts: { doings: number; balances: number; loans: number }
+  /** Where the later groups start among the getters. */
+  starts: { acts: number; balances: number; loans: number }
   /** The newest pulse that showed no change. */
   last: Pulse
   /** Whether a spender is watched. */
   hasSpenders: boolean
 }
 
-/** `own` is what the gate's own actions may explain. */
+/** What has changed since an inspection: nothing, what the gate's `own` actions may explain, or what needs an inspection now. */
 export type Stir = 'none' | 'own' | 'alarm'
 
 /** Reads the store's side of a `Stillness`. */
@@ -64,7 +68,7 @@ export async function takeStillness(session: Session, mark: StoreMark): Promise<
       ...(flaggedAt === undefined ? [] : [acceptanceQuery(session, spender as Address)]),
     ]),
   ]
-  const doings = [
+  const acts = [
     slotQuery(sender, lens.history.relaySlot),
     ...(lens.history.ownersActCount ? [lens.history.ownersActCount] : []),
     ...tokens.flatMap(({ address }) => (address === NATIVE ? [] : permitQueries(address, wallet))),
@@ -73,7 +77,7 @@ export async function takeStillness(session: Session, mark: StoreMark): Promise<
   const queries = {
     getters: [
       ...controls,
-      ...doings,
+      ...acts,
       ...tokens.map((token) => balanceQuery(token, wallet)),
       ...venueQueries(session.policy?.places.venues ?? [], wallet),
     ],
@@ -81,8 +85,8 @@ export async function takeStillness(session: Session, mark: StoreMark): Promise<
   }
   const last = await readPulse(rpc, sender, queries, snapshot.head.number)
   if (last.block !== snapshot.head.number || last.created === zeroAddress) return undefined
-  const balances = controls.length + doings.length
-  const starts = { doings: controls.length, balances, loans: balances + tokens.length }
+  const balances = controls.length + acts.length
+  const starts = { acts: controls.length, balances, loans: balances + tokens.length }
   return { ...mark, session, queries, starts, last, hasSpenders: spenders.length > 0 }
 }
 
@@ -95,17 +99,17 @@ export async function stirInStore({ ledger }: Gate, { session, seq, grants }: St
   const isAsSeen =
     stringify([state.freeze, state.seen]) === stringify([session.state.freeze, session.state.seen])
   if (!isAsSeen || known.some((grant) => !watched.has(grantKey(grant)))) return 'alarm'
-  for await (const lines of trailPages(ledger, { after: seq, types: DOINGS }))
+  for await (const lines of trailPages(ledger, { after: seq, types: ACT_ENTRIES }))
     if (lines.length > 0) return 'own'
   return 'none'
 }
 
-/** How a pulse differs from the last still one. Income is no stir, and neither is interest. */
+/** How a pulse differs from the last one that showed no change. Income and interest do not count as changes. */
 export function stirOnChain({ last, starts, session }: Stillness, now: Pulse): Stir {
-  const controls = ({ getters, slots }: Pulse): string => stringify([getters.slice(0, starts.doings), slots])
+  const controls = ({ getters, slots }: Pulse): string => stringify([getters.slice(0, starts.acts), slots])
   if (controls(now) !== controls(last)) return 'alarm'
-  const doings = ({ getters, created }: Pulse): string =>
-    stringify([getters.slice(starts.doings, starts.balances), created])
+  const acts = ({ getters, created }: Pulse): string =>
+    stringify([getters.slice(starts.acts, starts.balances), created])
   const hasFallen = now.getters.some(
     (answer, at) =>
       at >= starts.balances &&
@@ -113,9 +117,7 @@ export function stirOnChain({ last, starts, session }: Stillness, now: Pulse): S
       (wordOf(answer) ?? -1n) < (wordOf(last.getters[at]) ?? -1n),
   )
   const loans = ({ getters }: Pulse): Answer[] => getters.slice(starts.loans)
-  return hasFallen ||
-    haveLoansStirred(session.policy, loans(last), loans(now)) ||
-    doings(now) !== doings(last)
+  return hasFallen || haveLoansStirred(session.policy, loans(last), loans(now)) || acts(now) !== acts(last)
     ? 'own'
     : 'none'
 }
