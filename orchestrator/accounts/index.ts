@@ -28,7 +28,7 @@ export type { Verified } from './plans.ts'
 export { createSafeAccount } from './safe/account.ts'
 export { planModuleAnchor } from './safe/anchor.ts'
 export { batchFile } from './safe/batch-file.ts'
-export { EACH_RECIPIENT, type ModuleBudget } from './safe/budgets.ts'
+export { EACH_RECIPIENT } from './safe/budgets.ts'
 export { spentOf } from './safe/charges.ts'
 export { compileForModule, tryCompile } from './safe/compile.ts'
 export { carry, wrapForModule } from './safe/envelope.ts'
@@ -40,7 +40,6 @@ export {
   controlsOf,
   gaugesOf,
   type Installation,
-  listedOf,
   rulersOf,
   type SafeControls,
   SENTINEL,
