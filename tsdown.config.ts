@@ -48,6 +48,9 @@ const shared: UserConfig = {
   plugins: [prebuiltConsole],
 }
 
+/** These load files of their own as they run. */
+const UNBUNDLED = ['libsql', 'pg', 'tiny-secp256k1']
+
 /** The bin. Its dependencies are bundled, because loading them file by file takes half a second. */
 export const cli: UserConfig = {
   ...shared,
@@ -63,7 +66,7 @@ export const cli: UserConfig = {
       new URL('node_modules/@opentelemetry/api/dist/index.mjs', import.meta.url),
     ),
   },
-  deps: { alwaysBundle: (id) => !/^(libsql|pg)$/.test(id), neverBundle: ['libsql', 'pg'], onlyBundle: false },
+  deps: { alwaysBundle: (id) => !UNBUNDLED.includes(id), neverBundle: UNBUNDLED, onlyBundle: false },
   outputOptions: { chunkFileNames: 'cli/[name]-[hash].js' },
 }
 

@@ -1,22 +1,25 @@
+import { recover } from 'tiny-secp256k1'
 import {
   type Address,
+  concat,
   getAddress,
   type Hex,
   hashMessage,
   hashTypedData,
+  hexToBytes,
   isAddressEqual,
   keccak256,
   type LocalAccount,
+  pad,
   parseSignature,
   parseTransaction,
-  recoverAddress,
   serializeSignature,
   serializeTransaction,
   type TransactionSerializable,
   type TypedDataDefinition,
   toHex,
 } from 'viem'
-import { hashAuthorization } from 'viem/utils'
+import { hashAuthorization, publicKeyToAddress } from 'viem/utils'
 import { within } from '../base/index.ts'
 import { type Call, Refusal, type Terms, toRefusal } from '../model/index.ts'
 
@@ -73,14 +76,15 @@ export async function signTypedData(account: LocalAccount, typedData: TypedDataD
 }
 
 /** A signature as contracts take it. A KMS may give the higher of the two values of `s`, or 0 or 1 for `v`. */
-async function checked(account: LocalAccount, what: string, hash: Hex, given: Hex): Promise<Hex> {
+function checked(account: LocalAccount, what: string, hash: Hex, given: Hex): Hex {
   let signature = given
-  await assertSigner(account, what, () => {
+  assertSigner(account, what, () => {
     const { r, s, yParity } = parseSignature(given)
     const isHigh = BigInt(s) > MAX_S
     const low = isHigh ? toHex(2n * MAX_S + 1n - BigInt(s), { size: 32 }) : s
-    signature = serializeSignature({ r, s: low, yParity: yParity ^ Number(isHigh) })
-    return recoverAddress({ hash, signature })
+    const parts = { r, s: low, yParity: yParity ^ Number(isHigh) }
+    signature = serializeSignature(parts)
+    return recoverAsChain(hash, parts)
   })
   return signature
 }
@@ -101,32 +105,32 @@ function unsigned(transaction: TransactionSerializable): Hex {
 
 async function signTransaction(account: LocalAccount, transaction: TransactionSerializable): Promise<Hex> {
   const signed = await inTime(account, account.signTransaction(transaction))
-  await assertSigner(account, 'transaction', () => {
+  assertSigner(account, 'transaction', () => {
     const parsed = parseTransaction(signed)
     return recoverAsChain(keccak256(unsigned(parsed)), parsed)
   })
   for (const authorization of (transaction.authorizationList && parseTransaction(signed).authorizationList) ??
     [])
-    await assertSigner(account, 'authorization', () =>
+    assertSigner(account, 'authorization', () =>
       recoverAsChain(hashAuthorization(authorization), authorization),
     )
   return signed
 }
 
-function recoverAsChain(hash: Hex, { r, s, yParity }: SignatureParts): Promise<Address> | undefined {
-  if (!r || !s || yParity === undefined || BigInt(s) > MAX_S) return undefined
-  return recoverAddress({ hash, signature: { r, s, yParity } })
+/** The signer that a node would find. This is libsecp256k1, since viem's recovery takes several milliseconds of every action. */
+function recoverAsChain(hash: Hex, { r, s, yParity }: SignatureParts): Address | undefined {
+  if (!r || !s || (yParity !== 0 && yParity !== 1) || BigInt(s) > MAX_S) return undefined
+  const key = recover(hexToBytes(hash), hexToBytes(concat([pad(r), pad(s)])), yParity)
+  return key ? publicKeyToAddress(toHex(key)) : undefined
 }
 
-async function assertSigner(
-  { address }: LocalAccount,
-  what: string,
-  recover: () => Promise<Address> | undefined,
-): Promise<void> {
-  // The error for malformed bytes may quote them, so it is not passed on.
-  const signer = await Promise.resolve()
-    .then(recover)
-    .catch(() => undefined)
+function assertSigner({ address }: LocalAccount, what: string, findSigner: () => Address | undefined): void {
+  let signer: Address | undefined
+  try {
+    signer = findSigner()
+  } catch {
+    // The error for malformed bytes may quote them, so it is not passed on.
+  }
   if (signer && isAddressEqual(signer, address)) return
   const problem = signer ? `the signature is that of ${signer}` : 'gave no valid signature'
   throw new Refusal(

@@ -78,6 +78,13 @@ const select = ({ sql, scope }: Db) => sql.selectFrom('actions').selectAll().whe
 const selectById = prepared((sql, { scope, id }: { scope: string; id: string }) =>
   select({ sql, scope }).where('id', '=', id),
 )
+const selectByKey = prepared((sql, { scope, key }: { scope: string; key: string }) =>
+  select({ sql, scope }).where('idempotency_key', '=', key),
+)
+const selectNewest = prepared(
+  (sql, { scope, status, limit }: { scope: string; status: string; limit: number }) =>
+    select({ sql, scope }).where('status', '=', status).orderBy('created_at', 'desc').limit(limit),
+)
 const upsert = prepared((sql, row: Tables['actions']) => {
   const { scope, id, ...fields } = row
   return sql
@@ -101,7 +108,7 @@ export async function readAction(db: Db, id: string): Promise<ActionRow> {
 
 /** The action that has used an idempotency key. */
 export async function findActionByKey(db: Db, key: string): Promise<ActionRow | undefined> {
-  const row = await select(db).where('idempotency_key', '=', key).executeTakeFirst()
+  const [row] = await selectByKey(db, { key })
   return row && fromRow(row)
 }
 
@@ -110,6 +117,18 @@ export type ActionRef = { id: string; holder: Holder | undefined }
 
 const selectRefs = ({ sql, scope }: Db) =>
   sql.selectFrom('actions').select(['id', 'holder']).where('scope', '=', scope).orderBy('created_at')
+
+const selectOpen = prepared((sql, { scope }) => selectRefs({ sql, scope }).where('open', '=', 1))
+const selectPartial = prepared((sql, { scope }) =>
+  selectRefs({ sql, scope }).where('open', '=', 1).where('status', '=', 'partial'),
+)
+const selectUnanswered = prepared(
+  (sql, { scope, requestHash, intentHash }: { scope: string; requestHash: string; intentHash: string }) =>
+    selectRefs({ sql, scope })
+      .select('decision')
+      .where('answered', '=', 0)
+      .where((is) => is('request_hash', '=', requestHash).or('intent_hash', '=', intentHash)),
+)
 
 const askerRecord = decisionSchema.pick({ agent: true })
 
@@ -127,12 +146,7 @@ export async function unansweredActions(
   intentHash: Hex,
   agent?: string,
 ): Promise<ActionRef[]> {
-  const rows = await selectRefs(db)
-    .select('decision')
-    .where('answered', '=', 0)
-    .where((is) => is('request_hash', '=', requestHash).or('intent_hash', '=', intentHash))
-    .execute()
-  return rows
+  return (await selectUnanswered(db, { requestHash, intentHash }))
     .filter(({ decision }) => ifReadable(() => askerRecord.parse(JSON.parse(decision)))?.agent === agent)
     .map(toRef)
 }
@@ -150,12 +164,12 @@ export async function unansweredHolds(db: Db, limit: number): Promise<ActionRow[
 
 /** The actions with work still to do, oldest first. */
 export async function openActions(db: Db): Promise<ActionRef[]> {
-  return (await selectRefs(db).where('open', '=', 1).execute()).map(toRef)
+  return (await selectOpen(db, {})).map(toRef)
 }
 
 /** The bundles that stopped part way and have work still to do, oldest first. */
 export async function openPartialActions(db: Db): Promise<ActionRef[]> {
-  return (await selectRefs(db).where('open', '=', 1).where('status', '=', 'partial').execute()).map(toRef)
+  return (await selectPartial(db, {})).map(toRef)
 }
 
 /** The ids of the open and the held actions whose own row cannot be read. */
@@ -173,9 +187,7 @@ export async function actionsWithStatus(
   status: Decision['status'],
   limit: number,
 ): Promise<ActionRow[]> {
-  return (
-    await select(db).where('status', '=', status).orderBy('created_at', 'desc').limit(limit).execute()
-  ).flatMap((row) => ifReadable(() => fromRow(row)) ?? [])
+  return (await selectNewest(db, { status, limit })).flatMap((row) => ifReadable(() => fromRow(row)) ?? [])
 }
 
 /** Adds an action, or replaces it. */

@@ -3,6 +3,7 @@ import { storedBigint, stringify } from '../../base/index.ts'
 import { type Grant, grantKey, grantRecord } from '../../model/index.ts'
 import type { Db, Tx } from '../ledger.ts'
 import { memoized } from '../sql/memoized.ts'
+import { prepared } from '../sql/prepared.ts'
 import { noteEmptied } from './looks.ts'
 
 const trackedRecord = z.object({
@@ -34,32 +35,24 @@ export type TrackedAllowance = z.output<typeof trackedRecord>
 // A wallet can have hundreds, and every decision reads them all.
 const parse = memoized((text) => trackedRecord.parse(JSON.parse(text)))
 
+const select = ({ sql, scope }: Db) =>
+  sql.selectFrom('allowances').select('record').where('scope', '=', scope)
+const selectLive = prepared((sql, { scope }) => select({ sql, scope }).where('live', '=', 1).orderBy('key'))
+
 /** The allowances that stand, or may. */
-export async function liveAllowances({ sql, scope }: Db): Promise<TrackedAllowance[]> {
-  const rows = await sql
-    .selectFrom('allowances')
-    .select('record')
-    .where('scope', '=', scope)
-    .where('live', '=', 1)
-    .orderBy('key')
-    .execute()
-  return rows.map(({ record }) => parse(record))
+export async function liveAllowances(db: Db): Promise<TrackedAllowance[]> {
+  return (await selectLive(db, {})).map(({ record }) => parse(record))
 }
 
 /** Every grant that the ledger has ever known. */
-export async function allGrants({ sql, scope }: Db): Promise<Grant[]> {
-  const rows = await sql.selectFrom('allowances').select('record').where('scope', '=', scope).execute()
+export async function allGrants(db: Db): Promise<Grant[]> {
+  const rows = await select(db).execute()
   return rows.map(({ record }) => trackedRecord.parse(JSON.parse(record)).grant)
 }
 
 /** The ledger's record of a grant; an empty one if it has none. */
-export async function readAllowance({ sql, scope }: Db, grant: Grant): Promise<TrackedAllowance> {
-  const row = await sql
-    .selectFrom('allowances')
-    .select('record')
-    .where('scope', '=', scope)
-    .where('key', '=', grantKey(grant))
-    .executeTakeFirst()
+export async function readAllowance(db: Db, grant: Grant): Promise<TrackedAllowance> {
+  const row = await select(db).where('key', '=', grantKey(grant)).executeTakeFirst()
   return row
     ? trackedRecord.parse(JSON.parse(row.record))
     : { grant, amount: 0n, block: 0n, rules: [], since: 0, sinceBlock: 0n }

@@ -2,6 +2,8 @@ import { z } from 'zod'
 import { type Json, stringify } from '../../base/index.ts'
 import type { Attempt } from '../../model/index.ts'
 import type { Db, Tx } from '../ledger.ts'
+import { prepared } from '../sql/prepared.ts'
+import type { Tables } from '../sql/tables.ts'
 import type { Step } from './steps.ts'
 
 const attemptRecord = z.object({
@@ -17,34 +19,31 @@ export type StoredAttempt = Attempt & Pick<z.output<typeof attemptRecord>, 'canc
 
 type StepRef = Pick<Step, 'actionId' | 'position'>
 
-/** A step's attempts, oldest first. */
-export async function attemptsOf(
-  { sql, scope }: Db,
-  { actionId, position }: StepRef,
-): Promise<StoredAttempt[]> {
-  const rows = await sql
+const select = prepared((sql, step: Pick<Tables['attempts'], 'scope' | 'action_id' | 'position'>) =>
+  sql
     .selectFrom('attempts')
     .select('attempt')
-    .where('scope', '=', scope)
-    .where('action_id', '=', actionId)
-    .where('position', '=', position)
-    .orderBy('number')
-    .execute()
+    .where('scope', '=', step.scope)
+    .where('action_id', '=', step.action_id)
+    .where('position', '=', step.position)
+    .orderBy('number'),
+)
+const insert = prepared((sql, row: Tables['attempts']) => sql.insertInto('attempts').values(row))
+
+/** A step's attempts, oldest first. */
+export async function attemptsOf(db: Db, { actionId, position }: StepRef): Promise<StoredAttempt[]> {
+  const rows = await select(db, { action_id: actionId, position })
   return rows.map(({ attempt }) => attemptRecord.parse(JSON.parse(attempt)))
 }
 
 /** Adds a step's next attempt. */
 export async function addAttempt(
-  { sql, scope }: Tx,
-  step: StepRef,
+  tx: Tx,
+  { actionId, position }: StepRef,
   number: number,
   attempt: StoredAttempt,
 ): Promise<void> {
-  const row = { scope, action_id: step.actionId, position: step.position, number, id: attempt.id }
-  await sql
-    .insertInto('attempts')
-    .values({ ...row, attempt: stringify(attempt) })
-    .execute()
+  await insert(tx, { action_id: actionId, position, number, id: attempt.id, attempt: stringify(attempt) })
 }
 
 /** Saves what an executor has learned about an attempt. */

@@ -20,6 +20,9 @@ const select = ({ sql, scope }: Db) =>
   sql.selectFrom('signatures').select('record').where('scope', '=', scope)
 
 const selectLive = prepared((sql, { scope }) => select({ sql, scope }).where('state', '=', 'live'))
+const selectFollowed = prepared((sql, { scope }) =>
+  select({ sql, scope }).select('block').where('state', 'in', ['live', 'newly-used']),
+)
 const selectEnded = prepared((sql, { scope, block }: { scope: string; block: number }) =>
   select({ sql, scope }).where('block', '>', block),
 )
@@ -34,8 +37,7 @@ export async function liveSignatures(db: Db): Promise<SignatureRow[]> {
 
 /** The live signatures, and the grants that are newly used. */
 export async function followedSignatures(db: Db): Promise<Followed[]> {
-  const rows = await select(db).select('block').where('state', 'in', ['live', 'newly-used']).execute()
-  return rows.map(({ record, block }) => ({
+  return (await selectFollowed(db, {})).map(({ record, block }) => ({
     ...parse(record),
     usedAt: block === null ? undefined : BigInt(block),
   }))
