@@ -6,8 +6,8 @@ import { bytesToHex } from '@noble/hashes/utils'
 const encoder = new TextEncoder()
 
 /** SHA-256 in plain JavaScript: `crypto.subtle` is missing on plain HTTP, and costs a promise for each entry. */
-export function createHash(): { update(text: string): { digest(): string } } {
-  return { update: (text) => ({ digest: () => bytesToHex(sha256(encoder.encode(text))) }) }
+export function hash(_algorithm: 'sha256', text: string): string {
+  return bytesToHex(sha256(encoder.encode(text)))
 }
 
 /** Stands in for the global. */

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto'
+import { hash } from 'node:crypto'
 import canonicalizeModule from 'canonicalize'
 import type { Hex } from 'viem'
 
@@ -35,7 +35,7 @@ export function canonicalJson(value: Json): string {
 
 /** The 0x-prefixed SHA-256 of a text's UTF-8 bytes. */
 export function sha256(text: string): Hex {
-  return `0x${createHash('sha256').update(text).digest('hex')}`
+  return `0x${hash('sha256', text)}`
 }
 
 /** The SHA-256 of a value's RFC 8785 form, with bigints as decimal strings. */

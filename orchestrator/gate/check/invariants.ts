@@ -68,16 +68,18 @@ export async function checkInvariants(context: Context, examined: Examined): Pro
   await settleSignatures(gate, head)
   const isRevoke = claims.every((claim) => claim.isRevoke)
   const [before] = examined.readings
-  if (before)
-    await bookDraws(gate, {
+  if (before) {
+    const booking = {
       ...ruling.policy,
       snapshot: standing.snapshot,
       allowances: [...before.allowances.values()],
       balances: walletBalances(names, before),
-    }).catch((error) => {
+    }
+    await bookDraws(gate, booking, { isHurried: true }).catch((error) => {
       // A revoke needs no budget, so it goes on where the node cannot show the draws.
       if (!isRevoke || !(error instanceof RpcError)) throw error
     })
+  }
   checkSlots(names, await examined.slots, isRevoke)
   return gate.ledger.read((db) => judge(db, context, examined))
 }

@@ -12,7 +12,7 @@ import {
   outsideEvents,
   readLooks,
 } from '../../ledger/index.ts'
-import { NATIVE } from '../../model/index.ts'
+import { ignoreRefusal, NATIVE } from '../../model/index.ts'
 import type { Gate } from '../wallet/index.ts'
 import { findStandingLook, startLooks } from './looks.ts'
 import { readOwnerEvents } from './outside-events.ts'
@@ -23,8 +23,9 @@ const DATED_BLOCKS = 10
 /**
  * Books all that has left the wallet outside the gate since the ledger last looked, and takes in the allowances.
  * Balances and allowances say whether anything did. Events are read only then, or where a draw could hide from both.
+ * With `isHurried`, a look that finds nothing is saved while the caller goes on, since no verdict depends on it.
  */
-export async function bookDraws(gate: Gate, sighted: Booking): Promise<void> {
+export async function bookDraws(gate: Gate, sighted: Booking, { isHurried = false } = {}): Promise<void> {
   const booking = { ...sighted, allowsOutsideActs: gate.account.history.allowsOutsideActs }
   const { head } = booking.snapshot
   const read = (look: Look): Promise<Difference[]> =>
@@ -47,7 +48,16 @@ export async function bookDraws(gate: Gate, sighted: Booking): Promise<void> {
       (booking.balances.has(one.token) && one.shortfall === undefined),
   )
   const events = await readEvents(gate, booking, look, booking.allowsOutsideActs ? [] : unsure)
-  await gate.ledger.write((tx) => bookSighting(tx, booking, { look, newest }, events))
+  const save = (): Promise<void> =>
+    gate.ledger.write((tx) => bookSighting(tx, booking, { look, newest }, events))
+  if (isHurried && !isAtStake && unsure.length === 0 && differences.every(isAsExpected))
+    setImmediate(() => save().catch(ignoreRefusal))
+  else await save()
+}
+
+/** Whether a token stands exactly as the ledger's settled steps left it. */
+function isAsExpected({ changes, shortfall = 0n, booked, moving }: Difference): boolean {
+  return changes.length === 0 && shortfall === 0n && booked === 0n && moving.length === 0
 }
 
 async function readEvents(
