@@ -39,14 +39,33 @@ export function hasReverted(trace: Trace): boolean {
   return trace.steps.at(-1)?.revert !== undefined
 }
 
+/** A gas limit, cut to the most that a transaction can have. A node takes none with more. */
+function withinBlock(head: Head, gas = MAX_GAS): bigint {
+  return min(gas, MAX_GAS, head.gasLimit)
+}
+
+/** Gives a call its terms, with as much of the `wanted` gas as a block has room for. */
+export async function priceCall(
+  rpc: Rpc,
+  { head, fees }: Pick<Forecast, 'head' | 'fees'>,
+  call: Call,
+  wanted: bigint,
+): Promise<PricedCall> {
+  const gas = withinBlock(head, wanted)
+  const rollupFee = await readRollupFee(rpc, head, call, gas)
+  return { call, terms: { ...fees, gas }, rollupFee, fee: gas * fees.maxFeePerGas + rollupFee }
+}
+
 function traceWithin(
   tracer: Tracer,
   { from, calls, head }: ForecastRequest,
   limits: bigint[],
   fees: Fees,
 ): Promise<Trace | undefined> {
-  const mostGas = min(MAX_GAS, head.gasLimit)
-  const steps = calls.map((call, index) => ({ call, terms: { ...fees, gas: limits[index] ?? mostGas } }))
+  const steps = calls.map((call, index) => ({
+    call,
+    terms: { ...fees, gas: withinBlock(head, limits[index]) },
+  }))
   return tracer({ from, head, steps }).then(
     (trace) => (couldNotPay(trace) ? undefined : trace),
     (error) => {
@@ -56,17 +75,13 @@ function traceWithin(
   )
 }
 
-function price(
-  rpc: Rpc,
-  { calls, head, fees, paysNoGas }: ForecastRequest,
-  limits: bigint[],
-): Promise<PricedCall[]> {
+function price(rpc: Rpc, request: ForecastRequest, limits: bigint[]): Promise<PricedCall[]> {
   return Promise.all(
-    calls.map(async (call, index) => {
-      const gas = limits[index] ?? PLAIN_GAS
-      if (paysNoGas) return { call, terms: { ...NO_FEES, gas }, rollupFee: 0n, fee: 0n }
-      const rollupFee = await readRollupFee(rpc, head, call, gas)
-      return { call, terms: { ...fees, gas }, rollupFee, fee: gas * fees.maxFeePerGas + rollupFee }
+    request.calls.map((call, index) => {
+      const gas = withinBlock(request.head, limits[index] ?? PLAIN_GAS)
+      return request.paysNoGas
+        ? { call, terms: { ...NO_FEES, gas }, rollupFee: 0n, fee: 0n }
+        : priceCall(rpc, request, call, gas)
     }),
   )
 }
@@ -102,7 +117,6 @@ export async function forecastCalls(
   estimate?: bigint,
 ): Promise<Forecast> {
   const { head } = request
-  const mostGas = min(MAX_GAS, head.gasLimit)
   const attempt = (limits: bigint[]): Promise<Forecast> => forecastWithin(rpc, tracer, request, limits)
   let limits = estimate === undefined ? [] : [withHeadroom(estimate)]
   if (estimate === undefined) {
@@ -117,7 +131,7 @@ export async function forecastCalls(
   const first = await attempt(limits)
   if (!first.trace || !hasReverted(first.trace)) return first
   // An estimate is made with no gas price, and a contract may do more once it sees one.
-  const second = await attempt(limits.map((gas) => min(mostGas, max(gas * 3n, 300_000n))))
+  const second = await attempt(limits.map((gas) => max(gas * 3n, 300_000n)))
   return second.trace ? second : first
 }
 

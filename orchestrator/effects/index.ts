@@ -4,7 +4,14 @@ export { type Declaration, describeGrant, findMismatches } from './compare.ts'
 export { declarationsFor } from './declarations.ts'
 export { describeBounds, describeEffects } from './describe.ts'
 export { type Effect, isRevoke, type Measured, netOf, type Outcome, outcomeOf, ROUNDING } from './effect.ts'
-export { type Forecast, forecastCalls, forecastWithin, hasReverted, type PricedCall } from './forecast.ts'
+export {
+  type Forecast,
+  forecastCalls,
+  forecastWithin,
+  hasReverted,
+  type PricedCall,
+  priceCall,
+} from './forecast.ts'
 export { measure, type Reading } from './measure.ts'
 export {
   delegatedIn,

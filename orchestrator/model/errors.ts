@@ -32,6 +32,8 @@ export type Wanted = {
   limit: 'outflow' | 'losses' | 'fees' | 'actions' | 'perSpender' | 'aggregate' | 'debts'
   token?: `0x${string}`
   cap?: bigint
+  /** Which of the outflow, loss, fee or action caps it is. */
+  index?: number
   amount: bigint
   /** The running total under a cap with a window, and that window's length. */
   rolling?: { meter: string; seconds: number }

@@ -1,5 +1,13 @@
 import { type Address, formatEther, getAddress } from 'viem'
-import { formatHealth, formatUsd, NATIVE, type Names, nameOf, type Price } from '../model/index.ts'
+import {
+  describeAmount,
+  formatHealth,
+  formatUsd,
+  NATIVE,
+  type Names,
+  nameOf,
+  type Price,
+} from '../model/index.ts'
 import type { Limits, OutflowCap, WindowCap } from './limits.ts'
 import { findLookAlikes } from './look-alikes.ts'
 import type { Policy } from './policy.ts'
@@ -120,16 +128,12 @@ function valueTerms({ losses, debts, minHealth }: Limits, others: Limits): Term[
     perAction &&
       limit('the most that an exchange may lose', perAction.share, perAction.text, 'loosens', 'tightens'),
     // The first window lets priced tokens leave with no outflow cap.
-    ...windows.map((cap) =>
-      groupTerm(
-        `losses ${windowKey(cap, windows, otherWindows)}`,
-        `the loss budget ${during(cap)}`,
-        otherWindows.length > 0 ? 'tightens' : 'changes',
-        [
-          figureTerm('max', cap.max, formatUsd(cap.max), 'loosens'),
-          durationTerm('window', cap.window, 'tightens'),
-        ],
-      ),
+    ...windowTerms(
+      'the loss budget',
+      windows,
+      otherWindows,
+      formatUsd,
+      otherWindows.length > 0 ? 'tightens' : 'changes',
     ),
     debts?.max !== undefined &&
       limit('the cap on debts', debts.max, formatUsd(debts.max), 'loosens', 'loosens'),
@@ -170,28 +174,8 @@ function limitTerms({ names, limits }: Policy, { limits: others }: Policy): Term
       }),
     ),
     amountTerm(names, 'the fee cap per action', NATIVE, feePerAction, 'loosens'),
-    ...feeWindows.map((cap) =>
-      groupTerm(
-        `fees ${windowKey(cap, feeWindows, others.feeWindows)}`,
-        `the fee cap ${during(cap)}`,
-        'tightens',
-        [
-          amountTerm(names, 'max', NATIVE, cap.max, 'loosens'),
-          durationTerm('window', cap.window, 'tightens'),
-        ],
-      ),
-    ),
-    ...actionWindows.map((cap) =>
-      groupTerm(
-        `actions ${windowKey(cap, actionWindows, others.actionWindows)}`,
-        `the cap on actions ${during(cap)}`,
-        'tightens',
-        [
-          figureTerm('max', cap.max, String(cap.max), 'loosens'),
-          durationTerm('window', cap.window, 'tightens'),
-        ],
-      ),
-    ),
+    ...windowTerms('the fee cap', feeWindows, others.feeWindows, (max) => describeAmount(names, NATIVE, max)),
+    ...windowTerms('the cap on actions', actionWindows, others.actionWindows, String),
     ...storage.map(({ address, slot, equals }) =>
       groupTerm(
         `slot ${address} ${slot}`,
@@ -205,8 +189,22 @@ function limitTerms({ names, limits }: Policy, { limits: others }: Policy): Term
   ]
 }
 
-function during({ window }: WindowCap): string {
-  return window ? `in ${window.text}` : 'for all time'
+/** One list of caps. `added` says what a new one does. */
+function windowTerms(
+  label: string,
+  own: readonly WindowCap[],
+  others: readonly WindowCap[],
+  show: (max: bigint) => string,
+  added: Direction = 'tightens',
+): Term[] {
+  return own.map((cap) =>
+    groupTerm(
+      `${label} ${windowKey(cap, own, others)}`,
+      `${label} ${cap.window ? `in ${cap.window.text}` : 'for all time'}`,
+      added,
+      [figureTerm('max', cap.max, show(cap.max), 'loosens'), durationTerm('window', cap.window, 'tightens')],
+    ),
+  )
 }
 
 /** A lone cap is paired with its counterpart whatever its window; several are paired by their windows. */

@@ -17,8 +17,8 @@ import type { InvariantsFile } from './schema.ts'
 /** Bounds on a token's allowances: to any one spender, and to all together. */
 export type AllowanceCap = { perSpender: bigint; aggregate: bigint; maxAge?: Duration }
 
-/** A bound on a running total: over a rolling window, or for all time. */
-export type WindowCap = { max: bigint; window?: Duration }
+/** A bound on a running total: over a rolling window, or for all time. `index` is its place in its list. */
+export type WindowCap = { max: bigint; window?: Duration; index: number }
 
 /** A bound on what leaves, narrowed by recipient, rule and agent if it says so. */
 export type OutflowCap = WindowCap & {
@@ -73,7 +73,7 @@ function compileValueLimits(
       perAction: losses.perAction
         ? { share: figure(losses.perAction) / 100n, text: losses.perAction }
         : undefined,
-      windows: (losses.windows ?? []).map(({ max, window }) => ({ max: figure(max), window })),
+      windows: (losses.windows ?? []).map(({ max, window }, index) => ({ max: figure(max), window, index })),
     },
     debts: debts && { max: debts.max ? figure(debts.max) : undefined },
     minHealth,
@@ -84,7 +84,7 @@ function compileValueLimits(
 const DEFAULT_FEE_PER_ACTION = parseEther('0.005')
 /** Bounds what a looping agent can burn on gas in a day. */
 const DEFAULT_FEE_WINDOWS: WindowCap[] = [
-  { max: parseEther('0.1'), window: { text: '24h', seconds: 86_400 } },
+  { max: parseEther('0.1'), window: { text: '24h', seconds: 86_400 }, index: 0 },
 ]
 
 /** Resolves `invariants.json` against the policy's names and rules. */
@@ -106,8 +106,8 @@ export function compileLimits(
   const each = <In, Out>(
     field: string,
     items: In[] | undefined,
-    compile: (item: In, at: string) => Out,
-  ): Out[] => (items ?? []).map((item, index) => compile(item, `${source}: ${field}[${index}]`))
+    compile: (item: In, at: string, index: number) => Out,
+  ): Out[] => (items ?? []).map((item, index) => compile(item, `${source}: ${field}[${index}]`, index))
 
   const allowances = new Map<Address, AllowanceCap>()
   each('allowances', file.allowances, (cap, at) => {
@@ -123,7 +123,7 @@ export function compileLimits(
     })
   })
 
-  const outflows = each('outflows', file.outflows, ({ asset, max, to, ...cap }, at): OutflowCap => {
+  const outflows = each('outflows', file.outflows, ({ asset, max, to, ...cap }, at, index): OutflowCap => {
     const token = listedToken(asset, `${at}.asset`)
     if (to !== undefined && cap.perRecipient)
       throw new InputError(at, 'may have only one of "to" and "perRecipient"', 'Write a cap for each.')
@@ -132,7 +132,7 @@ export function compileLimits(
     if (cap.rule !== undefined && !known.rules.has(cap.rule))
       throw new InputError(`${at}.rule`, `policy.json has no rule named ${quote(cap.rule)}`)
     const recipient = to === undefined ? undefined : resolveAddress(names, to, `${at}.to`)
-    return { ...cap, token, to: recipient, max: parseAmount(names, max, `${at}.max`, token) }
+    return { ...cap, index, token, to: recipient, max: parseAmount(names, max, `${at}.max`, token) }
   })
 
   const { perAction, windows } = file.fees ?? {}
@@ -157,12 +157,17 @@ export function compileLimits(
       NATIVE,
     ),
     feeWindows: windows
-      ? each('fees.windows', windows, ({ max, window }, at) => ({
+      ? each('fees.windows', windows, ({ max, window }, at, index) => ({
           max: parseAmount(names, max, `${at}.max`, NATIVE),
           window,
+          index,
         }))
       : DEFAULT_FEE_WINDOWS,
-    actionWindows: each('actions', file.actions, ({ max, window }) => ({ max: BigInt(max), window })),
+    actionWindows: each('actions', file.actions, ({ max, window }, _at, index) => ({
+      max: BigInt(max),
+      window,
+      index,
+    })),
     storage: each('storage', file.storage, ({ address, slot, equals }, at) => ({
       address: resolveAddress(names, address, `${at}.address`),
       slot: toWord(slot),

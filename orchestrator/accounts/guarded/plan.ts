@@ -1,7 +1,7 @@
 import type { Address } from 'viem'
-import { max, min, sum } from '../../base/index.ts'
-import { type Head, MAX_GAS, type Rpc, readRollupFee, timeAt } from '../../chain/index.ts'
-import { outcomeOf, type PricedCall, worstCase } from '../../effects/index.ts'
+import { max, sum } from '../../base/index.ts'
+import { type Rpc, timeAt } from '../../chain/index.ts'
+import { outcomeOf, type PricedCall, priceCall, worstCase } from '../../effects/index.ts'
 import { type AllowanceChange, type Claim, grantKey, type Plan } from '../../model/index.ts'
 import { takenBy } from '../../policy/index.ts'
 import { decodeDeclaration } from '../../protocols/index.ts'
@@ -18,7 +18,7 @@ export async function planGuarded(rpc: Rpc, verified: Verified): Promise<Plan[]>
   const whole = outcomeOf(measured, 0, calls.length)
   const verification = { names: policy.names, calls, declared, declarations, whole, steps, absent }
   const terms = { digest: policy.digest, bounds: guardBounds(verification) }
-  const wrapped = await wrapSteps(rpc, intent.from, measured.head, measured.steps, terms)
+  const wrapped = await wrapSteps(rpc, intent.from, measured, terms)
   const plans = toPlans(verified, [partOf(verified, 0, calls.length, wrapped)])
   const rises = allowanceCeilings(verification).filter(({ before, after }) => after > before)
   return plans.map((plan) => {
@@ -112,22 +112,16 @@ function withAllowances(claim: Claim, changes: readonly AllowanceChange[]): Clai
 const DEADLINE_SECONDS = 120
 
 /** Wraps priced calls into the one transaction that runs them under the guard. */
-async function wrapSteps(
+function wrapSteps(
   rpc: Rpc,
   wallet: Address,
-  head: Head,
-  steps: readonly PricedCall[],
+  { head, fees, steps }: Verified['measured'],
   terms: Pick<Envelope, 'digest' | 'bounds'>,
 ): Promise<PricedCall> {
   const deadline = BigInt(timeAt(head.timestamp) + DEADLINE_SECONDS)
   const envelope: Envelope = { ...terms, calls: steps.map(({ call }) => call), deadline }
   const call = wrapGuarded(wallet, envelope)
   // The calls run one level deeper, where the EVM holds back a 64th of the gas.
-  const gas = min(
-    MAX_GAS,
-    (sum(steps.map((step) => step.terms.gas)) * 64n) / 63n + guardGasAllowance(envelope),
-  )
-  const fees = (steps[0] as PricedCall).terms
-  const rollupFee = await readRollupFee(rpc, head.number, call, gas)
-  return { call, terms: { ...fees, gas }, rollupFee, fee: gas * fees.maxFeePerGas + rollupFee }
+  const gas = (sum(steps.map((step) => step.terms.gas)) * 64n) / 63n + guardGasAllowance(envelope)
+  return priceCall(rpc, { head, fees }, call, gas)
 }

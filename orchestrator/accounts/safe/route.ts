@@ -1,7 +1,7 @@
 import { getAddress, size } from 'viem'
-import { min, sum } from '../../base/index.ts'
-import { MAX_GAS, type Rpc, readRollupFee, readTogether, type Tracer, viewAt } from '../../chain/index.ts'
-import { lossesOf, outcomeOf, type PricedCall } from '../../effects/index.ts'
+import { sum } from '../../base/index.ts'
+import { type Rpc, readTogether, type Tracer, viewAt } from '../../chain/index.ts'
+import { lossesOf, outcomeOf, priceCall } from '../../effects/index.ts'
 import { type Ledger, readAdminBlock, staleSnapshot } from '../../ledger/index.ts'
 import { type Call, type Claim, grantKey, type Plan, Refusal } from '../../model/index.ts'
 import type { Route } from '../account.ts'
@@ -154,15 +154,7 @@ async function planEnvelope(
 
   // The calls run three levels deeper, at each of which the EVM holds back a 64th of the gas.
   const own = (sum(measured.steps.map(({ terms }) => terms.gas)) * 21n) / 20n
-  const gas = min(MAX_GAS, measured.head.gasLimit, own + gasBeyond(carried, call, charges.length))
-  const rollupFee = await readRollupFee(rpc, measured.head, call, gas)
-  const { fees } = measured
-  const step: PricedCall = {
-    call,
-    terms: { ...fees, gas },
-    rollupFee,
-    fee: gas * fees.maxFeePerGas + rollupFee,
-  }
+  const step = await priceCall(rpc, measured, call, own + gasBeyond(carried, call, charges.length))
 
   const [plan] = toPlans(verified, [partOf(verified, 0, carried.length, step)]) as [Plan]
   const [only] = carried.length === 1 ? planSteps(verified) : []

@@ -52,11 +52,12 @@ function applies(cap: OutflowCap, { token, to, rules }: Charge): boolean {
   )
 }
 
-function outflowBudget({ max, window, token, rule, agent, to }: OutflowCap, recipient = to): Budget {
+function outflowBudget({ max, window, index, token, rule, agent, to }: OutflowCap, recipient = to): Budget {
   return {
     kind: 'outflow',
     max,
     window,
+    index,
     token,
     rule,
     agent,
@@ -182,7 +183,7 @@ export function checkBudgets(
       retryable: spent.window !== undefined,
       hint: 'Wait for earlier losses to leave the window, or have the owner raise the cap.',
       details: { cap: String(spent.max), used: String(spent.used), asked: '0', left: '0' },
-      wanted: { limit: 'losses', cap: spent.max, amount: spent.used },
+      wanted: { limit: 'losses', cap: spent.max, index: spent.index, amount: spent.used },
     })
   }
   const promises = forecastPromises(commitments)
@@ -274,6 +275,7 @@ function overBudget(names: Names, use: BudgetStanding, asked: bigint, isAllowanc
       limit: use.kind,
       token: use.token,
       cap: use.max,
+      index: use.index,
       amount: use.used + use.promised + asked,
       rolling: use.window && { meter: use.meter, seconds: use.window.seconds },
     },

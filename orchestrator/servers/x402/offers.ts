@@ -74,7 +74,8 @@ export function chooseOffer<Offer>(
     const price = version === 1 ? terms?.maxAmountRequired : terms?.amount
     if (!terms || price === undefined || !limits.has(terms.asset)) return []
     const isListed = rules.some(
-      ({ sign }) => sign && 'token' in sign && (sign.parties?.has(terms.payTo) ?? true),
+      ({ sign }) =>
+        sign && 'token' in sign && sign.token === terms.asset && (sign.parties?.has(terms.payTo) ?? true),
     )
     const rank = (isListed ? 0 : 2) + Number(terms.extra?.assetTransferMethod === 'permit2')
     return { offer, token: terms.asset, price, rank }

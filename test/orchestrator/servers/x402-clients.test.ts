@@ -8,7 +8,7 @@ import { reconcile } from '../../../orchestrator/monitor/index.ts'
 import { compilePolicy } from '../../../orchestrator/policy/index.ts'
 import { assertReachable } from '../../../orchestrator/servers/x402/addresses.ts'
 import { boundedFetch } from '../../../orchestrator/servers/x402/bounded-fetch.ts'
-import { limitsOf } from '../../../orchestrator/servers/x402/offers.ts'
+import { chooseOffer, limitsOf } from '../../../orchestrator/servers/x402/offers.ts'
 import { interlockOf, openWorkspace, scaffold } from '../../../orchestrator/workspace/index.ts'
 import { startDev } from '../../../sandbox/dev.ts'
 import { openModelRig } from '../../../sandbox/provider/model-rig.ts'
@@ -207,6 +207,23 @@ describe('pay_url', () => {
     expect([read('$0.05'), read('0.05 WETH')]).toEqual([[50_000n], [5n * 10n ** 16n]])
     expect(() => read('0.05')).toThrow('which token')
     expect(() => read('$0.05', rules.slice(1))).toThrow('is in dollars')
+  })
+
+  it('prefers the offer whose payee is listed for that offer’s own token', () => {
+    const tokens = { USDC: { address: USDC, decimals: 6 }, USDT: { address: API, decimals: 6 } }
+    const [shop, other] = [chain.newAddress(), chain.newAddress()]
+    const terms = { sign: 'payment', max: '1', maxLifetime: '1m' }
+    const written = [
+      { name: 'shop', token: 'USDC', to: [shop], ...terms },
+      { name: 'other', token: 'USDT', to: [other], ...terms },
+    ]
+    const { names, rules } = compilePolicy(
+      { policy: { version: 1, chainId: 1, tokens, rules: written }, invariants: { version: 1 } },
+      person.address,
+    )
+    const limits = limitsOf(names, rules, '$1', 'maxAmount')
+    const offers = [other, shop].map((payTo) => ({ asset: USDC, payTo, amount: '1' }))
+    expect(chooseOffer({ names, rules, limits }, 2, offers).offer.payTo).toBe(shop)
   })
 
   it('gives up on a server that never ends its answer, and checks the address before it connects', async () => {

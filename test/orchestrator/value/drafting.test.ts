@@ -146,6 +146,22 @@ describe('policy suggest', LONG, () => {
     await w.lands(transfer('USDC', twin, '600 USDC'))
   })
 
+  it('raises the cap that refused, and not another of the same size', async () => {
+    const [first, second] = [chain.newAddress(), chain.newAddress()]
+    const pay = { name: 'pay', to: ['USDC'], function: 'transfer(address to, uint256 amount)' }
+    const w = await setUpWorkspace(chain, {
+      policy: {
+        tokens: { USDC: { address: m.usdc, decimals: 6 } },
+        rules: [{ ...pay, args: { to: { in: [first, second] }, amount: 'any' } }],
+      },
+      invariants: { outflows: [first, second].map((to) => ({ asset: 'USDC', max: '5 USDC', to })) },
+    })
+    await chain.write(m.usdc, 'mint(address,uint256)', [w.wallet.address, usdc(100)])
+    await follow(w, transfer('USDC', second, '6 USDC'))
+    await w.refuses(transfer('USDC', first, '6 USDC'), 'invariants', 'OUTFLOW_CAP')
+    await w.lands(transfer('USDC', second, '6 USDC'))
+  })
+
   it('asks for a function that nothing names, and suggests nothing for a theft', async () => {
     const w = await setUpTreasury(m, { presets: ['aave-v3'] })
     const store = call(await chain.deploy('SlotStore'), 'store(uint256,uint256)', [1n, 2n])

@@ -1,0 +1,25 @@
+import { expect, it, onTestFinished } from 'vitest'
+import { installGuard } from '../../../orchestrator/owner/index.ts'
+import { everydayRules, setUpWorkspace, transfer, useChain } from '../../support/workspace.ts'
+
+const chain = await useChain()
+const usdc = await chain.deployToken('USDC', 6)
+
+// Each block has room for the transfer, but not for the headroom that the gate would like to add.
+it.each([
+  { wallet: 'plain', gasLimit: 70_000n },
+  { wallet: 'guarded', gasLimit: 120_000n },
+])('a $wallet wallet signs no more gas than a block holds', async ({ wallet, gasLimit }) => {
+  const treasury = chain.newAddress()
+  const w = await setUpWorkspace(chain, everydayRules(usdc, treasury))
+  if (wallet === 'guarded')
+    await installGuard(w.gate, { owner: w.owner.account, payer: async () => w.owner.account })
+  await chain.write(usdc, 'mint(address,uint256)', [w.wallet.address, 1_000_000n])
+  const usual = await chain.client.getBlock()
+  onTestFinished(() => chain.client.setBlockGasLimit(usual))
+  await chain.client.setBlockGasLimit({ gasLimit })
+  await chain.client.mine({ blocks: 1 })
+
+  await w.lands(transfer('USDC', 'treasury', '1 USDC'))
+  expect(await chain.balanceOf(usdc, treasury)).toBe(1_000_000n)
+})
