@@ -1,4 +1,5 @@
 export { ahead, createQueue, createQueues, type Queue, repeatEvery, unlessAborted, within } from './async.ts'
+export { readUpTo } from './bytes.ts'
 export { KNOWN_CHAINS } from './chains.ts'
 export { canonicalJson, digestOf, type Json, jsonBytes, sha256, stringify, toJson } from './json.ts'
 export { addTo, max, min, sum } from './math.ts'

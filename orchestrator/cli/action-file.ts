@@ -1,4 +1,4 @@
-import { printable } from '../base/index.ts'
+import { printable, readUpTo } from '../base/index.ts'
 import { type Action, decodeText, InputError, MAX_ACTION_BYTES, parseRequestText } from '../model/index.ts'
 import { readTextFile } from '../workspace/index.ts'
 
@@ -15,13 +15,7 @@ export async function readActionFile(path: string): Promise<{ action: Action; so
 }
 
 async function readStdin(): Promise<string> {
-  const chunks: Buffer[] = []
-  let length = 0
-  for await (const chunk of process.stdin) {
-    length += chunk.length
-    if (length > MAX_ACTION_BYTES)
-      throw new InputError(STDIN, `is larger than the limit of ${MAX_ACTION_BYTES} bytes`)
-    chunks.push(chunk)
-  }
-  return decodeText(Buffer.concat(chunks), STDIN)
+  const { bytes, isCut } = await readUpTo(process.stdin, MAX_ACTION_BYTES)
+  if (isCut) throw new InputError(STDIN, `is larger than the limit of ${MAX_ACTION_BYTES} bytes`)
+  return decodeText(bytes, STDIN)
 }

@@ -1,11 +1,9 @@
 import { type Db, type Moment, meterSince, readOutstanding, recipientMeters } from '../ledger/index.ts'
-import { type Claim, meterClaims } from '../model/index.ts'
+import { meterClaims } from '../model/index.ts'
 import {
   type Budget,
   type BudgetStanding,
-  type BudgetUse,
   forecastPromises,
-  type MeterReader,
   mayBind,
   type Policy,
   type Prices,
@@ -18,32 +16,6 @@ import {
 
 /** How many recipients are listed under one cap. Those who have had the most come first. */
 const MOST_RECIPIENTS = 50
-
-/** What the budgets are read from. `promised` has the meters that allowances hold budget on. */
-type Figures = {
-  spentSince: MeterReader
-  reserved: readonly Claim[]
-  promised: Iterable<string>
-  now: number
-}
-
-/** The use of every budget that can bind a caller. A cap on each recipient shows as one for each who was paid. */
-async function readBudgetUses(
-  db: Db,
-  policy: Policy,
-  agent: string | undefined,
-  { spentSince, reserved, promised, now }: Figures,
-): Promise<BudgetUse[]> {
-  const binds = (cap: Pick<Budget, 'agent' | 'rule'>): boolean => mayBind(policy, agent, cap)
-  const uses = await usesOf(spentSince, standingBudgets(policy.limits).filter(binds), reserved, now)
-  const held = [...meterClaims(reserved).keys(), ...promised]
-  for (const cap of policy.limits.outflows.filter((one) => one.perRecipient && binds(one))) {
-    const charged = await recipientMeters(db, cap.token, cap.window && now - cap.window.seconds)
-    const each = await usesOf(spentSince, recipientBudgets(cap, [...charged, ...held], agent), reserved, now)
-    uses.push(...each.sort((a, b) => Number(b.used - a.used)).slice(0, MOST_RECIPIENTS))
-  }
-  return uses
-}
 
 /** How every budget that can bind a caller stands. With no `prices`, what spenders drew counts as no loss. */
 export async function readBudgets(
@@ -59,6 +31,14 @@ export async function readBudgets(
   }
   const spentSince = withDraws(policy, (meter, since) => meterSince(db, meter, since), sound, reserved)
   const promises = forecastPromises(commitments)
-  const figures = { spentSince, reserved, promised: promises.promised().keys(), now }
-  return standingsOf(await readBudgetUses(db, policy, agent, figures), promises)
+  const binds = (cap: Pick<Budget, 'agent' | 'rule'>): boolean => mayBind(policy, agent, cap)
+  const uses = await usesOf(spentSince, standingBudgets(policy.limits).filter(binds), reserved, now)
+  const held = [...meterClaims(reserved).keys(), ...promises.promised().keys()]
+  // A cap on each recipient shows as one budget for each who was paid.
+  for (const cap of policy.limits.outflows.filter((one) => one.perRecipient && binds(one))) {
+    const charged = await recipientMeters(db, cap.token, cap.window && now - cap.window.seconds)
+    const each = await usesOf(spentSince, recipientBudgets(cap, [...charged, ...held], agent), reserved, now)
+    uses.push(...each.sort((a, b) => Number(b.used - a.used)).slice(0, MOST_RECIPIENTS))
+  }
+  return standingsOf(uses, promises)
 }

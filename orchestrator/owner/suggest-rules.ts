@@ -20,6 +20,7 @@ import {
   compileTexts,
   END,
   findBreach,
+  lengthOf,
   matchCall,
   messageText,
   type Policy,
@@ -153,14 +154,7 @@ function widenRule(editor: DraftEditor, call: Call): boolean {
   if (value === undefined) return false
   const unit = condition.isTokenAmount && names.tokens.has(call.to) ? call.to : condition.unit
   const figure = (): string => (unit ? formatAmount(names, unit, BigInt(value as bigint)) : String(value))
-  if (maxLength !== undefined) {
-    const length = Array.isArray(value)
-      ? value.length
-      : type === 'bytes'
-        ? (String(value).length - 2) / 2
-        : Buffer.byteLength(String(value))
-    return set(['args', path, 'maxLength'], length)
-  }
+  if (maxLength !== undefined) return set(['args', path, 'maxLength'], lengthOf(type, value))
   if (oneOf && findBreach({ ...condition, min: undefined, max: undefined }, decoded(rule)?.args))
     return set(['args', path, 'in', END], spellValue(editor, type, value))
   return set(['args', path, max !== undefined && BigInt(value as bigint) > max ? 'max' : 'min'], figure())

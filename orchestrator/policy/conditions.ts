@@ -176,7 +176,8 @@ export function findBreach(condition: Condition, value: unknown, depth = 0): { v
   return undefined
 }
 
-function lengthOf(type: string, value: unknown): number {
+/** What `maxLength` bounds: a list's items, or the bytes of `bytes` or of a text. */
+export function lengthOf(type: string, value: unknown): number {
   if (Array.isArray(value)) return value.length
   return type === 'bytes' ? (String(value).length - 2) / 2 : Buffer.byteLength(String(value))
 }

@@ -1,5 +1,5 @@
 export { matchFor, mayBind, policyFor } from './caller-policy.ts'
-export { addressInWord, findBreach } from './conditions.ts'
+export { addressInWord, findBreach, lengthOf } from './conditions.ts'
 export { diffPolicies } from './diff.ts'
 export { policyDigest } from './digest.ts'
 export { compileTexts, type DraftTexts, diffTexts, END, setIn } from './edit.ts'

@@ -11,6 +11,7 @@ import {
   resolveAddress,
   resolveToken,
 } from '../model/index.ts'
+import { listedToken } from './listed-token.ts'
 import { priceSource } from './prices.ts'
 import type { InvariantsFile } from './schema.ts'
 
@@ -94,15 +95,6 @@ export function compileLimits(
   file: InvariantsFile,
   source: string,
 ): Limits {
-  const listedToken = (text: string, where: string): Address => {
-    const token = resolveToken(names, text, where)
-    if (names.tokens.has(token)) return token
-    throw new InputError(
-      where,
-      `${quote(text)} is not a token of the policy`,
-      'Add it to "tokens" in policy.json.',
-    )
-  }
   const each = <In, Out>(
     field: string,
     items: In[] | undefined,
@@ -112,7 +104,7 @@ export function compileLimits(
   const allowances = new Map<Address, AllowanceCap>()
   each('allowances', file.allowances, (cap, at) => {
     const named = resolveToken(names, cap.token, `${at}.token`)
-    const token = names.rights.has(named) ? named : listedToken(cap.token, `${at}.token`)
+    const token = names.rights.has(named) ? named : listedToken(names, cap.token, `${at}.token`).address
     if (token === NATIVE) throw new InputError(`${at}.token`, 'ETH has no allowances; name a token')
     if (allowances.has(token))
       throw new InputError(`${at}.token`, `${nameOf(names, token)} is capped twice`, 'Keep one.')
@@ -124,7 +116,7 @@ export function compileLimits(
   })
 
   const outflows = each('outflows', file.outflows, ({ asset, max, to, ...cap }, at, index): OutflowCap => {
-    const token = listedToken(asset, `${at}.asset`)
+    const token = listedToken(names, asset, `${at}.asset`).address
     if (to !== undefined && cap.perRecipient)
       throw new InputError(at, 'may have only one of "to" and "perRecipient"', 'Write a cap for each.')
     if (cap.agent !== undefined && !known.agents.has(cap.agent))
@@ -141,7 +133,7 @@ export function compileLimits(
     allowances,
     outflows,
     minBalances: each('minBalances', file.minBalances, ({ asset, min }, at) => {
-      const token = listedToken(asset, `${at}.asset`)
+      const token = listedToken(names, asset, `${at}.asset`).address
       if (names.tokens.get(token)?.standard === 'erc1155')
         throw new InputError(
           `${at}.asset`,

@@ -15,10 +15,10 @@ import { type Agents, compileAgents, indexRules, type RuleBook } from './agents.
 import { type PolicyDocuments, policyDigest, policyText } from './digest.ts'
 import { compileLimits, type Limits } from './limits.ts'
 import { type Expansion, expandUse } from './presets.ts'
-import { DEFAULT_GRACE_PERIOD } from './price-settings.ts'
-import { assertNoCircle, compilePrice, type Sequencer } from './prices.ts'
+import { assertNoCircle, compilePrice } from './prices.ts'
 import { compileRule, type Rule } from './rules.ts'
 import { invariantsSchema, type PolicyFile, policySchema, type RuleInput } from './schema.ts'
+import { DEFAULT_GRACE_PERIOD, resolveSequencer, type Sequencer } from './sequencer.ts'
 import { type Places, placesOf, rightsIn } from './venues.ts'
 import { compileWritePolicy, type WriteSettings } from './write-policy.ts'
 
@@ -109,17 +109,12 @@ function sequencerOf(
   { sequencer, chainId }: PolicyFile,
   { hooks }: WriteSettings,
 ): Sequencer | undefined {
-  const gracePeriod = sequencer?.gracePeriod?.seconds ?? DEFAULT_GRACE_PERIOD
-  if (sequencer)
-    return {
-      address: resolveAddress(names, sequencer.address, `${POLICY_FILE}: sequencer.address`),
-      gracePeriod,
-    }
+  if (sequencer) return resolveSequencer(names, sequencer, `${POLICY_FILE}: sequencer`)
   const [ofHook] = [...hooks.values()].flatMap(
     (hook) => (hook.kind === 'price-safety' && hook.chainlink?.sequencer) || [],
   )
   const address = SEQUENCER_FEEDS[chainId]
-  return ofHook ?? (address && { address, gracePeriod })
+  return ofHook ?? (address && { address, gracePeriod: DEFAULT_GRACE_PERIOD })
 }
 
 /** Refuses a draft that leaves a `bytes32` argument with no condition. A policy in force may. */

@@ -1,6 +1,7 @@
 import { quote } from '../base/index.ts'
-import { InputError, type Names, nameOf, parseInput, resolveAddress, resolveToken } from '../model/index.ts'
+import { InputError, type Names, nameOf, parseInput, resolveAddress } from '../model/index.ts'
 import { PRESETS, type Preset, type PresetTerms } from '../protocols/index.ts'
+import { listedToken } from './listed-token.ts'
 import { type RuleInput, ruleSchema, type UseInput } from './schema.ts'
 
 /** An entry of `use`, with the rules that it stands for. `words` say what they allow. */
@@ -48,15 +49,9 @@ export function expandUse(names: Names, input: UseInput, where: string): Expansi
       `${preset.name} has no ${quote(unknown)}`,
       `It has: ${Object.keys(preset.actions).join(', ')}.`,
     )
-  const assets = (input.assets ?? []).map((text, index) => {
-    const token = names.tokens.get(resolveToken(names, text, `${where}.assets[${index}]`))
-    if (token) return token.name
-    throw new InputError(
-      `${where}.assets[${index}]`,
-      `${quote(text)} is not a token of the policy`,
-      'Add it to "tokens".',
-    )
-  })
+  const assets = (input.assets ?? []).map(
+    (text, index) => listedToken(names, text, `${where}.assets[${index}]`).name,
+  )
   const terms = { at, address: resolveAddress(names, at, `${where}.at`), assets, markets, allow }
   const rules = preset.rules(terms).map((written): RuleInput => {
     const rule = parseInput(ruleSchema, written, where)

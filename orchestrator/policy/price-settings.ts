@@ -1,6 +1,7 @@
 import type { Address } from 'viem'
-import { quote } from '../base/index.ts'
-import { InputError, type Names, parseAmount, resolveAddress, resolveToken } from '../model/index.ts'
+import { InputError, type Names, parseAmount, resolveAddress } from '../model/index.ts'
+import { listedToken } from './listed-token.ts'
+import { resolveSequencer, type Sequencer } from './sequencer.ts'
 import { MIN_GROUPS, MIN_PROVIDERS, type PriceSafetyInput } from './write-policy-schema.ts'
 
 /** A receipt's usual lifetime, so that one with a longer window gains nothing from it. */
@@ -9,8 +10,6 @@ const DEFAULT_RECEIPT_AGE = 600
 const DEFAULT_DATA_AGE = 25 * 3600
 /** Where Insight's own DANGER begins. Its thresholds are not signed, and may move. */
 const DEFAULT_DEVIATION_BPS = 300
-/** Time for prices to catch up after a sequencer's outage. */
-export const DEFAULT_GRACE_PERIOD = 3600
 
 /** A pinned signing key. Its window is in seconds, ends included. */
 export type TrustedKey = { address: Address; from: number; until: number; revoked: boolean; sample: boolean }
@@ -31,7 +30,7 @@ export type InsightSettings = {
 /** Chainlink's feeds by token, all in one quote currency. Ages are in seconds. */
 export type ChainlinkSettings = {
   feeds: ReadonlyMap<Address, { address: Address; maxAge: number }>
-  sequencer?: { address: Address; gracePeriod: number }
+  sequencer?: Sequencer
 }
 
 /** A `price-safety` policy. An exit's `floor` is in base units of `buy` for one whole `sell`. */
@@ -49,7 +48,7 @@ export function compilePriceSettings(names: Names, input: PriceSafetyInput, wher
     throw new InputError(where, 'has no source of prices', 'Add "insight", "chainlink" or both.')
   const exits = (input.exits ?? []).map((exit, index) => {
     const at = `${where}.exits[${index}]`
-    const buy = pinnedToken(names, exit.buy, `${at}.buy`)
+    const buy = listedToken(names, exit.buy, `${at}.buy`).address
     const floor = parseAmount(names, exit.floor, `${at}.floor`, buy)
     if (floor === 0n)
       throw new InputError(
@@ -57,7 +56,7 @@ export function compilePriceSettings(names: Names, input: PriceSafetyInput, wher
         'is zero, which would allow any rate',
         'Give the least you would take.',
       )
-    return { sell: pinnedToken(names, exit.sell, `${at}.sell`), buy, floor }
+    return { sell: listedToken(names, exit.sell, `${at}.sell`).address, buy, floor }
   })
   return {
     toleranceBps,
@@ -65,12 +64,6 @@ export function compilePriceSettings(names: Names, input: PriceSafetyInput, wher
     chainlink: chainlink && compileChainlink(names, chainlink, `${where}.chainlink`),
     exits,
   }
-}
-
-function pinnedToken(names: Names, text: string, where: string): Address {
-  const token = resolveToken(names, text, where)
-  if (names.tokens.has(token)) return token
-  throw new InputError(where, `${quote(text)} is not a token of the policy`, 'Add it under "tokens".')
 }
 
 function compileInsight(
@@ -86,7 +79,7 @@ function compileInsight(
     return { address, from, until, revoked, sample: role === 'sample' }
   })
   const symbols = Object.entries(input.symbols ?? {}).map(
-    ([name, symbol]) => [pinnedToken(names, name, `${where}.symbols`), symbol] as const,
+    ([name, symbol]) => [listedToken(names, name, `${where}.symbols`).address, symbol] as const,
   )
   return {
     origin: parseOrigin(input.url, `${where}.url`),
@@ -119,15 +112,12 @@ function compileChainlink(
   where: string,
 ): ChainlinkSettings {
   const entries = Object.entries(feeds).map(([name, feed]) => {
-    const token = pinnedToken(names, name, `${where}.feeds`)
+    const token = listedToken(names, name, `${where}.feeds`).address
     const address = resolveAddress(names, feed.address, `${where}.feeds.${name}.address`)
     return [token, { address, maxAge: feed.maxAge.seconds }] as const
   })
   return {
     feeds: new Map(entries),
-    sequencer: sequencer && {
-      address: resolveAddress(names, sequencer.address, `${where}.sequencer.address`),
-      gracePeriod: sequencer.gracePeriod?.seconds ?? DEFAULT_GRACE_PERIOD,
-    },
+    sequencer: sequencer && resolveSequencer(names, sequencer, `${where}.sequencer`),
   }
 }

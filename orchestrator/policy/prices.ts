@@ -10,16 +10,14 @@ import {
   type RateOf,
   Refusal,
   resolveAddress,
-  resolveToken,
   type Token,
 } from '../model/index.ts'
 import { FEED_GETTERS, VAULT_GETTERS } from '../protocols/index.ts'
 import { assertSequencerUp, ROUND_BYTES, roundOf } from './evidence/chainlink.ts'
 import { CLOCK_SKEW } from './evidence/rate.ts'
+import { listedToken } from './listed-token.ts'
 import type { PolicyFile } from './schema.ts'
-
-/** A feed of the sequencer's uptime, and the seconds that prices get to catch up after an outage. */
-export type Sequencer = { address: Address; gracePeriod: number }
+import type { Sequencer } from './sequencer.ts'
 
 /** The policy's prices in one state. A price that cannot be relied on has a fault, and a stand-in for a rate. */
 export type Prices = { rateOf: RateOf; faultOf(token: Address): Refusal | undefined }
@@ -39,11 +37,8 @@ export function compilePrice(
   where: string,
 ): Pick<Token, 'price' | 'debtOf'> {
   const { price, debtOf, underlying, standard = 'erc20', decimals = 0 } = input
-  const listed = (text: string, field: string): Address => {
-    const token = resolveToken(names, text, `${where}.${field}`)
-    if (names.tokens.has(token)) return token
-    throw new InputError(`${where}.${field}`, 'is not a token of the policy', 'Add it to "tokens".')
-  }
+  const listed = (text: string, field: string): Address =>
+    listedToken(names, text, `${where}.${field}`).address
   if ((price || debtOf) && (standard !== 'erc20' || decimals > MAX_DECIMALS))
     throw new InputError(
       where,

@@ -9,6 +9,7 @@ import {
   RESERVED_UNITS,
   USE_KINDS,
 } from '../model/index.ts'
+import { sequencerSchema } from './sequencer.ts'
 import { writePolicySchema } from './write-policy-schema.ts'
 
 const RESERVED = ['self', 'any', 'unlimited', ...RESERVED_UNITS]
@@ -169,8 +170,7 @@ export const policySchema = z.strictObject({
   chainId: chainIdField,
   tokens: z.record(label, tokenSchema).optional(),
   addresses: z.record(label, addressField).optional(),
-  sequencer: z
-    .strictObject({ address: nameField, gracePeriod: durationField.optional().describe('1h unless given.') })
+  sequencer: sequencerSchema
     .optional()
     .describe("Chainlink's feed of the sequencer's uptime. On Base, its own unless given."),
   use: z.array(useSchema).max(100).optional().describe('Presets: the rules for a protocol, by name.'),

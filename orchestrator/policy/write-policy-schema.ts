@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { addressField, amountField, chainIdField, durationField, nameField } from '../model/index.ts'
+import { sequencerSchema } from './sequencer.ts'
 
 /** The fewest providers that a receipt may rest on. A policy can only ask for more. */
 export const MIN_PROVIDERS = 3
@@ -41,9 +42,7 @@ const insightSchema = z.strictObject({
 
 const chainlinkSchema = z.strictObject({
   feeds: z.record(nameField, z.strictObject({ address: nameField, maxAge: durationField })),
-  sequencer: z
-    .strictObject({ address: nameField, gracePeriod: durationField.optional().describe('1h unless given.') })
-    .optional(),
+  sequencer: sequencerSchema.optional(),
 })
 
 const priceSafetySchema = z.strictObject({

@@ -1,5 +1,5 @@
 import type { IncomingMessage, ServerResponse } from 'node:http'
-import { stringify } from '../base/index.ts'
+import { readUpTo, stringify } from '../base/index.ts'
 import {
   type Code,
   decodeText,
@@ -52,13 +52,8 @@ export async function readJsonBody(request: IncomingMessage, maxBytes: number): 
     throw new HttpError(413, 'TOO_LARGE', `the body is larger than the limit of ${maxBytes} bytes`)
   }
   if (Number(request.headers['content-length']) > maxBytes) tooLarge()
-  const chunks: Buffer[] = []
-  let length = 0
-  // The socket must outlive the loop, to carry the answer.
-  for await (const chunk of request.iterator({ destroyOnReturn: false })) {
-    length += chunk.length
-    if (length > maxBytes) tooLarge()
-    chunks.push(chunk)
-  }
-  return parseRequestText(decodeText(Buffer.concat(chunks), 'the body'), 'the body')
+  // The socket must outlive the reading, to carry the answer.
+  const { bytes, isCut } = await readUpTo(request.iterator({ destroyOnReturn: false }), maxBytes)
+  if (isCut) tooLarge()
+  return parseRequestText(decodeText(bytes, 'the body'), 'the body')
 }

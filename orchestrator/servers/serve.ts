@@ -64,7 +64,7 @@ function walletRoutes(gate: Gate, { interlockFor, metrics }: Service): Route[] {
     ...openTo(['agent'], rpcRoute(interlockFor), mcpRoute(interlockFor)),
     ...openTo(['approver'], ...approverRoutes(gate)),
     ...openTo(['viewer'], metricsRoute),
-    ...openTo(['viewer', 'approver'], ...consoleRoutes(gate, { takesDecisions: true })),
+    ...openTo(['viewer', 'approver'], ...consoleRoutes(gate)),
   ]
 }
 

@@ -27,8 +27,8 @@ export function readTextFile(path: string, name: string, maxBytes = MAX_FILE_BYT
 }
 
 /** Reads a JSON file that a person wrote. `ifMissing` is the mend for a file that is not there. */
-export function readJsonFile(path: string, name: string, ifMissing: string, maxBytes?: number): unknown {
-  const text = readTextFile(path, name, maxBytes)
+export function readJsonFile(path: string, name: string, ifMissing: string): unknown {
+  const text = readTextFile(path, name)
   if (text === undefined) throw new InputError(name, 'does not exist', ifMissing)
   return parseJsonText(text, name)
 }

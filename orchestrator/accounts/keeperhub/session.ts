@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto'
 import { Client } from '@modelcontextprotocol/sdk/client/index.js'
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js'
 import type { JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js'
+import { readUpTo } from '../../base/index.ts'
 import { InputError } from '../../model/index.ts'
 
 const LOOPBACK = /^(localhost|127(\.\d{1,3}){3}|\[::1\])$/
@@ -112,12 +113,7 @@ export function openSession(
 }
 
 async function readBounded(response: Response): Promise<string> {
-  const chunks: Uint8Array[] = []
-  let size = 0
-  for await (const chunk of response.body ?? []) {
-    size += chunk.length
-    if (size > MAX_REPLY_BYTES) throw new Error(`the reply is longer than ${MAX_REPLY_BYTES} bytes`)
-    chunks.push(chunk)
-  }
-  return Buffer.concat(chunks).toString()
+  const { bytes, isCut } = await readUpTo(response.body, MAX_REPLY_BYTES)
+  if (isCut) throw new Error(`the reply is longer than ${MAX_REPLY_BYTES} bytes`)
+  return bytes.toString()
 }

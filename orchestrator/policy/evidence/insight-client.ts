@@ -1,5 +1,6 @@
 import { type Address, formatUnits, type Hex } from 'viem'
 import { z } from 'zod'
+import { readUpTo } from '../../base/index.ts'
 import { NATIVE, nameOf, Refusal } from '../../model/index.ts'
 import {
   assertAuthentic,
@@ -137,14 +138,9 @@ async function exchange(
 
 /** Gives `undefined` for a body that is too large or is not JSON. */
 async function readJson(response: Response): Promise<unknown> {
-  const chunks: Uint8Array[] = []
-  let size = 0
-  for await (const chunk of response.body ?? []) {
-    size += chunk.length
-    if (size > MAX_BODY_BYTES) return undefined
-    chunks.push(chunk)
-  }
-  return new Response(Buffer.concat(chunks)).json().catch((error) => {
+  const { bytes, isCut } = await readUpTo(response.body, MAX_BODY_BYTES)
+  if (isCut) return undefined
+  return new Response(bytes).json().catch((error) => {
     if (error instanceof SyntaxError) return undefined
     throw error
   })

@@ -16,9 +16,6 @@ function cursorOf({ searchParams }: URL): number {
   throw new InputError('after', 'is not the number of an entry', 'Use -1, or "last" of the page before.')
 }
 
-/** With `takesDecisions`, the approver's routes are served beside the console's. */
-type ConsoleOptions = { takesDecisions?: boolean }
-
 /** A page that has read part of another trail must not add this one's lines or facts to it. */
 async function assertSameTrail(source: ConsoleSource, url: URL): Promise<void> {
   const mark = url.searchParams.get('mark')
@@ -27,10 +24,7 @@ async function assertSameTrail(source: ConsoleSource, url: URL): Promise<void> {
 }
 
 /** The page, which is public and holds no data, and its data behind the token. Both work under a path prefix. */
-export function sourceRoutes(
-  source: ConsoleSource,
-  { takesDecisions = false }: ConsoleOptions = {},
-): Route[] {
+export function sourceRoutes(source: ConsoleSource): Route[] {
   let page: Promise<Page> | undefined
   return [
     {
@@ -53,7 +47,7 @@ export function sourceRoutes(
       async handle(request, response, { url, role }) {
         assertMethod(request, response, 'GET')
         await assertSameTrail(source, url)
-        const mayDecide = takesDecisions && role === 'approver'
+        const mayDecide = role === 'approver'
         if (url.pathname.endsWith('/console/facts')) sendJson(response, 200, await source.facts())
         else if (url.pathname.endsWith('/console/trail'))
           sendJson(response, 200, { ...(await source.page(cursorOf(url))), mayDecide })
@@ -68,8 +62,8 @@ export function sourceRoutes(
  *
  * @example await startHttpServer({ port: 0, token, routes: consoleRoutes(gate) })
  */
-export function consoleRoutes(gate: Gate, options?: ConsoleOptions): Route[] {
-  return sourceRoutes(gateSource(gate), options)
+export function consoleRoutes(gate: Gate): Route[] {
+  return sourceRoutes(gateSource(gate))
 }
 
 /** The address that opens a console with its token. Browsers send no fragment, and the page drops it at once. */

@@ -2,7 +2,7 @@ import { lookup } from 'node:dns/promises'
 import { once } from 'node:events'
 import { request as httpRequest, type IncomingMessage } from 'node:http'
 import { request as httpsRequest } from 'node:https'
-import { within } from '../../base/index.ts'
+import { readUpTo, within } from '../../base/index.ts'
 import { messageOf, Refusal } from '../../model/index.ts'
 import { assertNoNode, assertReachable, hostOf } from './addresses.ts'
 
@@ -66,19 +66,13 @@ async function exchange(request: Request, { hosts, nodes, signal }: Bounds): Pro
   // Once the answer has begun, a failure shows in reading it.
   sent.on('error', () => {})
   const [response] = (await once(sent.end(payload), 'response')) as [IncomingMessage]
-  const chunks: Buffer[] = []
-  let length = 0
-  for await (const chunk of response) {
-    chunks.push(chunk)
-    length += chunk.length
-    if (length > MAX_BODY_BYTES) break
-  }
+  const { bytes: body, isCut } = await readUpTo(response, MAX_BODY_BYTES)
   return {
     status: response.statusCode ?? 0,
     headers: new Headers(
       Object.entries(response.headers).map(([name, value]): [string, string] => [name, String(value)]),
     ),
-    body: Buffer.concat(chunks).subarray(0, MAX_BODY_BYTES),
-    isCut: length > MAX_BODY_BYTES,
+    body,
+    isCut,
   }
 }
