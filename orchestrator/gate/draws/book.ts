@@ -41,17 +41,20 @@ export async function bookDraws(gate: Gate, sighted: Booking, { isHurried = fals
   const look = isAtStake ? await findStandingLook(gate, looks, head) : newest
   if (look !== newest) differences = await read(look)
 
-  const unsure = differences.filter(
-    (one) =>
-      needsEvents(one) ||
-      (look.drawn[one.token] && look !== newest) ||
-      (booking.balances.has(one.token) && one.shortfall === undefined),
-  )
+  const unsure = differences
+    .filter(({ token }) => token !== NATIVE)
+    .filter(
+      (one) =>
+        needsEvents(one) ||
+        (look.drawn[one.token] && look !== newest) ||
+        (booking.balances.has(one.token) && one.shortfall === undefined),
+    )
   const events = await readEvents(gate, booking, look, booking.allowsOutsideActs ? [] : unsure)
   const save = (): Promise<void> =>
     gate.ledger.write((tx) => bookSighting(tx, booking, { look, newest }, events))
   if (isHurried && !isAtStake && unsure.length === 0 && differences.every(isAsExpected))
-    setImmediate(() => save().catch(ignoreRefusal))
+    // A timer fires after the requests of this turn of the event loop have left, the broadcast among them.
+    setTimeout(() => save().catch(ignoreRefusal))
   else await save()
 }
 
@@ -66,7 +69,7 @@ async function readEvents(
   look: Look,
   unsure: readonly Difference[],
 ): Promise<DrawEvents> {
-  const tokens = unsure.flatMap(({ token }) => (token !== NATIVE && names.tokens.get(token)) || [])
+  const tokens = unsure.flatMap(({ token }) => names.tokens.get(token) ?? [])
   const span = { fromBlock: look.block + 1n, toBlock: head.number }
   const found = tokens.length > 0 ? await readOwnerEvents(gate, tokens, span) : undefined
   const logs = found?.length ? await gate.ledger.read((db) => outsideEvents(db, found, look.block)) : []

@@ -1,6 +1,7 @@
 import { type Decision, Refusal } from '../../model/index.ts'
 import type { Ledger } from '../ledger.ts'
 import { type ActionRow, findAction, saveAction } from '../rows/actions.ts'
+import { awaitsHandOver } from './renewal.ts'
 import { phaseOf } from './state.ts'
 
 // With no key, an identical action is a retry until the first one's caller has been told how it ended.
@@ -40,8 +41,8 @@ export function markTold(ledger: Ledger, decision: Decision): Promise<void> {
   if (status === 'signed' && retryable) return Promise.resolve()
   const isTurnedDown = approval && (status === 'blocked' || (status === 'failed' && code === 'NOT_SENT'))
   return amend(ledger, id, (action) => {
-    // With no key, only this lets the next try find an unclaimed signature and take its place.
-    if (status === 'failed' && retryable && action.detail.isUnclaimed)
+    // A try that failed before its signature was handed over stays unanswered, so that the next try finds it with no key.
+    if (status === 'failed' && retryable && awaitsHandOver(action))
       return action.idempotencyKey === undefined && { answered: false }
     if (!endedAs(action, decision)) return false
     return isTurnedDown

@@ -37,7 +37,7 @@ const detailRecord = z.object({
   held: holdRecord.optional(),
   /** It is a purchase or an approved payment, and nobody has been given its signature. */
   isUnclaimed: z.boolean().optional(),
-  /** The hold of a payment that was signed on its approval, for as long as it is unclaimed. */
+  /** The hold of a payment that was signed on its approval, until its signature is handed over. */
   signedHold: holdRecord.optional(),
 })
 
