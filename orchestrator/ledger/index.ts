@@ -66,7 +66,6 @@ export {
 export { recordEvent, recordPolicy } from './events.ts'
 export { exportTrail } from './export.ts'
 export { type FreezeCause, freezeStore } from './freeze.ts'
-export { type Holder, holderRecord, isAlive, withHolder } from './holder.ts'
 export {
   type Accepted,
   markMoved,
@@ -78,6 +77,7 @@ export {
   wasMoved,
   wasRestored,
 } from './identity.ts'
+export { isAlive, type Lease, leaseRecord, withLease } from './lease.ts'
 export { createLedger, type Database, type Db, type Ledger, type Tx } from './ledger.ts'
 export { openFile, openServer } from './open.ts'
 export { grantsInMotion, knownGrants, type Moment, type Resumption, readOutstanding } from './outstanding.ts'

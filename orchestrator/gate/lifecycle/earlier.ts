@@ -16,7 +16,7 @@ export async function findEarlier(
   const { idempotencyKey, agent } = request
   if (idempotencyKey === undefined) {
     const unanswered = intentHash ? await unansweredActions(db, request.hash, intentHash, agent) : []
-    return unanswered.find(({ holder }) => !(holder?.isCaller && isAlive(holder)))?.id
+    return unanswered.find(({ lease }) => !(lease?.isCaller && isAlive(lease)))?.id
   }
   const earlier = await findActionByKey(db, idempotencyKey)
   if (!earlier || earlier.requestHash === request.hash || earlier.decision.intentHash === intentHash)

@@ -1,5 +1,5 @@
 import type { Hex } from 'viem'
-import { markLeft, releaseLease, type Sent, type Step, StoreFailure, withHolder } from '../../ledger/index.ts'
+import { markLeft, releaseLease, type Sent, type Step, StoreFailure, withLease } from '../../ledger/index.ts'
 import { type Decision, type Refusal, toRefusal, withVerdict } from '../../model/index.ts'
 import type { Clearance } from '../check/index.ts'
 import type { Gate } from '../wallet/index.ts'
@@ -17,8 +17,8 @@ export type Caller = { signal?: AbortSignal; onSigned?(): void }
 export function execute(clearance: Clearance, { signal, onSigned }: Caller = {}): Promise<Decision | Repeat> {
   const { gate, id, run, request } = clearance
   const patience = callersPatience(gate, signal)
-  return withHolder(gate.settings.waitMs + LEASE_GRACE_MS, !request.approved, async (holder) => {
-    const steps = await reserve(clearance, holder)
+  return withLease(gate.settings.waitMs + LEASE_GRACE_MS, !request.approved, async (lease) => {
+    const steps = await reserve(clearance, lease)
     if ('repeats' in steps) return steps
     const first = steps[0] as Step
     // The retry of a caller who left may come while this call still waits for the node.
@@ -39,7 +39,7 @@ export function execute(clearance: Clearance, { signal, onSigned }: Caller = {})
       const isCallerHere = !signal?.aborted && !request.approved
       const told = request.isToldLater ? 'later' : 'now'
       return await gate.ledger.write((tx) =>
-        releaseLease(tx, id, holder, waiting, isCallerHere ? told : undefined),
+        releaseLease(tx, id, lease, waiting, isCallerHere ? told : undefined),
       )
     } catch (error) {
       return lostTrackOf(run.decision, signed, toRefusal(error).message)

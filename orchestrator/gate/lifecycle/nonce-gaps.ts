@@ -5,7 +5,7 @@ import {
   recordGaps,
   reserveGap,
   unusedNonces,
-  withHolder,
+  withLease,
 } from '../../ledger/index.ts'
 import { callsIntent, type Decision, type Plan } from '../../model/index.ts'
 import { createRun, newDecisionId } from '../check/index.ts'
@@ -55,8 +55,8 @@ async function fill(gate: Gate, standing: Standing, nonce: number): Promise<void
   const [id, { hash: intentHash }] = [newDecisionId(), callsIntent(chainId, from, [call])]
   const summary = `fill nonce ${nonce}, which a reorg left unused`
   const decision: Decision = { ...createRun(id).decision, status: 'unknown', intentHash, summary }
-  await withHolder(SIGNING_MS, false, async (holder) => {
-    const step = await gate.ledger.write((tx) => reserveGap(tx, decision, nonce, plan, holder))
+  await withLease(SIGNING_MS, false, async (lease) => {
+    const step = await gate.ledger.write((tx) => reserveGap(tx, decision, nonce, plan, lease))
     const cancels = {
       code: 'CANCELLED',
       reason: `an empty transaction took nonce ${nonce}, so that later ones can land`,

@@ -12,7 +12,7 @@ import {
   takeLease,
   unreadableActions,
   type Waiting,
-  withHolder,
+  withLease,
 } from '../../ledger/index.ts'
 import { type Decision, ignoreRefusal } from '../../model/index.ts'
 import { type Gate, perGate } from '../wallet/index.ts'
@@ -72,7 +72,7 @@ async function recoverAll(gate: Gate, reorgs: Reorgs): Promise<void> {
     await reopenReorged(gate).catch(ignoreRefusal)
   // The freeze stage names a gap for as long as this fails.
   if (reorgs === 'now') await closeGaps(gate).catch(ignoreRefusal)
-  const waiting = (await gate.ledger.read(openActions)).filter(({ holder }) => !isAlive(holder))
+  const waiting = (await gate.ledger.read(openActions)).filter(({ lease }) => !isAlive(lease))
   async function work(): Promise<void> {
     for (let next = waiting.shift(); next && !signal.aborted; next = waiting.shift())
       await recoverOne(gate, next.id, signal).catch(ignoreRefusal)
@@ -84,10 +84,10 @@ async function recoverOne(gate: Gate, id: string, signal: AbortSignal): Promise<
   const { ledger } = gate
   const run = (): Promise<Waiting> => runAction(gate, id, { deadline: Date.now() + RECOVERY_MS, signal })
   try {
-    await withHolder(RECOVERY_MS + LEASE_GRACE_MS, false, async (holder) => {
-      if (!(await ledger.write((tx) => takeLease(tx, id, holder)))) return
+    await withLease(RECOVERY_MS + LEASE_GRACE_MS, false, async (lease) => {
+      if (!(await ledger.write((tx) => takeLease(tx, id, lease)))) return
       const waiting = await run()
-      await ledger.write((tx) => releaseLease(tx, id, holder, waiting))
+      await ledger.write((tx) => releaseLease(tx, id, lease, waiting))
     })
   } catch (error) {
     ignoreRefusal(error)
@@ -119,15 +119,15 @@ export function callersPatience(gate: Gate, signal: AbortSignal | undefined): Pa
 export function follow(gate: Gate, id: string, signal: AbortSignal | undefined): Promise<Decision> {
   const { ledger } = gate
   const patience = callersPatience(gate, signal)
-  return withHolder(gate.settings.waitMs + LEASE_GRACE_MS, false, async (holder) => {
+  return withLease(gate.settings.waitMs + LEASE_GRACE_MS, false, async (lease) => {
     await reopenReorged(gate).catch(ignoreRefusal)
     for (; ; await sleep(25)) {
       const action = await ledger.read((db) => readAction(db, id))
       if (phaseOf(action) !== 'running') return action.decision
-      const isOurs = !isAlive(action.holder) && (await ledger.write((tx) => takeLease(tx, id, holder)))
+      const isOurs = !isAlive(action.lease) && (await ledger.write((tx) => takeLease(tx, id, lease)))
       if (!isOurs && !isOver(patience)) continue
       const waiting = isOurs ? await runAction(gate, id, patience) : {}
-      return ledger.write((tx) => releaseLease(tx, id, holder, waiting))
+      return ledger.write((tx) => releaseLease(tx, id, lease, waiting))
     }
   })
 }

@@ -1,6 +1,6 @@
 import {
   type Authorization,
-  type Holder,
+  type Lease,
   type Origin,
   phaseOf,
   readAction,
@@ -55,11 +55,11 @@ export function authorizationOf(clearance: Clearance): Authorization {
 }
 
 /** Judges a cleared action again under the lock and reserves it, unless a twin got there first. */
-export function reserve(clearance: Clearance, holder: Holder): Promise<Step[] | Repeat> {
+export function reserve(clearance: Clearance, lease: Lease): Promise<Step[] | Repeat> {
   return clearance.gate.ledger.write(async (tx) => {
     const twin = await findTwin(tx, clearance)
     if (twin) return twin
     await checkAgain(tx, clearance)
-    return reserveAction(tx, originOf(clearance), clearance.run.decision, authorizationOf(clearance), holder)
+    return reserveAction(tx, originOf(clearance), clearance.run.decision, authorizationOf(clearance), lease)
   })
 }

@@ -48,8 +48,8 @@ export async function unwindAll(gate: Gate): Promise<Decision[]> {
   const unwound: Decision[] = []
   const partial = await gate.ledger.read(openPartialActions)
   const unreadable = partial.length > 0 ? await gate.ledger.read(findUnreadable) : []
-  for (const { id, holder } of partial) {
-    if (isAlive(holder) || unreadable.includes(id)) continue
+  for (const { id, lease } of partial) {
+    if (isAlive(lease) || unreadable.includes(id)) continue
     const action = await gate.ledger.read((db) => readAction(db, id))
     if (phaseOf(action) !== 'unwinding') continue
     // One refusal says that the freeze is in the way. More would only fill the trail.

@@ -12,7 +12,7 @@ import {
   type WriteReview,
   withVerdict,
 } from '../../model/index.ts'
-import type { Holder } from '../holder.ts'
+import type { Lease } from '../lease.ts'
 import type { Tx } from '../ledger.ts'
 import type { Resumption } from '../outstanding.ts'
 import { roomForRequest } from '../room.ts'
@@ -39,7 +39,7 @@ export type Authorization = {
 
 /** The row of an action that nobody has worked on or heard of. */
 export function newRow(origin: Origin, decision: Decision): ActionRow {
-  return { ...origin, decision, holder: undefined, open: false, answered: false, createdAt: Date.now() }
+  return { ...origin, decision, lease: undefined, open: false, answered: false, createdAt: Date.now() }
 }
 
 /** Reserves a new or an approved action's steps, and leases the action to whoever will sign them. */
@@ -48,7 +48,7 @@ export async function reserveAction(
   origin: Origin,
   cleared: Decision,
   authorization: Authorization,
-  holder: Holder,
+  lease: Lease,
 ): Promise<Step[]> {
   const steps = await authorize(tx, cleared, authorization)
   const decision: Decision = {
@@ -58,7 +58,7 @@ export async function reserveAction(
   }
   // An approved action keeps its approvals, in case it stops before anything is signed.
   const action = (await findAction(tx, decision.id)) ?? newRow(origin, decision)
-  await saveAction(tx, { ...action, decision, holder, open: true, answered: false })
+  await saveAction(tx, { ...action, decision, lease, open: true, answered: false })
   return steps
 }
 

@@ -63,7 +63,7 @@ export function markLeft(ledger: Ledger, id: string): Promise<void> {
   return amend(
     ledger,
     id,
-    ({ holder }) => holder?.isCaller === true && { holder: { ...holder, isCaller: false } },
+    ({ lease }) => lease?.isCaller === true && { lease: { ...lease, isCaller: false } },
   )
 }
 

@@ -1,7 +1,7 @@
 import type { Hex } from 'viem'
 import { stringify } from '../../base/index.ts'
 import type { Decision } from '../../model/index.ts'
-import { type Holder, isAlive } from '../holder.ts'
+import { isAlive, type Lease } from '../lease.ts'
 import type { Db, Tx } from '../ledger.ts'
 import { readAction, saveAction } from '../rows/actions.ts'
 import { attemptsOf } from '../rows/attempts.ts'
@@ -16,10 +16,10 @@ import { phaseOf } from './state.ts'
 export type Waiting = { hash?: Hex; reason?: string; frozen?: boolean }
 
 /** Takes an action's lease, unless someone alive holds it. */
-export async function takeLease(tx: Tx, id: string, holder: Holder): Promise<boolean> {
+export async function takeLease(tx: Tx, id: string, lease: Lease): Promise<boolean> {
   const action = await readAction(tx, id)
-  if (!action.open || isAlive(action.holder)) return false
-  await saveAction(tx, { ...action, holder })
+  if (!action.open || isAlive(action.lease)) return false
+  await saveAction(tx, { ...action, lease })
   return true
 }
 
@@ -27,7 +27,7 @@ export async function takeLease(tx: Tx, id: string, holder: Holder): Promise<boo
 export async function releaseLease(
   tx: Tx,
   id: string,
-  holder: Holder,
+  lease: Lease,
   waiting: Waiting,
   told?: 'now' | 'later',
 ): Promise<Decision> {
@@ -37,12 +37,12 @@ export async function releaseLease(
   const gist = ({ code, transactions }: Decision): string => stringify([code, transactions])
   if (gist(decision) !== gist(action.decision)) await append(tx, 'decision', decision)
   // A caller that has yet to be told still waits, so an identical action is another one. A crash ends the lease.
-  const isKept = action.holder?.token !== holder.token || (told === 'later' && !isRunning)
+  const isKept = action.lease?.token !== lease.token || (told === 'later' && !isRunning)
   await saveAction(tx, {
     ...action,
     decision,
     answered: action.answered || (told === 'now' && !isRunning),
-    holder: isKept ? action.holder : undefined,
+    lease: isKept ? action.lease : undefined,
   })
   return decision
 }

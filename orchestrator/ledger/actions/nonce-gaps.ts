@@ -1,6 +1,6 @@
 import type { Snapshot } from '../../chain/index.ts'
 import type { Decision, Plan } from '../../model/index.ts'
-import type { Holder } from '../holder.ts'
+import type { Lease } from '../lease.ts'
 import type { Db, Tx } from '../ledger.ts'
 import { saveAction } from '../rows/actions.ts'
 import { nonceUses, type Step, saveStep } from '../rows/steps.ts'
@@ -35,14 +35,14 @@ export async function reserveGap(
   decision: Decision,
   nonce: number,
   plan: Plan,
-  holder: Holder,
+  lease: Lease,
 ): Promise<Step | undefined> {
   if ((await nonceUses(tx, nonce, nonce)).length > 0) return undefined
   const { id, intentHash } = decision
   const step: Step = { actionId: id, position: 0, state: 'reserved', open: true, charged: false, nonce, plan }
   const origin = { idempotencyKey: undefined, requestHash: intentHash, detail: { builtIn: true } }
   await saveStep(tx, step)
-  await saveAction(tx, { ...newRow(origin, decision), holder, open: true, answered: true })
+  await saveAction(tx, { ...newRow(origin, decision), lease, open: true, answered: true })
   await append(tx, 'authorization', { id, intentHash, steps: [{ position: 0, ...plan }] })
   return step
 }

@@ -3,7 +3,7 @@ import type { Hex } from 'viem'
 import { z } from 'zod'
 import { storedBigint, stringify, wireAddress, wireWord } from '../../base/index.ts'
 import { boundRecord, type Decision, decisionSchema, intentRecord } from '../../model/index.ts'
-import { type Holder, holderRecord } from '../holder.ts'
+import { type Lease, leaseRecord } from '../lease.ts'
 import type { Db, Tx } from '../ledger.ts'
 import { prepared } from '../sql/prepared.ts'
 import type { Tables } from '../sql/tables.ts'
@@ -52,7 +52,7 @@ export type ActionRow = {
   requestHash: string
   detail: ActionDetail
   /** Whoever is working on it. */
-  holder: Holder | undefined
+  lease: Lease | undefined
   /** Some of its work is still to do. */
   open: boolean
   /** Its caller has been told how it ended. */
@@ -66,7 +66,7 @@ function fromRow(row: Selectable<Tables['actions']>): ActionRow {
     idempotencyKey: row.idempotency_key ?? undefined,
     requestHash: row.request_hash,
     detail: detailRecord.parse(JSON.parse(row.detail ?? '{}')),
-    holder: row.holder === null ? undefined : holderRecord.parse(JSON.parse(row.holder)),
+    lease: row.holder === null ? undefined : leaseRecord.parse(JSON.parse(row.holder)),
     open: row.open === 1,
     answered: row.answered === 1,
     createdAt: row.created_at,
@@ -113,7 +113,7 @@ export async function findActionByKey(db: Db, key: string): Promise<ActionRow | 
 }
 
 /** An action's id, and who is working on it. */
-export type ActionRef = { id: string; holder: Holder | undefined }
+export type ActionRef = { id: string; lease: Lease | undefined }
 
 const selectRefs = ({ sql, scope }: Db) =>
   sql.selectFrom('actions').select(['id', 'holder']).where('scope', '=', scope).orderBy('created_at')
@@ -135,7 +135,7 @@ const askerRecord = decisionSchema.pick({ agent: true })
 function toRef({ id, holder }: { id: string; holder: string | null }): ActionRef {
   return {
     id,
-    holder: holder === null ? undefined : ifReadable(() => holderRecord.parse(JSON.parse(holder))),
+    lease: holder === null ? undefined : ifReadable(() => leaseRecord.parse(JSON.parse(holder))),
   }
 }
 
@@ -201,7 +201,7 @@ export async function saveAction(tx: Tx, action: ActionRow): Promise<void> {
     status: decision.status,
     decision: stringify(decision),
     detail: stringify(action.detail),
-    holder: action.holder ? stringify(action.holder) : null,
+    holder: action.lease ? stringify(action.lease) : null,
     open: Number(action.open),
     answered: Number(action.answered),
     created_at: action.createdAt,

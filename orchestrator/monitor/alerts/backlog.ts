@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import type { Entry } from '../../audit/index.ts'
 import type { Gate } from '../../gate/index.ts'
-import { type Db, defineNote, holderRecord, type Note, trailHead, trailPage } from '../../ledger/index.ts'
+import { type Db, defineNote, leaseRecord, type Note, trailHead, trailPage } from '../../ledger/index.ts'
 import { CHAT_INTEREST } from './chat.ts'
 import { DESTINATIONS, type DestinationName, type Interest } from './destination.ts'
 import { WEBHOOK_INTEREST } from './webhook.ts'
@@ -21,7 +21,7 @@ export type Quiet = z.output<typeof quietSchema>
 
 const deliverySchema = z.object({
   /** Who has a request on its way. */
-  holder: holderRecord.optional(),
+  holder: leaseRecord.optional(),
   quiet: quietSchema.optional(),
   failure: z.object({ problem: z.string(), since: z.string(), at: z.number(), tries: z.int() }).optional(),
 })

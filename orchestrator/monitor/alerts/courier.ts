@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import type { Entry } from '../../audit/index.ts'
 import { unlessAborted } from '../../base/index.ts'
 import type { Gate } from '../../gate/index.ts'
-import { type Holder, isAlive, type Tx, withHolder } from '../../ledger/index.ts'
+import { isAlive, type Lease, type Tx, withLease } from '../../ledger/index.ts'
 import { recordEvents } from '../watch/events.ts'
 import { cursorOf, deliveryOf, type Quiet, readCursor, readWanted } from './backlog.ts'
 import { readConsoleUrl } from './console-url.ts'
@@ -38,13 +38,13 @@ async function takeTurn(
   tx: Tx,
   name: DestinationName,
   { seq }: Entry,
-  holder: Holder,
+  lease: Lease,
 ): Promise<'mine' | 'theirs' | { waitMs: number }> {
   const delivery = (await deliveryOf(name).read(tx)) ?? {}
   if (isAlive(delivery.holder) || (await readCursor(tx, name)) >= seq) return 'theirs'
   const waitMs = leftOf(delivery.quiet)
   if (waitMs > 0) return { waitMs }
-  await deliveryOf(name).save(tx, { ...delivery, holder })
+  await deliveryOf(name).save(tx, { ...delivery, holder: lease })
   return 'mine'
 }
 
@@ -81,8 +81,8 @@ async function carry(
   const { name } = destination
   const { signal } = options
   while (!signal?.aborted) {
-    const turn = await withHolder(LEASE_MS, false, async (holder) => {
-      const whose = await ledger.write((tx) => takeTurn(tx, name, entry, holder))
+    const turn = await withLease(LEASE_MS, false, async (lease) => {
+      const whose = await ledger.write((tx) => takeTurn(tx, name, entry, lease))
       if (whose !== 'mine') return whose
       const outcome = await destination.send(gate, entry, options.consoleUrl ?? (await readConsoleUrl(gate)))
       await ledger.write((tx) => settle(tx, name, entry, outcome))

@@ -1,6 +1,6 @@
 import { repeatEvery } from '../../base/index.ts'
 import { catchUp, type Gate } from '../../gate/index.ts'
-import { withHolder } from '../../ledger/index.ts'
+import { withLease } from '../../ledger/index.ts'
 import type { ReconcileOptions } from '../reconcile/session.ts'
 import { POLL_SECONDS } from './cadence.ts'
 import { createDuties, newTick, type Tick } from './duties.ts'
@@ -68,12 +68,12 @@ export function createWatcher(gate: Gate, options: WatcherOptions = {}): Watcher
   return {
     tick: tickOnce,
     run: (signal) =>
-      withHolder(LEASE_MS, false, async (holder) => {
+      withLease(LEASE_MS, false, async (lease) => {
         duties.bearWithNode()
         let leads = false
         const contend = async (): Promise<void> => {
           const led = leads
-          leads = (await perform(newTick(), 'hold the lead', () => takeLead(gate.ledger, holder))) ?? false
+          leads = (await perform(newTick(), 'hold the lead', () => takeLead(gate.ledger, lease))) ?? false
           if (leads && !led)
             options.onEvent?.({ event: 'leading', level: 'info', message: 'this watcher leads' })
         }
@@ -93,7 +93,7 @@ export function createWatcher(gate: Gate, options: WatcherOptions = {}): Watcher
           repeatEvery(pollSeconds, signal, async () => leads && tend()),
         ])
         await rounds.settled()
-        await perform(newTick(), 'give up the lead', () => leaveLead(gate.ledger, holder))
+        await perform(newTick(), 'give up the lead', () => leaveLead(gate.ledger, lease))
       }),
   }
 }

@@ -4,7 +4,7 @@ import { hostname } from 'node:os'
 import { z } from 'zod'
 
 /** A lease on a piece of work, which ends with its process or its time. */
-export const holderRecord = z.object({
+export const leaseRecord = z.object({
   host: z.string(),
   pid: z.int(),
   token: z.string(),
@@ -14,8 +14,8 @@ export const holderRecord = z.object({
   isCaller: z.boolean(),
 })
 
-/** A lease on a piece of work. */
-export type Holder = z.output<typeof holderRecord>
+/** The right to work on something, and who has it. */
+export type Lease = z.output<typeof leaseRecord>
 
 // Containers can share a host name and still number their processes apart.
 const HOST = process.platform === 'linux' ? `${hostname()} ${readlinkSync('/proc/self/ns/pid')}` : hostname()
@@ -24,27 +24,27 @@ const LONGEST_LEASE_MS = 3_600_000
 const held = new Set<string>()
 
 /** Runs `work` with a lease that lasts until it ends, or for `ms` at most. */
-export async function withHolder<T>(
+export async function withLease<T>(
   ms: number,
   isCaller: boolean,
-  work: (holder: Holder) => Promise<T>,
+  work: (lease: Lease) => Promise<T>,
 ): Promise<T> {
-  const holder = { host: HOST, pid: process.pid, token: randomUUID(), until: Date.now() + ms, isCaller }
-  held.add(holder.token)
+  const lease = { host: HOST, pid: process.pid, token: randomUUID(), until: Date.now() + ms, isCaller }
+  held.add(lease.token)
   try {
-    return await work(holder)
+    return await work(lease)
   } finally {
-    held.delete(holder.token)
+    held.delete(lease.token)
   }
 }
 
 /** Whether a lease's holder may still be at work. On this machine, a crash shows at once. */
-export function isAlive(holder: Holder | undefined): boolean {
-  if (!holder || holder.until < Date.now()) return false
-  if (holder.host !== HOST) return holder.until < Date.now() + LONGEST_LEASE_MS
-  if (holder.pid === process.pid) return held.has(holder.token)
+export function isAlive(lease: Lease | undefined): boolean {
+  if (!lease || lease.until < Date.now()) return false
+  if (lease.host !== HOST) return lease.until < Date.now() + LONGEST_LEASE_MS
+  if (lease.pid === process.pid) return held.has(lease.token)
   try {
-    return process.kill(holder.pid, 0)
+    return process.kill(lease.pid, 0)
   } catch (error) {
     return (error as NodeJS.ErrnoException).code === 'EPERM'
   }
