@@ -3,7 +3,7 @@ import { type CompiledQuery, type KyselyPlugin, SqliteQueryCompiler } from 'kyse
 import Libsql from 'libsql'
 import { afterAll, beforeAll, describe, expect, it } from 'vitest'
 import type { Gate } from '../../../orchestrator/gate/index.ts'
-import type { Db } from '../../../orchestrator/ledger/index.ts'
+import { type Db, readLooks } from '../../../orchestrator/ledger/index.ts'
 import { STORE_FILE } from '../../../orchestrator/workspace/index.ts'
 import { type RpcProxy, startProxy } from '../../../sandbox/provider/proxy.ts'
 import { longIf } from '../../support/long.ts'
@@ -71,6 +71,27 @@ describe('what a decision costs', () => {
         swap: 4,
       })
     })
+
+  it('two synced writes before the broadcast, and the look that found nothing is saved too', async () => {
+    const w = await setUpWorkspace(chain, {
+      ...everydayRules(protocols.usdc, chain.newAddress()),
+      env: ON_SQLITE,
+    })
+    await chain.write(protocols.usdc, 'mint(address,uint256)', [w.wallet.address, 10_000_000n])
+    await w.lands(transfer('USDC', 'treasury', '1 USDC'))
+    const { ledger, account } = w.gate
+    const events: string[] = []
+    w.gate.ledger = { ...ledger, write: (work) => ledger.write(work).finally(() => events.push('write')) }
+    const { send } = account.executor
+    account.executor.send = (...args) => {
+      events.push('send')
+      return send(...args)
+    }
+
+    const { block } = await w.lands(transfer('USDC', 'treasury', '2 USDC'))
+    expect(events.slice(0, 3)).toEqual(['write', 'write', 'send'])
+    expect(String((await ledger.read(readLooks))?.looks[0]?.block)).toBe(block)
+  })
 
   it('index look-ups alone: no query scans or sorts the past', async () => {
     const w = await setUpWorkspace(chain, {
