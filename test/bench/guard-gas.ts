@@ -1,7 +1,5 @@
 import type { Address } from 'viem'
-import { clear } from '../../orchestrator/gate/check/clear.ts'
-import { createRun } from '../../orchestrator/gate/check/run.ts'
-import { actionRequest } from '../../orchestrator/gate/index.ts'
+import { actionRequest, clear, createRun } from '../../orchestrator/gate/index.ts'
 import type { Call, Plan } from '../../orchestrator/model/index.ts'
 import { installGuard } from '../../orchestrator/owner/index.ts'
 import { calldata, startChain, type TestChain } from '../support/chain.ts'

@@ -1,6 +1,6 @@
 // A token transfer from a Safe through the module and through Zodiac Roles, by receipts. Exits 1 unless the module costs less.
 import type { Address } from 'viem'
-import { carry, wrapForModule } from '../../orchestrator/accounts/safe/envelope.ts'
+import { carry, wrapForModule } from '../../orchestrator/accounts/index.ts'
 import type { Call } from '../../orchestrator/model/index.ts'
 import { matchCall } from '../../orchestrator/policy/index.ts'
 import { calldata, startChain, type TestChain } from '../support/chain.ts'

@@ -1,7 +1,7 @@
 import { type Address, parseEther } from 'viem'
 import { afterAll, expect, onTestFinished, test } from 'vitest'
 import { lowerAddress } from '../../orchestrator/base/index.ts'
-import { KNOWN_TOKENS } from '../../orchestrator/workspace/starter.ts'
+import { KNOWN_TOKENS } from '../../orchestrator/workspace/index.ts'
 import { startChain } from '../support/chain.ts'
 import { approve, closeWorkspaces, openRule, setUpWorkspace, transfer } from '../support/workspace.ts'
 

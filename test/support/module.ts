@@ -7,7 +7,7 @@ import {
   safeModuleAbi,
   safeModuleBytecode,
 } from '../../generated/contracts.ts'
-import { compileForModule } from '../../orchestrator/accounts/safe/compile.ts'
+import { compileForModule } from '../../orchestrator/accounts/index.ts'
 import { compilePolicy, type Policy } from '../../orchestrator/policy/index.ts'
 import { calldata, STRANGER, type TestAccount, type TestChain } from './chain.ts'
 import type { TestSafe } from './safe.ts'

@@ -5,7 +5,6 @@ import { privateKeyToAccount } from 'viem/accounts'
 import { afterAll, beforeAll, describe, expect, it } from 'vitest'
 import { z } from 'zod'
 import { lowerAddress, wireQuantity } from '../../../orchestrator/base/index.ts'
-import { secondsPerBlock } from '../../../orchestrator/chain/block-time.ts'
 import {
   createRpc,
   type LogFilter,
@@ -16,6 +15,7 @@ import {
   readTransaction,
   receiptSchema,
   scanLogs,
+  secondsPerBlock,
 } from '../../../orchestrator/chain/index.ts'
 import { authorityOf } from '../../../orchestrator/chain/transactions.ts'
 import { ANVIL_KEYS, type Anvil, startAnvil } from '../../../sandbox/anvil.ts'

@@ -2,7 +2,7 @@
 
 import { type Address, type Hex, parseGwei } from 'viem'
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it, vi } from 'vitest'
-import { createRun } from '../../../orchestrator/gate/check/run.ts'
+import { createRun } from '../../../orchestrator/gate/index.ts'
 import { clearAgain } from '../../../orchestrator/gate/lifecycle/resume.ts'
 import type { Decision } from '../../../orchestrator/index.ts'
 import { attemptsOf, openSteps, stepsOf } from '../../../orchestrator/ledger/index.ts'

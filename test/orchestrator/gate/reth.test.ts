@@ -1,6 +1,6 @@
 import { parseEther, toHex } from 'viem'
 import { expect, it, onTestFinished } from 'vitest'
-import { traceTransaction } from '../../../orchestrator/accounts/acts.ts'
+import { traceTransaction } from '../../../orchestrator/accounts/index.ts'
 import type { Faults } from '../../../sandbox/provider/faults.ts'
 import { startProxy } from '../../../sandbox/provider/proxy.ts'
 import { everydayRules, setUpWorkspace, useChain } from '../../support/workspace.ts'
