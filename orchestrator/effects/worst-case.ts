@@ -1,6 +1,14 @@
 import type { Address } from 'viem'
 import { min, sum } from '../base/index.ts'
-import { type Bound, type Call, decodeCanonical, NATIVE, type Names, type SendBound } from '../model/index.ts'
+import {
+  type Bound,
+  type Call,
+  decodeCanonical,
+  isPlainTransfer,
+  NATIVE,
+  type Names,
+  type SendBound,
+} from '../model/index.ts'
 import type { Match } from '../policy/index.ts'
 import { decodeDeclaration, TRANSFER } from '../protocols/index.ts'
 import { declarationsFor } from './declarations.ts'
@@ -17,7 +25,7 @@ function soleRecipient(sends: readonly { to?: Address }[]): Address | undefined 
 /** What a call pays, if it is a transfer of ether or of a token and no more. */
 function plainPayment(names: Names, call: Call): Bound[] | undefined {
   const { to, value, data } = call
-  if (data === '0x') return [{ kind: 'send', token: NATIVE, to, least: value, most: value }]
+  if (isPlainTransfer(call)) return [{ kind: 'send', token: NATIVE, to, least: value, most: value }]
   return value === 0n && decodeCanonical(TRANSFER, data) ? decodeDeclaration(names, call) : undefined
 }
 
@@ -45,11 +53,13 @@ export function withPayees(
 
 /** What the effect stage holds a call to, the caller's `expect` apart. Any one closed declaration bounds all of it. */
 function ownBounds(names: Names, match: Match, isDeclared: boolean): readonly Bound[] | undefined {
-  const { to, data } = match.call
+  const { call } = match
   return declarationsFor(names, match, isDeclared)
     .findLast(({ closed }) => closed)
     ?.bounds.map((bound) =>
-      data === '0x' && bound.kind === 'send' && bound.token === NATIVE ? { ...bound, to } : bound,
+      isPlainTransfer(call) && bound.kind === 'send' && bound.token === NATIVE
+        ? { ...bound, to: call.to }
+        : bound,
     )
 }
 

@@ -13,7 +13,15 @@ import {
   StoreFailure,
   type Waiting,
 } from '../../ledger/index.ts'
-import { Frozen, InterlockError, messageOf, NotYet, Refusal, type Stage } from '../../model/index.ts'
+import {
+  type Code,
+  Frozen,
+  InterlockError,
+  messageOf,
+  NotYet,
+  Refusal,
+  type Stage,
+} from '../../model/index.ts'
 import type { Settings, Standing } from '../wallet/index.ts'
 
 // All that decides what becomes of an action in the ledger. Nothing here reads or writes anything.
@@ -21,12 +29,15 @@ import type { Settings, Standing } from '../wallet/index.ts'
 /** How long after a step's last send an affirmation gives it up. A remote executor's write can take ten minutes. */
 const ABANDON_AFTER_SECONDS = 3_600
 const WAY_OUT = 'from an hour after its last send, the owner can close it with `interlock unfreeze`'
-const PASSING = [
+/** The refusals that say nothing against an action, besides those of the node and the store. */
+const PASSING: Code[] = [
   'CHECK_FAILED',
   'CHECK_TIMEOUT',
   'SIMULATOR_UNAVAILABLE',
   'FEE_UNKNOWN',
   'ACTION_UNREADABLE',
+  'SIGNER_FAILED',
+  'SIGNER_TIMEOUT',
   'SUPERSEDED',
 ]
 

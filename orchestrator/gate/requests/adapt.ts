@@ -1,5 +1,12 @@
 import { min } from '../../base/index.ts'
-import { type Bound, type Call, callsIntent, NATIVE, type Proposal } from '../../model/index.ts'
+import {
+  type Bound,
+  type Call,
+  callsIntent,
+  isPlainTransfer,
+  NATIVE,
+  type Proposal,
+} from '../../model/index.ts'
 import { lowerTransfer } from '../../protocols/index.ts'
 
 /** The same plain transfer, of a token or the native coin, for a lower amount. Any other action has no such form. */
@@ -22,7 +29,7 @@ export function withAmount(
 }
 
 function lowerCall(call: Call, token: string, amount: bigint): Call | undefined {
-  if (call.data === '0x')
+  if (isPlainTransfer(call))
     return token === NATIVE && amount < call.value ? { ...call, value: amount } : undefined
   return call.to === token ? lowerTransfer(call, amount) : undefined
 }

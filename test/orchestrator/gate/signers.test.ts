@@ -193,6 +193,22 @@ describe('a stalled signer', () => {
     expect([await chain.balanceOf('ETH', w.treasury), await chain.nonce(w.wallet.address)]).toEqual([5n, 1])
   })
 
+  test("of a bundle's second step is asked again, and the bundle lands whole", async () => {
+    const w = await setUp()
+    const { signTransaction } = w.wallet.account
+    const { method, isAsked } = stall(signTransaction)
+    const answers = [signTransaction, method]
+    w.signWith({ signTransaction: (...args) => (answers.shift() ?? signTransaction)(...args) })
+    controlTimers()
+    const bundle = { calls: [PAY, PAY], idempotencyKey: 'both' }
+    const paying = w.send(bundle)
+    await isAsked
+    vi.advanceTimersByTime(30_000)
+    await paying
+    await w.lands(bundle)
+    expect(await chain.balanceOf('ETH', w.treasury)).toBe(14n)
+  })
+
   test('of a message ends with no signature', async () => {
     const w = await setUp()
     const { method, isAsked } = stall(w.wallet.account.signMessage)
