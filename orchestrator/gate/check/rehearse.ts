@@ -40,7 +40,7 @@ export async function rehearse(
       describeEffects(policy.names, traced.whole.effects),
       'effect',
     )
-    return rehearse(gate, policy, { ...proposal, declared })
+    return rehearse(gate, policy, { ...proposal, agent, declared })
   }
   const examined = await (traced ? checkEffect(context, traced) : checkSignatureEffect(context))
   examined.appraisal.check()

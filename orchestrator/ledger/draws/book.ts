@@ -1,7 +1,7 @@
 import type { Address } from 'viem'
 import { max, sum } from '../../base/index.ts'
 import { type Log, timeAt } from '../../chain/index.ts'
-import { type Charge, meterDraws } from '../../model/index.ts'
+import { type Charge, meterDraws, NEVER_FALLS } from '../../model/index.ts'
 import {
   chargeForRest,
   chargesForDraws,
@@ -155,7 +155,8 @@ async function takeIn(
   change: Change,
 ): Promise<void> {
   const { tracked, now } = change
-  const hasRisen = now.amount > tracked.amount
+  // The ledger takes payments off an unlimited allowance too, and most tokens do not. That is no new grant.
+  const hasRisen = now.amount > tracked.amount && tracked.amount < NEVER_FALLS
   // The gate may have granted this allowance with no record here, as after the backup that this store came from.
   const isUnrecorded =
     !allowsOutsideActs &&

@@ -1,7 +1,13 @@
 import { copyFileSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, it, onTestFinished } from 'vitest'
-import type { Gate } from '../../../orchestrator/gate/index.ts'
+import {
+  actionRequest,
+  type Gate,
+  observe,
+  policyInForce,
+  rehearse,
+} from '../../../orchestrator/gate/index.ts'
 import { waitInLine } from '../../../orchestrator/gate/requests/line.ts'
 import {
   createToken,
@@ -300,6 +306,13 @@ it('a suggestion gives an agent the rule that it lacks, and raises its own cap a
     'agent "b": rules gains c',
     'the outflow cap on USDC by agent "b": max goes from 4 USDC to 5 USDC',
   ])
+})
+
+it("a suggestion that must declare the effect still meets the agent's own cap", LONG, async () => {
+  const { w } = await setUp()
+  const policy = await policyInForce(w.gate, (await observe(w.gate)).snapshot.digest)
+  const proposal = actionRequest(w.gate, transfer('USDC', 'market', '5 USDC'), 'action').propose(policy.names)
+  await expect(rehearse(w.gate, policy, { ...proposal, agent: 'b' }, true)).rejects.toThrow('by agent "b"')
 })
 
 it('a restore brings no revoked token back', LONG, async () => {

@@ -1,9 +1,13 @@
-import type { Address } from 'viem'
+import { type Address, maxUint256 } from 'viem'
 import { beforeAll, describe, expect, it } from 'vitest'
+import { PERMIT2 } from '../../../orchestrator/model/index.ts'
 import { raiseRepeats } from '../../../orchestrator/monitor/alerts/repeats.ts'
 import { clearSpender, createWatcher, type Tick } from '../../../orchestrator/monitor/index.ts'
 import { freeze } from '../../../orchestrator/owner/index.ts'
+import { STRANGER } from '../../support/chain.ts'
+import { installPermit2 } from '../../support/protocols.ts'
 import { deploySpenderProxy, type ProxyKind } from '../../support/proxies.ts'
+import { permit2Transfer } from '../../support/signatures.ts'
 import { toldOf } from '../../support/told.ts'
 import { approve, openRule, setUpWorkspace, useChain } from '../../support/workspace.ts'
 
@@ -126,6 +130,49 @@ describe('a revoke that the gate refuses', () => {
 })
 
 describe('an allowance past its age', () => {
+  it('is revoked though it is unlimited, and signed transfers draw on it', async () => {
+    await installPermit2(chain)
+    const sign = { token: 'USDC', to: [STRANGER], max: '1 USDC', maxLifetime: '2h' }
+    const w = await setUpWorkspace(chain, {
+      policy: {
+        tokens: { USDC: { address: usdc, decimals: 6 } },
+        rules: [
+          openRule('approve', ['USDC'], 'approve(address,uint256)'),
+          { name: 'pay', sign: 'permit2-transfer', ...sign },
+          { name: 'revoke', revokes: true },
+        ],
+      },
+      invariants: {
+        allowances: [{ token: 'USDC', perSpender: 'unlimited', aggregate: 'unlimited', maxAge: '1h' }],
+        outflows: [{ asset: 'USDC', max: 'unlimited' }],
+      },
+    })
+    await chain.write(usdc, 'mint(address,uint256)', [w.wallet.address, 1n])
+    await w.lands(approve('USDC', PERMIT2, maxUint256))
+    const watcher = createWatcher(w.gate)
+    const later = async (seconds: number) => {
+      await chain.client.increaseTime({ seconds })
+      await chain.client.mine({ blocks: 1 })
+      return eventsOf(await watcher.tick())
+    }
+    await later(3_000)
+    const typedData = permit2Transfer(usdc, STRANGER, 1n)
+    const deadline = (await chain.client.getBlock()).timestamp + 600n
+    const { permitted, nonce } = Object.assign(typedData.message, { deadline })
+    const { signature, reason } = await w.send({ typedData })
+    expect(signature, reason).toBeDefined()
+    const draw =
+      'permitTransferFrom(((address token,uint256 amount),uint256,uint256),(address,uint256),address,bytes)'
+    await chain.write(PERMIT2, draw, [
+      [permitted, nonce, deadline],
+      [STRANGER, 1n],
+      w.wallet.address,
+      signature,
+    ])
+    expect(await later(1)).not.toContain('revoked')
+    expect(await later(700)).toContain('revoked')
+  })
+
   it('is revoked, and its spender is not flagged', async () => {
     const w = await setUp('uups', { maxAge: '1h' })
     expect(eventsOf(await w.watcher.tick())).toEqual([])
