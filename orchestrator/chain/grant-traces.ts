@@ -8,6 +8,9 @@ import { allowanceQuery, balanceQuery } from './holdings.ts'
 import { type Query, type StateView, viewAt, wordOf, wordQuery } from './reader.ts'
 import type { Rpc } from './rpc/rpc.ts'
 
+/** A contract on which a wallet can grant something. One that is no token reads as an ERC-20 with no balance. */
+export type Granting = Pick<Token, 'address' | 'standard'>
+
 /** What one token's state shows of the signatures that may have granted it. */
 export type TokenTraces = {
   address: Address
@@ -43,10 +46,10 @@ export async function readPermitCounts(
 export async function readGrantTraces(
   rpc: Rpc,
   wallet: Address,
-  tokens: readonly Token[],
+  tokens: readonly Granting[],
   block: bigint,
 ): Promise<GrantTraces> {
-  const queriesOf = (token: Token): Query[] => [
+  const queriesOf = (token: Granting): Query[] => [
     allowanceQuery({ via: 'token', token: token.address, spender: PERMIT2 }, wallet),
     balanceQuery(token, wallet),
     wordQuery(token.address, PERMIT_GETTERS.domainSeparator),

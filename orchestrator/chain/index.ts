@@ -14,7 +14,13 @@ export {
   toRpcCall,
   withHeadroom,
 } from './fees.ts'
-export { type GrantTraces, permitQueries, readGrantTraces, readPermitCounts } from './grant-traces.ts'
+export {
+  type Granting,
+  type GrantTraces,
+  permitQueries,
+  readGrantTraces,
+  readPermitCounts,
+} from './grant-traces.ts'
 export { clockNear, type Head, isDevNode, readHead, readNonce, timeAt, wasReplaced } from './head.ts'
 export { allowanceFrom, allowanceQuery, balanceFrom, balanceQuery, readBalances } from './holdings.ts'
 export { type Log, type LogFilter, type LogPage, pagesOf, readLogs, scanLogs } from './logs.ts'

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { type Address, type Hex, toHex } from 'viem'
 import { z } from 'zod'
-import { wireAddress, wireBytes, wireQuantity, wireWord } from '../base/index.ts'
+import { min, wireAddress, wireBytes, wireQuantity, wireWord } from '../base/index.ts'
 import { blocksIn } from './block-time.ts'
 import { RpcError } from './rpc/error.ts'
 import { statedRangeOf } from './rpc/faults.ts'
@@ -32,8 +32,11 @@ export type Log = {
 /** Both ends are included. */
 type Range = { fromBlock: bigint; toBlock: bigint }
 
-/** What to scan for. With no `address`, every contract's logs match; with an empty list, none do. */
-export type LogFilter = Range & { address?: Address[]; topics: (Hex | Hex[] | null)[] }
+/** Some events. With no `address`, every contract's logs match; with an empty list, none do. */
+type LogPattern = { address?: Address[]; topics: (Hex | Hex[] | null)[] }
+
+/** What to scan for. Events that one pattern cannot cover go in `also`, at one more query for each page. */
+export type LogFilter = Range & LogPattern & { also?: LogPattern }
 
 /** All matching logs of a range of blocks, in the chain's order. */
 export type LogPage = Range & { logs: Log[] }
@@ -65,14 +68,13 @@ export async function* scanLogs(
   let next = filter.fromBlock
   let span = end - next + 1n
   let atOnce = 1
-  if (filter.address?.length === 0) {
-    // Nodes read an empty list as "any address".
+  if (patternsOf(filter).length === 0) {
     if (next <= end) yield { fromBlock: next, toBlock: end, logs: [] }
     return
   }
   while (next <= end) {
     if (pagesOf(rpc, end - next + 1n) > mostPages) return
-    span = least(span, rangeLimits.get(rpc) ?? span)
+    span = min(span, rangeLimits.get(rpc) ?? span)
     const margin = next + span > end ? 1n : await blocksIn(rpc, LAG_MARGIN_SECONDS)
     const reads = cut(next, end, span, atOnce).map((range) => {
       // A lagging node answers with no logs. So the first page asks for the last block's header,
@@ -111,7 +113,7 @@ export function pagesOf(rpc: Rpc, blocks: bigint): number {
 function cut(start: bigint, end: bigint, span: bigint, most: number): Range[] {
   const ranges: Range[] = []
   for (let fromBlock = start; fromBlock <= end && ranges.length < most; fromBlock += span) {
-    ranges.push({ fromBlock, toBlock: least(fromBlock + span - 1n, end) })
+    ranges.push({ fromBlock, toBlock: min(fromBlock + span - 1n, end) })
   }
   return ranges
 }
@@ -153,20 +155,27 @@ async function readPage(rpc: Rpc, filter: LogFilter, witness: bigint | undefined
   }
 }
 
+/** The patterns to ask a node for. It would read an empty list as "any address". */
+function patternsOf({ address, topics, also }: LogFilter): LogPattern[] {
+  return [{ address, topics }, ...(also ? [also] : [])].filter((pattern) => pattern.address?.length !== 0)
+}
+
 async function askLogs(rpc: Rpc, filter: LogFilter, options?: RequestOptions): Promise<LogPage> {
-  const { address, topics, fromBlock, toBlock } = filter
+  const { fromBlock, toBlock } = filter
   const inRange = logSchema.refine(
     (log) => log.blockNumber >= fromBlock && log.blockNumber <= toBlock,
     'is outside the range asked for',
   )
-  const params = [{ address, topics, fromBlock: toHex(fromBlock), toBlock: toHex(toBlock) }]
-  const found = await rpc.request('eth_getLogs', params, z.array(inRange), options)
-  const logs = found
+  const range = { fromBlock: toHex(fromBlock), toBlock: toHex(toBlock) }
+  const [first = [], second = []] = await Promise.all(
+    patternsOf(filter).map((pattern) =>
+      rpc.request('eth_getLogs', [{ ...pattern, ...range }], z.array(inRange), options),
+    ),
+  )
+  const isNew = (log: Log): boolean =>
+    !first.some(({ blockHash, logIndex }) => blockHash === log.blockHash && logIndex === log.logIndex)
+  const logs = [...first, ...second.filter(isNew)]
     .flatMap(({ removed, ...log }) => (removed ? [] : [log]))
     .sort((a, b) => Number(a.blockNumber - b.blockNumber) || a.logIndex - b.logIndex)
   return { fromBlock, toBlock, logs }
-}
-
-function least(a: bigint, b: bigint): bigint {
-  return a < b ? a : b
 }

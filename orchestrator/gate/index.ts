@@ -16,10 +16,10 @@ export {
   FEW_PAGES,
   findStandingLook,
   firstPage,
+  grantEvents,
   readAllowances,
   type Survey,
   scanAllowances,
-  scanGrants,
   surveyAllowances,
 } from './draws/index.ts'
 export { expireHeld } from './holds/index.ts'

@@ -7,6 +7,7 @@ import {
   RpcError,
   readAll,
   type Snapshot,
+  scanLogs,
   timeAt,
   viewAt,
 } from '../chain/index.ts'
@@ -16,10 +17,10 @@ import {
   contractsOf,
   firstPage,
   type Gate,
+  grantEvents,
   observeCurrent,
   policyInForce,
   type Survey,
-  scanGrants,
   sendCancel,
   sendRevoke,
   summarizeUse,
@@ -151,7 +152,8 @@ async function findOtherGrants(
   head: Head,
 ): Promise<Grant[] | undefined> {
   const fromBlock = min(gate.settings.scanFromBlock ?? 0n, head.number)
-  const page = await firstPage(scanGrants(gate, token && [token], fromBlock, head.number)).catch((error) => {
+  const filter = { ...grantEvents(names, token && [token]), fromBlock, toBlock: head.number }
+  const page = await firstPage(scanLogs(gate.rpc, filter)).catch((error) => {
     // A node in trouble must not keep the known allowances from being taken back.
     if (error instanceof RpcError) return undefined
     throw error

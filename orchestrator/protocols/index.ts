@@ -24,6 +24,7 @@ export { loweringFunction, revokeCall } from './revokes.ts'
 export { CHARGED_FUNCTIONS, MODULE_CALLED, REVOKE_FORMS, SAFE_ABI, SAFE_SLOTS } from './safe.ts'
 export {
   addressIn,
+  authorizationTopics,
   GRANT_TOPICS,
   grantIn,
   movesIn,

@@ -13,10 +13,10 @@ export const PERMIT_GETTERS = selectorsOf({
   authorizationState: 'authorizationState(address,bytes32)',
 })
 
-/** Where tokens count an owner's permits: ERC-2612's and DAI's getter, Aave's, and that of meta-transactions. */
+/** Where contracts count an owner's permits: ERC-2612's and DAI's getter, Aave's, Morpho's, and that of meta-transactions. */
 export const PERMIT_COUNTERS: readonly Hex[] = [
   PERMIT_GETTERS.nonces,
-  ...['_nonces(address)', 'getNonce(address)'].map(toFunctionSelector),
+  ...['_nonces(address)', 'nonce(address)', 'getNonce(address)'].map(toFunctionSelector),
 ]
 
 /** ERC-3009's `AuthorizationUsed(authorizer, nonce)`. */

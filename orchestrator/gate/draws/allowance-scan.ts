@@ -1,11 +1,11 @@
 import { max, min, within } from '../../base/index.ts'
-import type { Log } from '../../chain/index.ts'
+import { type Granting, type Log, type LogPage, scanLogs } from '../../chain/index.ts'
 import { type Past, recordSearch, type Search } from '../../ledger/index.ts'
-import { NATIVE, PERMIT2 } from '../../model/index.ts'
+import { PERMIT2 } from '../../model/index.ts'
 import type { Gate } from '../wallet/index.ts'
 import { scanRecent } from './recent-grants.ts'
-import { type Job, owedBy, type Scan, searchFor, TASK } from './search.ts'
-import { firstPage, pastUnknown, planPast, scanGrants, stepThrough } from './wallet-past.ts'
+import { contractsOf, type Job, owedBy, type Scan, searchFor, TASK } from './search.ts'
+import { firstPage, grantEvents, pastUnknown, planPast, stepThrough } from './wallet-past.ts'
 
 /** How many log queries a verdict or the watcher may spend, as a cross-check, on blocks that the ledger already explains. */
 export const FEW_PAGES = 2
@@ -51,22 +51,23 @@ async function searchPast(job: Job, search: Search): Promise<bigint | undefined>
       return first && min(first.fromBlock, last)
     })
 
-  const asking = firstPage(scanGrants(gate, contracts, 0n, last))
+  const events = grantEvents(names, contracts)
+  const firstPageOf = (fromBlock: bigint, toBlock: bigint): Promise<LogPage | undefined> =>
+    firstPage(scanLogs(gate.rpc, { ...events, fromBlock, toBlock }))
+  const asking = firstPageOf(0n, last)
   const page = await (budgetMs === 0 ? within(GLANCE_MS, asking, () => undefined) : asking)
   if (page?.toBlock === last) return save({ stretches: [], isOwn: false }, page.logs)
   // Permit2's events speak of every token.
-  const tokens = [...names.tokens.values()].filter(
-    ({ address }) => address !== NATIVE && (contracts.includes(address) || contracts.includes(PERMIT2)),
-  )
+  const tokens = contractsOf(names)
+    .filter((address) => address !== PERMIT2 && (contracts.includes(address) || contracts.includes(PERMIT2)))
+    .map((address): Granting => names.tokens.get(address) ?? { address, standard: 'erc20' })
   let past = await planPast(gate, tokens, max(toBlock, last))
   if (budgetMs === 0 || past.stretches.length === 0) return save(past, [])
 
   // A node that has dropped its oldest logs may still serve those that matter.
-  const sample =
-    page ??
-    (await firstPage(scanGrants(gate, contracts, past.stretches[0]?.fromBlock ?? 0n, max(toBlock, last))))
+  const sample = page ?? (await firstPageOf(past.stretches[0]?.fromBlock ?? 0n, max(toBlock, last)))
   if (!sample) throw pastUnknown('the node does not serve its logs')
-  const pastSearch = { gate, contracts, tokens, last, span: sample.toBlock - sample.fromBlock + 1n }
+  const pastSearch = { gate, events, tokens, last, span: sample.toBlock - sample.fromBlock + 1n }
   if (saved && (saved.isOwn || !past.isOwn)) past = saved
   for (;;) {
     const step = await stepThrough(pastSearch, past)

@@ -1,7 +1,15 @@
 import type { Address } from 'viem'
 import { countOwnersActs } from '../../accounts/index.ts'
 import { ahead, max, min } from '../../base/index.ts'
-import { blocksIn, type LogPage, pagesOf, readLogs, readPermitCounts, viewAt } from '../../chain/index.ts'
+import {
+  blocksIn,
+  type LogPage,
+  pagesOf,
+  readLogs,
+  readPermitCounts,
+  scanLogs,
+  viewAt,
+} from '../../chain/index.ts'
 import {
   acceptedBlockOf,
   ownsPermits,
@@ -12,7 +20,7 @@ import {
 import { PERMIT2 } from '../../model/index.ts'
 import { isStoreBehind } from '../wallet/index.ts'
 import { type Job, searchFor, TASK } from './search.ts'
-import { grantTopics, MAX_PAST_CALLS, pastUnknown, scanGrants } from './wallet-past.ts'
+import { grantEvents, MAX_PAST_CALLS, pastUnknown } from './wallet-past.ts'
 
 // An allowance rises only by the wallet's transaction, signature or delegate. So where its nonces and its tokens'
 // counts of permits are all the gate's own, the ledger knows every grant, and the logs may go unread.
@@ -25,7 +33,7 @@ type Permits = Record<Address, number>
 /** Brings the search from where it last stopped to the head, as far as the job allows. */
 export async function scanRecent(job: Job): Promise<Search> {
   const { gate, head, mostPages } = job
-  const { rpc, ledger, wallet } = gate
+  const { rpc, ledger } = gate
   const { isNew, accepted, ...found } = await ledger.read(async (db) => ({
     ...(await searchFor(db, job)),
     accepted: acceptedBlockOf(await readWalletState(db)),
@@ -38,10 +46,11 @@ export async function scanRecent(job: Job): Promise<Search> {
   const overlap = search.to < head.number && !search.isMidway ? await blocksIn(rpc, OVERLAP_SECONDS) : 0n
   const fromBlock = max(gate.settings.scanFromBlock ?? 0n, search.to + 1n - overlap)
   const rest = { fromBlock, toBlock: head.number }
-  const logs = await readLogs(rpc, { ...rest, address: contracts, topics: grantTopics(wallet) }, mostPages)
+  const events = grantEvents(job.names, contracts)
+  const logs = await readLogs(rpc, { ...events, ...rest }, mostPages)
   const toBlock = logs ? search.to : await lastUnexplained(job, search, accepted, await permits)
   if (toBlock > search.to) {
-    for await (const page of scanGrants(gate, contracts, fromBlock, toBlock)) {
+    for await (const page of scanLogs(rpc, { ...events, fromBlock, toBlock })) {
       assertInReach(job, toBlock - page.toBlock)
       search = await savePage(job, contracts, page)
       const [done, total] = [page.toBlock - fromBlock + 1n, toBlock - fromBlock + 1n]

@@ -2,6 +2,7 @@ import { type Address, pad } from 'viem'
 import { countOwnersActs } from '../../accounts/index.ts'
 import { min } from '../../base/index.ts'
 import {
+  type Granting,
   type GrantTraces,
   ifServed,
   type Log,
@@ -20,8 +21,8 @@ import {
   trailEvents,
   type WalletMark,
 } from '../../ledger/index.ts'
-import { PAYLOADS, Refusal, type Token } from '../../model/index.ts'
-import { GRANT_TOPICS } from '../../protocols/index.ts'
+import { type Names, PAYLOADS, PERMIT2, Refusal } from '../../model/index.ts'
+import { authorizationTopics, GRANT_TOPICS } from '../../protocols/index.ts'
 import type { Gate } from '../wallet/index.ts'
 
 /** The most node calls that a past from before this store is worth: under three minutes of a free plan. */
@@ -35,25 +36,23 @@ const UNUSED: WalletMark = { acts: 0, isOpen: false }
 /** A search of the blocks up to `last`, in a node that serves the logs of `span` blocks at a time. */
 export type PastSearch = {
   gate: Gate
-  contracts: Address[]
-  tokens: readonly Token[]
+  events: ReturnType<typeof grantEvents>
+  tokens: readonly Granting[]
   last: bigint
   span: bigint
 }
 
-/** The topics of the events in which a wallet granted something. */
-export function grantTopics(wallet: Address): LogFilter['topics'] {
-  return [Object.values(GRANT_TOPICS), pad(wallet)]
-}
-
-/** Reads those events, on these contracts or else on any. */
-export function scanGrants(
-  { rpc, wallet }: Gate,
-  address: Address[] | undefined,
-  fromBlock: bigint,
-  toBlock: bigint,
-): AsyncGenerator<LogPage> {
-  return scanLogs(rpc, { address, topics: grantTopics(wallet), fromBlock, toBlock })
+/** The events in which the wallet granted something, on these contracts or else on any. */
+export function grantEvents(names: Names, address?: Address[]): Omit<LogFilter, 'fromBlock' | 'toBlock'> {
+  // Authorizations cost a second query, so it is spared for contracts that are known to have none.
+  const lenders = address?.filter(
+    (one) => one !== PERMIT2 && !names.tokens.has(one) && names.rights.get(one) !== 'delegation',
+  )
+  return {
+    address,
+    topics: [Object.values(GRANT_TOPICS), pad(names.wallet)],
+    also: { address: lenders, topics: authorizationTopics(names.wallet) },
+  }
 }
 
 /** The first page of a scan, or nothing if the node will not serve it. */
@@ -69,7 +68,7 @@ export async function firstPage(pages: AsyncGenerator<LogPage>): Promise<LogPage
 /** A wallet with owners grants by their transactions, as a key does by its nonces. */
 async function readTraces(
   { rpc, wallet, account }: Gate,
-  tokens: readonly Token[],
+  tokens: readonly Granting[],
   block: bigint,
 ): Promise<GrantTraces> {
   const [traces, made] = await Promise.all([
@@ -80,7 +79,7 @@ async function readTraces(
 }
 
 /** Where an unknown grant could lie, by the wallet's state at the head and by what the ledger explains of it. */
-export async function planPast(gate: Gate, tokens: readonly Token[], head: bigint): Promise<Past> {
+export async function planPast(gate: Gate, tokens: readonly Granting[], head: bigint): Promise<Past> {
   const traces = await readTraces(gate, tokens, head)
   // The ledger explains none of the owners' acts, so a grant may lie in any block.
   if (gate.account.history.allowsOutsideActs)
@@ -154,7 +153,11 @@ export async function stepThrough(search: PastSearch, past: Past): Promise<{ pas
   const toBlock = min(first.toBlock, search.last, first.fromBlock + PAGES_PER_STEP * search.span - 1n)
   const logs: Log[] = []
   try {
-    for await (const page of scanGrants(search.gate, search.contracts, first.fromBlock, toBlock))
+    for await (const page of scanLogs(search.gate.rpc, {
+      ...search.events,
+      fromBlock: first.fromBlock,
+      toBlock,
+    }))
       logs.push(...page.logs)
   } catch (error) {
     if (error instanceof RpcError && !error.retryable) throw pastUnknown(error.message)

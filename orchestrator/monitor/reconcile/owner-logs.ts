@@ -3,6 +3,7 @@ import { type Log, type LogFilter, readLogs } from '../../chain/index.ts'
 import { NATIVE, type Names, PERMIT2 } from '../../model/index.ts'
 import {
   AUTHORIZATION_USED,
+  authorizationTopics,
   GRANT_TOPICS,
   grantIn,
   TRANSFER_TOPICS,
@@ -33,7 +34,9 @@ export async function readOwnerLogs(
   )
   const multi = [...names.tokens.values()].filter(({ standard }) => standard === 'erc1155')
   const kinds = [transfer, AUTHORIZATION_USED, ...Object.values(GRANT_TOPICS)]
-  const plain = await readLogs(rpc, { ...range, address, topics: [kinds, pad(wallet)] }, mostPages)
+  const lenders = [...names.rights].flatMap(([lender, right]) => (right === 'authorization' ? lender : []))
+  const also = { address: lenders, topics: authorizationTopics(wallet) }
+  const plain = await readLogs(rpc, { ...range, address, topics: [kinds, pad(wallet)], also }, mostPages)
   if (!plain) return undefined
   const filter = {
     address: multi.map((token) => token.address),

@@ -15,9 +15,9 @@ import {
   venueQueries,
   wordOf,
 } from '../../chain/index.ts'
-import type { Gate } from '../../gate/index.ts'
+import { contractsOf, type Gate } from '../../gate/index.ts'
 import { type Db, knownGrants, readWalletState, trailHead, trailPages } from '../../ledger/index.ts'
-import { type Grant, grantKey, NATIVE } from '../../model/index.ts'
+import { type Grant, grantKey, PERMIT2 } from '../../model/index.ts'
 import type { Session } from '../reconcile/session.ts'
 import { haveLoansStirred } from './loans.ts'
 import { acceptanceQuery, baselinesNote } from './spenders.ts'
@@ -71,7 +71,7 @@ export async function takeStillness(session: Session, mark: StoreMark): Promise<
   const acts = [
     slotQuery(sender, lens.history.relaySlot),
     ...(lens.history.ownersActCount ? [lens.history.ownersActCount] : []),
-    ...tokens.flatMap(({ address }) => (address === NATIVE ? [] : permitQueries(address, wallet))),
+    ...contractsOf(names).flatMap((address) => (address === PERMIT2 ? [] : permitQueries(address, wallet))),
     ...mark.grants.map((grant) => allowanceQuery(grant, wallet)),
   ]
   const queries = {
