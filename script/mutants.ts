@@ -102,7 +102,7 @@ const STAGES: Mutant[] = [
   {
     name: 'stage-execute',
     file: gate('requests/decide'),
-    remove: 'if (clearance.needs.length > 0) return hold(clearance, clearance.needs)',
+    remove: 'if (clearance.needs.length > 0) return hold(clearance)',
     caughtBy: eachCheck('is held until it is given'),
   },
 ]

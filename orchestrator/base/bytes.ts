@@ -2,7 +2,7 @@
 export async function readUpTo(
   stream: AsyncIterable<Uint8Array> | null,
   maxBytes: number,
-): Promise<{ bytes: Buffer; isCut: boolean }> {
+): Promise<{ bytes: Buffer<ArrayBuffer>; isCut: boolean }> {
   const chunks: Uint8Array[] = []
   let length = 0
   for await (const chunk of stream ?? []) {

@@ -2,6 +2,7 @@ export { ahead, createQueue, createQueues, type Queue, repeatEvery, unlessAborte
 export { readUpTo } from './bytes.ts'
 export { KNOWN_CHAINS } from './chains.ts'
 export { canonicalJson, digestOf, type Json, jsonBytes, sha256, stringify, toJson } from './json.ts'
+export { chunks } from './lists.ts'
 export { addTo, max, min, sum } from './math.ts'
 export { count, printable, quote, timeInWords, withoutUrlPaths } from './text.ts'
 export { lowerAddress, storedBigint, wireAddress, wireBytes, wireQuantity, wireWord } from './wire.ts'

@@ -21,9 +21,6 @@ export type ActivityQuery = { account: Address; slot: Hex; after: bigint; last: 
 /** The account as a search found it at first, and every block in which it changed. */
 export type Activity = { opening: Mark; changes: Change[] }
 
-/** A sealed block's identity. */
-export type Header = { number: bigint; hash: Hex; timestamp: bigint }
-
 const lacksProofsUntil = new WeakMap<Rpc, number>()
 
 const proofSchema = z.object({
@@ -32,16 +29,6 @@ const proofSchema = z.object({
   codeHash: wireWord,
   storageHash: wireWord,
 })
-
-/** A block's header. A node that lacks it is lagging, and is asked again. */
-export function readHeader(rpc: Rpc, number: bigint): Promise<Header> {
-  const schema = z.object({
-    number: wireQuantity.refine((found) => found === number, 'is another block'),
-    hash: wireWord,
-    timestamp: wireQuantity,
-  })
-  return rpc.request('eth_getBlockByNumber', [toHex(number), false], schema)
-}
 
 /** Gives nothing where the node says that it lacks the method or the state. Any other failure is thrown. */
 export function ifServed<T>(request: Promise<T>): Promise<T | undefined> {

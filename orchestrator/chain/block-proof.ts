@@ -3,7 +3,7 @@ import { type Address, type Hex, keccak256, stringToHex, zeroHash } from 'viem'
 import { z } from 'zod'
 import { max } from '../base/index.ts'
 import { Refusal } from '../model/index.ts'
-import type { BlockId } from './head.ts'
+import type { Header } from './head.ts'
 import { RpcError } from './rpc/error.ts'
 import type { Rpc } from './rpc/rpc.ts'
 
@@ -44,7 +44,7 @@ export function heightsAround(number: bigint): bigint[] {
 /** Whether evidence is of this block's state. With `isOverridden`, the EVM was told that it is two blocks later. */
 export async function isFrom(
   rpc: Rpc,
-  block: BlockId,
+  block: Header,
   evidence: Evidence,
   isOverridden: boolean,
 ): Promise<boolean> {

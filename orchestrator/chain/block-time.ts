@@ -1,5 +1,5 @@
 import { max } from '../base/index.ts'
-import { lastHead, readBlockId, readHead } from './head.ts'
+import { lastHead, readHead, readHeader } from './head.ts'
 import type { Rpc } from './rpc/rpc.ts'
 
 /** Timestamps are in whole seconds, so it takes this many of Base's blocks to measure one. */
@@ -43,7 +43,7 @@ async function sample(rpc: Rpc): Promise<number | undefined> {
   // The first block's time is often made up.
   const first = max(1n, number - SAMPLE_BLOCKS)
   if (number - first < FEWEST_BLOCKS) return undefined
-  const seconds = Number(timestamp - (await readBlockId(rpc, first)).timestamp) / Number(number - first)
+  const seconds = Number(timestamp - (await readHeader(rpc, first)).timestamp) / Number(number - first)
   return seconds > SLOWEST_SECONDS ? undefined : Math.max(seconds, FASTEST_SECONDS)
 }
 

@@ -1,5 +1,6 @@
 import { decodeFunctionResult, encodeFunctionData, type Hex } from 'viem'
 import { readerAbi } from '../../generated/contracts.ts'
+import { chunks } from '../base/index.ts'
 import { type Answer, didNotRun, gasFor, type Query, READER, type StateView } from './reader.ts'
 import { RpcError } from './rpc/error.ts'
 import { currentPriority } from './rpc/priority.ts'
@@ -20,9 +21,7 @@ const keyOf = ({ target, data }: Query): string => target + data
 
 /** Answers any number of queries in one round trip. Longer answers than `maxBytes` are cut. */
 export async function readAll(view: StateView, queries: readonly Query[], maxBytes = 96): Promise<Answer[]> {
-  const reads = Array.from({ length: Math.ceil(queries.length / QUERIES_PER_READ) }, (_, index) =>
-    readSome(view, queries.slice(index * QUERIES_PER_READ, (index + 1) * QUERIES_PER_READ), maxBytes),
-  )
+  const reads = chunks(queries, QUERIES_PER_READ).map((some) => readSome(view, some, maxBytes))
   return (await Promise.all(reads)).flat()
 }
 

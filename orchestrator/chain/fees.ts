@@ -59,8 +59,8 @@ export function toRpcCall(
   }
 }
 
-/** The node's gas estimate, on its latest state. A call with no `to` is a deployment. */
-export function estimateGas(rpc: Rpc, from: Address, call: Partial<Call>): Promise<bigint> {
+/** The node's gas estimate, on its latest state. */
+export function estimateGas(rpc: Rpc, from: Address, call: Call): Promise<bigint> {
   return rpc.request('eth_estimateGas', [toRpcCall(from, call), 'latest'], wireQuantity)
 }
 

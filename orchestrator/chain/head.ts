@@ -1,24 +1,8 @@
-import { type Address, type Hex, toHex } from 'viem'
+import { type Address, toHex } from 'viem'
 import { z } from 'zod'
 import { max, wireAddress, wireQuantity, wireWord } from '../base/index.ts'
 import { RpcError } from './rpc/error.ts'
 import type { Rpc } from './rpc/rpc.ts'
-
-/** The newest sealed block. */
-export type Head = {
-  number: bigint
-  hash: Hex
-  parentHash: Hex
-  /** On a development chain that has been idle, the time that its next block would get. */
-  timestamp: bigint
-  baseFeePerGas: bigint
-  gasLimit: bigint
-  miner: Address
-  mixHash: Hex
-}
-
-/** What names a block and places it on its branch. */
-export type BlockId = Pick<Head, 'number' | 'hash' | 'parentHash' | 'timestamp'>
 
 /** A head further than this from the clock may be that of a chain which mines only on demand. */
 const IDLE_SECONDS = 5
@@ -34,19 +18,26 @@ const devNodes = new WeakMap<Rpc, boolean>()
 /** When each timestamp was last read as the newest, by a timer that no setting of the clock moves. */
 const readAt = new Map<bigint, number>()
 
-const blockIdSchema = z.object({
+/** A header as a node gives it. */
+export const headerSchema = z.object({
   number: wireQuantity,
   hash: wireWord,
   parentHash: wireWord,
   timestamp: wireQuantity,
 })
 
-const headSchema: z.ZodType<Head> = blockIdSchema.extend({
+/** What names a sealed block and places it on its branch. */
+export type Header = z.output<typeof headerSchema>
+
+const headSchema = headerSchema.extend({
   baseFeePerGas: wireQuantity,
   gasLimit: wireQuantity,
   miner: wireAddress,
   mixHash: wireWord,
 })
+
+/** The newest sealed block. On a development chain that has been idle, its time is what the next block would get. */
+export type Head = z.output<typeof headSchema>
 
 /** Reads the newest sealed block's header. */
 export async function readHead(rpc: Rpc): Promise<Head> {
@@ -73,8 +64,9 @@ export function lastHead(rpc: Rpc, number?: bigint): Head | undefined {
 }
 
 /** The block that the node has at a height. A node that lacks it is lagging, and is asked again. */
-export function readBlockId(rpc: Rpc, number: bigint): Promise<BlockId> {
-  return rpc.request('eth_getBlockByNumber', [toHex(number), false], blockIdSchema)
+export function readHeader(rpc: Rpc, number: bigint): Promise<Header> {
+  const schema = headerSchema.refine((header) => header.number === number, 'is another block')
+  return rpc.request('eth_getBlockByNumber', [toHex(number), false], schema)
 }
 
 /** Whether a reorg has put another block in a head's place. */

@@ -1,5 +1,5 @@
 import type { Address } from 'viem'
-import type { Allowance, Asset, Grant, Names } from '../model/index.ts'
+import { type Allowance, type Asset, type Grant, type Names, tokensWithBalance } from '../model/index.ts'
 import { allowanceGetter, allowanceOfWords, TOKEN_GETTERS } from '../protocols/index.ts'
 import { readAll } from './bulk-read.ts'
 import { type Answer, isSilent, type Query, READER, type StateView, wordOf, wordQuery } from './reader.ts'
@@ -28,7 +28,7 @@ export async function readBalances(
   view: StateView,
   { tokens, wallet }: Names,
 ): Promise<Map<Address, bigint>> {
-  const counted = [...tokens.values()].filter(({ standard }) => standard !== 'erc1155')
+  const counted = tokensWithBalance({ tokens })
   const answers = await readAll(
     view,
     counted.map((token) => balanceQuery(token, wallet)),
@@ -52,4 +52,17 @@ export function allowanceFrom(grant: Grant, answer: Answer | undefined): Allowan
   if (grant.id !== undefined) return { grant, amount: word === BigInt(grant.spender) ? 1n : 0n }
   if (isSilent(answer)) return { grant, amount: 0n }
   return word === undefined ? undefined : allowanceOfWords(grant, word, wordOf(answer, 1))
+}
+
+/** How large each of some grants of `owner` is; nothing for one whose getter failed. */
+export async function readGrants(
+  view: StateView,
+  grants: readonly Grant[],
+  owner: Address,
+): Promise<(Allowance | undefined)[]> {
+  const answers = await readAll(
+    view,
+    grants.map((grant) => allowanceQuery(grant, owner)),
+  )
+  return grants.map((grant, index) => allowanceFrom(grant, answers[index]))
 }

@@ -1,4 +1,4 @@
-export { type Activity, type Change, findActivity, type Header, ifServed, readHeader } from './activity.ts'
+export { type Activity, type Change, findActivity, ifServed } from './activity.ts'
 export { bisectBlocks } from './bisect.ts'
 export { WrongBlock } from './block-proof.ts'
 export { blocksIn, REORG_SECONDS, secondsPerBlock } from './block-time.ts'
@@ -21,8 +21,25 @@ export {
   readGrantTraces,
   readPermitCounts,
 } from './grant-traces.ts'
-export { clockNear, type Head, isDevNode, readHead, readNonce, timeAt, wasReplaced } from './head.ts'
-export { allowanceFrom, allowanceQuery, balanceFrom, balanceQuery, readBalances } from './holdings.ts'
+export {
+  clockNear,
+  type Head,
+  type Header,
+  isDevNode,
+  readHead,
+  readHeader,
+  readNonce,
+  timeAt,
+  wasReplaced,
+} from './head.ts'
+export {
+  allowanceFrom,
+  allowanceQuery,
+  balanceFrom,
+  balanceQuery,
+  readBalances,
+  readGrants,
+} from './holdings.ts'
 export { type Log, type LogFilter, type LogPage, pagesOf, readLogs, scanLogs } from './logs.ts'
 export { type Delegation, walkNonces } from './nonce-replay.ts'
 export { findNonceUse } from './nonce-search.ts'

@@ -18,17 +18,6 @@ const MODEST_RANGE = 500n
 const LONGEST_RETRY_AFTER_MS = 5_000
 const NO_HEALTHY_BACKEND = -32011
 
-/** An event in a sealed block. */
-export type Log = {
-  address: Address
-  topics: Hex[]
-  data: Hex
-  blockNumber: bigint
-  blockHash: Hex
-  transactionHash: Hex
-  logIndex: number
-}
-
 /** Both ends are included. */
 type Range = { fromBlock: bigint; toBlock: bigint }
 
@@ -51,6 +40,9 @@ const logSchema = z.object({
   logIndex: wireCount,
   removed: z.boolean().nullish(),
 })
+
+/** An event in a sealed block. */
+export type Log = Omit<z.output<typeof logSchema>, 'removed'>
 
 const rangeLimits = new WeakMap<Rpc, bigint>()
 

@@ -8,7 +8,7 @@ import {
 } from 'viem'
 import { readerAbi } from '../../generated/contracts.ts'
 import { untilProven } from './block-proof.ts'
-import { type BlockId, readNonce } from './head.ts'
+import { type Header, readNonce } from './head.ts'
 import { viewAt } from './reader.ts'
 import type { Rpc } from './rpc/rpc.ts'
 
@@ -18,7 +18,7 @@ const GUESSES = Array.from({ length: 64 }, (_, step) => (step > 0 && step < 8 ? 
 const lastNonces = new WeakMap<Rpc, { account: Address; nonce: number }>()
 
 /** An account's nonce at the end of a block, shown by the address at which it would create a contract. */
-export function readProvenNonce(rpc: Rpc, account: Address, block: BlockId): Promise<number> {
+export function readProvenNonce(rpc: Rpc, account: Address, block: Header): Promise<number> {
   const getter = { abi: readerAbi, functionName: 'nextCreation' } as const
   return untilProven(rpc, block.number, async () => {
     const last = lastNonces.get(rpc)

@@ -1,6 +1,6 @@
 import { type Address, decodeFunctionResult, encodeFunctionData, type Hex, toHex } from 'viem'
 import { readerAbi } from '../../generated/contracts.ts'
-import { wireBytes } from '../base/index.ts'
+import { chunks, wireBytes } from '../base/index.ts'
 import {
   type Answer,
   didNotRun,
@@ -58,15 +58,17 @@ export async function readPulse(
     if (answers.length !== queries.length) throw didNotRun()
     return { number, timestamp, parentHash, answers, created }
   }
-  const inParts = (queries: readonly Query[]): (readonly Query[])[] =>
-    Array.from({ length: Math.ceil(queries.length / QUERIES_PER_CALL) }, (_, index) =>
-      queries.slice(index * QUERIES_PER_CALL, (index + 1) * QUERIES_PER_CALL),
-    )
   const slotGetters = (some: readonly Query[]) =>
     Object.fromEntries(some.map(({ target }) => [target, { code: SLOT_GETTER }]))
   const [own, stored] = await Promise.all([
-    Promise.all(inParts(getters).map((some) => ask(wallet, some, withReader(wallet, withReader(READER))))),
-    Promise.all(inParts(slots).map((some) => ask(READER, some, withReader(READER, slotGetters(some))))),
+    Promise.all(
+      chunks(getters, QUERIES_PER_CALL).map((some) =>
+        ask(wallet, some, withReader(wallet, withReader(READER))),
+      ),
+    ),
+    Promise.all(
+      chunks(slots, QUERIES_PER_CALL).map((some) => ask(READER, some, withReader(READER, slotGetters(some)))),
+    ),
   ])
   const [oldest] = [...own, ...stored].sort((a, b) => Number(a.number - b.number))
   if (!oldest || !own[0]) throw didNotRun()

@@ -3,7 +3,7 @@ import { readerAbi, readerDeployedBytecode } from '../../generated/contracts.ts'
 import { wireBytes } from '../base/index.ts'
 import { Refusal } from '../model/index.ts'
 import { type Evidence, HISTORY, HISTORY_GETTER, heightsAround, isFrom, untilProven } from './block-proof.ts'
-import { type BlockId, lastHead, readBlockId } from './head.ts'
+import { type Header, lastHead, readHeader } from './head.ts'
 import type { Rpc } from './rpc/rpc.ts'
 
 /** A spare address at which a code override places the Reader contract. */
@@ -85,15 +85,15 @@ export function didNotRun(): Refusal {
  */
 export function viewAt(
   rpc: Rpc,
-  block: bigint | BlockId,
+  block: bigint | Header,
   state?: StateOverrides,
   blockOverrides?: object,
 ): StateView {
   const [number, name] =
     typeof block === 'bigint' ? [block, toHex(block)] : [block.number, { blockHash: block.hash }]
-  const header = (isRetry: boolean): BlockId | Promise<BlockId> => {
+  const header = (isRetry: boolean): Header | Promise<Header> => {
     if (typeof block !== 'bigint') return block
-    return (isRetry ? undefined : lastHead(rpc, number)) ?? readBlockId(rpc, number)
+    return (isRetry ? undefined : lastHead(rpc, number)) ?? readHeader(rpc, number)
   }
   const view: StateView = (at, data) => {
     const params = (): unknown[] => {

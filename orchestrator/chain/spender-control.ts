@@ -1,7 +1,7 @@
 import { type Address, encodeFunctionData, toHex } from 'viem'
 import { z } from 'zod'
 import { readerAbi } from '../../generated/contracts.ts'
-import { sha256, wireAddress, wireWord } from '../base/index.ts'
+import { chunks, sha256, wireAddress, wireWord } from '../base/index.ts'
 import { Refusal } from '../model/index.ts'
 import { addressIn, PROXY_GETTERS, PROXY_SLOTS } from '../protocols/index.ts'
 import { readAll } from './bulk-read.ts'
@@ -37,9 +37,7 @@ export async function readControls(
   spenders: readonly Address[],
   block: bigint,
 ): Promise<Map<Address, Control>> {
-  const groups = Array.from({ length: Math.ceil(spenders.length / SPENDERS_PER_READ) }, (_, index) =>
-    readGroup(rpc, spenders.slice(index * SPENDERS_PER_READ, (index + 1) * SPENDERS_PER_READ), block),
-  )
+  const groups = chunks(spenders, SPENDERS_PER_READ).map((some) => readGroup(rpc, some, block))
   return new Map((await Promise.all(groups)).flat())
 }
 

@@ -2,18 +2,9 @@ import { type Address, type Hex, toHex } from 'viem'
 import { recoverAuthorizationAddress } from 'viem/utils'
 import { z } from 'zod'
 import { lowerAddress, wireAddress, wireBytes, wireQuantity, wireWord } from '../base/index.ts'
+import { headerSchema } from './head.ts'
 import type { Rpc } from './rpc/rpc.ts'
 import { unsealedHash, wireCount } from './wire-fields.ts'
-
-/** An EIP-7702 tuple. Anyone can put one in a transaction, valid or not. */
-export type SignedDelegation = {
-  chainId: number
-  address: Address
-  nonce: number
-  r: Hex
-  s: Hex
-  yParity: number
-}
 
 /** A transaction of any type. */
 export type Transaction = {
@@ -29,15 +20,6 @@ export type Transaction = {
   authorizations: SignedDelegation[]
 }
 
-/** A sealed block with its transactions. */
-export type Block = {
-  number: bigint
-  hash: Hex
-  parentHash: Hex
-  timestamp: bigint
-  transactions: Transaction[]
-}
-
 const LAST_ETHEREUM_TYPE = 4
 
 const signatureWord = wireQuantity.transform((value) => toHex(value, { size: 32 }))
@@ -50,6 +32,9 @@ const authorizationSchema = z.object({
   s: signatureWord,
   yParity: wireCount,
 })
+
+/** An EIP-7702 tuple. Anyone can put one in a transaction, valid or not. */
+export type SignedDelegation = z.output<typeof authorizationSchema>
 
 const transactionSchema: z.ZodType<Transaction> = z
   .object({
@@ -81,13 +66,10 @@ const transactionSchema: z.ZodType<Transaction> = z
     authorizations: raw.authorizationList ?? [],
   }))
 
-const blockSchema: z.ZodType<Block> = z.object({
-  number: wireQuantity,
-  hash: wireWord,
-  parentHash: wireWord,
-  timestamp: wireQuantity,
-  transactions: z.array(transactionSchema),
-})
+const blockSchema = headerSchema.extend({ transactions: z.array(transactionSchema) })
+
+/** A sealed block with its transactions. */
+export type Block = z.output<typeof blockSchema>
 
 /** A transaction, pending or landed. Undefined if the node does not know it. */
 export async function readTransaction(rpc: Rpc, hash: Hex): Promise<Transaction | undefined> {

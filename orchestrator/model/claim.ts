@@ -1,54 +1,8 @@
 import type { Address } from 'viem'
 import { addTo, sum } from '../base/index.ts'
-import type { Grant } from './intent/assets.ts'
+import type { AllowanceChange, Charge, Claim, Part, Worth } from './records.ts'
 
 import { drawMeter, LOSS_METER, stakeMeter } from './value.ts'
-
-/** An amount that leaves the wallet, with the recipient and the rules that it counts under. */
-export type Charge = { token: Address; amount: bigint; to: Address; rules: string[] }
-
-/** A change in what a spender can draw. It counts under `rules`, or else under all of its claim's. */
-export type AllowanceChange = { grant: Grant; before: bigint; after: bigint; rules?: string[] }
-
-/** The adverse side of some calls at its worst. */
-export type Part = {
-  outflows: Charge[]
-  approvals: AllowanceChange[]
-  fee: bigint
-  rules: string[]
-  /** Its observed effect lowers an allowance and does nothing else. */
-  isRevoke: boolean
-  /** The decisions whose live signatures it submits. */
-  submits?: string[]
-}
-
-/**
- * What the ledger reserves for one step until the chain has spoken. An atomic bundle's figures are net,
- * which hides an allowance that it uses up, so `parts` has each call's own.
- */
-export type Claim = Part & {
-  parts?: Part[]
-  /** The most that the chain lets the wallet lose of some tokens, net of what comes in. */
-  netLosses?: { token: Address; amount: bigint }[]
-  worth?: Worth
-}
-
-/** What a step or a signature does to the wallet's value and debt. Sums are in dollars. */
-export type Worth = {
-  /** At its worst. */
-  loss: bigint
-  /** Its real loss is `base`, less what the wallet's changes in these tokens prove to be worth. */
-  base: bigint
-  rates: { token: Address; rate: bigint }[]
-  /** What it borrows or puts up for sale, which counts toward approval thresholds. */
-  stakes: Charge[]
-  /** Its stakes are what a signed order sells. */
-  isOrder?: boolean
-  /** It weakens a `loan`, or takes away `collateral` that a loan on its way may count on. */
-  risks?: 'loan' | 'collateral'
-  /** It mends a loan, and is spared the budgets: all of them, or those on what leaves. */
-  spared?: 'all' | 'spending'
-}
 
 /** A claim call by call, as budgets, thresholds and flags judge it. */
 export function partsOf(claim: Claim): Part[] {

@@ -2,10 +2,7 @@ export { type ApprovalRequest, approvalRequestSchema, toTypedData } from './appr
 export { isVisibleTo, ROLES, type Role } from './callers.ts'
 export {
   ACTION_METER,
-  type AllowanceChange,
   agentsIn,
-  type Charge,
-  type Claim,
   countedUnder,
   FEE_METER,
   meterCharges,
@@ -14,13 +11,11 @@ export {
   meterWorth,
   namesOtherAgent,
   outflowMeter,
-  type Part,
   partsOf,
   recipientOf,
   risesOf,
   sentBy,
   underOwnRules,
-  type Worth,
 } from './claim.ts'
 export { type Code, foreignCode } from './codes.ts'
 export {
@@ -133,40 +128,41 @@ export {
   resolveAddresses,
   resolveToken,
   type Token,
+  tokensWithBalance,
 } from './intent/names.ts'
-export { summarizeCall } from './intent/summary.ts'
 export {
   isGrant,
   isPermit2Transfer,
   type TypedData,
   typedDataSchema,
-  USE_KINDS,
-  type Use,
   X402_SPENDERS,
 } from './intent/typed-data.ts'
+export { USE_KINDS, type Use, useRecord } from './intent/use.ts'
 export { assertBounded, decodeText, parseJsonText, parseRequestText, withExactNumbers } from './json-text.ts'
 export type { Attempt, Order } from './order.ts'
 export { parseInput } from './parse.ts'
 export {
+  type AllowanceChange,
   boundRecord,
+  type Charge,
+  type Claim,
   chargeRecord,
   claimRecord,
   grantRecord,
   intentRecord,
   isConsumed,
+  type Part,
   type Plan,
   planRecord,
   resultRecord,
   type StepResult,
-  useRecord,
+  type Worth,
 } from './records.ts'
 export { asChainId, JSON_TEXT_FIELDS, parseRequest } from './retype.ts'
 export {
   assertReviewHolds,
-  NOT_COVERED,
   type PolicyResult,
   policyResultSchema,
-  reviewOf,
   type WriteReview,
 } from './review.ts'
 export {

@@ -1,9 +1,9 @@
 import type { AbiFunction } from 'viem'
 import { z } from 'zod'
 import { storedBigint, wireAddress, wireBytes, wireWord } from '../base/index.ts'
-import type { AllowanceChange } from './claim.ts'
 import type { Intent } from './intent/intent.ts'
-import { typedDataSchema, USE_KINDS } from './intent/typed-data.ts'
+import { typedDataSchema } from './intent/typed-data.ts'
+import { useRecord } from './intent/use.ts'
 import { writeReviewSchema } from './review.ts'
 
 // Schemas of what the ledger and the trail both keep as JSON.
@@ -35,40 +35,65 @@ export const chargeRecord = z.object({
   rules: z.array(z.string()),
 })
 
+/** An amount that leaves the wallet, with the recipient and the rules that it counts under. */
+export type Charge = z.output<typeof chargeRecord>
+
 const amountOfToken = z.object({ token: wireAddress, amount: storedBigint })
+
+const changeRecord = z.object({
+  grant: grantRecord,
+  before: storedBigint,
+  after: storedBigint,
+  rules: z.array(z.string()).optional(),
+})
+
+/** A change in what a spender can draw. It counts under `rules`, or else under all of its claim's. */
+export type AllowanceChange = z.output<typeof changeRecord>
 
 const partRecord = z.object({
   outflows: z.array(chargeRecord),
-  approvals: z.array(
-    z.object({
-      grant: grantRecord,
-      before: storedBigint,
-      after: storedBigint,
-      rules: z.array(z.string()).optional(),
-    }),
-  ),
+  approvals: z.array(changeRecord),
   fee: storedBigint,
   rules: z.array(z.string()),
+  /** Its observed effect lowers an allowance and does nothing else. */
   isRevoke: z.boolean(),
+  /** The decisions whose live signatures it submits. */
   submits: z.array(z.string()).optional(),
 })
 
+/** The adverse side of some calls at its worst. */
+export type Part = z.output<typeof partRecord>
+
+const worthRecord = z.object({
+  /** At its worst. */
+  loss: storedBigint,
+  /** Its real loss is `base`, less what the wallet's changes in the tokens of `rates` prove to be worth. */
+  base: storedBigint,
+  rates: z.array(z.object({ token: wireAddress, rate: storedBigint })),
+  /** What it borrows or puts up for sale, which counts toward approval thresholds. */
+  stakes: z.array(chargeRecord),
+  /** Its stakes are what a signed order sells. */
+  isOrder: z.boolean().optional(),
+  /** It weakens a `loan`, or takes away `collateral` that a loan on its way may count on. */
+  risks: z.enum(['loan', 'collateral']).optional(),
+  /** It mends a loan, and is spared the budgets: all of them, or those on what leaves. */
+  spared: z.enum(['all', 'spending']).optional(),
+})
+
+/** What a step or a signature does to the wallet's value and debt. Sums are in dollars. */
+export type Worth = z.output<typeof worthRecord>
+
 /** A claim. */
 export const claimRecord = partRecord.extend({
+  /** Each call's own figures. An atomic bundle's are net, which hides an allowance that it uses up. */
   parts: z.array(partRecord).optional(),
+  /** The most that the chain lets the wallet lose of some tokens, net of what comes in. */
   netLosses: z.array(amountOfToken).optional(),
-  worth: z
-    .object({
-      loss: storedBigint,
-      base: storedBigint,
-      rates: z.array(z.object({ token: wireAddress, rate: storedBigint })),
-      stakes: z.array(chargeRecord),
-      isOrder: z.boolean().optional(),
-      risks: z.enum(['loan', 'collateral']).optional(),
-      spared: z.enum(['all', 'spending']).optional(),
-    })
-    .optional(),
+  worth: worthRecord.optional(),
 })
+
+/** What the ledger reserves for one step until the chain has spoken. */
+export type Claim = z.output<typeof claimRecord>
 
 const effectRecord = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('send'), asset: assetRecord, amount: storedBigint, to: wireAddress.optional() }),
@@ -166,27 +191,6 @@ export const resultRecord = z.object({
 
 /** How a step ended. */
 export type StepResult = z.output<typeof resultRecord>
-
-/** What a signature allows of one token. */
-export const useRecord = z.object({
-  kind: z.enum(USE_KINDS),
-  token: wireAddress,
-  party: wireAddress,
-  amount: storedBigint,
-  nonce: storedBigint,
-  deadline: storedBigint,
-  permit2: z.enum(['exact', 'upto']).optional(),
-  expiresAt: storedBigint.optional(),
-  order: z
-    .object({
-      buys: wireAddress,
-      least: storedBigint,
-      receiver: wireAddress,
-      filledAt: storedBigint,
-      isPartial: z.boolean(),
-    })
-    .optional(),
-})
 
 const signer = { chainId: z.int(), from: wireAddress, hash: wireWord }
 const noCalls = z.tuple([])

@@ -34,31 +34,6 @@ export type PolicyResult = z.output<typeof policyResultSchema>
 /** What the hooks said of one intent, as plain JSON. */
 export type WriteReview = z.output<typeof writeReviewSchema>
 
-/** The code of a result for a function that its target does not list. It never refuses. */
-export const NOT_COVERED = 'SELECTOR_NOT_COVERED'
-
-/** Sums results up: in `enforce`, the first that blocks or was not understood is the refusal. */
-export function reviewOf(intentHash: Hex, results: PolicyResult[]): WriteReview {
-  const describe = ({ policy, code, reason }: PolicyResult): string =>
-    `write policy "${policy}": ${reason ?? code}`
-  const stop = results.find(
-    ({ mode, decision, code }) =>
-      mode === 'enforce' && (decision === 'block' || (decision === 'not-evaluated' && code !== NOT_COVERED)),
-  )
-  const warnings = results.filter((result) => result.decision !== 'allow' && result !== stop).map(describe)
-  if (!stop) return { intentHash, results, warnings }
-  const retryable = stop.retryable ?? false
-  const hint = retryable
-    ? 'Try again later: the evidence is fetched afresh each time.'
-    : 'Change the action, or have the owner change "writePolicy" and run `interlock policy anchor`.'
-  return {
-    intentHash,
-    results,
-    warnings,
-    refusal: { code: stop.code, reason: describe(stop), hint, retryable },
-  }
-}
-
 /** Throws a `Refusal` unless a review lets this very intent be signed now. Call it just before signing. */
 export function assertReviewHolds(review: WriteReview, intentHash: Hex, nowSeconds: number): void {
   if (review.refusal)

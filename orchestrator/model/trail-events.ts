@@ -1,15 +1,8 @@
 import { z } from 'zod'
 import { storedBigint, wireAddress, wireBytes, wireWord } from '../base/index.ts'
 import { decisionSchema, waitingSchema } from './decision.ts'
-import {
-  boundRecord,
-  chargeRecord,
-  claimRecord,
-  intentRecord,
-  planRecord,
-  resultRecord,
-  useRecord,
-} from './records.ts'
+import { useRecord } from './intent/use.ts'
+import { boundRecord, chargeRecord, claimRecord, intentRecord, planRecord, resultRecord } from './records.ts'
 import { writeReviewSchema } from './review.ts'
 
 const id = z.string()

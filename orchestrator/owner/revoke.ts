@@ -1,16 +1,6 @@
 import { type Address, getAddress } from 'viem'
 import { min } from '../base/index.ts'
-import {
-  allowanceFrom,
-  allowanceQuery,
-  type Head,
-  RpcError,
-  readAll,
-  type Snapshot,
-  scanLogs,
-  timeAt,
-  viewAt,
-} from '../chain/index.ts'
+import { type Head, RpcError, readGrants, type Snapshot, scanLogs, timeAt, viewAt } from '../chain/index.ts'
 import { describeGrant } from '../effects/index.ts'
 import {
   checkFreeze,
@@ -167,14 +157,8 @@ async function findOtherGrants(
 
 async function readStanding({ rpc, wallet }: Gate, grants: readonly Grant[], head: Head): Promise<Grant[]> {
   const distinct = [...new Map(grants.map((grant) => [grantKey(grant), grant])).values()]
-  const answers = await readAll(
-    viewAt(rpc, head.number),
-    distinct.map((grant) => allowanceQuery(grant, wallet)),
-  )
-  return distinct.filter((grant, index) => {
-    const allowance = allowanceFrom(grant, answers[index])
-    return allowance !== undefined && usableAmount(allowance, BigInt(timeAt(head.timestamp))) > 0n
-  })
+  const allowances = await readGrants(viewAt(rpc, head.number), distinct, wallet)
+  return distinct.filter((_, index) => usableAmount(allowances[index], BigInt(timeAt(head.timestamp))) > 0n)
 }
 
 /** The permits that can still be submitted, and the allowances that had not landed at the snapshot. No revoke stops them. */

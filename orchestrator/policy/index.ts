@@ -17,12 +17,11 @@ export { assetId, evaluatedHash, PRICE_DECIMALS } from './evidence/insight-verif
 export { reverifyRecord, reverifyResult } from './evidence/reverify.ts'
 export type { WritePolicy } from './evidence/write-policy.ts'
 export { listsHost, rulesForUrl } from './hosts.ts'
-export { hasGrown, isMet, type Need } from './invariants/approval-needs.ts'
+export { hasGrown, isFullyApproved, isMet, type Need } from './invariants/approval-needs.ts'
 export { checkFees, checkMinBalances, takenBy } from './invariants/balances.ts'
 export {
   type Budget,
   type BudgetStanding,
-  type BudgetUse,
   budgetAmount,
   budgetName,
   type MeterReader,

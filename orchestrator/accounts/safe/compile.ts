@@ -1,4 +1,5 @@
 import { type Address, concat, type Hex, keccak256, toHex, zeroAddress } from 'viem'
+import { chunks } from '../../base/index.ts'
 import { type Fn, InputError, NATIVE, nameOf, PERMIT2, UNLIMITED } from '../../model/index.ts'
 import {
   capCovers,
@@ -102,9 +103,7 @@ function split(demands: Demands): Demands[] {
   if (!longest) return [demands]
   const [path, spans] = longest
   const size = Math.ceil(spans.length / LEAVES_PER_LIST) || 1
-  return Array.from({ length: Math.ceil(spans.length / size) }, (_, index) =>
-    new Map(demands).set(path, spans.slice(index * size, (index + 1) * size)),
-  )
+  return chunks(spans, size).map((some) => new Map(demands).set(path, some))
 }
 
 function rangesOf(demands: Demands): Leaf['ranges'] {

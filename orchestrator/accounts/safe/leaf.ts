@@ -8,6 +8,7 @@ import {
   zeroAddress,
   zeroHash,
 } from 'viem'
+import { chunks } from '../../base/index.ts'
 import { type Call, selectorOf, UNLIMITED } from '../../model/index.ts'
 import type { ModuleBudget } from './budgets.ts'
 import { argumentPath, OPERATION } from './ranges.ts'
@@ -91,12 +92,8 @@ const parentOf = (pair: Hex[]): Hex => (pair.length === 2 ? keccak256(concat(pai
 /** With no leaves the root is zero, which no leaf hashes to. */
 function branchOf(leaves: readonly Leaf[], hashOf: (leaf: Leaf) => Hex): Pick<Tree, 'root' | 'proofOf'> {
   const levels = [leaves.map(hashOf)]
-  for (let level = levels[0] as Hex[]; level.length > 1; levels.push(level)) {
-    const below = level
-    level = Array.from({ length: Math.ceil(below.length / 2) }, (_, index) =>
-      parentOf(below.slice(2 * index, 2 * index + 2)),
-    )
-  }
+  for (let level = levels[0] as Hex[]; level.length > 1; levels.push(level))
+    level = chunks(level, 2).map(parentOf)
   return {
     root: levels.at(-1)?.[0] ?? zeroHash,
     proofOf(leaf) {

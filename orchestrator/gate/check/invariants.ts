@@ -17,6 +17,7 @@ import {
   partsOf,
   Refusal,
   risesOf,
+  tokensWithBalance,
   usableAmount,
 } from '../../model/index.ts'
 import {
@@ -196,6 +197,6 @@ async function assertNotFlagged(db: Db, names: Names, claims: readonly Claim[]):
 
 /** The wallet's balance of each of the policy's tokens that has one, in one state. */
 export function walletBalances(names: Names, { balances }: Reading): Map<Address, bigint> {
-  const counted = [...names.tokens.values()].filter(({ standard }) => standard !== 'erc1155')
+  const counted = tokensWithBalance(names)
   return new Map(counted.map((token) => [token.address, balances.get(balanceKey(token, names.wallet)) ?? 0n]))
 }

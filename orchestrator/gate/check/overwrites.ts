@@ -1,15 +1,6 @@
 import { type Address, pad } from 'viem'
 import { min, sum } from '../../base/index.ts'
-import {
-  allowanceFrom,
-  allowanceQuery,
-  ifServed,
-  type Receipt,
-  readAll,
-  readTransaction,
-  scanLogs,
-  viewAt,
-} from '../../chain/index.ts'
+import { ifServed, type Receipt, readGrants, readTransaction, scanLogs, viewAt } from '../../chain/index.ts'
 import { type Db, findStepByTransaction, readAllowance } from '../../ledger/index.ts'
 import {
   type Allowance,
@@ -25,11 +16,8 @@ import type { Gate } from '../wallet/index.ts'
 
 /** Some grants at the end of a block; none if the node has pruned it. The reconciler then finds a draw by its events. */
 export async function readAllowancesAt(gate: Gate, grants: Grant[], block: bigint): Promise<Allowance[]> {
-  const queries = grants.map((grant) => allowanceQuery(grant, gate.wallet))
-  const answers = (await ifServed(readAll(viewAt(gate.rpc, block), queries))) ?? []
-  return answers.length === 0
-    ? []
-    : grants.flatMap((grant, index) => allowanceFrom(grant, answers[index]) ?? [])
+  const found = await ifServed(readGrants(viewAt(gate.rpc, block), grants, gate.wallet))
+  return found?.filter((allowance) => allowance !== undefined) ?? []
 }
 
 /** What was left of each allowance that a landed step replaced, at the moment it did. */

@@ -1,16 +1,37 @@
-import { zeroAddress } from 'viem'
-import { quote } from '../../base/index.ts'
+import { type AbiFunction, zeroAddress } from 'viem'
+import { lowerAddress, printable, quote } from '../../base/index.ts'
 import {
+  type Call,
+  decodeCanonical,
   describeAmount,
+  type Fn,
+  formatAmount,
   type Intent,
+  isPlainTransfer,
+  NATIVE,
   type Names,
   nameOf,
   selectorOf,
-  summarizeCall,
   type Use,
 } from '../../model/index.ts'
 import { messageText, type Policy } from '../../policy/index.ts'
 import { revokeFunction } from '../../protocols/index.ts'
+
+/** A call in one line, such as `USDC.transfer(treasury, 2.5 USDC)`. */
+function summarizeCall(names: Names, call: Call, abi: AbiFunction | undefined): string {
+  const [target, value] = [nameOf(names, call.to), formatAmount(names, NATIVE, call.value)]
+  if (isPlainTransfer(call)) return `${value} to ${target}`
+  const fn: Fn | undefined = abi && { abi, selector: selectorOf(call.data) }
+  const ownAmount = names.functions.get(selectorOf(call.data))?.ownAmount
+  const args = (fn && decodeCanonical(fn, call.data))?.args.map((arg, index) => {
+    if (abi?.inputs[index]?.type === 'address') return nameOf(names, lowerAddress(arg as string))
+    if (typeof arg === 'object') return '…'
+    const isAmount = index === ownAmount && names.tokens.get(call.to)?.standard === 'erc20'
+    return isAmount ? formatAmount(names, call.to, arg as bigint) : printable(String(arg), 40)
+  })
+  const what = args ? `${abi?.name}(${args.join(', ')})` : selectorOf(call.data)
+  return printable(`${target}.${what}${call.value > 0n ? ` with ${value}` : ''}`)
+}
 
 /** What a signature allows, in a few words. */
 export function summarizeUse(names: Names, { kind, token, amount, party, order, permit2 }: Use): string {

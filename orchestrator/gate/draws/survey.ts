@@ -1,4 +1,4 @@
-import { allowanceFrom, allowanceQuery, readAll, readBalances, timeAt, viewAt } from '../../chain/index.ts'
+import { readBalances, readGrants, timeAt, viewAt } from '../../chain/index.ts'
 import { policyGrants } from '../../effects/index.ts'
 import { type Booking, knownGrants } from '../../ledger/index.ts'
 import { type Allowance, type Grant, grantKey, type Names, Refusal, usableAmount } from '../../model/index.ts'
@@ -35,11 +35,7 @@ export async function readAllowances(
     policyGrants(names, token),
   )
   const grants = [...new Map([...known, ...listed].map((grant) => [grantKey(grant), grant])).values()]
-  const answers = await readAll(
-    viewAt(gate.rpc, head),
-    grants.map((grant) => allowanceQuery(grant, gate.wallet)),
-  )
-  const read = grants.map((grant, index) => allowanceFrom(grant, answers[index]))
+  const read = await readGrants(viewAt(gate.rpc, head), grants, gate.wallet)
   const found = read.filter((allowance) => allowance !== undefined)
   const now = BigInt(timeAt(head.timestamp))
   const knownKeys = new Set(known.map(grantKey))

@@ -3,14 +3,14 @@ import { RpcError, timeAt } from '../../chain/index.ts'
 import { describeBounds, withPayees, worstBounds } from '../../effects/index.ts'
 import { actionsWithStatus, endHeld, holdAction, MAX_HELD, readWalletState } from '../../ledger/index.ts'
 import { type Decision, Refusal, withVerdict } from '../../model/index.ts'
-import { isMet, type Need } from '../../policy/index.ts'
+import { isFullyApproved } from '../../policy/index.ts'
 import type { Clearance } from '../check/index.ts'
 import { findTwin, originOf, type Repeat } from '../lifecycle/index.ts'
 import { chainNow, type Gate } from '../wallet/index.ts'
 
 /** Puts a cleared action aside for people to decide. Nothing is reserved. A twin may be waiting already. */
-export function hold(clearance: Clearance, needs: readonly Need[]): Promise<Decision | Repeat> {
-  const { gate, run, ruling, standing, request, examined } = clearance
+export function hold(clearance: Clearance): Promise<Decision | Repeat> {
+  const { gate, run, ruling, standing, request, examined, needs } = clearance
   const { policy, intent, matches } = ruling
   const effects = examined.plans.flatMap((plan) => plan.effects)
   const declared = ruling.declared && withPayees(policy.names, intent.calls, ruling.declared, effects)
@@ -75,7 +75,7 @@ export async function expireHeld(gate: Gate): Promise<void> {
         const reason = 'a freeze or a new policy came before it could be sent'
         await endHeld(tx, action, { code: 'APPROVAL_VOID', reason, frozen: freeze !== undefined })
       } else if (held.expiresAt < now) {
-        const wasApproved = held.demands.every((demand) => isMet(demand, held.approvedBy))
+        const wasApproved = isFullyApproved(held)
         const reason = wasApproved
           ? 'its approvals expired before it could be sent'
           : 'it was not approved in time'

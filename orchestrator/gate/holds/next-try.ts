@@ -11,7 +11,7 @@ import {
   withdrawPayment,
 } from '../../ledger/index.ts'
 import { type Intent, isPurchase, type Proposal, paymentTerms } from '../../model/index.ts'
-import { isMet } from '../../policy/index.ts'
+import { isFullyApproved } from '../../policy/index.ts'
 import { newDecisionId, type Request } from '../check/index.ts'
 import { chainNow, type Gate, newestBlock } from '../wallet/index.ts'
 
@@ -25,10 +25,7 @@ const holdOf = ({ detail }: ActionRow) => detail.held ?? detail.signedHold
 
 function isApproved(action: ActionRow): boolean {
   const hold = holdOf(action)
-  return (
-    action.decision.status !== 'blocked' &&
-    hold?.demands.every((demand) => isMet(demand, hold.approvedBy)) === true
-  )
+  return action.decision.status !== 'blocked' && hold !== undefined && isFullyApproved(hold)
 }
 
 /** This caller's earlier held tries of the same payment, oldest first, less those whose outcome it has been told. */

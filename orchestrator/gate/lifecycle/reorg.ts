@@ -1,4 +1,4 @@
-import { readBlock, readHead, readReceipt } from '../../chain/index.ts'
+import { readHead, readHeader, readReceipt } from '../../chain/index.ts'
 import { reopenStep, type Step, stepsSettledAfter } from '../../ledger/index.ts'
 import { type Gate, perGate } from '../wallet/index.ts'
 
@@ -41,5 +41,5 @@ async function stands({ rpc }: Gate, { block = 0n, result }: Step): Promise<bool
   const [receipt, head] = await Promise.all([readReceipt(rpc, result.hash), readHead(rpc)])
   if (receipt) return receipt.blockHash === result.blockHash
   // A missing receipt proves nothing: the node may lag, or have dropped old ones from its index.
-  return head.number < block || (await readBlock(rpc, block)).hash === result.blockHash
+  return head.number < block || (await readHeader(rpc, block)).hash === result.blockHash
 }

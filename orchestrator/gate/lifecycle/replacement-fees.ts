@@ -1,3 +1,4 @@
+import { zeroAddress } from 'viem'
 import { type Fees, feesAt, PLAIN_GAS, readRollupFee, readTip } from '../../chain/index.ts'
 import type { StoredAttempt } from '../../ledger/index.ts'
 import type { Claim, Terms } from '../../model/index.ts'
@@ -23,7 +24,7 @@ export async function priceEmptyTransfer(
 ): Promise<{ terms: Terms; claim: Claim }> {
   const { head, authority, digest } = standing.snapshot
   const { names, limits } = await policyInForce(gate, digest)
-  const gas = authority && BigInt(authority) === 0n ? PLAIN_GAS : DELEGATED_GAS
+  const gas = authority === zeroAddress ? PLAIN_GAS : DELEGATED_GAS
   const terms = { ...feesAt(head, await readTip(gate.rpc), least), gas }
   const rollupFee = await readRollupFee(
     gate.rpc,

@@ -137,7 +137,7 @@ async function pass(
 }
 
 function lastStage(clearance: Clearance, caller: Caller): Promise<Decision | Repeat> {
-  if (clearance.needs.length > 0) return hold(clearance, clearance.needs)
+  if (clearance.needs.length > 0) return hold(clearance)
   return clearance.examined.plans.length > 0 ? execute(clearance, caller) : issue(clearance, caller.signal)
 }
 

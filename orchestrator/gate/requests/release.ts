@@ -1,6 +1,6 @@
 import { type ActionRow, actionsWithStatus, MAX_HELD } from '../../ledger/index.ts'
 import { type Decision, ignoreRefusal } from '../../model/index.ts'
-import { isMet } from '../../policy/index.ts'
+import { isFullyApproved } from '../../policy/index.ts'
 import { awaitsNextTry, expireHeld, keepWaiting } from '../holds/index.ts'
 import type { Gate } from '../wallet/index.ts'
 import { decide } from './decide.ts'
@@ -11,8 +11,7 @@ export async function release(
   { decision, detail, idempotencyKey, requestHash }: ActionRow,
 ): Promise<Decision> {
   const { held, declared, safetyContext } = detail
-  if (decision.status !== 'held' || !held?.demands.every((demand) => isMet(demand, held.approvedBy)))
-    return decision
+  if (decision.status !== 'held' || !held || !isFullyApproved(held)) return decision
   if (await awaitsNextTry(gate, held.intent).catch(ignoreRefusal))
     return keepWaiting(
       gate,

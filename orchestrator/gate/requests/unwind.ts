@@ -1,4 +1,4 @@
-import { allowanceFrom, allowanceQuery, atPriority, readAll, readHead, viewAt } from '../../chain/index.ts'
+import { atPriority, readGrants, readHead, viewAt } from '../../chain/index.ts'
 import {
   findActionByKey,
   findUnreadable,
@@ -90,8 +90,8 @@ function hasLapsed({ code }: Decision): boolean {
 async function mayStand({ rpc, wallet }: Gate, grant: Grant, landed: readonly Step[]): Promise<boolean> {
   const { number } = await readHead(rpc)
   if (landed.some(({ block = 0n }) => block > number)) return true
-  const [answer] = await readAll(viewAt(rpc, number), [allowanceQuery(grant, wallet)])
-  return allowanceFrom(grant, answer)?.amount !== 0n
+  const [allowance] = await readGrants(viewAt(rpc, number), [grant], wallet)
+  return allowance?.amount !== 0n
 }
 
 function describeRevoke({ id, status, summary, reason }: Decision): string {

@@ -1,6 +1,6 @@
 import { type Address, getAddress, type Hex } from 'viem'
 import { type Decision, Refusal, type Wait, waitInWords, withVerdict } from '../../model/index.ts'
-import { isMet } from '../../policy/index.ts'
+import { isFullyApproved } from '../../policy/index.ts'
 import type { Tx } from '../ledger.ts'
 import { roomForRequest } from '../room.ts'
 import { type ActionDetail, type ActionRow, actionsWithStatus, saveAction } from '../rows/actions.ts'
@@ -89,7 +89,7 @@ export async function recordApproval(
     ...action.decision,
     approval: progress && { ...progress, approvedBy: approvedBy.map((address) => getAddress(address)) },
   }
-  const isComplete = !counted.waiting && held.demands.every((demand) => isMet(demand, approvedBy))
+  const isComplete = !counted.waiting && isFullyApproved({ ...held, approvedBy })
   const decision = isComplete ? heldAgain(counted, { reason: NOT_TRIED }) : counted
   const updated = { ...action, decision, detail: { ...action.detail, held: { ...held, approvedBy } } }
   await saveAction(tx, updated)

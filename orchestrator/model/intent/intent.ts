@@ -10,7 +10,8 @@ import { type Bound, resolveBounds } from './declaration.ts'
 import { createEncodingRoom, type EncodingRoom } from './encoded-size.ts'
 import { parseFunction } from './functions.ts'
 import { type Names, resolveAddress } from './names.ts'
-import { chainOf, readTypedData, type TypedData, type Use } from './typed-data.ts'
+import { chainOf, readTypedData, type TypedData } from './typed-data.ts'
+import type { Use } from './use.ts'
 
 /** What an intent is, besides its chain and its wallet. Only transactions have calls. */
 export type IntentBody =

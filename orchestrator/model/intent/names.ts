@@ -85,3 +85,8 @@ export function resolveToken(names: Names, text: string, where: string): Address
 export function nameOf(names: Names, address: Address): string {
   return address === NATIVE ? 'ETH' : (names.labels.get(address) ?? getAddress(address))
 }
+
+/** The policy's tokens of which the wallet has one balance. An ERC-1155 collection has one for each id. */
+export function tokensWithBalance({ tokens }: Pick<Names, 'tokens'>): Token[] {
+  return [...tokens.values()].filter(({ standard }) => standard !== 'erc1155')
+}

@@ -7,6 +7,7 @@ import { parseArgument } from './arguments.ts'
 import { PERMIT2, UNLIMITED } from './assets.ts'
 import { createEncodingRoom } from './encoded-size.ts'
 import { type Names, resolveAddress } from './names.ts'
+import type { Use } from './use.ts'
 
 const fieldsSchema = z
   .array(z.strictObject({ name: z.string().max(100), type: z.string().max(100) }))
@@ -23,31 +24,11 @@ export const typedDataSchema = z.strictObject({
 /** EIP-712 typed data. */
 export type TypedData = z.output<typeof typedDataSchema>
 
-/** The ways in which a signature can spend. */
-export const USE_KINDS = ['permit', 'permit2-allowance', 'permit2-transfer', 'payment', 'order'] as const
-
 /** x402's spenders on Permit2, on every chain. Only their code holds a transfer to the witness's recipient. */
 export const X402_SPENDERS = {
   exact: '0x402085c248eea27d92e8b30b2c58ed07f9e20001',
   upto: '0x4020a4f3b7b90cca423b9fabcc0ce57c6c240002',
 } as const satisfies Record<string, Address>
-
-/** What a signature lets someone do with one token. `party` is the spender, a payment's recipient or an order's exchange. */
-export type Use = {
-  kind: (typeof USE_KINDS)[number]
-  token: Address
-  party: Address
-  amount: bigint
-  nonce: bigint
-  /** The last second at which the signature can be submitted. */
-  deadline: bigint
-  /** A payment through Permit2, in place of ERC-3009. With `upto`, less than `amount` may be taken. */
-  permit2?: keyof typeof X402_SPENDERS
-  /** When the Permit2 allowance that it sets runs out. */
-  expiresAt?: bigint
-  /** What an order must buy, and for whom. Its `nonce` is its hash, and it is done once `filledAt` is filled. */
-  order?: { buys: Address; least: bigint; receiver: Address; filledAt: bigint; isPartial: boolean }
-}
 
 /** Typed data of a known kind, rebuilt from Interlock's own definitions. Only this form is ever signed. */
 export type KnownTypedData = { typedData: TypedData; uses: Use[]; owner?: Address }

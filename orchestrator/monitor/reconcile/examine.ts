@@ -23,7 +23,7 @@ import {
   wordQuery,
 } from '../../chain/index.ts'
 import { netOf } from '../../effects/index.ts'
-import { type Grant, isViaPermit2, NATIVE, type Names } from '../../model/index.ts'
+import { type Grant, isViaPermit2, NATIVE, type Names, tokensWithBalance } from '../../model/index.ts'
 import { PERMIT_GETTERS, TOKEN_GETTERS, TRANSFER_TOPICS, transfersIn } from '../../protocols/index.ts'
 import { readDrawable } from './drawable.ts'
 
@@ -50,7 +50,7 @@ type Holdings = Map<Address, { balance?: bigint; permitNonce: bigint; scaled?: b
 
 /** The wallet's balance and count of permits in each token, at the end of a block. */
 export async function readHoldings({ rpc, wallet }: Lens, names: Names, block: bigint): Promise<Holdings> {
-  const tokens = [...names.tokens.values()].filter(({ standard }) => standard !== 'erc1155')
+  const tokens = tokensWithBalance(names)
   const queries = tokens.flatMap((token) => [
     balanceQuery(token, wallet),
     wordQuery(token.address, PERMIT_GETTERS.nonces, wallet),

@@ -1,13 +1,5 @@
 import { max } from '../../base/index.ts'
-import {
-  allowanceFrom,
-  allowanceQuery,
-  atPriority,
-  readAll,
-  readHead,
-  timeAt,
-  viewAt,
-} from '../../chain/index.ts'
+import { atPriority, readGrants, readHead, timeAt, viewAt } from '../../chain/index.ts'
 import { describeGrant } from '../../effects/index.ts'
 import { sendRevoke } from '../../gate/index.ts'
 import { readAllowance, readFlags } from '../../ledger/index.ts'
@@ -59,8 +51,8 @@ async function isGone(
   const landed = decision?.transactions.at(-1)?.block ?? (await readHead(rpc)).number
   // The answer may be an older, identical revoke, since which the grant has come back.
   const block = max(BigInt(landed), snapshot.head.number)
-  const [answer] = await readAll(viewAt(rpc, block), [allowanceQuery(grant, wallet)])
-  return allowanceFrom(grant, answer)?.amount === 0n
+  const [allowance] = await readGrants(viewAt(rpc, block), [grant], wallet)
+  return allowance?.amount === 0n
 }
 
 async function revoke(session: Session, { grant, why }: Due): Promise<WatchEvent> {

@@ -17,7 +17,7 @@ import {
 } from '../../chain/index.ts'
 import { contractsOf, type Gate } from '../../gate/index.ts'
 import { type Db, knownGrants, readWalletState, trailHead, trailPages } from '../../ledger/index.ts'
-import { type Grant, grantKey, PERMIT2 } from '../../model/index.ts'
+import { type Grant, grantKey, PERMIT2, tokensWithBalance } from '../../model/index.ts'
 import type { Session } from '../reconcile/session.ts'
 import { haveLoansStirred } from './loans.ts'
 import { acceptanceQuery, baselinesNote } from './spenders.ts'
@@ -59,7 +59,7 @@ export async function takeStillness(session: Session, mark: StoreMark): Promise<
   const { gate, snapshot, names, lens } = session
   const { rpc, wallet, sender, account } = gate
   const spenders = Object.entries((await gate.ledger.read(baselinesNote.read)) ?? {})
-  const tokens = [...names.tokens.values()].filter(({ standard }) => standard !== 'erc1155')
+  const tokens = tokensWithBalance(names)
   const controls = [
     ...registryQueries(gate.registries, sender, snapshot.guardians),
     ...(account.controls?.queries ?? []),

@@ -5,9 +5,7 @@ import {
   type Call,
   type Intent,
   messageOf,
-  NOT_COVERED,
   type PolicyResult,
-  reviewOf,
   type SafetyContext,
   selectorOf,
   toRefusal,
@@ -22,6 +20,7 @@ import { requestExecution } from './insight-client.ts'
 import { verifyExecution } from './insight-verify.ts'
 import { checkPrice, EXIT_WITHIN_FLOOR } from './price-safety.ts'
 import { priceEvidenceSchema } from './reverify.ts'
+import { NOT_COVERED, reviewOf } from './review.ts'
 import type { WritePolicy, WriteVerdict } from './write-policy.ts'
 
 /** Anything shorter would match ordinary text, and is no real key. */

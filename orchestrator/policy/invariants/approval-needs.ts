@@ -111,3 +111,14 @@ export function isMet(
 ): boolean {
   return approvers.filter((approver) => agreed.includes(approver)).length >= required
 }
+
+/** Whether all the demands of a held action are met. */
+export function isFullyApproved({
+  demands,
+  approvedBy,
+}: {
+  demands: readonly Pick<Need, 'approvers' | 'required'>[]
+  approvedBy: readonly Address[]
+}): boolean {
+  return demands.every((demand) => isMet(demand, approvedBy))
+}

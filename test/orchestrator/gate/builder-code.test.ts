@@ -28,6 +28,6 @@ it('an approver of ETH with a builder code is told its payee', async () => {
 
 it('ETH with a builder code is lowered to the balance', async () => {
   const w = await setUp()
-  const { attempts } = await w.send({ to: 'treasury', value: '5 ETH', data }, { adapt: true })
+  const { attempts = [] } = await w.send({ to: 'treasury', value: '5 ETH', data }, { adapt: true })
   expect([attempts.at(0)?.code, attempts.at(-1)?.status]).toEqual(['INSUFFICIENT_BALANCE', 'executed'])
 })
