@@ -1,5 +1,6 @@
 import type { Address } from 'viem'
 import { addTo, max, min, sum } from '../base/index.ts'
+import { withinBlock } from '../chain/index.ts'
 import {
   type Arrival,
   claimOf,
@@ -47,11 +48,8 @@ export function planSteps(verified: Verified): Plan[] {
   const { measured, ruling, sold } = verified
   const extra = ruling.intent.kind === 'delegation' ? DELEGATION_GAS : 0n
   const parts = measured.steps.map(({ terms, fee, ...rest }, index) => {
-    const step = {
-      ...rest,
-      terms: { ...terms, gas: terms.gas + extra },
-      fee: fee + extra * terms.maxFeePerGas,
-    }
+    const gas = withinBlock(measured.head, terms.gas + extra)
+    const step = { ...rest, terms: { ...terms, gas }, fee: fee + (gas - terms.gas) * terms.maxFeePerGas }
     const part = partOf(verified, index, index + 1, step)
     for (const [token, most] of sold[index] ?? [])
       part.worst.set(token, max(most, part.worst.get(token) ?? 0n))

@@ -8,7 +8,7 @@ import { isSilent, viewAt, wordOf, wordQuery } from './reader.ts'
 import type { Rpc } from './rpc/rpc.ts'
 
 /** Base's cap on one transaction's gas. */
-export const MAX_GAS = 16_777_216n
+const MAX_GAS = 16_777_216n
 /** The gas of a transfer that runs no code. */
 export const PLAIN_GAS = 21_000n
 
@@ -87,4 +87,9 @@ export async function readRollupFee(
     )
   // An oracle from before the operator fee has no getter for it.
   return l1Fee + (wordOf(operator) ?? 0n)
+}
+
+/** A gas limit, cut to the most that a transaction can have. A node takes none with more. */
+export function withinBlock(head: Head, gas = MAX_GAS): bigint {
+  return min(gas, MAX_GAS, head.gasLimit)
 }

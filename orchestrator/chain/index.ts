@@ -7,12 +7,12 @@ export {
   estimateGas,
   type Fees,
   feesAt,
-  MAX_GAS,
   PLAIN_GAS,
   readRollupFee,
   readTip,
   toRpcCall,
   withHeadroom,
+  withinBlock,
 } from './fees.ts'
 export {
   type Granting,

@@ -1,9 +1,8 @@
 import type { Address } from 'viem'
-import { max, min } from '../base/index.ts'
+import { max } from '../base/index.ts'
 import {
   type Fees,
   type Head,
-  MAX_GAS,
   PLAIN_GAS,
   type Rpc,
   RpcError,
@@ -11,6 +10,7 @@ import {
   type Trace,
   type Tracer,
   withHeadroom,
+  withinBlock,
 } from '../chain/index.ts'
 import type { Call, Terms } from '../model/index.ts'
 
@@ -37,11 +37,6 @@ const NO_FEES: Fees = { maxFeePerGas: 0n, maxPriorityFeePerGas: 0n }
 /** Whether a trace ended in a revert. */
 export function hasReverted(trace: Trace): boolean {
   return trace.steps.at(-1)?.revert !== undefined
-}
-
-/** A gas limit, cut to the most that a transaction can have. A node takes none with more. */
-function withinBlock(head: Head, gas = MAX_GAS): bigint {
-  return min(gas, MAX_GAS, head.gasLimit)
 }
 
 /** Gives a call its terms, with as much of the `wanted` gas as a block has room for. */

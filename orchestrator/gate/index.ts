@@ -44,6 +44,7 @@ export {
   type AdminResult,
   assertMaySign,
   assertNotFrozen,
+  awaitFreezes,
   CATCH_UP_MS,
   type ChainFreeze,
   CONTRACTS,

@@ -1,6 +1,7 @@
+import { setTimeout as sleep } from 'node:timers/promises'
 import type { Kysely } from 'kysely'
 import type { Address } from 'viem'
-import { InterlockError, messageOf } from '../model/index.ts'
+import { InterlockError, ignoreRefusal, messageOf } from '../model/index.ts'
 import { blame, StoreFailure, unavailable } from './sql/failures.ts'
 import { isCurrent, migrate } from './sql/migrations.ts'
 import type { Tables } from './sql/tables.ts'
@@ -35,6 +36,8 @@ export type Ledger = {
   read<T>(work: (db: Db) => Promise<T>): Promise<T>
   /** The one write path. When it resolves, the write would survive a crash. */
   write<T>(work: (tx: Tx) => Promise<T>): Promise<T>
+  /** Writes what nothing depends on, once the requests of this turn of the event loop have left. It may fail unseen. */
+  writeLater(work: (tx: Tx) => Promise<unknown>): void
   /** Waits for the transactions in progress, and refuses later ones. It may be called twice. */
   close(): Promise<void>
 }
@@ -61,6 +64,7 @@ export function createLedger(connect: () => Promise<Database>, chainId: number, 
   async function transact<T>(
     lock: string | undefined,
     work: (sql: Kysely<Tables>) => Promise<T>,
+    after?: Promise<void>,
   ): Promise<T> {
     async function blamed(sql: Kysely<Tables>): Promise<T> {
       try {
@@ -75,7 +79,7 @@ export function createLedger(connect: () => Promise<Database>, chainId: number, 
         opening = undefined
         throw error
       })
-      const result = opening.then((database) => database.transact(lock, blamed))
+      const result = Promise.all([opening, after]).then(([database]) => database.transact(lock, blamed))
       running.add(result)
       return await result.finally(() => running.delete(result))
     } catch (error) {
@@ -92,6 +96,8 @@ export function createLedger(connect: () => Promise<Database>, chainId: number, 
   return {
     read: (work) => transact(undefined, (sql) => work({ sql, scope })),
     write: (work) => transact(scope, (sql) => work({ sql, scope, writable: true })),
+    writeLater: (work) =>
+      void transact(scope, (sql) => work({ sql, scope, writable: true }), sleep(0)).catch(ignoreRefusal),
     close() {
       closing ??= close()
       return closing

@@ -1,6 +1,6 @@
 import type { Hex } from 'viem'
 import { type Act, type Lens, lensOf, readPlainAct } from '../accounts/index.ts'
-import { max } from '../base/index.ts'
+import { max, min } from '../base/index.ts'
 import { type Block, findActivity, RpcError, readBlock, walkNonces } from '../chain/index.ts'
 import { describeGrant } from '../effects/index.ts'
 import { findPolicy, findStandingLook, type Gate, type Standing, surveyAllowances } from '../gate/index.ts'
@@ -105,6 +105,11 @@ async function findActiveBlocks(
       throw unreadable(
         `the node keeps no state for block ${after}, and the last ${MOST_BLOCKS_READ} blocks do not hold it all`,
       )
+    gate.onProgress?.({
+      task: 'Searching for what the store lacks',
+      done: last - end,
+      total: min(last - after, MOST_BLOCKS_READ),
+    })
     const start = max(after, end - BLOCKS_AT_ONCE)
     const numbers = Array.from({ length: Number(end - start) }, (_, index) => end - BigInt(index))
     for (const block of await Promise.all(numbers.map((number) => readBlock(rpc, number)))) {

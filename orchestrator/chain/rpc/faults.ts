@@ -8,6 +8,8 @@ const LAG =
   /(header|block)( #?\w+| for hash)? not found|unknown block|BlockOutOfRange|beyond (the )?current head|after last accepted block|has not been executed yet/i
 /** The gate traces a transaction only once it has its receipt, so a node that lacks it is behind. */
 const UNKNOWN_TRANSACTION = /transaction( 0x\w+)? not found/i
+/** anvil's words for a landed transaction or block whose state it has dropped. */
+const UNTRACEABLE = /^resource not found/i
 const PRUNED =
   /missing trie node|historical state|prun(ed|ing)|no state available|state .{0,80}(not available|unavailable)|archive (node|request)|proof window/i
 const RATE = /rate.?limit|too many requests|request (limit|rate|count)|compute units|quota/i
@@ -81,6 +83,7 @@ function isRevert(error: NodeError): boolean {
 
 function kindOf({ code = 0, message }: NodeError, method: string): RpcErrorKind | undefined {
   if (PRUNED.test(message) || isBelowHead(message)) return 'unsupported'
+  if (/^debug_trace(Transaction|Block)/.test(method) && UNTRACEABLE.test(message)) return 'unsupported'
   if (LAG.test(message)) return 'lagging'
   if (method === 'debug_traceTransaction' && UNKNOWN_TRANSACTION.test(message)) return 'lagging'
   if (RATE.test(message)) return 'rate-limited'

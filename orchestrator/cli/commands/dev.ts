@@ -66,7 +66,7 @@ function report({ cheats: _cheats, stop: _stop, ...dev }: Dev, dir: string): Rep
       ...(held
         ? [[`send ${shellWord(join(dir, held))}`, 'a payment that is held for the approver'] as const]
         : []),
-      ['serve', 'the console, MCP and JSON-RPC'],
+      ['serve', 'the console; with INTERLOCK_TOKEN set, MCP and JSON-RPC too'],
     ]),
   ]
   return { json: { ...dev, notes }, text }

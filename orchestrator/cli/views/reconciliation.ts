@@ -20,8 +20,9 @@ export function reconciliationReport(report: Reconciliation, link: Link): Report
   const table = columns([['Asset', 'Authorized', 'Actual', 'Of which drawn'], ...figures])
   const draws = notices.filter(({ kind }) => kind === 'draw').length
   const delegations = notices.flatMap((notice) => (notice.kind === 'delegation' ? [notice] : []))
+  const range = BigInt(fromBlock) <= BigInt(toBlock) ? ` (blocks ${fromBlock} to ${toBlock})` : ''
   const text = [
-    (isFine ? done : wrong)(`${HEADLINES[status]} (blocks ${fromBlock} to ${toBlock}).`),
+    (isFine ? done : wrong)(`${HEADLINES[status]}${range}.`),
     ...field('Matched', `${matched.length}, with ${inFlight.length} in flight and ${count(draws, 'draw')}`),
     ...field(
       'Delegated',

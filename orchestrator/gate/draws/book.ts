@@ -11,8 +11,9 @@ import {
   needsEvents,
   outsideEvents,
   readLooks,
+  type Tx,
 } from '../../ledger/index.ts'
-import { ignoreRefusal, NATIVE } from '../../model/index.ts'
+import { NATIVE } from '../../model/index.ts'
 import type { Gate } from '../wallet/index.ts'
 import { findStandingLook, startLooks } from './looks.ts'
 import { readOwnerEvents } from './outside-events.ts'
@@ -50,12 +51,10 @@ export async function bookDraws(gate: Gate, sighted: Booking, { isHurried = fals
         (booking.balances.has(one.token) && one.shortfall === undefined),
     )
   const events = await readEvents(gate, booking, look, booking.allowsOutsideActs ? [] : unsure)
-  const save = (): Promise<void> =>
-    gate.ledger.write((tx) => bookSighting(tx, booking, { look, newest }, events))
+  const save = (tx: Tx): Promise<void> => bookSighting(tx, booking, { look, newest }, events)
   if (isHurried && !isAtStake && unsure.length === 0 && differences.every(isAsExpected))
-    // A timer fires after the requests of this turn of the event loop have left, the broadcast among them.
-    setTimeout(() => save().catch(ignoreRefusal))
-  else await save()
+    gate.ledger.writeLater(save)
+  else await gate.ledger.write(save)
 }
 
 /** Whether a token stands exactly as the ledger's settled steps left it. */

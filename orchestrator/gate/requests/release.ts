@@ -1,7 +1,8 @@
-import { type ActionRow, actionsWithStatus, MAX_HELD } from '../../ledger/index.ts'
+import { type ActionRow, actionsWithStatus, isAlive, MAX_HELD, readAction } from '../../ledger/index.ts'
 import { type Decision, ignoreRefusal } from '../../model/index.ts'
 import { isFullyApproved } from '../../policy/index.ts'
 import { awaitsNextTry, expireHeld, keepWaiting } from '../holds/index.ts'
+import { follow } from '../lifecycle/index.ts'
 import type { Gate } from '../wallet/index.ts'
 import { decide } from './decide.ts'
 
@@ -21,7 +22,7 @@ export async function release(
   const { agent, url } = decision
   const proposal = { intent: held.intent, declared, safetyContext }
   const approved = { ...held, id: decision.id, approval: decision.approval }
-  return decide(gate, {
+  const outcome = await decide(gate, {
     propose: () => proposal,
     hash: requestHash,
     idempotencyKey,
@@ -29,6 +30,15 @@ export async function release(
     url,
     approved,
   })
+  return outcome.status === 'unknown'
+    ? ((await awaitOther(gate, decision.id).catch(ignoreRefusal)) ?? outcome)
+    : outcome
+}
+
+/** The end of an action that someone else released first. Nothing if it still waits with nobody at work on it. */
+async function awaitOther(gate: Gate, id: string): Promise<Decision | undefined> {
+  const { lease, open } = await gate.ledger.read((db) => readAction(db, id))
+  return isAlive(lease) || !open ? follow(gate, id, undefined) : undefined
 }
 
 /** Releases what was approved where the wallet's key was not at hand. */

@@ -24,7 +24,7 @@ import {
   safeModuleBytecode,
 } from '../../../generated/contracts.ts'
 import { isSignedCall, signCall } from '../../accounts/index.ts'
-import { createQueues, lowerAddress, wireQuantity } from '../../base/index.ts'
+import { createQueues, lowerAddress, max, wireQuantity } from '../../base/index.ts'
 import {
   describeRevert,
   feesAt,
@@ -34,6 +34,7 @@ import {
   readTransaction,
   toRpcCall,
   withHeadroom,
+  withinBlock,
 } from '../../chain/index.ts'
 import {
   type AdminAttempt,
@@ -217,7 +218,7 @@ async function signAndSend(sending: Sending): Promise<() => Promise<void>> {
   ])
   const open = sending.attempts.filter((attempt) => attempt.from === from).map(({ nonce }) => nonce)
   const nonce = Math.min(Math.max(sealed, pending), ...open)
-  const terms = { ...feesAt(head, tip), gas: withHeadroom(gas) }
+  const terms = { ...feesAt(head, tip), gas: max(gas, withinBlock(head, withHeadroom(gas))) }
   await ledger.write((tx) =>
     recordEvent(tx, 'admin', { event: 'authorized', ...intent, from, to: call.to, nonce, terms }),
   )

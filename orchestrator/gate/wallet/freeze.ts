@@ -3,7 +3,7 @@ import { atPriority } from '../../chain/index.ts'
 import { type FreezeCause, freezeStore } from '../../ledger/index.ts'
 import { messageOf } from '../../model/index.ts'
 import { type AdminCall, sendAdmin } from './admin-call.ts'
-import type { Gate } from './gate.ts'
+import { type Gate, perGate } from './gate.ts'
 
 /** FreezeSwitch's limit on a reason. */
 const MAX_REASON_BYTES = 256
@@ -35,8 +35,18 @@ export async function freezeChain(
   }
 }
 
+const freezesOf = perGate(() => new Set<Promise<unknown>>())
+
 /** Freezes the store at once, and then FreezeSwitch through the guardian unless the store was frozen already. */
-export async function freezeWallet(gate: Gate, cause: FreezeCause): Promise<ChainFreeze | undefined> {
-  const wasFree = await gate.ledger.write((tx) => freezeStore(tx, cause))
-  return wasFree ? freezeChain(gate, cause.reason) : undefined
+export function freezeWallet(gate: Gate, cause: FreezeCause): Promise<ChainFreeze | undefined> {
+  const freezing = gate.ledger
+    .write((tx) => freezeStore(tx, cause))
+    .then((wasFree) => (wasFree ? freezeChain(gate, cause.reason) : undefined))
+  freezesOf(gate).add(freezing)
+  return freezing.finally(() => freezesOf(gate).delete(freezing))
+}
+
+/** Waits until each freeze that this process has begun has landed or failed. */
+export async function awaitFreezes(gate: Gate): Promise<void> {
+  await Promise.allSettled(freezesOf(gate))
 }

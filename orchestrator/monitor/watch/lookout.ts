@@ -1,6 +1,7 @@
 import { max, toJson } from '../../base/index.ts'
 import { atPriority, type Pulse, readPulse, timeAt } from '../../chain/index.ts'
 import {
+  awaitFreezes,
   type Effort,
   freezeChain,
   type Gate,
@@ -52,6 +53,7 @@ function mayBeOnItsWay({ state: { freeze }, snapshot }: Standing): boolean {
 /** Puts the store's freeze on chain too, where it outlasts a lost store or a re-delegation that is undone. */
 async function carryFreeze(gate: Gate, { state, snapshot }: Standing): Promise<WatchEvent[]> {
   if (!state.freeze || snapshot.flagged || !(await gate.guardian())) return []
+  await awaitFreezes(gate)
   // The owner may have affirmed since the snapshot, or the node may have been behind.
   const now = await observeCurrent(gate)
   if (now.snapshot.flagged || now.state.freeze?.at !== state.freeze.at) return []

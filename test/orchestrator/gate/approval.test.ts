@@ -1,5 +1,8 @@
+import { setTimeout as sleep } from 'node:timers/promises'
 import { type Address, type LocalAccount, parseEther } from 'viem'
 import { beforeAll, describe, expect, it } from 'vitest'
+import { release } from '../../../orchestrator/gate/index.ts'
+import { readAction } from '../../../orchestrator/ledger/index.ts'
 import {
   approvalRequest,
   approve,
@@ -196,4 +199,20 @@ describe('an approval', () => {
     })
     expect(await w.paid()).toBe(0n)
   })
+})
+
+it('two that release one approved action both hear how it ended', async () => {
+  const w = await setUp({ approvers: ['first'] })
+  const id = await w.held()
+  const keyless = await openWorkspace({ dir: w.dir, env: { ...w.env, INTERLOCK_WALLET_KEY: undefined } })
+  const { request } = await approvalRequest(keyless.gate, id)
+  await approve(keyless.gate, id, await signApproval(first.account, request)).finally(keyless.close)
+  const action = await w.gate.ledger.read((db) => readAction(db, id))
+
+  await chain.client.setAutomine(false)
+  const releases = [release(w.gate, action), release(w.gate, action)]
+  await Promise.race([...releases, sleep(500)])
+  await chain.client.mine({ blocks: 1 })
+  await chain.client.setAutomine(true)
+  expect(await Promise.all(releases)).toMatchObject([{ status: 'executed' }, { status: 'executed' }])
 })

@@ -93,6 +93,16 @@ describe('what a decision costs', () => {
     expect(String((await ledger.read(readLooks))?.looks[0]?.block)).toBe(block)
   })
 
+  it("a dry run's look is saved though its process ends at once", async () => {
+    const w = await setUpWorkspace(chain, everydayRules(protocols.usdc, chain.newAddress()))
+    await chain.write(protocols.usdc, 'mint(address,uint256)', [w.wallet.address, 10_000_000n])
+    await w.lands(transfer('USDC', 'treasury', '1 USDC'))
+    const { block } = await w.check(transfer('USDC', 'treasury', '1 USDC'))
+    await w.close()
+    const { gate } = await w.reopen()
+    expect(String((await gate.ledger.read(readLooks))?.looks[0]?.block)).toBe(block)
+  })
+
   it('index look-ups alone: no query scans or sorts the past', async () => {
     const w = await setUpWorkspace(chain, {
       ...everydayRules(protocols.usdc, chain.newAddress()),
