@@ -10,7 +10,7 @@ import { wireCount } from './wire-fields.ts'
 
 /** How far the nodes behind one URL are taken to lag each other, at most. */
 const LAG_MARGIN_SECONDS = 30
-/** Four ranges and their headers fit one batch. */
+/** Four ranges of one pattern fit a batch with their headers. */
 const RANGES_AT_ONCE = 4
 /** The range to fall back on when a wider one makes the node fail without saying why. */
 const MODEST_RANGE = 500n

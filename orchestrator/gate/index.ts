@@ -26,6 +26,7 @@ export { expireHeld } from './holds/index.ts'
 export { findEarlier, recover, stopRecovery } from './lifecycle/index.ts'
 export {
   type AgentRun,
+  awaitReleased,
   catchUp,
   inShareOf,
   lookUp,

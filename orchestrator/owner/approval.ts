@@ -3,7 +3,7 @@ import { z } from 'zod'
 import { signTypedData } from '../accounts/index.ts'
 import { lowerAddress, printable, quote } from '../base/index.ts'
 import { readAll, viewAt } from '../chain/index.ts'
-import { expireHeld, type Gate, newestBlock, observeCurrent, release } from '../gate/index.ts'
+import { awaitReleased, expireHeld, type Gate, newestBlock, observeCurrent, release } from '../gate/index.ts'
 import { type Db, findAction, recordApproval, recordRejection } from '../ledger/index.ts'
 import {
   type ApprovalRequest,
@@ -11,6 +11,7 @@ import {
   bytesField,
   type Decision,
   InputError,
+  ignoreRefusal,
   Refusal,
   toTypedData,
 } from '../model/index.ts'
@@ -98,7 +99,8 @@ export async function approve(gate: Gate, id: string, approval: Approval): Promi
     const note = `it is approved, and is sent when a process with the wallet's key next looks at it (${error.message})`
     return { ...action.decision, warnings: [...action.decision.warnings, note] }
   })
-  return decision
+  if (decision.status !== 'unknown') return decision
+  return (await awaitReleased(gate, id).catch(ignoreRefusal)) ?? decision
 }
 
 /** Turns a held action down. It only stops something, so it needs no key. `by` names the person's token. */

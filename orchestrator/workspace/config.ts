@@ -85,7 +85,7 @@ export const configSchema = z.strictObject({
     .strictObject({
       pollSeconds: seconds
         .optional()
-        .describe('The pause between two looks: 2 unless given, and 6 while no spender holds anything.'),
+        .describe('The pause between two readings: 2 unless given, and 6 while no spender holds anything.'),
       anchorEverySeconds: z
         .number()
         .min(0)

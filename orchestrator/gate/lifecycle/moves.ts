@@ -21,14 +21,19 @@ type Undecided = Extract<ActionState, { step: Step }>
 export type Turn = Extract<Move, { kind: 'wait' | 'stop' }> | { kind: 'moved' }
 
 /** Makes the moves that `nextMove` chooses, until a step ends or must wait. `signed` has just been stored. */
-export async function takeTurn(gate: Gate, id: string, maySend: boolean, signed?: Sent): Promise<Turn> {
+export async function takeTurn(
+  gate: Gate,
+  id: string,
+  given: Pick<Seen, 'maySend' | 'isAwaited'>,
+  signed?: Sent,
+): Promise<Turn> {
   const readState = (): Promise<ActionState> => gate.ledger.read((db) => readActionState(db, id))
   const chainTime = timeAt(newestBlock(gate).timestamp)
   let seen: Seen = {
     settings: gate.settings,
     clock: Date.now(),
     chainTime,
-    maySend,
+    ...given,
     isCleared: signed !== undefined,
   }
   try {

@@ -36,10 +36,11 @@ const PASSING: Code[] = [
   'SIMULATOR_UNAVAILABLE',
   'FEE_UNKNOWN',
   'ACTION_UNREADABLE',
-  'SIGNER_FAILED',
-  'SIGNER_TIMEOUT',
   'SUPERSEDED',
 ]
+/** A signer that refuses for good looks like one that is down. So it is asked again only while a caller waits. */
+const SIGNER_FAULTS: Code[] = ['SIGNER_FAILED', 'SIGNER_TIMEOUT']
+const SIGNER_REST_MS = 3_000
 
 type ProgressOf<State> = Extract<Progress, { state: State }>
 
@@ -54,6 +55,8 @@ export type Seen = {
   chainTime: number
   /** The last send is long enough ago for another. */
   maySend: boolean
+  /** A caller waits for the outcome. Otherwise this is recovery. */
+  isAwaited: boolean
   /** The last attempt has just passed the gate, and has yet to go. */
   isCleared?: boolean
   hasSent?: boolean
@@ -82,7 +85,7 @@ export type Move =
   | { kind: 'freeze'; cause: FreezeCause; unlessFrozen: boolean }
   | { kind: 'settle'; landed: ProgressOf<'landed'> }
   | ({ kind: 'drop' } & Drop)
-  | ({ kind: 'wait' } & Waiting)
+  | ({ kind: 'wait'; restMs?: number } & Waiting)
   | { kind: 'stop' }
 
 const ask = (what: Extract<Move, { kind: 'ask' }>['what']): Move => ({ kind: 'ask', what })
@@ -114,7 +117,12 @@ export function nextMove(state: ActionState, seen: Seen): Move {
 
 /** An error proves nothing about a transaction, so the action goes on waiting. */
 export function waitOn(error: unknown, hash?: Hex): Extract<Move, { kind: 'wait' }> {
-  return { kind: 'wait', hash, reason: messageOf(error), frozen: error instanceof Frozen }
+  const restMs = isSignerFault(error) ? SIGNER_REST_MS : 0
+  return { kind: 'wait', hash, reason: messageOf(error), frozen: error instanceof Frozen, restMs }
+}
+
+function isSignerFault(error: unknown): boolean {
+  return error instanceof Refusal && SIGNER_FAULTS.includes(error.code)
 }
 
 /** A refusal as the reason why a step was never signed. */
@@ -124,13 +132,15 @@ export function failureOf(refusal: Refusal, stage: Stage = 'execute'): Failure {
 }
 
 /** Whether an error is the gate's "no" to the action itself, and not a fault that may pass. */
-function isVerdict(error: unknown): error is Refusal {
+function isVerdict(error: unknown, { isAwaited }: Seen): error is Refusal {
+  if (isAwaited && isSignerFault(error)) return false
   const isFault = error instanceof RpcError || error instanceof StoreFailure || error instanceof NotYet
   return error instanceof Refusal && !isFault && !PASSING.includes(error.code)
 }
 
 /** The first step is signed by the call that reserves it, so one that is found unsigned has lost its process. */
-function whenReserved({ position }: Step, { setback }: Seen): Move {
+function whenReserved({ position }: Step, seen: Seen): Move {
+  const { setback } = seen
   if (position === 0) {
     const reason = 'its process ended after the budget was reserved and before anything was signed'
     return {
@@ -140,7 +150,7 @@ function whenReserved({ position }: Step, { setback }: Seen): Move {
   }
   if (!setback) return { kind: 'sign' }
   const { error, stage } = setback
-  return isVerdict(error) ? { kind: 'drop', failure: failureOf(error, stage) } : waitOn(error)
+  return isVerdict(error, seen) ? { kind: 'drop', failure: failureOf(error, stage) } : waitOn(error)
 }
 
 /** A frozen wallet sends nothing, and what was authorized before a change to the registries must pass anew. */
@@ -169,21 +179,21 @@ function whenPending(state: Sent, progress: ProgressOf<'pending'>, seen: Seen): 
   // It can be traced only once those ahead of it have landed.
   if (!isNext) return { kind: 'wait', hash: last.id as Hex, reason: `it waits for nonce ${nonce}` }
   if (!setback) return last.cancels ? { kind: 'cancel', standing, cancels: last.cancels } : { kind: 'sign' }
-  return afterFailedReplacement(setback, standing, isAuthorized, progress)
+  return afterFailedReplacement(setback, { ...seen, standing }, isAuthorized, progress)
 }
 
 function afterFailedReplacement(
   { move, error }: Setback,
-  standing: Standing,
+  seen: Seen & { standing: Standing },
   isAuthorized: boolean,
   { hash }: ProgressOf<'pending'>,
 ): Move {
   if (error instanceof Frozen) return waitOn(error, hash)
   // Too dear to speed up is no reason to give up a step that is still authorized.
   const isOnlyTooDear = isAuthorized && error instanceof Refusal && error.code.startsWith('FEE_')
-  if (move === 'sign' && !isOnlyTooDear && isVerdict(error)) {
+  if (move === 'sign' && !isOnlyTooDear && isVerdict(error, seen)) {
     const reason = `it was cancelled at its nonce, since it no longer passes the gate: ${error.message}`
-    return { kind: 'cancel', standing, cancels: { code: 'CANCELLED', reason } }
+    return { kind: 'cancel', standing: seen.standing, cancels: { code: 'CANCELLED', reason } }
   }
   return isAuthorized && error instanceof InterlockError ? { kind: 'send' } : waitOn(error, hash)
 }
@@ -192,7 +202,7 @@ function afterFailedReplacement(
 function passAnew(step: Step, last: StoredAttempt, progress: ProgressOf<'pending'>, seen: Seen): Move {
   if (!seen.setback) return { kind: 'recheck' }
   const { error } = seen.setback
-  if (error instanceof Frozen || !isVerdict(error)) return waitOn(error, progress.hash)
+  if (error instanceof Frozen || !isVerdict(error, seen)) return waitOn(error, progress.hash)
   const reason = `it no longer passes the gate: ${error.message}`
   if (!progress.isUnsent) return waitOrAbandon(step, { ...progress, reason }, seen)
   return {

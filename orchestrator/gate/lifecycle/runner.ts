@@ -35,28 +35,32 @@ export function runAction(gate: Gate, id: string, patience: Patience, signed?: S
 async function takeTurns(gate: Gate, id: string, patience: Patience, signed?: Sent): Promise<Waiting> {
   const { pace } = gate.account.executor
   const { meanwhile } = patience
+  const isAwaited = meanwhile !== undefined
   const bounded = (turn: Promise<Turn>, ms = patience.deadline - Date.now()): Promise<Turn> =>
     within(Math.max(ms, TURN_MS), turn, () => ({ kind: 'wait' }))
 
-  let turn = await bounded(takeTurn(gate, id, true, signed), meanwhile && pace.firstSendMs)
+  let turn = await bounded(
+    takeTurn(gate, id, { maySend: true, isAwaited }, signed),
+    meanwhile && pace.firstSendMs,
+  )
   let [sentAt, tendedAt, maySend] = [Date.now(), Date.now(), true]
   for (
     let pause = 0;
     turn.kind !== 'stop';
     pause = turn.kind === 'moved' ? 0 : Math.min(pause * 2 + 10, pace.pollMs)
   ) {
-    const waiting: Waiting | undefined = turn.kind === 'wait' ? turn : undefined
+    const waiting: Extract<Turn, { kind: 'wait' }> | undefined = turn.kind === 'wait' ? turn : undefined
     // After a send that nothing objected to, one more look often finds the receipt.
     const hasDoneAll = !meanwhile && waiting && (waiting.reason !== undefined || !maySend)
     if (isOver(patience) || waiting?.frozen || hasDoneAll) return waiting ?? {}
-    await sleep(pause)
+    await sleep(Math.max(pause, Math.min(waiting?.restMs ?? 0, patience.deadline - Date.now())))
     if (meanwhile && Date.now() - tendedAt >= TURN_MS) {
       tendedAt = Date.now()
       await meanwhile()
     }
     maySend = meanwhile ? Date.now() - sentAt >= pace.resendMs : !waiting
     if (maySend) sentAt = Date.now()
-    turn = await bounded(takeTurn(gate, id, maySend))
+    turn = await bounded(takeTurn(gate, id, { maySend, isAwaited }))
     // Only a send finds out why a transaction waits, so its reason stands until the next.
     if (turn.kind === 'wait' && !maySend) turn.reason ??= waiting?.reason
   }

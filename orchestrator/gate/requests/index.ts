@@ -1,5 +1,5 @@
 export { type AgentRun, runAgent } from './agent.ts'
 export { inShareOf, readForCaller, waitingInLine } from './line.ts'
-export { release } from './release.ts'
+export { awaitReleased, release } from './release.ts'
 export { catchUp, lookUp, send } from './send.ts'
 export { sendCancel, sendRevoke } from './unwind.ts'

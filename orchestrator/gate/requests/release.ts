@@ -22,7 +22,7 @@ export async function release(
   const { agent, url } = decision
   const proposal = { intent: held.intent, declared, safetyContext }
   const approved = { ...held, id: decision.id, approval: decision.approval }
-  const outcome = await decide(gate, {
+  return decide(gate, {
     propose: () => proposal,
     hash: requestHash,
     idempotencyKey,
@@ -30,13 +30,10 @@ export async function release(
     url,
     approved,
   })
-  return outcome.status === 'unknown'
-    ? ((await awaitOther(gate, decision.id).catch(ignoreRefusal)) ?? outcome)
-    : outcome
 }
 
 /** The end of an action that someone else released first. Nothing if it still waits with nobody at work on it. */
-async function awaitOther(gate: Gate, id: string): Promise<Decision | undefined> {
+export async function awaitReleased(gate: Gate, id: string): Promise<Decision | undefined> {
   const { lease, open } = await gate.ledger.read((db) => readAction(db, id))
   return isAlive(lease) || !open ? follow(gate, id, undefined) : undefined
 }

@@ -7,7 +7,9 @@ import {
   pagesOf,
   readAnchorHistory,
   readLogs,
+  readPermitCounts,
   secondsPerBlock,
+  viewAt,
 } from '../../chain/index.ts'
 import { NATIVE, type Names } from '../../model/index.ts'
 import type { Books } from './books.ts'
@@ -75,19 +77,26 @@ export async function endOfStretch(sight: Sight, books: Books): Promise<bigint> 
   return min(end, ...landing.map(({ block }) => block))
 }
 
-/** The blocks in which a token's balance fell or a permit was used, as far as later income leaves that to be seen. */
+/** The blocks in which a token's balance fell, or a permit or a signed right was used, as far as later income leaves that to be seen. */
 async function findFalls({ lens }: Sight, names: Names, { fromBlock, toBlock }: Range): Promise<bigint[]> {
-  const probe = async (block: bigint) => ({
-    block,
-    fingerprint: '',
-    held: await readHoldings(lens, names, block),
-  })
+  const probe = async (block: bigint) => {
+    const [held, signed] = await Promise.all([
+      readHoldings(lens, names, block),
+      readPermitCounts(viewAt(lens.rpc, block), [...names.rights.keys()], lens.wallet),
+    ])
+    return { block, fingerprint: JSON.stringify(signed), held }
+  }
   const [first, last] = await Promise.all([probe(fromBlock - 1n), probe(toBlock)])
-  const falls = await bisectBlocks(first, last, probe, (before, after) =>
-    [...after.held].some(([token, { balance = 0n, permitNonce }]) => {
-      const was = before.held.get(token)
-      return token !== NATIVE && (balance < (was?.balance ?? 0n) || permitNonce !== was?.permitNonce)
-    }),
+  const falls = await bisectBlocks(
+    first,
+    last,
+    probe,
+    (before, after) =>
+      before.fingerprint !== after.fingerprint ||
+      [...after.held].some(([token, { balance = 0n, permitNonce }]) => {
+        const was = before.held.get(token)
+        return token !== NATIVE && (balance < (was?.balance ?? 0n) || permitNonce !== was?.permitNonce)
+      }),
   )
   return falls.map(({ after }) => after.block)
 }

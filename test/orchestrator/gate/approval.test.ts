@@ -1,8 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { type Address, type LocalAccount, parseEther } from 'viem'
 import { beforeAll, describe, expect, it } from 'vitest'
-import { release } from '../../../orchestrator/gate/index.ts'
-import { readAction } from '../../../orchestrator/ledger/index.ts'
 import {
   approvalRequest,
   approve,
@@ -201,18 +199,21 @@ describe('an approval', () => {
   })
 })
 
-it('two that release one approved action both hear how it ended', async () => {
+it('an approver hears how an action ended, though a server released it first', async () => {
   const w = await setUp({ approvers: ['first'] })
   const id = await w.held()
-  const keyless = await openWorkspace({ dir: w.dir, env: { ...w.env, INTERLOCK_WALLET_KEY: undefined } })
-  const { request } = await approvalRequest(keyless.gate, id)
-  await approve(keyless.gate, id, await signApproval(first.account, request)).finally(keyless.close)
-  const action = await w.gate.ledger.read((db) => readAction(db, id))
+  const signed = await w.signed(id)
+  const server = await w.reopen()
+  // The approver's process unlocks the key just after its approval is stored, and is slow to.
+  w.gate.account.executor.unlock = async () => {
+    void server.decision(id)
+    await expect.poll(async () => (await w.trail()).some(({ type }) => type === 'attempt')).toBe(true)
+  }
 
   await chain.client.setAutomine(false)
-  const releases = [release(w.gate, action), release(w.gate, action)]
-  await Promise.race([...releases, sleep(500)])
+  const approving = approve(w.gate, id, signed)
+  await Promise.race([approving, sleep(1_500)])
   await chain.client.mine({ blocks: 1 })
   await chain.client.setAutomine(true)
-  expect(await Promise.all(releases)).toMatchObject([{ status: 'executed' }, { status: 'executed' }])
+  expect(await approving).toMatchObject({ status: 'executed' })
 })

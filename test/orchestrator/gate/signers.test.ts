@@ -8,6 +8,7 @@ import {
   toHex,
 } from 'viem'
 import { afterEach, beforeAll, describe, expect, test, vi } from 'vitest'
+import { Refusal } from '../../../orchestrator/model/index.ts'
 import {
   approvalRequest,
   freeze,
@@ -138,6 +139,21 @@ test.each<[string, object]>([
     code: 'INTENT_CHANGED',
   })
   expect(await chain.nonce(w.owner.address)).toBe(nonce)
+})
+
+test("a signer that keeps refusing a bundle's second step is asked a few times, and then the bundle ends", async () => {
+  const w = await setUp()
+  w.gate.settings.waitMs = 1_000
+  const { signTransaction } = w.wallet.account
+  let asked = 0
+  w.signWith({
+    signTransaction: (...args) =>
+      ++asked === 1 ? signTransaction(...args) : Promise.reject(new Refusal('SIGNER_FAILED', 'denied')),
+  })
+  const { id, status } = await w.send({ calls: [PAY, PAY] })
+  expect(status).toBe('unknown')
+  expect(await w.decision(id)).toMatchObject({ status: 'partial', code: 'SIGNER_FAILED' })
+  expect(asked).toBeLessThanOrEqual(4)
 })
 
 test('a signature that no node would take is refused, and takes no nonce', async () => {

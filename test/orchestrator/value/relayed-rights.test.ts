@@ -76,12 +76,12 @@ describe('a Morpho authorization that a stranger relayed', LONG, () => {
     expect((await revoke(w.gate, { token: m.morpho })).decisions).toMatchObject([{ status: 'executed' }])
   })
 
-  it('freezes a wallet that is watched, since the gate signs none', async () => {
-    const w = await open(await chain.newAccount())
+  it.each([3, 500])('freezes a watched wallet %i blocks later, since the gate signs none', async (blocks) => {
+    const w = await open(await chain.newAccount(), 10)
     const watcher = createWatcher(w.gate, { anchorEverySeconds: 0 })
     for (const _ of [1, 2]) await watcher.tick()
     const manager = await authorizeBySignature(w.wallet)
-    await chain.client.mine({ blocks: 3 })
+    await chain.client.mine({ blocks })
     expect((await watcher.tick()).problems).toEqual([])
     expect((await w.status()).frozen).toBe(true)
     expect(await holdersOf(w)).toEqual([`authorization ${manager}`])
