@@ -15,8 +15,10 @@ export type Broadcast = (attempt: Attempt) => Promise<Receipt | undefined>
 export function createBroadcast(rpc: Rpc): Broadcast {
   const pause = createReceiptPause()
   let lacksSyncSend = false
-  return async ({ id, payload }) => {
-    if (!lacksSyncSend) {
+  return async ({ id, payload, createdAt }) => {
+    // Behind a lost nonce, many sends that wait would take all the connections, and keep that one from going again.
+    const hasWaited = Date.now() - createdAt > SYNC_WAIT_MS
+    if (!lacksSyncSend && !hasWaited) {
       try {
         const options = { retry: false, timeoutMs: SYNC_WAIT_MS }
         return await rpc.request('eth_sendRawTransactionSync', [payload], receiptSchema, options)

@@ -5,8 +5,8 @@ import { type Gate, perGate } from '../wallet/index.ts'
 
 // New work waits here, where it costs nothing, so that no check grows stale in the node's queue.
 
-/** The most checks at once. Half of them start together, and share their reads of the chain. */
-const MOST_RUNNING = 24
+/** The most checks at once. Those that start together share their reads of the chain, and their waits for it. */
+const MOST_RUNNING = 48
 /** The most that wait, where the node has shown no limit. */
 const MOST_WAITING = 256
 /** What one of many actions costs, with room for the watcher. */

@@ -6,7 +6,7 @@ import type { Gate } from '../../../orchestrator/gate/index.ts'
 import { type Db, readLooks } from '../../../orchestrator/ledger/index.ts'
 import { STORE_FILE } from '../../../orchestrator/workspace/index.ts'
 import { type RpcProxy, startProxy } from '../../../sandbox/provider/proxy.ts'
-import { longIf } from '../../support/long.ts'
+import { LONG, longIf } from '../../support/long.ts'
 import { deployProtocols, type Protocols } from '../../support/protocols.ts'
 import { countTrips } from '../../support/round-trips.ts'
 import {
@@ -101,6 +101,17 @@ describe('what a decision costs', () => {
     await w.close()
     const { gate } = await w.reopen()
     expect(String((await gate.ledger.read(readLooks))?.looks[0]?.block)).toBe(block)
+  })
+
+  it('a transaction that was lost goes again with no wait for its receipt', LONG, async () => {
+    const rules = everydayRules(protocols.usdc, chain.newAddress())
+    const w = await setUpWorkspace(chain, { ...rules, config: { rpcUrl: proxy.url } })
+    await chain.write(protocols.usdc, 'mint(address,uint256)', [w.wallet.address, 10_000_000n])
+    const sends: string[] = []
+    proxy.faults.intercept = ({ method }) =>
+      method.startsWith('eth_send') && sends.push(method) <= 2 ? { result: null } : undefined
+    await w.lands(transfer('USDC', 'treasury', '1 USDC')).finally(() => (proxy.faults = {}))
+    expect(sends).toEqual(['eth_sendRawTransactionSync', 'eth_sendRawTransaction', 'eth_sendRawTransaction'])
   })
 
   it('index look-ups alone: no query scans or sorts the past', async () => {

@@ -100,7 +100,7 @@ describe('more than can start in time', () => {
       release = () => resolve(undefined)
     })
     w.node.faults.intercept = () => stalled
-    const ahead = Array.from({ length: 24 }, (_, index) => w.check(pay(10 + index)))
+    const ahead = Array.from({ length: 48 }, (_, index) => w.check(pay(10 + index)))
     await vi.waitFor(() => expect(w.node.calls.length).toBeGreaterThan(0))
     await sleep(1_200)
     w.node.reset()
