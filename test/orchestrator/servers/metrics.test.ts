@@ -105,7 +105,7 @@ it("the node's queue and each agent's line are counted, and made-up codes are bo
   expect(gate.rpc.queued()).toMatchObject({ fresh: 1, urgent: 0 })
   await asked
   const metrics = createMetrics(gate, [])
-  const places = Array.from({ length: 27 }, () => waitInLine(gate, 'action', { agent: 'shopper' }))
+  const places = Array.from({ length: 51 }, () => waitInLine(gate, 'action', { agent: 'shopper' }))
   for (let index = 0; index < 500; index++)
     metrics.count({ status: 'blocked', code: `"${index}` } as Decision, 0)
   const text = await metrics.render()
