@@ -110,6 +110,8 @@ export async function overtake(
   action: Action,
   ahead: Interference,
 ): Promise<Decision> {
+  // A transaction that has just landed may still be in the pool, where it would pass for the action's.
+  await expect.poll(async () => (await chain.client.getTxpoolStatus()).pending, { timeout: 10_000 }).toBe(0)
   await chain.client.setAutomine(false)
   const sending = w.send(action)
   try {

@@ -243,7 +243,7 @@ describe('a swap passes only if its calldata or the guard enforces its limits', 
       ROUTER.exactInputSingle,
       [dump],
     ])
-    expect([decision.status, await held()]).toEqual(['failed', before])
+    expect([decision.status, await held()], decision.reason).toEqual(['failed', before])
   })
 })
 
