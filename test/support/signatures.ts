@@ -3,7 +3,8 @@ import { type Address, type Hex, parseSignature, toHex } from 'viem'
 import { PERMIT2, type TypedData } from '../../orchestrator/model/index.ts'
 import type { TestChain } from './chain.ts'
 
-const fields = (definition: string): TypedData['types'][string] =>
+/** An EIP-712 struct's members, from a list such as `address owner, uint256 value`. */
+export const fields = (definition: string): TypedData['types'][string] =>
   definition
     .split(', ')
     .map((field) => ({ type: field.split(' ')[0] as string, name: field.split(' ')[1] as string }))

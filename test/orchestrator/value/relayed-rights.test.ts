@@ -5,6 +5,7 @@ import { revoke } from '../../../orchestrator/owner/index.ts'
 import { startProxy } from '../../../sandbox/provider/proxy.ts'
 import type { TestAccount } from '../../support/chain.ts'
 import { LONG } from '../../support/long.ts'
+import { fields } from '../../support/signatures.ts'
 import { openRule, setUpWorkspace, type TestWorkspace, useChain } from '../../support/workspace.ts'
 import { deployMarket, FN, type Market } from './rig.ts'
 
@@ -28,13 +29,9 @@ async function authorizeBySignature({ account, address }: TestAccount): Promise<
   const signature = await account.signTypedData({
     domain: { chainId: 84532, verifyingContract: m.morpho },
     types: {
-      Authorization: [
-        { name: 'authorizer', type: 'address' },
-        { name: 'authorized', type: 'address' },
-        { name: 'isAuthorized', type: 'bool' },
-        { name: 'nonce', type: 'uint256' },
-        { name: 'deadline', type: 'uint256' },
-      ],
+      Authorization: fields(
+        'address authorizer, address authorized, bool isAuthorized, uint256 nonce, uint256 deadline',
+      ),
     },
     primaryType: 'Authorization',
     message,
