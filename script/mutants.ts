@@ -310,6 +310,13 @@ const CLIENTS: Mutant[] = [
 
 const SIGNING: Mutant[] = [
   {
+    name: 'keeperhub-settled-twin',
+    file: 'orchestrator/accounts/keeperhub/outcome.ts',
+    remove: '(await journal.isTaken(hash)) || twins().some((twin) => twin.takenHash === hash)',
+    put: 'false',
+    caughtBy: gateTest('keeperhub', 'a lost direct request is sent again'),
+  },
+  {
     name: 'freeze-before-signing',
     file: gate('lifecycle/sign'),
     remove: 'assertStillStands(state, standing)',

@@ -3,9 +3,9 @@ import { randomUUID } from 'node:crypto'
 import { type Address, toHex } from 'viem'
 import { verifyTrail } from '../../orchestrator/audit/index.ts'
 import { wireQuantity } from '../../orchestrator/base/index.ts'
-import type { Gate } from '../../orchestrator/gate/index.ts'
+import { type Gate, readHeadAfterAdmin } from '../../orchestrator/gate/index.ts'
 import type { Decision, Interlock } from '../../orchestrator/index.ts'
-import { meterSince, openSteps, storeLines } from '../../orchestrator/ledger/index.ts'
+import { findWalletState, meterSince, openSteps, storeLines } from '../../orchestrator/ledger/index.ts'
 import { NATIVE, outflowMeter } from '../../orchestrator/model/index.ts'
 import { anchorTrail } from '../../orchestrator/owner/index.ts'
 
@@ -15,10 +15,12 @@ export type Books = { paid: bigint; charged: bigint; open: number }
 /** A gate whose policy lets it pay a few wei to `treasury`, which nothing else pays meanwhile. */
 export type Subject = Interlock & { gate: Gate; treasury: Address }
 
-/** Reads the chain and the ledger. */
-export async function readBooks({ rpc, ledger }: Gate, recipient: Address): Promise<Books> {
+/** Reads the ledger, and the chain at a block that has all it settled: a node's `latest` may lag behind that. */
+export async function readBooks(gate: Gate, recipient: Address): Promise<Books> {
+  const { rpc, ledger } = gate
+  const head = await readHeadAfterAdmin(gate, (await ledger.read(findWalletState))?.settledBlock)
   return {
-    paid: await rpc.request('eth_getBalance', [recipient, 'latest'], wireQuantity),
+    paid: await rpc.request('eth_getBalance', [recipient, toHex(head.number)], wireQuantity),
     charged: await ledger.read((db) => meterSince(db, outflowMeter(NATIVE))),
     open: (await ledger.read(openSteps)).length,
   }

@@ -52,6 +52,29 @@ describe('the chain decides', () => {
     expect(trail).not.toContain(w.hub.apiKey)
   })
 
+  it.each(['sponsored', 'direct'] as const)(
+    'a lost %s request is sent again, though a lagging node put its settled twin after its check',
+    async (shape) => {
+      const w = await setUpRig(chain, usdc, shape)
+      await w.lands(pay)
+      w.setFaults({ nextRepliesDropped: 1 })
+      await w.lands(pay)
+      w.setFaults({ nextRequestsDropped: 1 })
+      // The node lags only until the request is lost, so the search that follows sees the twin.
+      w.proxy.faults.lag = () => w.hub.faults.nextRequestsDropped
+      await w.lands(pay)
+      expect(await w.books()).toEqual({ paid: 21n, charged: 21n, open: 0 })
+    },
+  )
+
+  it('the books are read at a block that has the last payment, though the node lags', async () => {
+    const w = await sponsored()
+    await w.lands(pay)
+    let lagging = 2
+    w.proxy.faults.lag = () => Number(lagging-- > 0)
+    expect(await w.books()).toEqual(PAID_ONCE)
+  })
+
   it('"completed" with no such transaction is not executed, and is not sent again', async () => {
     const w = await sponsored()
     const sent = await sendUnknown(w, { completeWithHash: hashMessage('none') })
