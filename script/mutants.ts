@@ -566,8 +566,8 @@ const SAFE: Mutant[] = [
   },
   {
     name: 'safe-owner',
-    file: 'orchestrator/owner/safe.ts',
-    remove: 'controls.owners.includes(gate.sender)',
+    file: safe('inspect'),
+    remove: 'controls.owners.includes(site.sender)',
     put: 'false',
     caughtBy: safeTest('an operator that is an owner'),
   },

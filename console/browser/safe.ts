@@ -1,4 +1,4 @@
-import type { SafeStatus } from '../../orchestrator/owner/safe-status.ts'
+import type { SafeStatus } from '../../orchestrator/accounts/index.ts'
 import { type Child, h } from './dom.ts'
 import type { Model } from './model.ts'
 import { aside, card, facts, notice, table, unproven } from './parts.ts'

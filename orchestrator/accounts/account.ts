@@ -1,12 +1,12 @@
 import type { Address, Hex } from 'viem'
-import type { LogFilter, Query, Snapshot, Transaction, TypedRead } from '../chain/index.ts'
-import type { Call, Intent, Plan } from '../model/index.ts'
+import type { Head, LogFilter, Query, Snapshot, Transaction, TypedRead } from '../chain/index.ts'
+import type { Allowance, Call, Intent, Plan, Refusal } from '../model/index.ts'
 import type { Match, Policy, PolicyWarning } from '../policy/index.ts'
 import type { Executor } from './executor.ts'
 import type { Guards } from './guarded/recognition.ts'
 import { planSteps, type Verified } from './plans.ts'
 import type { AnchorRequest, ModuleAnchoring } from './safe/anchor.ts'
-import type { Installation } from './safe/state.ts'
+import type { SafeStatus } from './safe/status.ts'
 
 /** Everything that differs between the kinds of wallet. Other parts ask an account, and never test its kind. */
 export type Account = {
@@ -36,8 +36,10 @@ export type Account = {
   earlyPreflight?: Executor['simulate']
   /** Tells a guard from other delegates. An account that cannot be guarded has none. */
   guards?: Guards
-  /** A Safe and its module. It names a kind, so it is only for the owner's commands about one and for `status.safe`. */
-  installation?: Installation
+  /** Why it has no `guards`, as a sentence about its settings. */
+  whyUnguarded?: string
+  /** The delegates that its executor installs by itself, which the owner must affirm before it does. */
+  delegates?: readonly Address[]
   /** Refuses what this account cannot do, with no node. It is asked before the rules, and again with their `matches`. */
   admit?(intent: Intent, policy: Policy, matches?: readonly Match[]): void
 }
@@ -73,7 +75,18 @@ export type OnChainRules = {
   lacksIn(policy: Policy): PolicyWarning[]
   /** Draws up the owner's calls that bring the copy in line with a policy. */
   planAnchor(request: AnchorRequest): Promise<ModuleAnchoring>
+  /** What the copy would let the sender's key do, and what keeps it from acting, if anything does. */
+  read(
+    policy: Policy,
+    head: Head,
+    allowances: readonly Allowance[],
+  ): Promise<{ status: SafeStatus; problem?: Refusal }>
+  /** Throws unless the contract is genuine and in step with the policy in force, if that is known. */
+  examine(policy: Policy | undefined, snapshot: Snapshot): Promise<Remark[]>
 }
+
+/** Something that `doctor` should say. With a `mend`, it is a warning. */
+export type Remark = { text: string; mend?: string }
 
 /** How the wallet's own acts are told from everything else on the chain. */
 export type History = (Owners | { [fact in keyof Owners]?: undefined }) & {

@@ -70,6 +70,8 @@ export type Executor = {
   pace: Pace
   /** Loads the key that `prepare` will need. Throws an `InputError` if it is missing or is another wallet's. */
   unlock?(): Promise<void>
+  /** Throws unless it can send for the wallet, and says how it knows. It may ask a remote service, and sends nothing. */
+  examine?(): Promise<string>
   /** The executor's own pre-flight. Throws a `Refusal` unless it succeeds. */
   simulate(order: Order, journal: Journal): Promise<void>
   /** Signs with the ledger's nonce, or draws up a request that leaves the nonce to others. Sends nothing. */

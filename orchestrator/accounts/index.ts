@@ -26,22 +26,11 @@ export { createLocalAccount, type LocalOptions } from './local/account.ts'
 export { countOwnersActs } from './owners-acts.ts'
 export type { Verified } from './plans.ts'
 export { createSafeAccount } from './safe/account.ts'
-export { planModuleAnchor } from './safe/anchor.ts'
 export { batchFile } from './safe/batch-file.ts'
-export { EACH_RECIPIENT } from './safe/budgets.ts'
-export { spentOf } from './safe/charges.ts'
 export { compileForModule, tryCompile } from './safe/compile.ts'
 export { carry, wrapForModule } from './safe/envelope.ts'
-export { gateOnlyOf, idleRulesOf, type ThiefsFigure, thiefsFigure } from './safe/figure.ts'
-export { moduleDisabled, moduleOutOfStep } from './safe/route.ts'
-export {
-  anchorOf,
-  capsOf,
-  controlsOf,
-  gaugesOf,
-  type Installation,
-  rulersOf,
-  type SafeControls,
-  SENTINEL,
-} from './safe/state.ts'
+export { type CopyReview, reviewForModule, type ThiefsFigure } from './safe/figure.ts'
+export { examineSafe, isOwnModule, moduleArguments } from './safe/inspect.ts'
+export { controlsOf, type Installation, type SafeControls, SENTINEL } from './safe/state.ts'
+export type { SafeStatus } from './safe/status.ts'
 export { isSignedCall, signCall, signTypedData } from './signer.ts'

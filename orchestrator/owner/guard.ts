@@ -41,18 +41,8 @@ export function removeGuard(gate: Gate, { owner }: Pick<GuardKeys, 'owner'>): Pr
 
 /** The wallet once earlier actions are settled. Affirming would end a freeze, so a frozen wallet is refused. */
 async function settled(gate: Gate): Promise<Snapshot> {
-  if (gate.account.installation)
-    throw new InputError(
-      'interlock.json: safe',
-      'is set',
-      "The guard is for a wallet with a key. A Safe's bundles are atomic without it.",
-    )
-  if (!gate.account.guards)
-    throw new InputError(
-      'interlock.json: executor',
-      'is not "local"',
-      "The guard needs the local executor: KeeperHub's sponsor installs a delegate of its own.",
-    )
+  const { guards, whyUnguarded } = gate.account
+  if (!guards) throw new InputError('interlock.json', 'sets up a wallet that cannot be guarded', whyUnguarded)
   await catchUp(gate)
   return readUnfrozen(gate)
 }

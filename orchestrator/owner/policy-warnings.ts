@@ -23,7 +23,7 @@ const BASE_SEPOLIA = 84532
 const SELECTOR_BYTES = 4
 
 /** An executor's own warnings about a rule. */
-type RuleWarnings = (policy: Policy, rule: Rule) => PolicyWarning[]
+export type RuleWarnings = (policy: Policy, rule: Rule) => PolicyWarning[]
 
 /** Finds where a policy gives too much away, or allows what could never pass. A sound policy gives none. */
 export function policyWarnings(

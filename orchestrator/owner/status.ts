@@ -1,4 +1,5 @@
 import { type Address, getAddress, type Hex, zeroAddress, zeroHash } from 'viem'
+import type { SafeStatus } from '../accounts/index.ts'
 import { max, min } from '../base/index.ts'
 import { type Snapshot, timeAt } from '../chain/index.ts'
 import { describeGrant } from '../effects/index.ts'
@@ -58,7 +59,6 @@ import {
 import { createNames } from '../protocols/index.ts'
 import { affirmCall, standingAuthorities } from './affirm.ts'
 import { overCap } from './revoke.ts'
-import { readSafeStatus, type SafeStatus } from './safe-status.ts'
 import { readBudgets } from './status-budgets.ts'
 import { readValueStatus, type ValueStatus } from './status-value.ts'
 import { type PrintedCall, printCall } from './submit.ts'
@@ -176,9 +176,9 @@ export async function readStatus(
     )
     status.warnings.push(...warnings)
     await addFunds(status, gate, policy, standing.snapshot, survey.balances, prices, agent)
-    const module = await readSafeStatus(gate, policy, standing.snapshot, survey.allowances)
-    status.safe = module?.safe
-    if (module?.problem) throw module.problem
+    const copy = await gate.account.onChainRules?.read(policy, standing.snapshot.head, survey.allowances)
+    status.safe = copy?.status
+    if (copy?.problem) throw copy.problem
     // Throws for a guard that is not recognised.
     await gate.account.guards?.isGuard(standing.snapshot.authority, standing.snapshot.head.number)
   } catch (error) {

@@ -1,15 +1,21 @@
 import { type Address, getAddress, type LocalAccount } from 'viem'
 import {
   type Account,
+  type CopyReview,
   createKeeperHubAccount,
   createLocalAccount,
   createSafeAccount,
+  type Installation,
   KEEPERHUB_URL,
+  keeperHubWarnings,
   type LocalOptions,
-  SPONSOR_DELEGATE,
+  reviewForModule,
 } from '../accounts/index.ts'
 import { lowerAddress } from '../base/index.ts'
+import type { Gate } from '../gate/index.ts'
 import { InputError } from '../model/index.ts'
+import type { RuleWarnings } from '../owner/index.ts'
+import type { Policy } from '../policy/index.ts'
 import type { Config } from './config.ts'
 import type { Env } from './env.ts'
 
@@ -25,25 +31,37 @@ export function keeperHubKey(env: Env): string {
   return key.trim()
 }
 
-/** The delegates that an executor installs by itself, which the owner must affirm before it does. */
-export function executorDelegates({ executor }: Config): Address[] {
-  return executor.kind === 'keeperhub' ? [executor.delegate ?? SPONSOR_DELEGATE] : []
+/** The address that holds the funds. */
+export function walletOf({ safe, wallet }: Config): Address {
+  return safe?.address ?? wallet
+}
+
+/** What the configured account has to say of a draft, with no node and no key. */
+export function reviewersOf({ executor, safe }: Config): {
+  executor?: RuleWarnings
+  copy?(policy: Policy): CopyReview
+} {
+  return {
+    executor: executor.kind === 'keeperhub' ? keeperHubWarnings : undefined,
+    copy: safe && reviewForModule,
+  }
+}
+
+/** A Safe and its module, as they serve a key and its registries. */
+export function installationOf(
+  { address, module }: NonNullable<Config['safe']>,
+  { sender, registries }: Pick<Gate, 'sender' | 'registries'>,
+): Installation {
+  return { safe: address, module, operator: sender, policyRegistry: registries.policyRegistry }
 }
 
 type Parts = Pick<LocalOptions, 'rpc' | 'ledger' | 'registries' | 'loadKey'>
 
 /** The configured account. A missing key is an error only once something is to be signed. */
 export async function openAccount(config: Config, env: Env, parts: Parts): Promise<Account> {
-  const { safe, wallet: operator } = config
   const account = await openSender(config, env, parts)
-  if (!safe) return account
-  const { policyRegistry } = parts.registries
-  return createSafeAccount(account, parts, {
-    safe: safe.address,
-    module: safe.module,
-    operator,
-    policyRegistry,
-  })
+  const site = { ...parts, chainId: config.chainId, sender: config.wallet }
+  return config.safe ? createSafeAccount(account, site, installationOf(config.safe, site)) : account
 }
 
 async function openSender(config: Config, env: Env, parts: Parts): Promise<Account> {
@@ -60,13 +78,13 @@ async function openSender(config: Config, env: Env, parts: Parts): Promise<Accou
     }
     return createLocalAccount({ ...parts, chainId, wallet, loadKey })
   }
-  const { url = KEEPERHUB_URL, station, pollSeconds, quietSeconds, requestsPerMinute } = executor
+  const { url = KEEPERHUB_URL, station, delegate, pollSeconds, quietSeconds, requestsPerMinute } = executor
   const timing = {
     ...(pollSeconds && { pollMs: pollSeconds * 1000 }),
     ...(quietSeconds && { quietMs: quietSeconds * 1000 }),
     ...(requestsPerMinute && { requestsPerMinute }),
   }
   const apiKey = env.KEEPERHUB_API_KEY?.trim() ?? ''
-  const options = { url, apiKey, rpc: parts.rpc, wallet, chainId, station, timing }
+  const options = { url, apiKey, rpc: parts.rpc, wallet, chainId, station, delegate, timing }
   return createKeeperHubAccount(options, async () => void keeperHubKey(env))
 }

@@ -13,7 +13,6 @@ import {
   type Submission,
   submit,
 } from '../owner/index.ts'
-import { executorDelegates } from './account.ts'
 import { CONFIG_FILE, setConfig } from './config.ts'
 import type { Workspace } from './workspace.ts'
 
@@ -68,14 +67,14 @@ export async function deployWorkspace(
 
 /** A second affirmation would end any freeze that has come since the first. */
 async function affirmOnce(
-  { gate, config }: Workspace,
+  { gate }: Workspace,
   { delegates = [] }: DeployOptions,
   signer: LocalAccount | 'print',
 ): Promise<Submission & Pick<Affirmation, 'notes'>> {
   const done = { sent: [], calls: [], notes: [] }
   if ((await observeCurrent(gate)).snapshot.epoch > 0) return done
   const { call, notes, epoch } = await planAffirmation(gate, {
-    delegates: [...executorDelegates(config), ...delegates],
+    delegates: [...(gate.account.delegates ?? []), ...delegates],
   })
   return epoch > 1 ? done : { notes, ...(await submit(gate, [call], signer, { isResumable: true })) }
 }

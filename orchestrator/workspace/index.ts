@@ -1,3 +1,4 @@
+export { reviewersOf, walletOf } from './account.ts'
 export { alertSettings } from './alert-settings.ts'
 export { backUp, type Copy, moveToPostgres, restore } from './backup.ts'
 export { CONFIG_FILE, type Config, readConfig, setConfig } from './config.ts'

@@ -1,11 +1,5 @@
 import { type Address, getAddress } from 'viem'
-import {
-  compileForModule,
-  controlsOf,
-  type Installation,
-  planModuleAnchor,
-  tryCompile,
-} from '../accounts/index.ts'
+import { compileForModule, controlsOf, examineSafe, isOwnModule, tryCompile } from '../accounts/index.ts'
 import { count, lowerAddress } from '../base/index.ts'
 import { readTogether, type Snapshot, viewAt } from '../chain/index.ts'
 import { catchUp, changeWallet, findPolicy, type Gate, observeCurrent } from '../gate/index.ts'
@@ -19,17 +13,10 @@ import {
   recordModule,
 } from '../ledger/index.ts'
 import { InputError } from '../model/index.ts'
-import {
-  deployModule,
-  disablingCalls,
-  enablingCalls,
-  examineSafe,
-  isOwnModule,
-  type Submission,
-  submit,
-} from '../owner/index.ts'
+import { deployModule, disablingCalls, enablingCalls, type Submission, submit } from '../owner/index.ts'
 import { readPolicyText } from '../policy/index.ts'
-import { CONFIG_FILE, setConfig } from './config.ts'
+import { installationOf } from './account.ts'
+import { CONFIG_FILE, type Config, setConfig } from './config.ts'
 import { readDraft } from './draft.ts'
 import { openWorkspace, type Workspace } from './workspace.ts'
 
@@ -81,8 +68,8 @@ export async function installSafe(workspace: Workspace, options: InstallOptions)
 
   const installed = await openWorkspace({ dir, env })
   try {
-    const installation = installed.gate.account.installation as Installation
-    const anchored = await anchor(installed, installation, options)
+    const installation = installationOf(installed.config.safe as NonNullable<Config['safe']>, gate)
+    const anchored = await anchor(installed, options)
     const enabling = enablingCalls(installation, controls)
     await recordPrinted(installed.gate, enabling)
     if (snapshot.owner !== safe)
@@ -129,7 +116,6 @@ async function adopt(
 /** Anchors the policy in force for the module: by the owner's key, or among the Safe's calls if the Safe is the owner. */
 async function anchor(
   { gate, keys }: Workspace,
-  installation: Installation,
   { print }: InstallOptions,
 ): Promise<Submission & { notes: string[] }> {
   const { snapshot } = await observeCurrent(gate)
@@ -139,14 +125,11 @@ async function anchor(
     calls: [],
     notes: ['Nothing can be sent until the owner runs `interlock policy anchor`.'],
   }
-  if (!policy || !tryCompile(policy)) return later
-  const { calls, notes } = await planModuleAnchor(gate.rpc, installation, {
-    policy,
-    inForce: policy,
-    snapshot,
-  })
+  const { onChainRules } = gate.account
+  if (!policy || !onChainRules || onChainRules.lacksIn(policy).length > 0) return later
+  const { calls, notes } = await onChainRules.planAnchor({ policy, inForce: policy, snapshot })
   if (calls.length === 0) return { sent: [], calls: [], notes }
-  if (snapshot.owner === installation.safe) return { ...(await submit(gate, calls, 'print')), notes }
+  if (snapshot.owner === gate.wallet) return { ...(await submit(gate, calls, 'print')), notes }
   const key = print ? undefined : await keys.find('owner')
   if (!key || lowerAddress(key.address) !== snapshot.owner) return later
   return { ...(await submit(gate, calls, key)), notes }
@@ -157,10 +140,10 @@ async function recordPrinted({ ledger }: Gate, calls: Submission['calls']): Prom
 }
 
 /** Gives the Safe's call that disables its module. Once that has been made, it makes the key the wallet again. */
-export async function removeSafe({ dir, gate }: Workspace): Promise<SafeChange> {
-  const { installation } = gate.account
-  if (!installation)
+export async function removeSafe({ dir, config, gate }: Workspace): Promise<SafeChange> {
+  if (!config.safe)
     throw new InputError(`${CONFIG_FILE}: safe`, 'is not set', 'This workspace has no module to remove.')
+  const installation = installationOf(config.safe, gate)
   const { safe, module } = installation
   const { snapshot } = await observeCurrent(gate)
   const [controls] = await readTogether(viewAt(gate.rpc, snapshot.head), controlsOf(safe))

@@ -5,7 +5,7 @@ import { type Gate, stopRecovery } from '../gate/index.ts'
 import { createLedger, type Database, openFile, openServer } from '../ledger/index.ts'
 import { InputError } from '../model/index.ts'
 import { createHooks, type WritePolicy } from '../policy/index.ts'
-import { openAccount } from './account.ts'
+import { openAccount, walletOf } from './account.ts'
 import { CONFIG_FILE, type Config, readConfig } from './config.ts'
 import { watchDraft } from './draft.ts'
 import { type Env, readEnv, salvageEnv } from './env.ts'
@@ -81,7 +81,7 @@ async function wire(
 ): Promise<Workspace> {
   const keys = createKeys(dir, env)
   const { chainId, wallet: sender, scanFromBlock } = config
-  const wallet = config.safe?.address ?? sender
+  const wallet = walletOf(config)
   const registries = config.registries ?? {
     freezeSwitch: zeroAddress,
     policyRegistry: zeroAddress,

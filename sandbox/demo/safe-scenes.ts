@@ -73,7 +73,10 @@ async function withSafe(
 }
 
 /** What a thief can do with the key and the policy's text: call the module with the leaf that comes nearest. */
-function thiefWith(sandbox: Sandbox, { gate }: Workspace): (to: string, amount: string) => Promise<string> {
+function thiefWith(
+  sandbox: Sandbox,
+  { gate, config }: Workspace,
+): (to: string, amount: string) => Promise<string> {
   const account = privateKeyToAccount(operatorKeyOf(sandbox))
   const client = createWalletClient({ account, transport: http(sandbox.rpcUrl) })
   const policy = gate.draft()
@@ -82,7 +85,7 @@ function thiefWith(sandbox: Sandbox, { gate }: Workspace): (to: string, amount: 
   const listed = carry(policy, matchCall(policy, transfer('treasury', '1 USDC')))
   let id = 0n
   return async (to, amount) => {
-    const module = gate.account.installation?.module as Address
+    const module = config.safe?.module as Address
     const { call } = wrapForModule(module, policy, id++, [{ ...listed, call: transfer(to, amount) }])
     try {
       await gate.rpc.request('eth_call', [toRpcCall(gate.sender, call), 'latest'], wireBytes)

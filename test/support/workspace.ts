@@ -11,7 +11,6 @@ import { trailPages } from '../../orchestrator/ledger/index.ts'
 import type { AffirmOptions } from '../../orchestrator/owner/affirm.ts'
 import { planAffirmation, planPolicyAnchor, submit } from '../../orchestrator/owner/index.ts'
 import { INVARIANTS_FILE, POLICY_FILE } from '../../orchestrator/policy/index.ts'
-import { executorDelegates } from '../../orchestrator/workspace/account.ts'
 import {
   CONFIG_FILE,
   deployWorkspace,
@@ -135,7 +134,7 @@ export async function setUpWorkspace(chain: TestChain, setUp: SetUp = {}): Promi
     ).registries
   }
   const opening = await openFolder(chain, { dir, env, wallet, owner, guardian, write }, setUp.options)
-  if (!isFirst) await opening.unfreeze({ delegates: executorDelegates(opening.workspace.config) })
+  if (!isFirst) await opening.unfreeze({ delegates: opening.gate.account.delegates })
   await opening.anchor()
   return opening
 }

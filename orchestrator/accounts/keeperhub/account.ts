@@ -1,17 +1,24 @@
+import type { Address } from 'viem'
 import { type Account, STEP_BY_STEP } from '../account.ts'
 import type { Executor } from '../executor.ts'
 import { assertMayDelegate } from '../guarded/recognition.ts'
+import { SPONSOR_DELEGATE } from './constants.ts'
 import type { KeeperHubOptions } from './executor.ts'
 import { sponsoredHistory } from './history.ts'
 
 /** A wallet whose key KeeperHub holds. Its client loads here, so that other accounts go without. */
 export async function createKeeperHubAccount(
-  options: KeeperHubOptions,
+  { delegate = SPONSOR_DELEGATE, ...options }: KeeperHubOptions & { delegate?: Address },
   unlock: Executor['unlock'],
 ): Promise<Account> {
-  const { createKeeperHubExecutor } = await import('./executor.ts')
+  const [{ createKeeperHubExecutor }, { examineKey }] = await Promise.all([
+    import('./executor.ts'),
+    import('./discover.ts'),
+  ])
   return {
-    executor: { ...createKeeperHubExecutor(options), unlock },
+    executor: { ...createKeeperHubExecutor(options), unlock, examine: () => examineKey(options) },
+    delegates: [delegate],
+    whyUnguarded: `Its "executor" must be "local": KeeperHub's sponsor installs a delegate of its own.`,
     caveats: [
       'KeeperHub picks the gas, fees and transaction origin itself, so the trace could not match them',
     ],

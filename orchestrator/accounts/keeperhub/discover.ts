@@ -1,4 +1,4 @@
-import type { Address } from 'viem'
+import { type Address, getAddress } from 'viem'
 import { z } from 'zod'
 import { count, storedBigint, wireAddress } from '../../base/index.ts'
 import { InputError, InterlockError } from '../../model/index.ts'
@@ -53,6 +53,17 @@ export async function discoverKeeperHub(options: Endpoint & { chainId: number })
   } finally {
     await client.close()
   }
+}
+
+/** Throws unless the API key leads to this wallet. */
+export async function examineKey(options: Endpoint & { chainId: number; wallet: Address }): Promise<string> {
+  const { wallet } = await discoverKeeperHub(options)
+  if (wallet === options.wallet) return `KeeperHub takes the API key, and holds ${getAddress(wallet)}`
+  throw new InputError(
+    'KEEPERHUB_API_KEY',
+    `is for the wallet ${getAddress(wallet)}, not ${getAddress(options.wallet)}`,
+    "Set it to that wallet's organisation's key.",
+  )
 }
 
 async function ask<T>(client: KeeperHubClient, tool: string, schema: z.ZodType<T>, args = {}): Promise<T> {

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import {
   type Address,
+  getAddress,
   type Hex,
   keccak256,
   type LocalAccount,
@@ -56,6 +57,7 @@ export function createLocalExecutor(rpc: Rpc, loadAccount: () => Promise<LocalAc
     // The freeze stage notices an undone step by its nonce, so reorgs need few checks of their own.
     pace: { pollMs: 250, resendMs: 3_000, reorgCheckMs: 60_000 },
     unlock: async () => void (await loadAccount()),
+    examine: async () => `the key of ${getAddress((await loadAccount()).address)} is here`,
 
     async simulate({ from, call, terms, block }) {
       try {

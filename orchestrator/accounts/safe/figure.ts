@@ -1,7 +1,7 @@
 import { type Address, zeroAddress } from 'viem'
 import { min, sum } from '../../base/index.ts'
 import { describeAmount, NATIVE, nameOf, UNLIMITED } from '../../model/index.ts'
-import { openArguments, type Policy, type Rule } from '../../policy/index.ts'
+import { openArguments, type Policy, type PolicyWarning, type Rule } from '../../policy/index.ts'
 import { covers, FOR_EVER, isForModule, type ModuleBudget, meterOf } from './budgets.ts'
 import { compileForModule, mayNameOthers } from './compile.ts'
 import type { Leaf } from './leaf.ts'
@@ -21,6 +21,9 @@ export type Take = {
 
 /** What someone with the operator's key could take from the Safe, and what no figure bounds. */
 export type ThiefsFigure = { takes: Take[]; unmeasured: string[] }
+
+/** What a copy of a policy on chain would bound and leave to the gate, and the rules that it makes useless. */
+export type CopyReview = { bounds: { thief: ThiefsFigure; gateOnly: string[] }; warnings: PolicyWarning[] }
 
 function some(names: Iterable<string>, joint = 'or'): string {
   const all = [...new Set(names)]
@@ -201,4 +204,12 @@ export function idleRulesOf({ rules, names }: Policy): string[] {
       ? `rule "${name}" lists "self", and the Safe never calls itself`
       : []
   })
+}
+
+/** What the module would make of a draft. It needs no node. */
+export function reviewForModule(policy: Policy): CopyReview {
+  return {
+    bounds: { thief: thiefsFigure(policy), gateOnly: gateOnlyOf(policy) },
+    warnings: idleRulesOf(policy).map((message) => ({ code: 'IDLE_IN_SAFE', message })),
+  }
 }

@@ -1,4 +1,4 @@
-import { getAddress, size } from 'viem'
+import { size } from 'viem'
 import { sum } from '../../base/index.ts'
 import { type Rpc, readTogether, type Tracer, viewAt } from '../../chain/index.ts'
 import { lossesOf, outcomeOf, priceCall } from '../../effects/index.ts'
@@ -12,6 +12,7 @@ import { assertRoom, chargesOf, type MeterCharge } from './charges.ts'
 import { compileForModule } from './compile.ts'
 import { type Carried, isGranting, statedBy, unwrapForModule, wrapForModule } from './envelope.ts'
 import { takeId } from './records.ts'
+import { moduleDisabled, moduleOutOfStep } from './refusals.ts'
 import { rehearse } from './rehearse.ts'
 import { anchorOf, type Gauged, gaugesOf, type Installation, modulesOf } from './state.ts'
 
@@ -112,28 +113,6 @@ async function readGauges(
       "no action may call one of the Safe's modules, whatever the policy says",
     )
   return gauges
-}
-
-/** The refusal while the Safe does not list the module. */
-export function moduleDisabled({ module }: Installation): Refusal {
-  return new Refusal(
-    'MODULE_DISABLED',
-    `the Safe has not enabled the module ${getAddress(module)}, or it was halted or removed`,
-    {
-      hint: "`interlock safe install` gives the call with which the Safe's owners enable it. To go on without the Safe, run `interlock safe remove`.",
-    },
-  )
-}
-
-/** The refusal while the module's entry in PolicyRegistry is for another policy. */
-export function moduleOutOfStep(): Refusal {
-  return new Refusal(
-    'MODULE_OUT_OF_STEP',
-    "the rules anchored for the Safe's module are not those of the policy in force",
-    {
-      hint: 'The owner runs `interlock policy anchor`, and makes all of its calls.',
-    },
-  )
 }
 
 async function planEnvelope(

@@ -1,7 +1,14 @@
 import { type Address, type Hex, zeroAddress } from 'viem'
 import { policyRegistryAbi, safeModuleAbi } from '../../../generated/contracts.ts'
 import { lowerAddress, min, printable } from '../../base/index.ts'
-import { getterRefusing, type Query, type TypedRead, together } from '../../chain/index.ts'
+import {
+  getterRefusing,
+  type Query,
+  type Registries,
+  type Rpc,
+  type TypedRead,
+  together,
+} from '../../chain/index.ts'
 import { addressIn, SAFE_ABI, SAFE_SLOTS } from '../../protocols/index.ts'
 import type { ModuleBudget } from './budgets.ts'
 
@@ -9,6 +16,9 @@ import type { ModuleBudget } from './budgets.ts'
 export const SENTINEL: Address = '0x0000000000000000000000000000000000000001'
 
 const MAX_MODULES = 200n
+
+/** Where a module serves: the chain, the key that is its operator, and the registries that govern both. */
+export type Site = { rpc: Rpc; chainId: number; sender: Address; registries: Registries }
 
 /** A Safe, the module that is installed for it, and that module's operator and registry. */
 export type Installation = { safe: Address; module: Address; operator: Address; policyRegistry: Address }

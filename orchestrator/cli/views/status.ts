@@ -1,6 +1,7 @@
+import type { SafeStatus } from '../../accounts/index.ts'
 import { count, timeInWords } from '../../base/index.ts'
 import type { DestinationStatus } from '../../monitor/index.ts'
-import type { Gauge, LiveSignature, SafeStatus, Status } from '../../owner/index.ts'
+import type { Gauge, LiveSignature, Status } from '../../owner/index.ts'
 import { columns, field, paint, warningLines } from '../style.ts'
 import { alertLines } from './alerts.ts'
 import { callLines } from './calls.ts'

@@ -22,7 +22,7 @@ type Span = { swaps: readonly Swap[]; outcome: Outcome; which: string }
 type Slippage = (token: Address) => bigint
 
 /** Refuses swaps that could land on worse terms than were declared, or at any rate at all. */
-export function assertSwapsLimited(verified: Verified, whole: Outcome, isGuarded: boolean): void {
+export function assertSwapsLimited(verified: Verified, whole: Outcome, isEnforced: boolean): void {
   const { ruling, measured, declarations } = verified
   if (!ruling.matches.some(({ swaps }) => swaps)) return
   const { names } = ruling.policy
@@ -33,7 +33,7 @@ export function assertSwapsLimited(verified: Verified, whole: Outcome, isGuarded
       which: ruling.matches.length > 1 ? `call ${index}: ` : '',
     }),
   )
-  const byGuard = isGuarded ? guardSlippage(verified, calls, whole) : () => UNLIMITED
+  const byGuard = isEnforced ? guardSlippage(verified, calls, whole) : () => UNLIMITED
   if (ruling.declared) {
     const declaration = { bounds: ruling.declared, closed: true, author: 'its "expect"' }
     const all = { swaps: calls.flatMap(({ swaps }) => swaps), outcome: whole, which: '' }
@@ -42,8 +42,8 @@ export function assertSwapsLimited(verified: Verified, whole: Outcome, isGuarded
   }
   for (const [index, call] of calls.entries()) {
     if (ruling.matches[index]?.isByVersion) assertBorneOut(names, call)
-    if (!isGuarded) assertPaysOnce(verified, index, call)
-    assertSomeLimit(names, call, byGuard, isGuarded ? ruling.declared : undefined)
+    if (!isEnforced) assertPaysOnce(verified, index, call)
+    assertSomeLimit(names, call, byGuard, isEnforced ? ruling.declared : undefined)
     for (const declaration of declarations[index] ?? [])
       assertEnforced(names, declaration, call, (token) => calldataSlippage(call, token), byGuard)
   }

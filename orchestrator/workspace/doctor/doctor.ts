@@ -1,5 +1,4 @@
 import { formatEther, getAddress, type Hex } from 'viem'
-import { KEEPERHUB_URL } from '../../accounts/index.ts'
 import { verifyTrail } from '../../audit/index.ts'
 import { count } from '../../base/index.ts'
 import { type Snapshot, viewAt } from '../../chain/index.ts'
@@ -16,7 +15,6 @@ import { InputError } from '../../model/index.ts'
 import { isLowOnGas, needsGas, readPurses } from '../../monitor/index.ts'
 import { draftForChain, findTokenFaults } from '../../owner/index.ts'
 import type { Policy } from '../../policy/index.ts'
-import { keeperHubKey } from '../account.ts'
 import type { Workspace } from '../workspace.ts'
 import { checkActions } from './actions.ts'
 import { checkAlerts } from './alerts.ts'
@@ -27,7 +25,6 @@ import { checkHookModules } from './hooks.ts'
 import { examineNodes } from './node.ts'
 import { checkBytecode, checkDelegation, checkRoles } from './registries.ts'
 import { rehearse } from './rehearsal.ts'
-import { checkSafe } from './safe.ts'
 
 const failed = (findings: readonly Finding[]): boolean => findings.some(({ verdict }) => verdict === 'fail')
 
@@ -67,7 +64,7 @@ async function examineGate(workspace: Workspace): Promise<Finding[]> {
   const rest = await Promise.all([
     examine('roles', 'Check the keys in the environment.', () => checkRoles(workspace, snapshot)),
     examine('delegation', 'See `interlock status`.', () => checkDelegation(workspace, snapshot)),
-    examine('safe', 'Check "safe" in interlock.json.', () => checkSafe(workspace, snapshot)),
+    examine('safe', 'Check "safe" in interlock.json.', () => checkOnChainRules(workspace, snapshot)),
     examine('digest', 'The owner runs `interlock policy anchor`.', () =>
       checkDigest(workspace, snapshot, failed(draft)),
     ),
@@ -103,20 +100,15 @@ async function checkStore({ gate, env }: Workspace): Promise<Result> {
   )
 }
 
-async function checkExecutor({ gate, config, env }: Workspace): Promise<Result> {
-  await gate.account.executor.unlock?.()
-  if (config.executor.kind === 'local') return ok(`the key of ${getAddress(gate.sender)} is here`)
-  const { discoverKeeperHub } = await import('../../accounts/keeperhub/discover.ts')
-  const { wallet } = await discoverKeeperHub({
-    url: config.executor.url ?? KEEPERHUB_URL,
-    apiKey: keeperHubKey(env),
-    chainId: gate.chainId,
-  })
-  if (wallet === gate.sender) return ok(`KeeperHub takes the API key, and holds ${getAddress(wallet)}`)
-  return fail(
-    `the API key is for the wallet ${getAddress(wallet)}, not ${getAddress(gate.sender)}`,
-    "Set KEEPERHUB_API_KEY to that wallet's organisation's key.",
-  )
+async function checkExecutor({ gate }: Workspace): Promise<Result> {
+  const { executor } = gate.account
+  await executor.unlock?.()
+  return ok((await executor.examine?.()) ?? `the ${executor.name} executor is set up`)
+}
+
+async function checkOnChainRules({ gate }: Workspace, snapshot: Snapshot): Promise<Result[]> {
+  const remarks = await gate.account.onChainRules?.examine(await findPolicy(gate, snapshot.digest), snapshot)
+  return (remarks ?? []).map(({ text, mend }) => (mend ? warn(text, mend) : ok(text)))
 }
 
 async function checkDigest(

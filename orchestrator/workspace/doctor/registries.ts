@@ -17,7 +17,6 @@ import {
 } from '../../chain/index.ts'
 import { selectorIn } from '../../model/index.ts'
 import { addressIn } from '../../protocols/index.ts'
-import { executorDelegates } from '../account.ts'
 import type { Workspace } from '../workspace.ts'
 import { fail, ok, type Result, warn } from './finding.ts'
 
@@ -89,11 +88,11 @@ export async function checkRoles(
 }
 
 /** The wallet's signing authority, and any that its executor will install, are affirmed. */
-export async function checkDelegation({ gate, config }: Workspace, snapshot: Snapshot): Promise<Result> {
+export async function checkDelegation({ gate }: Workspace, snapshot: Snapshot): Promise<Result> {
   const { authority, authorities, epoch, head } = snapshot
   if (!authority)
     return fail('the wallet is a contract', 'Use an account with a key: run `interlock init` with it.')
-  const missing = [authority, ...executorDelegates(config)].find(
+  const missing = [authority, ...(gate.account.delegates ?? [])].find(
     (delegate) => delegate !== zeroAddress && !authorities.includes(delegate),
   )
   if (missing && epoch > 0)

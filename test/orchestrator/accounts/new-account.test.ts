@@ -10,7 +10,7 @@ import { type Attempt, ETHER } from '../../../orchestrator/model/index.ts'
 import { callRecord } from '../../../orchestrator/model/records.ts'
 import { createWatcher, reconcile } from '../../../orchestrator/monitor/index.ts'
 import { getCapabilities } from '../../../orchestrator/servers/rpc/bundles.ts'
-import { interlockOf } from '../../../orchestrator/workspace/index.ts'
+import { diagnose, interlockOf } from '../../../orchestrator/workspace/index.ts'
 import { setUpWorkspace, useChain } from '../../support/workspace.ts'
 
 const chain = await useChain()
@@ -33,6 +33,7 @@ function custodian({ rpc, wallet, chainId, account }: Gate): Account {
     executor: {
       name: 'custodian',
       pace: { pollMs: 20, resendMs: 0, reorgCheckMs: 0 },
+      examine: async () => 'the custodian knows the wallet',
       simulate: async () => {},
       prepare: async ({ call }) => ({ id: randomUUID(), payload: stringify(call), createdAt: Date.now() }),
       unwrap: async ({ payload }) => ({ chainId, from: wallet, call: callRecord.parse(JSON.parse(payload)) }),
@@ -72,6 +73,11 @@ it('a new kind of account is checked, charged, followed and reconciled with no c
   expect(await chain.balanceOf('ETH', treasury)).toBe(parseEther('0.8'))
   expect(await interlock.status()).toMatchObject({ executor: 'custodian', frozen: false, open: [] })
   expect(await reconcile(gate)).toMatchObject({ status: 'clean' })
+  expect(await diagnose({ ...w.workspace, gate })).toContainEqual({
+    check: 'executor',
+    verdict: 'ok',
+    text: 'the custodian knows the wallet',
+  })
 })
 
 it('a new kind of account says whether its bundles are atomic, and has its controls watched', async () => {

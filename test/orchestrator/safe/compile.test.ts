@@ -1,12 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { toHex } from 'viem'
 import { describe, expect, it } from 'vitest'
-import {
-  batchFile,
-  compileForModule,
-  gateOnlyOf,
-  thiefsFigure,
-} from '../../../orchestrator/accounts/index.ts'
+import { batchFile, compileForModule, reviewForModule } from '../../../orchestrator/accounts/index.ts'
 import { compilePolicy, type Policy } from '../../../orchestrator/policy/index.ts'
 import { openRule } from '../../support/workspace.ts'
 
@@ -158,15 +153,15 @@ describe("the thief's figure", () => {
     [[pay(['self']), { name: 'revoke', revokes: true }], [DAILY], ''],
   ])('%#', (rules, outflows, text) => {
     expect(
-      thiefsFigure(policyOf(rules, outflows))
-        .takes.map((take) => take.text)
+      reviewForModule(policyOf(rules, outflows))
+        .bounds.thief.takes.map((take) => take.text)
         .join(),
     ).toBe(text)
   })
 
   it('names what only the gate enforces', () => {
     const rule = { ...pay(['ann']), approval: { approvers: ['bob'] } }
-    expect(gateOnlyOf(policyOf([rule]))).toContain('people\'s approval, in rule "pay"')
+    expect(reviewForModule(policyOf([rule])).bounds.gateOnly).toContain('people\'s approval, in rule "pay"')
   })
 })
 
@@ -215,7 +210,7 @@ it('holds no agent’s cap against the others, and lets a plain transfer carry n
   const { leaves } = compileForModule(withAgent)
   expect(leaves).toEqual(compileForModule(policyOf(rules, outflows)).leaves)
   expect(leaves.find(({ rule }) => rule === 'eth')?.maxSize).toBe(0n)
-  expect(gateOnlyOf(withAgent).filter((line) => /agent|outflow/.test(line))).toEqual([
+  expect(reviewForModule(withAgent).bounds.gateOnly.filter((line) => /agent|outflow/.test(line))).toEqual([
     'which agent may use which rule: the key has them all',
     "each agent's own outflow caps",
   ])

@@ -1,25 +1,15 @@
 import { type Address, getAddress } from 'viem'
-import {
-  anchorOf,
-  capsOf,
-  controlsOf,
-  EACH_RECIPIENT,
-  gateOnlyOf,
-  gaugesOf,
-  moduleDisabled,
-  moduleOutOfStep,
-  rulersOf,
-  spentOf,
-  type ThiefsFigure,
-  thiefsFigure,
-  tryCompile,
-} from '../accounts/index.ts'
-import { max } from '../base/index.ts'
-import { readTogether, type Snapshot, viewAt } from '../chain/index.ts'
-import { describeGrant } from '../effects/index.ts'
-import type { Gate } from '../gate/index.ts'
-import { type Allowance, describeAmount, type Refusal } from '../model/index.ts'
-import type { Policy } from '../policy/index.ts'
+import { max } from '../../base/index.ts'
+import { type Head, readTogether, viewAt } from '../../chain/index.ts'
+import { describeGrant } from '../../effects/index.ts'
+import { type Allowance, describeAmount, type Refusal } from '../../model/index.ts'
+import type { Policy } from '../../policy/index.ts'
+import { EACH_RECIPIENT } from './budgets.ts'
+import { spentOf } from './charges.ts'
+import { tryCompile } from './compile.ts'
+import { gateOnlyOf, type ThiefsFigure, thiefsFigure } from './figure.ts'
+import { moduleDisabled, moduleOutOfStep } from './refusals.ts'
+import { anchorOf, capsOf, controlsOf, gaugesOf, type Installation, rulersOf, type Site } from './state.ts'
 
 /** One of the module's budgets. `key` is what the guardian lowers it by, and `freesAt` is in Unix seconds. */
 type ModuleGauge = {
@@ -46,20 +36,19 @@ export type SafeStatus = {
 
 /** Reads what a Safe's module would let the operator's key do, and what keeps it from acting, if anything does. */
 export async function readSafeStatus(
-  gate: Gate,
+  { rpc, sender, registries }: Site,
+  installation: Installation,
   policy: Policy,
-  { head }: Snapshot,
+  head: Head,
   allowances: readonly Allowance[],
-): Promise<{ safe: SafeStatus; problem?: Refusal } | undefined> {
-  const { installation } = gate.account
-  if (!installation) return undefined
+): Promise<{ status: SafeStatus; problem?: Refusal }> {
   const { names } = policy
   const compiled = tryCompile(policy)
   const budgets = compiled?.budgets.filter(({ recipient }) => recipient !== EACH_RECIPIENT) ?? []
   const [controls, rulers, anchor, caps, gauges] = await readTogether(
-    viewAt(gate.rpc, head),
+    viewAt(rpc, head),
     controlsOf(installation.safe),
-    rulersOf(gate.registries),
+    rulersOf(registries),
     anchorOf(installation),
     capsOf(installation),
     gaugesOf(
@@ -70,7 +59,7 @@ export async function readSafeStatus(
   const isEnabled = controls.modules.includes(installation.module)
   const safe: SafeStatus = {
     module: getAddress(installation.module),
-    operator: getAddress(gate.sender),
+    operator: getAddress(sender),
     owners: controls.owners.map((owner) => getAddress(owner)),
     threshold: controls.threshold,
     isEnabled,
@@ -78,11 +67,11 @@ export async function readSafeStatus(
     gateOnly: [],
   }
   const disabled = isEnabled ? undefined : moduleDisabled(installation)
-  if (anchor.digest !== compiled?.digest) return { safe, problem: disabled ?? moduleOutOfStep() }
+  if (anchor.digest !== compiled?.digest) return { status: safe, problem: disabled ?? moduleOutOfStep() }
 
   const { takes, unmeasured } = thiefsFigure(policy, caps)
   const others = controls.modules.filter((one) => one !== installation.module).map((one) => getAddress(one))
-  const isUnbound = [...controls.owners, ...controls.modules, ...rulers].includes(gate.sender)
+  const isUnbound = [...controls.owners, ...controls.modules, ...rulers].includes(sender)
   safe.thief = {
     takes,
     unmeasured: [
@@ -115,5 +104,5 @@ export async function readSafeStatus(
       freesAt,
     }
   })
-  return { safe, problem: disabled }
+  return { status: safe, problem: disabled }
 }
