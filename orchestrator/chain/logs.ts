@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import { type Address, type Hex, toHex } from 'viem'
+import { toHex } from 'viem'
 import { z } from 'zod'
 import { min, wireAddress, wireBytes, wireQuantity, wireWord } from '../base/index.ts'
+import type { LogPattern } from '../protocols/index.ts'
 import { blocksIn } from './block-time.ts'
 import { RpcError } from './rpc/error.ts'
 import { statedRangeOf } from './rpc/faults.ts'
@@ -20,9 +21,6 @@ const NO_HEALTHY_BACKEND = -32011
 
 /** Both ends are included. */
 type Range = { fromBlock: bigint; toBlock: bigint }
-
-/** Some events. With no `address`, every contract's logs match; with an empty list, none do. */
-type LogPattern = { address?: Address[]; topics: (Hex | Hex[] | null)[] }
 
 /** What to scan for. Events that one pattern cannot cover go in `also`, at one more query for each page. */
 export type LogFilter = Range & LogPattern & { also?: LogPattern }

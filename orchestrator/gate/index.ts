@@ -16,7 +16,6 @@ export {
   FEW_PAGES,
   findStandingLook,
   firstPage,
-  grantEvents,
   readAllowances,
   type Survey,
   scanAllowances,

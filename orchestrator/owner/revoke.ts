@@ -7,7 +7,6 @@ import {
   contractsOf,
   firstPage,
   type Gate,
-  grantEvents,
   observeCurrent,
   policyInForce,
   type Survey,
@@ -32,7 +31,7 @@ import {
   usableAmount,
 } from '../model/index.ts'
 import { capInForce, type Policy, totalExposure } from '../policy/index.ts'
-import { grantIn, relayerOf } from '../protocols/index.ts'
+import { grantEvents, grantIn, relayerOf } from '../protocols/index.ts'
 
 const LAYERS = ['token', 'permit2', 'operator', 'delegation', 'authorization'] as const
 

@@ -24,9 +24,10 @@ export { loweringFunction, revokeCall } from './revokes.ts'
 export { CHARGED_FUNCTIONS, MODULE_CALLED, REVOKE_FORMS, SAFE_ABI, SAFE_SLOTS } from './safe.ts'
 export {
   addressIn,
-  authorizationTopics,
   GRANT_TOPICS,
+  grantEvents,
   grantIn,
+  type LogPattern,
   movesIn,
   showsInterest,
   TRANSFER_TOPICS,

@@ -1,5 +1,5 @@
 import { type Address, decodeAbiParameters, type Hex, pad, toEventSelector, zeroAddress } from 'viem'
-import { type Asset, type EventLog, type Grant, PERMIT2 } from '../model/index.ts'
+import { type Asset, type EventLog, type Grant, type Names, PERMIT2 } from '../model/index.ts'
 
 // Events only say where to look: any contract can emit any of them.
 
@@ -13,7 +13,7 @@ export const TRANSFER_TOPICS = {
   batch: '0x4a39dc06d4c0dbc64b70af90fd698a233a518aa5d07e595d983b8c0526c8f7fb',
 } as const
 
-/** The first topics of the events that grant. The second topic is the owner, but see `authorizationTopics`. */
+/** The first topics of the events that grant. The second topic is the owner, but see `grantEvents`. */
 export const GRANT_TOPICS = {
   approval: '0x8c5be1e5ebec7d5bd14f71427d1e84f3dd0314c0f7b2291e5b200ac8c7c3b925',
   approvalForAll: '0x17307eab39ab6107e8899845ad3d59bd9653f200f220920489ca2b5937696c31',
@@ -24,9 +24,27 @@ export const GRANT_TOPICS = {
   authorization: toEventSelector('SetAuthorization(address,address,address,bool)'),
 } as const
 
-/** Finds Morpho's authorizations by an owner. Their second topic is the caller, a stranger if the owner only signed. */
-export function authorizationTopics(owner: Address): (Hex | null)[] {
-  return [GRANT_TOPICS.authorization, null, pad(owner)]
+/** Some events. With no `address`, every contract's logs match; with an empty list, none do. */
+export type LogPattern = { address?: Address[]; topics: (Hex | Hex[] | null)[] }
+
+/**
+ * The events in which the wallet granted something, on these contracts or else on any, and `others` that name it in
+ * their second topic. In Morpho's authorizations that topic is the caller, a stranger if the owner only signed. So they
+ * need the second pattern, which is spared for contracts that the policy knows to have none.
+ */
+export function grantEvents(
+  names: Names,
+  address?: Address[],
+  others: Hex[] = [],
+): LogPattern & { also: LogPattern } {
+  const owner = pad(names.wallet)
+  const isKnown = (one: Address): boolean => one === PERMIT2 || names.tokens.has(one) || names.rights.has(one)
+  const lenders = address?.filter((one) => names.rights.get(one) === 'authorization' || !isKnown(one))
+  return {
+    address,
+    topics: [[...others, ...Object.values(GRANT_TOPICS)], owner],
+    also: { address: lenders, topics: [GRANT_TOPICS.authorization, null, owner] },
+  }
 }
 
 /** The events of Aave's interest-bearing tokens, and that of a change in their rates. */

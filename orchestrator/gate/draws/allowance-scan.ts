@@ -2,10 +2,11 @@ import { max, min, within } from '../../base/index.ts'
 import { type Granting, type Log, type LogPage, scanLogs } from '../../chain/index.ts'
 import { type Past, recordSearch, type Search } from '../../ledger/index.ts'
 import { PERMIT2 } from '../../model/index.ts'
+import { grantEvents } from '../../protocols/index.ts'
 import type { Gate } from '../wallet/index.ts'
 import { scanRecent } from './recent-grants.ts'
 import { contractsOf, type Job, owedBy, type Scan, searchFor, TASK } from './search.ts'
-import { firstPage, grantEvents, pastUnknown, planPast, stepThrough } from './wallet-past.ts'
+import { firstPage, pastUnknown, planPast, stepThrough } from './wallet-past.ts'
 
 /** How many log queries a verdict or the watcher may spend, as a cross-check, on blocks that the ledger already explains. */
 export const FEW_PAGES = 2

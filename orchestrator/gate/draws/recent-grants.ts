@@ -18,9 +18,10 @@ import {
   type Search,
 } from '../../ledger/index.ts'
 import { PERMIT2 } from '../../model/index.ts'
+import { grantEvents } from '../../protocols/index.ts'
 import { isStoreBehind } from '../wallet/index.ts'
 import { type Job, searchFor, TASK } from './search.ts'
-import { grantEvents, MAX_PAST_CALLS, pastUnknown } from './wallet-past.ts'
+import { MAX_PAST_CALLS, pastUnknown } from './wallet-past.ts'
 
 // An allowance rises only by the wallet's transaction, signature or delegate. So where its nonces and its tokens'
 // counts of permits are all the gate's own, the ledger knows every grant, and the logs may go unread.

@@ -1,4 +1,3 @@
-import { type Address, pad } from 'viem'
 import { countOwnersActs } from '../../accounts/index.ts'
 import { min } from '../../base/index.ts'
 import {
@@ -6,7 +5,6 @@ import {
   type GrantTraces,
   ifServed,
   type Log,
-  type LogFilter,
   type LogPage,
   RpcError,
   readGrantTraces,
@@ -21,8 +19,8 @@ import {
   trailEvents,
   type WalletMark,
 } from '../../ledger/index.ts'
-import { type Names, PAYLOADS, PERMIT2, Refusal } from '../../model/index.ts'
-import { authorizationTopics, GRANT_TOPICS } from '../../protocols/index.ts'
+import { PAYLOADS, Refusal } from '../../model/index.ts'
+import type { grantEvents } from '../../protocols/index.ts'
 import type { Gate } from '../wallet/index.ts'
 
 /** The most node calls that a past from before this store is worth: under three minutes of a free plan. */
@@ -40,19 +38,6 @@ export type PastSearch = {
   tokens: readonly Granting[]
   last: bigint
   span: bigint
-}
-
-/** The events in which the wallet granted something, on these contracts or else on any. */
-export function grantEvents(names: Names, address?: Address[]): Omit<LogFilter, 'fromBlock' | 'toBlock'> {
-  // Authorizations cost a second query, so it is spared for contracts that are known to have none.
-  const lenders = address?.filter(
-    (one) => one !== PERMIT2 && !names.tokens.has(one) && names.rights.get(one) !== 'delegation',
-  )
-  return {
-    address,
-    topics: [Object.values(GRANT_TOPICS), pad(names.wallet)],
-    also: { address: lenders, topics: authorizationTopics(names.wallet) },
-  }
 }
 
 /** The first page of a scan, or nothing if the node will not serve it. */

@@ -1,10 +1,10 @@
 import { pad } from 'viem'
 import { type Log, type LogFilter, readLogs } from '../../chain/index.ts'
-import { NATIVE, type Names, PERMIT2 } from '../../model/index.ts'
+import { contractsOf } from '../../gate/index.ts'
+import type { Names } from '../../model/index.ts'
 import {
   AUTHORIZATION_USED,
-  authorizationTopics,
-  GRANT_TOPICS,
+  grantEvents,
   grantIn,
   TRANSFER_TOPICS,
   transfersIn,
@@ -29,14 +29,11 @@ export async function readOwnerLogs(
     return logs && byBlockOf(logs, logs)
   }
   const { transfer, single, batch } = TRANSFER_TOPICS
-  const address = [...new Set([PERMIT2, ...names.tokens.keys(), ...grants.map(({ token }) => token)])].filter(
-    (token) => token !== NATIVE,
-  )
   const multi = [...names.tokens.values()].filter(({ standard }) => standard === 'erc1155')
-  const kinds = [transfer, AUTHORIZATION_USED, ...Object.values(GRANT_TOPICS)]
-  const lenders = [...names.rights].flatMap(([lender, right]) => (right === 'authorization' ? lender : []))
-  const also = { address: lenders, topics: authorizationTopics(wallet) }
-  const plain = await readLogs(rpc, { ...range, address, topics: [kinds, pad(wallet)], also }, mostPages)
+  const events = grantEvents(names, contractsOf(names), [transfer, AUTHORIZATION_USED])
+  // A token outside the policy is followed while the wallet has granted it.
+  const address = [...new Set([...contractsOf(names), ...grants.map(({ token }) => token)])]
+  const plain = await readLogs(rpc, { ...range, ...events, address }, mostPages)
   if (!plain) return undefined
   const filter = {
     address: multi.map((token) => token.address),
