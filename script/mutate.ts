@@ -5,7 +5,7 @@ import { cpSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync }
 import { tmpdir } from 'node:os'
 import { join, resolve } from 'node:path'
 import { z } from 'zod'
-import { MUTANTS, type Mutant, mutate } from './mutants.ts'
+import { MUTANTS, type Mutant, mutate } from './mutants/index.ts'
 
 const COPIED = ['orchestrator', 'console', 'sandbox', 'contracts', 'generated', 'script', 'test', 'out']
 const SETTINGS = ['package.json', 'tsconfig.json', 'foundry.toml', 'remappings.txt']
@@ -78,7 +78,7 @@ async function isCaught(mutant: Mutant): Promise<boolean> {
 
 const prefixes = process.argv.slice(2)
 const unknown = prefixes.find((prefix) => !MUTANTS.some(({ name }) => name.startsWith(prefix)))
-if (unknown) throw new Error(`no mutant's name starts with "${unknown}": see script/mutants.ts`)
+if (unknown) throw new Error(`no mutant's name starts with "${unknown}": see script/mutants/`)
 const chosen = MUTANTS.filter(({ name }) => prefixes.length === 0 || prefixes.some((p) => name.startsWith(p)))
 
 for (const path of [...COPIED, ...SETTINGS]) cpSync(path, join(copy, path), { recursive: true })

@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs'
 import solc from 'solc'
 import { z } from 'zod'
-import { mutate } from './mutants.ts'
+import { mutate } from './mutants/index.ts'
 
 const METER = 'contracts/safe/Meter.sol'
 const PROOF = 'test/contracts/proofs/MeterProof.sol'
