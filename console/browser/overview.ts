@@ -1,5 +1,6 @@
 import { count } from '../../orchestrator/base/text.ts'
-import type { Gauge, Status } from '../../orchestrator/owner/status.ts'
+import type { Gauge } from '../../orchestrator/owner/gauge.ts'
+import type { Status } from '../../orchestrator/owner/status.ts'
 import { actionsIn, liveSignatures } from './action-state.ts'
 import { outflowCharts } from './chart.ts'
 import { type Child, h } from './dom.ts'

@@ -1,8 +1,7 @@
 import { type Address, getAddress, type Hex, zeroAddress, zeroHash } from 'viem'
 import type { SafeStatus } from '../accounts/index.ts'
-import { max, min } from '../base/index.ts'
+import { min } from '../base/index.ts'
 import { type Snapshot, timeAt } from '../chain/index.ts'
-import { describeGrant } from '../effects/index.ts'
 import {
   assertMaySign,
   assertNotFrozen,
@@ -14,7 +13,6 @@ import {
   observeCurrent,
   policyInForce,
   type Standing,
-  type Survey,
   summarizeUse,
   surveyAllowances,
   tryDraft,
@@ -35,95 +33,62 @@ import {
 } from '../ledger/index.ts'
 import {
   agentsIn,
-  CAPPED_TOTALS,
   type Decision,
   Frozen,
   formatAmount,
   formatUsd,
-  type Grant,
-  grantKey,
   InputError,
   isVisibleTo,
   nameOf,
   Refusal,
   UNLIMITED,
 } from '../model/index.ts'
-import {
-  budgetAmount,
-  budgetName,
-  capInForce,
-  type Policy,
-  type Prices,
-  totalExposure,
-} from '../policy/index.ts'
+import { budgetAmount, budgetName, type Policy, type Prices } from '../policy/index.ts'
 import { createNames } from '../protocols/index.ts'
 import { affirmCall, standingAuthorities } from './affirm.ts'
-import { overCap } from './revoke.ts'
+import { type Gauge, gauge } from './gauge.ts'
+import { type AllowanceStatus, readAllowanceStatus } from './status-allowances.ts'
 import { readBudgets } from './status-budgets.ts'
 import { readValueStatus, type ValueStatus } from './status-value.ts'
 import { type PrintedCall, printCall } from './submit.ts'
-
-/** A figure against its cap: in words, and in base units for programs. */
-export type Gauge = {
-  name: string
-  used: string
-  max: string
-  /** What allowances and permits may still draw of a budget, besides what is used. */
-  promised?: string
-  left: string
-  baseUnits: { used: string; max: string; promised?: string }
-}
 
 /** A signature that can still be submitted. `deadline` is in Unix seconds. */
 export type LiveSignature = { id: string; summary: string; deadline: string }
 
 /** The wallet as the gate sees it. What could not be read is left out, and `problem` says why. */
-export type Status = ValueStatus & {
-  wallet: Address
-  chainId: number
-  executor: string
-  /** Also true when the chain cannot be read, since nothing would be signed. */
-  frozen: boolean
-  /** Its cause, and the owner's call that ends it. */
-  freeze?: { code: string; reason: string; hint?: string; call?: PrintedCall }
-  problem?: { code: string; reason: string; hint?: string }
-  block?: string
-  epoch?: number
-  owner?: Address
-  guardian?: Address
-  delegate?: Address
-  /** The delegate is GuardedAccount. */
-  guarded?: boolean
-  /** Set if the wallet is a Safe. */
-  safe?: SafeStatus
-  policy?: { digest?: Hex; version: number; draftDigest?: Hex; isDraftInForce: boolean }
-  balances: { asset: string; amount: string; baseUnits: string }[]
-  budgets: (Gauge & { kind: string; asset: string; window?: string })[]
-  /** All that is owed or may be borrowed on a delegation, against its cap. */
-  debt?: Gauge
-  /** Each token's allowances together, against the aggregate cap in force. */
-  caps: (Gauge & { token: string; perSpender: string })[]
-  allowances: {
-    token: string
-    spender: string
-    via: Grant['via']
-    id?: string
-    amount: string
-    baseUnits: string
-    expiresAt?: string
-    isOverCap: boolean
-  }[]
-  /** The blocks that were searched for allowances, and what that leaves out. */
-  scan?: { fromBlock?: string; toBlock?: string; notScanned: string }
-  /** Signatures that can still be submitted. A freeze does not stop them. */
-  signatures: LiveSignature[]
-  /** Spenders that get no new allowance until the owner clears them. */
-  flagged: { spender: string; reason: string }[]
-  /** Actions that wait for the chain or for a person. */
-  open: Pick<Decision, 'id' | 'status' | 'summary' | 'reason' | 'waiting'>[]
-  audit: { storeId: Hex; entries: number; head: Hex; anchoredEntries?: number }
-  warnings: string[]
-}
+export type Status = ValueStatus &
+  AllowanceStatus & {
+    wallet: Address
+    chainId: number
+    executor: string
+    /** Also true when the chain cannot be read, since nothing would be signed. */
+    frozen: boolean
+    /** Its cause, and the owner's call that ends it. */
+    freeze?: { code: string; reason: string; hint?: string; call?: PrintedCall }
+    problem?: { code: string; reason: string; hint?: string }
+    block?: string
+    epoch?: number
+    owner?: Address
+    guardian?: Address
+    delegate?: Address
+    /** The delegate is GuardedAccount. */
+    guarded?: boolean
+    /** Set if the wallet is a Safe. */
+    safe?: SafeStatus
+    policy?: { digest?: Hex; version: number; draftDigest?: Hex; isDraftInForce: boolean }
+    balances: { asset: string; amount: string; baseUnits: string }[]
+    budgets: (Gauge & { kind: string; asset: string; window?: string })[]
+    /** All that is owed or may be borrowed on a delegation, against its cap. */
+    debt?: Gauge
+    /** Signatures that can still be submitted. A freeze does not stop them. */
+    signatures: LiveSignature[]
+    /** Spenders that get no new allowance until the owner clears them. */
+    flagged: { spender: string; reason: string }[]
+    /** Actions that wait for the chain or for a person. */
+    open: Pick<Decision, 'id' | 'status' | 'summary' | 'reason' | 'waiting'>[]
+    audit: { storeId: Hex; entries: number; head: Hex; anchoredEntries?: number }
+    warnings: string[]
+  }
 
 /**
  * Settles what is open, then reports. A dead node is reported too, with all that the store alone can say.
@@ -162,7 +127,14 @@ export async function readStatus(
     const policy = await policyInForce(gate, standing.snapshot.digest)
     status.warnings.push(...[draftWarning(gate, policy) ?? []].flat())
     const survey = await surveyAllowances(gate, policy.names, standing)
-    await addAllowances(status, gate, policy, standing.snapshot, survey)
+    const { warnings: unknowns, ...granted } = await readAllowanceStatus(
+      gate,
+      policy,
+      standing.snapshot,
+      survey,
+    )
+    Object.assign(status, granted)
+    status.warnings.push(...unknowns)
     const { prices, debt, warnings, ...value } = await readValueStatus(
       gate,
       policy,
@@ -270,76 +242,6 @@ function countAnchored(gate: Gate, { anchors }: Snapshot): Promise<number> {
     for (const { digest } of anchors) anchored = Math.max(anchored, ((await findSeq(db, digest)) ?? -1) + 1)
     return anchored
   })
-}
-
-function gauge(name: string, used: bigint, cap: bigint, show: (amount: bigint) => string): Gauge {
-  const left = cap === UNLIMITED ? cap : max(0n, cap - used)
-  return {
-    name,
-    used: show(used),
-    max: show(cap),
-    left: show(left),
-    baseUnits: { used: String(used), max: String(cap) },
-  }
-}
-
-async function addAllowances(
-  status: Status,
-  gate: Gate,
-  policy: Policy,
-  snapshot: Snapshot,
-  survey: Survey,
-): Promise<void> {
-  const { names, limits } = policy
-  const { allowances, unreadable, coverage } = survey
-  const excessive = overCap(policy, snapshot, allowances)
-  status.allowances = allowances.map((allowance) => {
-    const { grant, amount, expiresAt } = allowance
-    return {
-      token: nameOf(names, grant.token),
-      spender: nameOf(names, grant.spender),
-      via: grant.via,
-      id: grant.id?.toString(),
-      amount: formatAmount(names, grant.token, amount),
-      baseUnits: String(amount),
-      expiresAt: expiresAt?.toString(),
-      isOverCap: excessive.includes(allowance),
-    }
-  })
-  const signed = (await gate.ledger.read(liveSignatures))
-    .flatMap(({ claim }) => claim.approvals)
-    .map(({ grant, after }) => ({ grant, amount: after }))
-    .sort((a, b) => (a.amount < b.amount ? -1 : 1))
-  // Of several permits over one nonce, the largest counts.
-  const largest = new Map(signed.map((one) => [grantKey(one.grant), one]))
-  status.caps = [...limits.allowances.keys()].map((token) => {
-    const { perSpender = 0n, aggregate = 0n } = capInForce(limits, snapshot.caps, token) ?? {}
-    const show = (amount: bigint): string => formatAmount(names, token, amount)
-    const { totalOf } = totalExposure([...allowances, ...largest.values()], token)
-    const total = max(0n, ...CAPPED_TOTALS.map(totalOf))
-    return {
-      ...gauge(`${nameOf(names, token)} allowances`, total, aggregate, show),
-      token: nameOf(names, token),
-      perSpender: show(perSpender),
-    }
-  })
-  status.warnings.push(...unreadable.map((grant) => `${describeGrant(names, grant)} cannot be read`))
-  if (coverage instanceof Refusal) {
-    status.scan = {
-      notScanned: `the search for approvals failed, so this list may be short: ${coverage.message}`,
-    }
-    const cost = gate.account.history.allowsOutsideActs
-      ? 'the list of allowances may be short'
-      : 'no allowance can rise'
-    status.warnings.push(`${cost} until the search for approvals is done. ${coverage.hint ?? ''}`.trim())
-    return
-  }
-  const earlier = coverage.from > 0n ? `blocks before ${coverage.from} (see "scanFromBlock"), and ` : ''
-  status.scan = {
-    fromBlock: String(coverage.from),
-    toBlock: String(coverage.to),
-    notScanned: `${earlier}tokens outside the policy`,
-  }
 }
 
 async function addFunds(
