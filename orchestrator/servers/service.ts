@@ -1,4 +1,4 @@
-import { repeatEvery } from '../base/index.ts'
+import { isLoopback, repeatEvery } from '../base/index.ts'
 import { isDevNode } from '../chain/index.ts'
 import { catchUp } from '../gate/index.ts'
 import { markLost } from '../ledger/index.ts'
@@ -18,7 +18,6 @@ import { createMetrics, type Metrics } from './metrics.ts'
 
 /** How often open and approved actions are moved on, unless `watch.pollSeconds` says. */
 const UPKEEP_SECONDS = 5
-const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/
 
 /** A workspace at work for its callers. `stop` ends its background work, and waits for calls in progress. */
 export type Service = {
@@ -32,8 +31,8 @@ export type Service = {
 /** A process that an agent talks to must not be able to loosen its own rules. */
 async function assertOwnerOutOfReach({ keys, gate, config, env }: Workspace): Promise<void> {
   if (!keys.has('owner')) return
-  const isLoopback = nodeUrls(config, env).every((url) => LOOPBACK.test(new URL(url).hostname))
-  if (isLoopback && (await isDevNode(gate.rpc))) return
+  const isHere = nodeUrls(config, env).every((url) => isLoopback(new URL(url)))
+  if (isHere && (await isDevNode(gate.rpc))) return
   throw new InputError(
     env.INTERLOCK_OWNER_KEY ? 'INTERLOCK_OWNER_KEY' : 'INTERLOCK_OWNER_KEYSTORE',
     'is within reach of a process that serves an agent',

@@ -2,10 +2,9 @@ import { randomUUID } from 'node:crypto'
 import { Client } from '@modelcontextprotocol/sdk/client/index.js'
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js'
 import type { JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js'
-import { readUpTo } from '../../base/index.ts'
+import { isLoopback, readUpTo } from '../../base/index.ts'
 import { InputError } from '../../model/index.ts'
 
-const LOOPBACK = /^(localhost|127(\.\d{1,3}){3}|\[::1\])$/
 const MAX_REPLY_BYTES = 8_000_000
 
 /** Where KeeperHub is, and the organisation's key. */
@@ -62,8 +61,7 @@ class SharedSessionTransport extends StreamableHTTPClientTransport {
 /** Throws an `InputError` unless a key can be sent to this URL in safety. */
 export function assertPrivateUrl(url: string): void {
   const parsed = URL.canParse(url) ? new URL(url) : undefined
-  const isPrivate =
-    parsed?.protocol === 'https:' || (parsed?.protocol === 'http:' && LOOPBACK.test(parsed.hostname))
+  const isPrivate = parsed?.protocol === 'https:' || (parsed?.protocol === 'http:' && isLoopback(parsed))
   if (!parsed || !isPrivate || parsed.username || parsed.password) {
     throw new InputError(
       'interlock.json: executor.url',
