@@ -40,7 +40,8 @@ export type Run = {
   /** Runs a stage's check. Whatever it throws, bad input apart, becomes that stage's refusal. */
   stage<T>(stage: Stage, check: () => Promise<T> | T): Promise<T>
   mark(stage: Stage, verdict: Decision['stages'][number]['verdict']): void
-  refuse(stage: Stage, refusal: Refusal): void
+  /** Without a stage, the request was turned away before any check. */
+  refuse(stage: Stage | undefined, refusal: Refusal): void
 }
 
 /** A new decision's id. */
@@ -70,7 +71,7 @@ export function createRun(id: string): Run {
     const { code, message: reason, hint, details, retryable } = refusal
     Object.assign(decision, {
       status: 'blocked',
-      stage,
+      ...(stage && { stage }),
       code,
       reason,
       hint,
@@ -78,7 +79,7 @@ export function createRun(id: string): Run {
       retryable,
       frozen: refusal instanceof Frozen,
     })
-    for (const later of STAGES.slice(STAGES.indexOf(stage)))
+    for (const later of STAGES.slice(stage ? STAGES.indexOf(stage) : 0))
       mark(later, later === stage ? 'refused' : 'not-reached')
   }
   const late = (): never => {

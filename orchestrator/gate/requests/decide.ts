@@ -190,7 +190,10 @@ async function overtaken(
 
 async function refuse(gate: Gate, request: Request, run: Run, refusal: Refusal): Promise<Decision> {
   const { decision } = run
-  if (!decision.stage) run.refuse(decision.block ? 'execute' : 'freeze', refusal)
+  if (!decision.stage) {
+    const nearest = decision.block ? 'execute' : 'freeze'
+    run.refuse(refusal.code === 'BUSY' ? undefined : nearest, refusal)
+  }
   if (decision.intentHash === zeroHash) {
     const reading = await readEarly(gate, request)
     if (reading instanceof InputError && !(refusal instanceof StoreFailure)) throw reading
@@ -203,8 +206,8 @@ async function refuse(gate: Gate, request: Request, run: Run, refusal: Refusal):
     }
   }
   if (request.approved) return refuseApproved(gate, decision, refusal)
-  // It is no verdict, and a flood of them must cost nothing.
-  if (refusal.code === 'BUSY') return decision
+  // What no stage refused is no verdict, and a flood of them must cost nothing.
+  if (!decision.stage) return decision
   return record(gate, request, decision).catch((error) => ({
     ...decision,
     warnings: [...decision.warnings, `this refusal is not in the trail: ${toRefusal(error).message}`],

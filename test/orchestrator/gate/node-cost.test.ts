@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import type { Address } from 'viem'
 import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest'
 import { createInterlock } from '../../../orchestrator/index.ts'
+import { STAGES } from '../../../orchestrator/model/index.ts'
 import { installGuard, planPolicyAnchor, submit } from '../../../orchestrator/owner/index.ts'
 import type { Faults } from '../../../sandbox/provider/faults.ts'
 import { startProxy } from '../../../sandbox/provider/proxy.ts'
@@ -117,6 +118,10 @@ describe('more than can start in time', () => {
       details: { retryAfterSeconds: expect.stringMatching(/^[1-9]/) },
     }
     expect([library, mcp.decision, rpc.error.data]).toMatchObject([busy, busy, busy])
+    for (const decision of [library, mcp.decision, rpc.error.data]) {
+      expect(decision).toMatchObject({ stages: STAGES.map((stage) => ({ stage, verdict: 'not-reached' })) })
+      expect(decision).not.toHaveProperty('stage')
+    }
     expect([rpc.error.code, mcp.text]).toEqual([-32005, expect.stringMatching(/again in \d+ s/)])
     expect(w.node.calls).toEqual([])
     release()

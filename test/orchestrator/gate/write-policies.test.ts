@@ -220,6 +220,13 @@ test('a registered hook decides, and its failing afterWrite is recorded and chan
   hook.beforeWrite.mockReturnValueOnce({ decision: 'block', code: 'NOT_TODAY' })
   const interlock = await createInterlock({ dir: w.dir, env: w.env, writePolicies: { 'price-safety': hook } })
   expect(await interlock.send(SWAP)).toMatchObject({ status: 'blocked', code: 'NOT_TODAY' })
+  // Unlike the line's answer of the same name, this is a verdict.
+  hook.beforeWrite.mockReturnValueOnce({ decision: 'block', code: 'BUSY' })
+  const busy = await interlock.send(SWAP)
+  expect(busy).toMatchObject({ stage: 'invariants', code: 'BUSY' })
+  expect((await w.trail()).findLast(({ type }) => type === 'decision')?.payload).toMatchObject({
+    id: busy.id,
+  })
   const { status, intentHash, transactions } = await interlock.send(SWAP).finally(interlock.close)
   expect(status).toBe('executed')
   expect(hook.beforeWrite).toHaveBeenLastCalledWith(expect.objectContaining({ to: p.swapRouter, intentHash }))
