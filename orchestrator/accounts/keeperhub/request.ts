@@ -8,7 +8,7 @@ import {
 } from 'viem'
 import { z } from 'zod'
 import { type Json, lowerAddress } from '../../base/index.ts'
-import { type Call, messageOf, type Order, Refusal } from '../../model/index.ts'
+import { type Call, isBuilderCode, messageOf, type Order, Refusal } from '../../model/index.ts'
 
 const requestSchema = z.discriminatedUnion('tool', [
   z.strictObject({
@@ -43,6 +43,7 @@ export function toRequest({ chainId, call, abi }: Pick<Order, 'chainId' | 'call'
       args: { chain_id, to_address: call.to, amount: formatEther(call.value) },
     }
   }
+  assertNoBuilderCode(call.data)
   if (!abi) {
     throw inexpressible('no ABI is known for the calldata', 'Name the "function" in the rule that allows it.')
   }
@@ -51,7 +52,9 @@ export function toRequest({ chainId, call, abi }: Pick<Order, 'chainId' | 'call'
       tool: 'execute_contract_call',
       args: { chain_id, contract_address: call.to, ...spellCall(call, abi) },
     }
-    if (fromRequest(request).call.data !== call.data) {
+    const { data } = fromRequest(request).call
+    assertNoBuilderCode(`0x${call.data.slice(data.length)}`)
+    if (data !== call.data) {
       throw inexpressible('the calldata has extra bytes or is not the standard encoding of its arguments')
     }
     return request
@@ -118,6 +121,11 @@ function spellValue(parameter: AbiParameter, value: unknown): Json {
   return Object.fromEntries(
     parameter.components.map((field) => [field.name, spellValue(field, fields[String(field.name)])]),
   )
+}
+
+function assertNoBuilderCode(suffix: string): void {
+  if (isBuilderCode(suffix))
+    throw inexpressible('it cannot add a builder code', 'Send it without one, or use the local executor.')
 }
 
 function inexpressible(reason: string, hint = 'The local executor sends any calldata.'): Refusal {

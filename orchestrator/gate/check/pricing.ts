@@ -9,7 +9,7 @@ import {
   withHeadroom,
 } from '../../chain/index.ts'
 import { type Forecast, forecastCalls, forecastWithin, hasReverted } from '../../effects/index.ts'
-import type { Call, Intent } from '../../model/index.ts'
+import { type Call, type Intent, isPlainTransfer } from '../../model/index.ts'
 import { TRANSFER } from '../../protocols/index.ts'
 import { type Gate, perGate } from '../wallet/index.ts'
 import type { Request } from './request.ts'
@@ -26,8 +26,8 @@ const tracerOf = perGate(({ rpc }) => createTracer(rpc))
 const usualLimits = perGate(() => new Map<string, bigint>())
 
 /** Whether a call only sends ETH or a token. */
-export function isEtherOrTokenTransfer({ data }: Call): boolean {
-  return data === '0x' || data.startsWith(TRANSFER.selector)
+export function isEtherOrTokenTransfer(call: Call): boolean {
+  return isPlainTransfer(call) || call.data.startsWith(TRANSFER.selector)
 }
 
 /** Whether a lone transfer ran within its limit, with the headroom that an estimate would have given it. */
