@@ -102,3 +102,8 @@ export function withVerdict(
 export function isPurchase({ url }: Pick<Decision, 'url'>): boolean {
   return url !== undefined
 }
+
+/** Whether the line was too long, so that nothing was checked or stored. A write policy may use the code too, at a stage. */
+export function isBusy({ code, stage }: Pick<Decision, 'code' | 'stage'>): boolean {
+  return code === 'BUSY' && stage === undefined
+}

@@ -21,6 +21,7 @@ export { type Code, foreignCode } from './codes.ts'
 export {
   type Decision,
   decisionSchema,
+  isBusy,
   isPurchase,
   STAGES,
   type Stage,

@@ -1,5 +1,5 @@
 import type { Hex } from 'viem'
-import type { Decision } from '../model/index.ts'
+import { type Decision, isBusy } from '../model/index.ts'
 
 /** The hash that stands for an action: its last transaction's, unless that was a cancellation. */
 export function hashOfDecision({ transactions }: Decision): Hex | undefined {
@@ -26,7 +26,8 @@ export function explainDecision(decision: Decision): string {
     case 'allowed':
       return `It would pass now: ${summary}. Nothing was signed.`
     case 'blocked':
-      if (code === 'BUSY') return `Interlock is busy (BUSY): ${reason}. Nothing was checked or signed.${mend}`
+      if (isBusy(decision))
+        return `Interlock is busy (BUSY): ${reason}. Nothing was checked or signed.${mend}`
       return `${reason}. Interlock refused this at the ${stage} stage ${which}. Nothing was signed. ${retry}${mend}`
     case 'held':
       return `Interlock has held this for a person's approval ${why} Nothing is signed yet. Do not change or split it: repeat the identical request later to get the outcome.`

@@ -1,6 +1,6 @@
 import { printable } from '../../base/index.ts'
 import { NO_ROOM, readWalletState, recordAgentRun } from '../../ledger/index.ts'
-import { type Decision, messageOf } from '../../model/index.ts'
+import { type Decision, isBusy, messageOf } from '../../model/index.ts'
 import type { Request } from '../check/index.ts'
 import { findPolicy, type Gate } from '../wallet/index.ts'
 import { withAmount } from './adapt.ts'
@@ -33,6 +33,7 @@ export async function runAgent(
       request = next
       continue
     }
+    if (attempts.length === 1 && isBusy(decision)) return { ...decision, attempts }
     const problem = await recordRun(gate, original, attempts).catch(messageOf)
     const warning = problem ? [`the agent's run is not in the trail: ${problem}`] : []
     return { ...decision, warnings: [...decision.warnings, ...warning], attempts }

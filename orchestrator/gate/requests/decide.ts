@@ -3,7 +3,15 @@ import { zeroHash } from 'viem'
 import { createQueue, within } from '../../base/index.ts'
 import { atLeastPriority } from '../../chain/index.ts'
 import { readAction, StoreFailure } from '../../ledger/index.ts'
-import { type Decision, InputError, ignoreRefusal, NotYet, Refusal, toRefusal } from '../../model/index.ts'
+import {
+  type Decision,
+  InputError,
+  ignoreRefusal,
+  isBusy,
+  NotYet,
+  Refusal,
+  toRefusal,
+} from '../../model/index.ts'
 import {
   type Clearance,
   clear,
@@ -206,8 +214,8 @@ async function refuse(gate: Gate, request: Request, run: Run, refusal: Refusal):
     }
   }
   if (request.approved) return refuseApproved(gate, decision, refusal)
-  // What no stage refused is no verdict, and a flood of them must cost nothing.
-  if (!decision.stage) return decision
+  // It is no verdict, and a flood of them must cost nothing.
+  if (isBusy(decision)) return decision
   return record(gate, request, decision).catch((error) => ({
     ...decision,
     warnings: [...decision.warnings, `this refusal is not in the trail: ${toRefusal(error).message}`],

@@ -12,6 +12,7 @@ import {
   InputError,
   InterlockError,
   ignoreRefusal,
+  isBusy,
   isPurchase,
   isVisibleTo,
   messageOf,
@@ -26,7 +27,7 @@ import { unwindAll } from './unwind.ts'
 /** Puts a request through the gate, and revokes the allowances of any bundle that stopped part way. */
 export async function send(gate: Gate, request: Request, options: DecideOptions = {}): Promise<Decision> {
   let decision = await decide(gate, request, options)
-  if (options.dryRun || decision.code === 'BUSY') return decision
+  if (options.dryRun || isBusy(decision)) return decision
   const { id: held, status, approval } = decision
   if (status === 'held' && approval?.approvedBy.length) {
     const released = await release(gate, await gate.ledger.read((db) => readAction(db, held)))

@@ -1,5 +1,5 @@
 import { RpcError } from '../../chain/index.ts'
-import { type Decision, InputError, InterlockError, messageOf, Refusal } from '../../model/index.ts'
+import { type Decision, InputError, InterlockError, isBusy, messageOf, Refusal } from '../../model/index.ts'
 import { explainDecision } from '../outcome.ts'
 
 /** Error codes of JSON-RPC, EIP-1193, EIP-1474 and EIP-5792. */
@@ -40,7 +40,7 @@ export class ProviderError extends Error {
 /** The error for a decision that gives its caller no hash or signature. */
 export function decisionError(decision: Decision): ProviderError {
   const { status } = decision
-  if (decision.code === 'BUSY') return new ProviderError(CODES.busy, explainDecision(decision), decision)
+  if (isBusy(decision)) return new ProviderError(CODES.busy, explainDecision(decision), decision)
   const isWaiting = status === 'held' || status === 'unknown'
   const hasFailed = status === 'failed' || (status === 'signed' && decision.retryable)
   const code = isWaiting ? CODES.waiting : hasFailed ? CODES.failed : CODES.refused

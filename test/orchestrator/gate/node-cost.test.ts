@@ -123,7 +123,9 @@ describe('more than can start in time', () => {
       expect(decision).not.toHaveProperty('stage')
     }
     expect([rpc.error.code, mcp.text]).toEqual([-32005, expect.stringMatching(/again in \d+ s/)])
-    expect(w.node.calls).toEqual([])
+    const entries = (await w.trail()).length
+    expect(await w.send(pay(7), { adapt: true })).toMatchObject(busy)
+    expect([w.node.calls, (await w.trail()).length]).toEqual([[], entries])
     release()
     await Promise.all(ahead)
     w.gate.settings.waitMs = 30_000

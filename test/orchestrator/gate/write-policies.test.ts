@@ -5,6 +5,7 @@ import { timeAt } from '../../../orchestrator/chain/index.ts'
 import { signingQueue } from '../../../orchestrator/gate/lifecycle/sign.ts'
 import { type Action, createInterlock, type WritePolicy } from '../../../orchestrator/index.ts'
 import { storeLines } from '../../../orchestrator/ledger/index.ts'
+import { explainDecision } from '../../../orchestrator/servers/outcome.ts'
 import type { InsightStandIn } from '../../../sandbox/insight.ts'
 import { STRANGER } from '../../support/chain.ts'
 import { runCli } from '../../support/cli.ts'
@@ -224,6 +225,7 @@ test('a registered hook decides, and its failing afterWrite is recorded and chan
   hook.beforeWrite.mockReturnValueOnce({ decision: 'block', code: 'BUSY' })
   const busy = await interlock.send(SWAP)
   expect(busy).toMatchObject({ stage: 'invariants', code: 'BUSY' })
+  expect(explainDecision(busy)).toContain('refused this at the invariants stage')
   expect((await w.trail()).findLast(({ type }) => type === 'decision')?.payload).toMatchObject({
     id: busy.id,
   })
