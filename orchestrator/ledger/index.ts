@@ -77,7 +77,7 @@ export {
   wasMoved,
   wasRestored,
 } from './identity.ts'
-export { isAlive, type Lease, leaseRecord, withLease } from './lease.ts'
+export { defineTurn, isAlive, type Lease, leaseRecord, withLease } from './lease.ts'
 export { createLedger, type Database, type Db, type Ledger, type Tx } from './ledger.ts'
 export { openFile, openServer } from './open.ts'
 export { grantsInMotion, knownGrants, type Moment, type Resumption, readOutstanding } from './outstanding.ts'

@@ -2,6 +2,8 @@ import { randomUUID } from 'node:crypto'
 import { readlinkSync } from 'node:fs'
 import { hostname } from 'node:os'
 import { z } from 'zod'
+import type { Tx } from './ledger.ts'
+import { defineNote } from './rows/notes.ts'
 
 /** A lease on a piece of work, which ends with its process or its time. */
 export const leaseRecord = z.object({
@@ -47,5 +49,29 @@ export function isAlive(lease: Lease | undefined): boolean {
     return process.kill(lease.pid, 0)
   } catch (error) {
     return (error as NodeJS.ErrnoException).code === 'EPERM'
+  }
+}
+
+/** A job that one process of a wallet does at a time. */
+export type Turn = {
+  /** Takes or renews it, unless another lease that is alive holds it. */
+  take(tx: Tx, lease: Lease): Promise<boolean>
+  /** Gives it up, so that no other process need wait for it to lapse. */
+  leave(tx: Tx, lease: Lease): Promise<void>
+}
+
+/** Defines a turn, which lapses `ms` after it was last taken. */
+export function defineTurn(name: string, ms: number): Turn {
+  const note = defineNote(name, leaseRecord)
+  return {
+    async take(tx, lease) {
+      const holder = await note.read(tx)
+      if (holder?.token !== lease.token && isAlive(holder)) return false
+      await note.save(tx, { ...lease, until: Date.now() + ms })
+      return true
+    },
+    async leave(tx, lease) {
+      if ((await note.read(tx))?.token === lease.token) await note.save(tx, { ...lease, until: 0 })
+    },
   }
 }

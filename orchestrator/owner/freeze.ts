@@ -1,7 +1,7 @@
 import type { LocalAccount } from 'viem'
 import { printable } from '../base/index.ts'
-import { type ChainFreeze, freezeChain, type Gate, observeCurrent } from '../gate/index.ts'
-import { freezeStore, startLedger } from '../ledger/index.ts'
+import { type ChainFreeze, freezeChain, freezeStoreThen, type Gate, observeCurrent } from '../gate/index.ts'
+import { startLedger } from '../ledger/index.ts'
 import { ignoreRefusal } from '../model/index.ts'
 
 /**
@@ -14,14 +14,16 @@ export async function freeze(
   keys: readonly (() => Promise<LocalAccount | undefined>)[],
 ): Promise<ChainFreeze> {
   await startLedger(gate.ledger, gate.chainId, gate.sender)
-  await gate.ledger.write((tx) => freezeStore(tx, { code: 'FROZEN', reason: printable(reason, 1000) }))
-  let outcome: ChainFreeze = { problem: "no guardian's or owner's key is at hand" }
-  for (const load of keys) {
-    // A key that fails to load is tried all the same, so that the outcome says why.
-    if ('hash' in outcome || (await load().catch(() => 'unusable')) === undefined) continue
-    outcome = await freezeChain(gate, reason, load)
-  }
+  const ended = await freezeStoreThen(gate, { code: 'FROZEN', reason: printable(reason, 1000) }, async () => {
+    let outcome: ChainFreeze = { problem: "no guardian's or owner's key is at hand" }
+    for (const load of keys) {
+      // A key that fails to load is tried all the same, so that the outcome says why.
+      if ('hash' in outcome || (await load().catch(() => 'unusable')) === undefined) continue
+      outcome = await freezeChain(gate, reason, load)
+    }
+    return outcome
+  })
   // Dates the freeze, so that the next affirmation from anywhere clears it.
   await observeCurrent(gate).catch(ignoreRefusal)
-  return outcome
+  return ended
 }

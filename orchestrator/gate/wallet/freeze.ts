@@ -1,12 +1,16 @@
+import { setTimeout as sleep } from 'node:timers/promises'
 import type { Hex, LocalAccount } from 'viem'
 import { atPriority } from '../../chain/index.ts'
-import { type FreezeCause, freezeStore } from '../../ledger/index.ts'
+import { defineTurn, type FreezeCause, freezeStore, type Lease, withLease } from '../../ledger/index.ts'
 import { messageOf } from '../../model/index.ts'
 import { type AdminCall, sendAdmin } from './admin-call.ts'
 import { type Gate, perGate } from './gate.ts'
 
 /** FreezeSwitch's limit on a reason. */
 const MAX_REASON_BYTES = 256
+/** How long a freeze waits for one that another process is sending. Past that, two are better than none. */
+const TURN_MS = 10_000
+const TURN_POLL_MS = 100
 
 /** Whether a freeze reached FreezeSwitch, or why not. */
 export type ChainFreeze = { hash: Hex } | { problem: string }
@@ -35,18 +39,43 @@ export async function freezeChain(
   }
 }
 
+/** A second freeze wastes gas, and could land after the owner has ended the first. */
+const turn = defineTurn('freeze-lease', TURN_MS)
 const freezesOf = perGate(() => new Set<Promise<unknown>>())
 
-/** Freezes the store at once, and then FreezeSwitch through the guardian unless the store was frozen already. */
-export function freezeWallet(gate: Gate, cause: FreezeCause): Promise<ChainFreeze | undefined> {
-  const freezing = gate.ledger
-    .write((tx) => freezeStore(tx, cause))
-    .then((wasFree) => (wasFree ? freezeChain(gate, cause.reason) : undefined))
+function withTurn<T>(gate: Gate, work: (lease: Lease) => Promise<T>): Promise<T> {
+  return withLease(TURN_MS, false, (lease) =>
+    work(lease).finally(() => gate.ledger.writeLater((tx) => turn.leave(tx, lease))),
+  )
+}
+
+/** Freezes the store and runs `send`, waiting for nobody. Watchers hold their own freezes back meanwhile. */
+export function freezeStoreThen<T>(
+  gate: Gate,
+  cause: FreezeCause,
+  send: (wasFree: boolean) => Promise<T>,
+): Promise<T> {
+  const freezing = withTurn(gate, (lease) =>
+    gate.ledger.write((tx) => turn.take(tx, lease).then(() => freezeStore(tx, cause))).then(send),
+  )
   freezesOf(gate).add(freezing)
   return freezing.finally(() => freezesOf(gate).delete(freezing))
 }
 
-/** Waits until each freeze that this process has begun has landed or failed. */
-export async function awaitFreezes(gate: Gate): Promise<void> {
+/** Freezes the store at once, and then FreezeSwitch through the guardian unless the store was frozen already. */
+export function freezeWallet(gate: Gate, cause: FreezeCause): Promise<ChainFreeze | undefined> {
+  return freezeStoreThen(gate, cause, async (wasFree) =>
+    wasFree ? freezeChain(gate, cause.reason) : undefined,
+  )
+}
+
+/** Runs `send` once each freeze that is on its way has landed or failed, or its process has died or taken too long. */
+export async function afterOtherFreezes<T>(gate: Gate, send: () => Promise<T>): Promise<T> {
   await Promise.allSettled(freezesOf(gate))
+  const deadline = performance.now() + TURN_MS
+  return withTurn(gate, async (lease) => {
+    while (!(await gate.ledger.write((tx) => turn.take(tx, lease))) && performance.now() < deadline)
+      await sleep(TURN_POLL_MS)
+    return send()
+  })
 }

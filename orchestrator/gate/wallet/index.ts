@@ -10,7 +10,14 @@ export {
 } from './admin-call.ts'
 export { CATCH_UP_MS, readHeadAfterAdmin } from './admin-head.ts'
 export { observeCurrent } from './current.ts'
-export { awaitFreezes, type ChainFreeze, freezeCall, freezeChain, freezeWallet } from './freeze.ts'
+export {
+  afterOtherFreezes,
+  type ChainFreeze,
+  freezeCall,
+  freezeChain,
+  freezeStoreThen,
+  freezeWallet,
+} from './freeze.ts'
 export { type Gate, hasOperator, type ProgressReport, perGate, type Settings } from './gate.ts'
 export { journalFor } from './journal.ts'
 export {

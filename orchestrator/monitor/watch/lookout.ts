@@ -1,7 +1,7 @@
 import { max, toJson } from '../../base/index.ts'
 import { atPriority, type Pulse, readPulse, timeAt } from '../../chain/index.ts'
 import {
-  awaitFreezes,
+  afterOtherFreezes,
   type Effort,
   freezeChain,
   type Gate,
@@ -40,24 +40,15 @@ export type Lookout = {
   sweep(tick: Tick): Promise<boolean>
 }
 
-/** How long `interlock freeze` is given to reach the chain by itself. */
-const FREEZE_SECONDS = 10
-
-/** A second freeze could land after the owner has ended the first. */
-function mayBeOnItsWay({ state: { freeze }, snapshot }: Standing): boolean {
-  return (
-    freeze?.code === 'FROZEN' && !snapshot.flagged && Math.abs(Date.now() / 1000 - freeze.at) < FREEZE_SECONDS
-  )
-}
-
 /** Puts the store's freeze on chain too, where it outlasts a lost store or a re-delegation that is undone. */
 async function carryFreeze(gate: Gate, { state, snapshot }: Standing): Promise<WatchEvent[]> {
   if (!state.freeze || snapshot.flagged || !(await gate.guardian())) return []
-  await awaitFreezes(gate)
-  // The owner may have affirmed since the snapshot, or the node may have been behind.
-  const now = await observeCurrent(gate)
-  if (now.snapshot.flagged || now.state.freeze?.at !== state.freeze.at) return []
-  const outcome = await freezeChain(gate, state.freeze.reason)
+  const outcome = await afterOtherFreezes(gate, async () => {
+    // The owner may have affirmed since the snapshot, or the node may have been behind.
+    const now = await observeCurrent(gate)
+    return now.state.freeze && !now.snapshot.flagged ? freezeChain(gate, now.state.freeze.reason) : undefined
+  })
+  if (!outcome) return []
   if ('problem' in outcome) throw new Refusal('FREEZE_NOT_SENT', outcome.problem)
   const message = `the wallet is frozen: ${state.freeze.reason}`
   const event: WatchEvent = { event: 'frozen', level: 'alert', message, details: outcome }
@@ -132,9 +123,7 @@ export function createLookout(gate: Gate, { perform, announce }: Duties, freeze:
       const { before, standing } = opening
       const { head } = standing.snapshot
       Object.assign(tick, { block: String(head.number), frozen: standing.state.freeze !== undefined })
-      const isCarryOwed = effort !== undefined && mayBeOnItsWay(standing)
-      if (!isCarryOwed)
-        await perform(tick, 'freeze on chain', async () => announce(tick, await carryFreeze(gate, standing)))
+      await perform(tick, 'freeze on chain', async () => announce(tick, await carryFreeze(gate, standing)))
       // Stores keep a failing duty by its name, so this one keeps its name for every kind of account.
       await perform(tick, 'review the Safe', async () =>
         announce(tick, await reviewControls(gate, standing.snapshot)),
@@ -155,7 +144,7 @@ export function createLookout(gate: Gate, { perform, announce }: Duties, freeze:
       })
       // A search that cannot be done is no reason to inspect every time. One that is under way is.
       const isSearching = !(coverage instanceof Refusal) && coverage.to < head.number
-      if (mark && !isSearching && !isCarryOwed)
+      if (mark && !isSearching)
         still = await perform(tick, 'take the pulse', () => takeStillness(session, mark))
       return { session, quiet }
     },

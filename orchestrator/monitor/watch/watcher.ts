@@ -1,17 +1,20 @@
 import { repeatEvery } from '../../base/index.ts'
 import { catchUp, type Gate } from '../../gate/index.ts'
-import { withLease } from '../../ledger/index.ts'
+import { defineTurn, withLease } from '../../ledger/index.ts'
 import type { ReconcileOptions } from '../reconcile/session.ts'
 import { POLL_SECONDS } from './cadence.ts'
 import { createDuties, newTick, type Tick } from './duties.ts'
 import type { WatchEvent } from './events.ts'
-import { LEASE_MS, leaveLead, takeLead } from './lease.ts'
 import { createLookout } from './lookout.ts'
 import { createRounds } from './rounds.ts'
 import { anchorIfDue } from './schedule.ts'
 
 /** At most this much of the trail is ever unanchored, for one small transaction an hour. */
 const DEFAULT_ANCHOR_SECONDS = 3_600
+/** How long a leader on another machine may be silent before it is taken for dead. */
+const LEASE_MS = 30_000
+
+const lead = defineTurn('watch-lease', LEASE_MS)
 
 /** How a watcher works. */
 export type WatcherOptions = ReconcileOptions & {
@@ -73,7 +76,8 @@ export function createWatcher(gate: Gate, options: WatcherOptions = {}): Watcher
         let leads = false
         const contend = async (): Promise<void> => {
           const led = leads
-          leads = (await perform(newTick(), 'hold the lead', () => takeLead(gate.ledger, lease))) ?? false
+          const take = () => gate.ledger.write((tx) => lead.take(tx, lease))
+          leads = (await perform(newTick(), 'hold the lead', take)) ?? false
           if (leads && !led)
             options.onEvent?.({ event: 'leading', level: 'info', message: 'this watcher leads' })
         }
@@ -93,7 +97,7 @@ export function createWatcher(gate: Gate, options: WatcherOptions = {}): Watcher
           repeatEvery(pollSeconds, signal, async () => leads && tend()),
         ])
         await rounds.settled()
-        await perform(newTick(), 'give up the lead', () => leaveLead(gate.ledger, lease))
+        await perform(newTick(), 'give up the lead', () => gate.ledger.write((tx) => lead.leave(tx, lease)))
       }),
   }
 }
