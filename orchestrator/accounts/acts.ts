@@ -5,11 +5,13 @@ import {
   type Block,
   type CallTrace,
   frameSchema,
+  ifKept,
   ifServed,
-  needReceipt,
+  type Log,
   PLAIN_GAS,
   type Rpc,
   readCallTree,
+  readLandedReceipt,
   type Transaction,
 } from '../chain/index.ts'
 import { walletTransfers } from '../effects/index.ts'
@@ -48,7 +50,12 @@ export type Act = {
   changes: Map<Address, bigint>
   /** False if it ran code and the node gave no trace, so that ether which came back is not in `changes`. */
   seesEther: boolean
+  /** False if the node has dropped it. Then `succeeded` is a guess, and `logs` and `changes` are only a part. */
+  hasReceipt: boolean
 }
+
+/** The block that an act is in, and those of its events that are at hand. They stand in for a dropped receipt's. */
+type Place = { number: bigint; logs?: readonly Log[] }
 
 const CALL_TRACER = { tracer: 'callTracer' }
 const TRACING = { alone: true, isOptional: true }
@@ -81,9 +88,16 @@ function ifTraced<T>(tracing: Promise<T>): Promise<T | undefined> {
 }
 
 /** What a landed transaction did, if the node can say. */
-export function traceTransaction(rpc: Rpc, hash: Hex): Promise<CallTrace | undefined> {
-  const root = rpc.request('debug_traceTransaction', [hash, CALL_TRACER], frameSchema, TRACING)
-  return ifTraced(root.then(readCallTree))
+export function traceTransaction(rpc: Rpc, hash: Hex, block: bigint): Promise<CallTrace | undefined> {
+  const root = ifKept(rpc, block, (options) =>
+    rpc.request('debug_traceTransaction', [hash, CALL_TRACER], frameSchema, { ...TRACING, ...options }),
+  )
+  return ifTraced(root.then((frame) => frame && readCallTree(frame)))
+}
+
+async function readOutcome(rpc: Rpc, hash: Hex, { number, logs = [] }: Place) {
+  const receipt = await readLandedReceipt(rpc, hash, number)
+  return { receipt, logs: receipt?.logs ?? logs.filter(({ transactionHash }) => transactionHash === hash) }
 }
 
 function flowsOf(wallet: Address, moves: Transfer[], logs: EventLog[]): Pick<Act, 'transfers' | 'changes'> {
@@ -95,7 +109,11 @@ function flowsOf(wallet: Address, moves: Transfer[], logs: EventLog[]): Pick<Act
 }
 
 /** The act that a transaction shows on its face, if it is the wallet's own or a sponsor's for it. */
-export async function readPlainAct(lens: Lens, transaction: Transaction): Promise<Act | undefined> {
+export async function readPlainAct(
+  lens: Lens,
+  transaction: Transaction,
+  place: Place,
+): Promise<Act | undefined> {
   const { rpc, sender } = lens
   const { hash, from, to, value, input } = transaction
   const isDirect = from === sender
@@ -105,10 +123,11 @@ export async function readPlainAct(lens: Lens, transaction: Transaction): Promis
       : undefined
     : await lens.history.relayedCall(transaction)
   if (!isDirect && !call) return undefined
-  const { status, fee, gasUsed, logs } = await needReceipt(rpc, hash)
-  const succeeded = status === 'success'
-  const ranCode = succeeded && gasUsed > PLAIN_GAS
-  const trace = ranCode ? await traceTransaction(rpc, hash) : undefined
+  const { receipt, logs } = await readOutcome(rpc, hash, place)
+  // Anyone can replay a sponsored call, which reverts, so with no receipt only an event shows that it ran.
+  const succeeded = receipt ? receipt.status === 'success' : isDirect || logs.length > 0
+  const ranCode = succeeded && (!receipt || receipt.gasUsed > PLAIN_GAS)
+  const trace = ranCode && receipt ? await traceTransaction(rpc, hash, place.number) : undefined
   const { wallet, calls } = call ? await unwrap(lens, call) : { wallet: sender, calls: [] }
   const paid = call ? calls : [{ to: ETHER.address, value }]
   const moves =
@@ -120,10 +139,11 @@ export async function readPlainAct(lens: Lens, transaction: Transaction): Promis
     wallet,
     calls,
     succeeded,
-    fee: isDirect ? fee : 0n,
+    fee: isDirect && receipt ? receipt.fee : 0n,
     logs,
     ...(succeeded ? flowsOf(wallet, moves, logs) : flowsOf(wallet, [], [])),
     seesEther: !ranCode || trace !== undefined,
+    hasReceipt: receipt !== undefined,
   }
 }
 
@@ -138,21 +158,26 @@ export function traceBlock(
 ): Promise<Traced[] | undefined> {
   const schema = z.array(z.object({ result: z.unknown().optional() })).length(block.transactions.length)
   const params = [toHex(block.number), CALL_TRACER]
+  const tracing = ifKept(rpc, block.number, (options) =>
+    rpc.request('debug_traceBlockByNumber', params, schema, { ...TRACING, ...options }),
+  )
   return ifTraced(
-    rpc.request('debug_traceBlockByNumber', params, schema, TRACING).then((results) =>
-      block.transactions.flatMap(({ hash }, index) => {
-        const result = results[index]?.result
-        const isNew = !known.some((act) => act.hash === hash)
-        // A transaction whose trace is missing may be the very one.
-        const mayConcern = isNew && (!result || JSON.stringify(result).toLowerCase().includes(sender))
-        return mayConcern ? [{ hash, ...readCallTree(frameSchema.parse(result)) }] : []
-      }),
+    tracing.then(
+      (results) =>
+        results &&
+        block.transactions.flatMap(({ hash }, index) => {
+          const result = results[index]?.result
+          const isNew = !known.some((act) => act.hash === hash)
+          // A transaction whose trace is missing may be the very one.
+          const mayConcern = isNew && (!result || JSON.stringify(result).toLowerCase().includes(sender))
+          return mayConcern ? [{ hash, ...readCallTree(frameSchema.parse(result)) }] : []
+        }),
     ),
   )
 }
 
 /** The acts in which a delegate made the wallet call out. */
-export async function readDelegatedActs(lens: Lens, traced: readonly Traced[]): Promise<Act[]> {
+export async function readDelegatedActs(lens: Lens, traced: readonly Traced[], place: Place): Promise<Act[]> {
   const { rpc, sender } = lens
   const acts: Act[] = []
   for (const { hash, frames, moves } of traced) {
@@ -161,7 +186,7 @@ export async function readDelegatedActs(lens: Lens, traced: readonly Traced[]): 
       moves.filter(({ from }) => from === sender),
     ]
     if (made.length + paid.length === 0) continue
-    const { logs } = await needReceipt(rpc, hash)
+    const { receipt, logs } = await readOutcome(rpc, hash, place)
     const [only] = made.length === 1 ? made : []
     const call = only && { to: only.to, value: paid[0]?.amount ?? 0n, data: only.input }
     const { wallet, calls } = call ? await unwrap(lens, call) : { wallet: lens.wallet, calls: [] }
@@ -176,18 +201,19 @@ export async function readDelegatedActs(lens: Lens, traced: readonly Traced[]): 
       logs,
       ...flowsOf(wallet, moves, logs),
       seesEther: true,
+      hasReceipt: receipt !== undefined,
     })
   }
   return acts
 }
 
 /** The act in someone else's transaction that one of the `senderEvents` proves, whether or not the node can trace it. */
-export async function readProvenAct(lens: Lens, hash: Hex): Promise<Act> {
+export async function readProvenAct(lens: Lens, hash: Hex, place: Place): Promise<Act> {
   const { rpc, wallet } = lens
-  const trace = await traceTransaction(rpc, hash)
-  const [traced] = trace ? await readDelegatedActs(lens, [{ hash, ...trace }]) : []
+  const trace = await traceTransaction(rpc, hash, place.number)
+  const [traced] = trace ? await readDelegatedActs(lens, [{ hash, ...trace }], place) : []
   if (traced) return traced
-  const { logs } = await needReceipt(rpc, hash)
+  const { receipt, logs } = await readOutcome(rpc, hash, place)
   return {
     route: 'delegated',
     hash,
@@ -199,5 +225,6 @@ export async function readProvenAct(lens: Lens, hash: Hex): Promise<Act> {
     logs,
     ...flowsOf(wallet, [], logs),
     seesEther: false,
+    hasReceipt: receipt !== undefined,
   }
 }

@@ -2,7 +2,7 @@ import { type Address, toHex } from 'viem'
 import { z } from 'zod'
 import { max, wireAddress, wireQuantity, wireWord } from '../base/index.ts'
 import { RpcError } from './rpc/error.ts'
-import type { Rpc } from './rpc/rpc.ts'
+import type { RequestOptions, Rpc } from './rpc/rpc.ts'
 
 /** A head further than this from the clock may be that of a chain which mines only on demand. */
 const IDLE_SECONDS = 5
@@ -64,9 +64,9 @@ export function lastHead(rpc: Rpc, number?: bigint): Head | undefined {
 }
 
 /** The block that the node has at a height. A node that lacks it is lagging, and is asked again. */
-export function readHeader(rpc: Rpc, number: bigint): Promise<Header> {
+export function readHeader(rpc: Rpc, number: bigint, options?: RequestOptions): Promise<Header> {
   const schema = headerSchema.refine((header) => header.number === number, 'is another block')
-  return rpc.request('eth_getBlockByNumber', [toHex(number), false], schema)
+  return rpc.request('eth_getBlockByNumber', [toHex(number), false], schema, options)
 }
 
 /** Whether a reorg has put another block in a head's place. */

@@ -3,6 +3,7 @@ export { bisectBlocks } from './bisect.ts'
 export { WrongBlock } from './block-proof.ts'
 export { blocksIn, REORG_SECONDS, secondsPerBlock } from './block-time.ts'
 export { readAll } from './bulk-read.ts'
+export { findOldestKept, ifKept, stillStands, unlessPruned } from './dropped.ts'
 export {
   estimateGas,
   type Fees,
@@ -56,7 +57,7 @@ export {
   wordOf,
   wordQuery,
 } from './reader.ts'
-export { needReceipt, type Receipt, readReceipt, receiptSchema } from './receipts.ts'
+export { type Receipt, readLandedReceipt, readReceipt, receiptSchema } from './receipts.ts'
 export {
   type Anchor,
   type AnchorHistory,

@@ -1,6 +1,8 @@
-import type { Address, Hex } from 'viem'
+import { type Address, type Hex, toHex } from 'viem'
 import { z } from 'zod'
 import { wireAddress, wireBytes, wireQuantity, wireWord } from '../base/index.ts'
+import { ifKept } from './dropped.ts'
+import { RpcError } from './rpc/error.ts'
 import type { Rpc } from './rpc/rpc.ts'
 import { DEPOSIT_TYPE, unsealedHash, wireCount } from './wire-fields.ts'
 
@@ -57,10 +59,25 @@ export function readReceipt(rpc: Rpc, hash: Hex): Promise<Receipt | undefined> {
   return rpc.request('eth_getTransactionReceipt', [hash], receiptOf(hash))
 }
 
-/** The receipt of a transaction that is known to be in a block. A node that lacks it is lagging, and is asked again. */
-export function needReceipt(rpc: Rpc, hash: Hex): Promise<Receipt> {
+/** The receipt of a transaction that is known to be in a block. Nothing if the node has dropped it. */
+export async function readLandedReceipt(rpc: Rpc, hash: Hex, block: bigint): Promise<Receipt | undefined> {
   const schema = receiptOf(hash).refine((receipt) => receipt !== undefined, 'is not sealed')
-  return rpc.request('eth_getTransactionReceipt', [hash], schema as z.ZodType<Receipt>)
+  const receipt = await ifKept(rpc, block, (options) =>
+    rpc.request('eth_getTransactionReceipt', [hash], schema, options),
+  )
+  if (receipt) return receipt
+  // geth forgets which block a transaction is in long before it drops the block's receipts.
+  const amongAll = z
+    .array(z.looseObject({ transactionHash: wireWord }))
+    .nullable()
+    .transform((all): unknown => all?.find(({ transactionHash }) => transactionHash === hash) ?? null)
+    .pipe(receiptSchema)
+  return ifKept(rpc, block, (options) =>
+    rpc.request('eth_getBlockReceipts', [toHex(block)], amongAll, { ...options, isOptional: true }),
+  ).catch((error) => {
+    if (error instanceof RpcError && !error.retryable) return undefined
+    throw error
+  })
 }
 
 function toReceipt(raw: z.infer<typeof sealedSchema>): Receipt {

@@ -3,7 +3,7 @@ import { recoverAuthorizationAddress } from 'viem/utils'
 import { z } from 'zod'
 import { lowerAddress, wireAddress, wireBytes, wireQuantity, wireWord } from '../base/index.ts'
 import { headerSchema } from './head.ts'
-import type { Rpc } from './rpc/rpc.ts'
+import type { RequestOptions, Rpc } from './rpc/rpc.ts'
 import { unsealedHash, wireCount } from './wire-fields.ts'
 
 /** A transaction of any type. */
@@ -81,9 +81,9 @@ export async function readTransaction(rpc: Rpc, hash: Hex): Promise<Transaction 
 }
 
 /** A block with its transactions. A node that lacks it is lagging, and is asked again. */
-export function readBlock(rpc: Rpc, number: bigint): Promise<Block> {
+export function readBlock(rpc: Rpc, number: bigint, options?: RequestOptions): Promise<Block> {
   const schema = blockSchema.refine((block) => block.number === number, 'is another block')
-  return rpc.request('eth_getBlockByNumber', [toHex(number), true], schema)
+  return rpc.request('eth_getBlockByNumber', [toHex(number), true], schema, options)
 }
 
 /** Who signed a tuple. Undefined if no chain would accept the signature; chain id and nonce are not compared. */

@@ -1,7 +1,15 @@
 import type { Hex } from 'viem'
 import { type Act, type Lens, lensOf, readPlainAct } from '../accounts/index.ts'
 import { max, min } from '../base/index.ts'
-import { type Block, findActivity, RpcError, readBlock, walkNonces } from '../chain/index.ts'
+import {
+  type Block,
+  findActivity,
+  ifKept,
+  type Rpc,
+  RpcError,
+  readBlock,
+  walkNonces,
+} from '../chain/index.ts'
 import { describeGrant } from '../effects/index.ts'
 import { findPolicy, findStandingLook, type Gate, type Standing, surveyAllowances } from '../gate/index.ts'
 import { bookLost, type Departure, findStepByAnyHash, type Looks, readLooks } from '../ledger/index.ts'
@@ -74,11 +82,19 @@ function unreadable(why: string, retryable = false): Refusal {
 async function findLost(gate: Gate, lens: Lens, standing: Standing, after: bigint): Promise<Found[]> {
   const found: Found[] = []
   for (const block of await findActiveBlocks(gate, lens, standing, after)) {
-    for (const act of await Promise.all(block.transactions.map((one) => readPlainAct(lens, one))))
+    for (const act of await Promise.all(block.transactions.map((one) => readPlainAct(lens, one, block))))
       if (act && !(await gate.ledger.read((db) => findStepByAnyHash(db, act.hash))))
         found.push({ act, block, calls: act.calls })
   }
+  const unseen = found.find(({ act }) => !act.hasReceipt)
+  if (unseen) throw unreadable(`the node no longer keeps the receipt of ${unseen.act.hash}`)
   return found
+}
+
+async function readKeptBlock(rpc: Rpc, number: bigint): Promise<Block> {
+  const block = await ifKept(rpc, number, (options) => readBlock(rpc, number, options))
+  if (!block) throw unreadable(`the node no longer keeps block ${number}`)
+  return block
 }
 
 /** The blocks after one in which the wallet may have acted, oldest first. */
@@ -93,7 +109,7 @@ async function findActiveBlocks(
   const activity = await findActivity(rpc, { account: wallet, slot: lens.history.relaySlot, after, last })
   const blocks: Block[] = []
   if (activity) {
-    for (const change of activity.changes) blocks.push(await readBlock(rpc, change.after.block))
+    for (const change of activity.changes) blocks.push(await readKeptBlock(rpc, change.after.block))
     return blocks.sort((a, b) => Number(a.number - b.number))
   }
   // A wallet with a key of its own acts only by its nonces, so the search can stop once it has found them all.
@@ -112,7 +128,7 @@ async function findActiveBlocks(
     })
     const start = max(after, end - BLOCKS_AT_ONCE)
     const numbers = Array.from({ length: Number(end - start) }, (_, index) => end - BigInt(index))
-    for (const block of await Promise.all(numbers.map((number) => readBlock(rpc, number)))) {
+    for (const block of await Promise.all(numbers.map((number) => readKeptBlock(rpc, number)))) {
       missing -= (await walkNonces({ ...lens, wallet }, block, undefined)).used
       const transactions = block.transactions.filter(
         (one) => one.from === wallet || lens.history.isRelayed(one),

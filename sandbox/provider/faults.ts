@@ -29,6 +29,12 @@ export type Faults = {
   missingMethods?: string[]
   /** Keeps the state of only this many of the latest blocks. */
   stateBlocks?: number
+  /**
+   * Keeps the history of only this many of the latest blocks. Of older ones it drops the `index` that finds a
+   * transaction by its hash, or their `receipts` and logs too, or the `blocks` themselves as well.
+   * It says so with geth's error, or if it `isSilent`, answers as if they had never been.
+   */
+  history?: { blocks: number; drops: (typeof HISTORY_PARTS)[number]; isSilent?: boolean }
   /** Added to every HTTP request. */
   delayMs?: number | (() => number)
   /** Fails every HTTP request, or this many. */
@@ -48,6 +54,17 @@ const ZERO_HASH = `0x${'0'.repeat(64)}`
 export const OVER_RATE: NodeError = { code: -32016, message: 'over rate limit' }
 const RECEIPT_METHODS = ['eth_getTransactionReceipt', 'eth_sendRawTransactionSync']
 const BLOCK_GETTERS = ['eth_getBlockByNumber', 'eth_getBlockReceipts']
+const HISTORY_PARTS = ['index', 'receipts', 'blocks'] as const
+/** The part of the history that each method needs. */
+const HISTORY_NEEDED: Record<string, (typeof HISTORY_PARTS)[number]> = {
+  eth_getTransactionByHash: 'index',
+  eth_getTransactionReceipt: 'index',
+  debug_traceTransaction: 'index',
+  eth_getBlockReceipts: 'receipts',
+  eth_getLogs: 'receipts',
+  eth_getBlockByNumber: 'blocks',
+  debug_traceBlockByNumber: 'blocks',
+}
 /** Where each method that reads state takes its block. */
 const STATE_BLOCK_AT: Record<string, number> = {
   eth_call: 1,
@@ -121,6 +138,8 @@ export async function replyUnder(
       }
     }
   }
+  const pruned = faults.history && (await replyPruned(faults.history, backend, call, forward))
+  if (pruned) return pruned
   const isSend = call.method.startsWith('eth_sendRawTransaction')
   if (faults.oneInFlight && isSend && (await mustWait(call.params[0] as TransactionSerialized, forward)))
     return { error: { code: -32000, message: 'in-flight transaction limit reached for delegated accounts' } }
@@ -139,6 +158,30 @@ function rangeRefusal({ blocks, form }: NonNullable<Faults['logRange']>, call: C
   }
   const message = `Under the Free tier plan, you can make eth_getLogs requests with up to a ${blocks} block range. Based on your parameters, this block range should work: [${hex(from)}, ${hex(from + blocks - 1)}]`
   return { status: 400, error: { code: -32600, message } }
+}
+
+/** The reply to a call that needs history which has been dropped. */
+async function replyPruned(
+  { blocks, drops, isSilent }: NonNullable<Faults['history']>,
+  backend: Backend,
+  { method, params }: Call,
+  forward: Forward,
+): Promise<Reply | undefined> {
+  const needs = HISTORY_NEEDED[method]
+  if (!needs || HISTORY_PARTS.indexOf(needs) > HISTORY_PARTS.indexOf(drops)) return undefined
+  const filter = params[0] as { fromBlock?: string }
+  const named =
+    needs === 'index'
+      ? (await forward({ method: 'eth_getTransactionReceipt', params: [params[0]] })).result
+      : (filter.fromBlock ?? params[0])
+  const [block, firstKept] = [await heightOf(named, forward), (await backend.head()) - blocks + 1]
+  if (block === undefined || block >= firstKept) return undefined
+  if (!isSilent) return { error: { code: 4444, message: 'pruned history unavailable' } }
+  if (method.startsWith('debug_'))
+    return { error: { code: -32000, message: `${needs === 'index' ? 'transaction' : 'block'} not found` } }
+  if (method !== 'eth_getLogs') return { result: null }
+  const logs = (await forward({ method, params })).result as { blockNumber: string }[]
+  return { result: logs.filter(({ blockNumber }) => Number(blockNumber) >= firstKept) }
 }
 
 async function mustWait(serializedTransaction: TransactionSerialized, forward: Forward): Promise<boolean> {

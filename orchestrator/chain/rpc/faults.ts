@@ -6,10 +6,8 @@ import type { Fault, RpcErrorKind } from './error.ts'
 
 const LAG =
   /(header|block)( #?\w+| for hash)? not found|unknown block|BlockOutOfRange|beyond (the )?current head|after last accepted block|has not been executed yet/i
-/** The gate traces a transaction only once it has its receipt, so a node that lacks it is behind. */
-const UNKNOWN_TRANSACTION = /transaction( 0x\w+)? not found/i
-/** anvil's words for a landed transaction or block whose state it has dropped. */
-const UNTRACEABLE = /^resource not found/i
+/** The gate traces only what it has seen in a block, so a node that lacks it is behind, or has dropped it. */
+const UNTRACEABLE = /(transaction( 0x\w+)?|^resource) not found/i
 const PRUNED =
   /missing trie node|historical state|prun(ed|ing)|no state available|state .{0,80}(not available|unavailable)|archive (node|request)|proof window/i
 const RATE = /rate.?limit|too many requests|request (limit|rate|count)|compute units|quota/i
@@ -20,6 +18,7 @@ const MISSING =
   /method\b.{0,80}(not (found|supported|available|allowed|whitelisted)|unsupported|does not exist|disabled)|unsupported (rpc )?(method|tracer)|tracer not found|not available on the \w+ (tier|plan)/i
 const OUTAGE = /no backend|(service|temporarily) unavailable|bad gateway|overloaded/i
 const SLOW = /timed out|timeout|deadline exceeded/i
+const PRUNED_CODE = 4444
 const RATE_CODES = [429, -32005, -32007, -32016]
 const LONGEST_MESSAGE = 4_096
 
@@ -82,10 +81,9 @@ function isRevert(error: NodeError): boolean {
 }
 
 function kindOf({ code = 0, message }: NodeError, method: string): RpcErrorKind | undefined {
-  if (PRUNED.test(message) || isBelowHead(message)) return 'unsupported'
-  if (/^debug_trace(Transaction|Block)/.test(method) && UNTRACEABLE.test(message)) return 'unsupported'
+  if (saysPruned(code, message)) return 'unsupported'
   if (LAG.test(message)) return 'lagging'
-  if (method === 'debug_traceTransaction' && UNKNOWN_TRANSACTION.test(message)) return 'lagging'
+  if (/^debug_trace(Transaction|Block)/.test(method) && UNTRACEABLE.test(message)) return 'lagging'
   if (RATE.test(message)) return 'rate-limited'
   if (SIZE.test(message)) return 'too-large'
   if (method === 'eth_getLogs' && RANGE.test(message)) return 'range'
@@ -93,6 +91,11 @@ function kindOf({ code = 0, message }: NodeError, method: string): RpcErrorKind 
   if (RATE_CODES.includes(code)) return 'rate-limited'
   if (OUTAGE.test(message)) return 'unreachable'
   return SLOW.test(message) ? 'timeout' : undefined
+}
+
+/** Whether a node says outright that it no longer keeps what was asked for. */
+export function saysPruned(code: number | undefined, message: string): boolean {
+  return code === PRUNED_CODE || PRUNED.test(message) || isBelowHead(message)
 }
 
 /** anvil words a state it has dropped like a block it has yet to see. */

@@ -33,6 +33,8 @@ export type RequestOptions = {
   group?: object
   /** The caller can do without the method, so a node that lacks it is not asked for a while. */
   isOptional?: boolean
+  /** The node may have dropped what is asked for. An answer that looks like lag gets only this many tries. */
+  lagTries?: number
 }
 
 /** A function is called only as the request leaves the queue. */
@@ -57,7 +59,7 @@ export type Rpc = {
 export type RpcOptions = { urls: string[]; chainId?: number; timeoutMs?: number }
 
 /** How one request has fared on one endpoint. */
-type Standing = { endpoint: Endpoint; failures: number; readyAt: number; error?: RpcError }
+type Standing = { endpoint: Endpoint; failures: number; readyAt: number; tries: number; error?: RpcError }
 
 /**
  * A client that queues, batches, retries and falls back. A retry repeats the request unchanged, block included.
@@ -76,7 +78,7 @@ export function createRpc({ urls, chainId, timeoutMs = DEFAULT_TIMEOUT_MS }: Rpc
     const turnOf = (endpoint: Endpoint): number => Math.max(benchedUntil.get(endpoint) ?? 0, now)
     return endpoints
       .toSorted((a, b) => turnOf(a) - turnOf(b))
-      .map((endpoint) => ({ endpoint, failures: 0, readyAt: 0 }))
+      .map((endpoint) => ({ endpoint, failures: 0, readyAt: 0, tries: 1 }))
   }
 
   async function request<T>(
@@ -134,9 +136,12 @@ export function createRpc({ urls, chainId, timeoutMs = DEFAULT_TIMEOUT_MS }: Rpc
         return await endpoint.call(turn, exchange, schema)
       } catch (error) {
         if (!(error instanceof RpcError) || FINAL.includes(error.kind)) throw error
-        if (error.kind !== 'unsupported') benchedUntil.set(endpoint, performance.now() + BENCH_MS)
+        const lagTries = error.kind === 'lagging' ? options.lagTries : undefined
+        if (error.kind !== 'unsupported' && !lagTries)
+          benchedUntil.set(endpoint, performance.now() + BENCH_MS)
         if (sent && options.retry === false) throw error
         next.error = error
+        next.tries = lagTries ?? error.tries
         next.readyAt = performance.now() + backoffMs(error, ++next.failures)
       }
     }
@@ -179,7 +184,7 @@ async function waitForNext(
   signal: AbortSignal,
 ): Promise<Standing | undefined> {
   const [next] = standings
-    .filter(({ error, failures }) => !error || failures < error.tries)
+    .filter(({ failures, tries }) => failures < tries)
     .sort((a, b) => a.readyAt - b.readyAt)
   const now = performance.now()
   // A last try with no time to answer would hide the real fault behind a timeout.

@@ -5,6 +5,7 @@ import {
   type Rpc,
   readBalances,
   readHeader,
+  stillStands,
   viewAt,
 } from '../../chain/index.ts'
 import {
@@ -59,8 +60,8 @@ async function withinWindows(
 /** The newest look whose block is still on the chain; the oldest, if a reorg took them all. */
 export async function findStandingLook({ rpc }: Gate, looks: readonly Look[], head: Header): Promise<Look> {
   for (const look of looks.slice(0, -1)) {
-    const { hash } = look.block === head.number ? head : await readHeader(rpc, look.block)
-    if (hash === look.hash) return look
+    if (look.block === head.number ? look.hash === head.hash : await stillStands(rpc, look.block, look.hash))
+      return look
   }
   return looks.at(-1) as Look
 }

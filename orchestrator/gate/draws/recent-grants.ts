@@ -8,6 +8,7 @@ import {
   readLogs,
   readPermitCounts,
   scanLogs,
+  unlessPruned,
   viewAt,
 } from '../../chain/index.ts'
 import {
@@ -48,7 +49,7 @@ export async function scanRecent(job: Job): Promise<Search> {
   const fromBlock = max(gate.settings.scanFromBlock ?? 0n, search.to + 1n - overlap)
   const rest = { fromBlock, toBlock: head.number }
   const events = grantEvents(job.names, contracts)
-  const logs = await readLogs(rpc, { ...events, ...rest }, mostPages)
+  const logs = await unlessPruned(readLogs(rpc, { ...events, ...rest }, mostPages))
   const toBlock = logs ? search.to : await lastUnexplained(job, search, accepted, await permits)
   if (toBlock > search.to) {
     for await (const page of scanLogs(rpc, { ...events, fromBlock, toBlock })) {

@@ -170,6 +170,16 @@ export function addBreach(books: Books, finding: Finding): void {
 export const LOGS_UNREAD =
   "this node's log ranges are too short to read them all, so a transfer that income hides, or one in a block whose state is gone, would not show. `interlock reconcile --full` reads them"
 
+/** Why blocks are unchecked that the node has dropped, in whole or in part. */
+export const HISTORY_GONE = 'the node no longer keeps their receipts or logs'
+
+/** Whether a block is among those. */
+export function isGone({ unchecked }: Books, block: bigint): boolean {
+  return unchecked.some(
+    ({ fromBlock, toBlock, reason }) => reason === HISTORY_GONE && fromBlock <= block && block <= toBlock,
+  )
+}
+
 /** Records blocks as unchecked, joined to the last such range if they continue it. */
 export function addUnchecked(books: Books, range: Unchecked): void {
   const last = books.unchecked.findLast(({ reason }) => reason === range.reason)

@@ -3,7 +3,17 @@ import type { Act } from '../../accounts/index.ts'
 import { addTo, max } from '../../base/index.ts'
 import type { Delegation } from '../../chain/index.ts'
 import { NATIVE, type Names, nameOf } from '../../model/index.ts'
-import { type Amounts, addBreach, addUnchecked, amountOf, type Books, type OpenStep, tally } from './books.ts'
+import {
+  type Amounts,
+  addBreach,
+  addUnchecked,
+  amountOf,
+  type Books,
+  HISTORY_GONE,
+  isGone,
+  type OpenStep,
+  tally,
+} from './books.ts'
 import { findBreaks } from './bounds.ts'
 import type { Examined } from './examine.ts'
 import { withRecipients } from './recipients.ts'
@@ -90,6 +100,13 @@ function recordLanding({ books, names }: Pass, act: Act, step: OpenStep, { numbe
   const cancels = step.attempts.some(({ hash, cancels }) => cancels && hash === act.hash)
   const outcome = cancels ? 'cancelled' : act.succeeded ? 'success' : 'reverted'
   const call = act.call && callDigest(act.call)
+  if (call)
+    books.recent = [...books.recent.slice(1 - RECENT_CALLS), { call, id, step: position, block: number }]
+  if (!act.hasReceipt) {
+    // It was authorized, and nothing shows what it did, so it is neither a match nor a finding.
+    books.steps = books.steps.filter((other) => other !== step)
+    return
+  }
   const unknown: Address[] = []
   if (outcome === 'success' && !untold) {
     for (const { token, amount } of bounds.unlogged) addTo(act.changes, token, -amount)
@@ -108,8 +125,6 @@ function recordLanding({ books, names }: Pass, act: Act, step: OpenStep, { numbe
   step.landed = { hash: act.hash, block: number, outcome, losses, isAsAuthorized: breaks.length === 0 }
   tally(books, bounds.outflows, 'authorized')
   tally(books, losses, 'actual')
-  if (call)
-    books.recent = [...books.recent.slice(1 - RECENT_CALLS), { call, id, step: position, block: number }]
   if (breaks.length === 0) return
   const where = { id, step: position, hash: act.hash, block: number }
   books.findings.push({ class: 'another-effect', ...where, reason: breaks.join('; '), losses })
@@ -142,6 +157,13 @@ function recordStray({ books, names }: Pass, act: Act, block: bigint): void {
 
 /** Matches a block's acts to authorizations, one each, and judges their effects. */
 export function classifyActs(pass: Pass, examined: Examined): void {
+  // A node drops the oldest first, and may then leave the earlier blocks' logs out in silence.
+  if (examined.acts.some(({ hasReceipt }) => !hasReceipt))
+    addUnchecked(pass.books, {
+      fromBlock: pass.books.block + 1n,
+      toBlock: examined.number,
+      reason: HISTORY_GONE,
+    })
   const taken = new Set<OpenStep>()
   const pairs = examined.acts.map((act): Pair => {
     const step = findStep(pass.books, taken, act, examined.number)
@@ -172,7 +194,8 @@ export function classifyDelegations({ books, notices }: Pass, found: Delegation[
 /** Closes the steps that have landed and settled, checking what the ledger and the executor said of each. */
 export function closeSteps({ books, matched }: Pass): void {
   books.steps = books.steps.filter(({ id, position, landed, settled, reported, isAnchor }) => {
-    if (!landed || !settled) return true
+    if (!settled) return true
+    if (!landed) return settled.block === undefined || !isGone(books, settled.block)
     const { hash, block, outcome, losses } = landed
     const counted = settled.state === 'dropped' ? [] : settled.outflows
     const beyond = losses.map(({ token, amount }) => ({

@@ -36,7 +36,7 @@ export type Examined = {
   acts: Act[]
   foreign: Foreign[]
   isDelegated: boolean
-  /** Each token's change by its getter, less what events and traces tell. Nothing if the node lacks the state. */
+  /** Each token's change by its getter, less what events and traces tell. Nothing if the node lacks the state or a receipt. */
   untold: Map<Address, bigint> | undefined
   /** Each token's ERC-2612 nonces that the block used: from the first, up to but not including the second. */
   permits: Map<Address, [bigint, bigint]> | undefined
@@ -130,12 +130,15 @@ export async function examineBlock(
 ): Promise<Examined> {
   const { block, logs, isDelegated, hasChanged } = found
   const { number, transactions } = block
-  const acts = (await Promise.all(transactions.map((one) => readPlainAct(lens, one)))).filter((act) => !!act)
+  const place = { number, logs }
+  const acts = (await Promise.all(transactions.map((one) => readPlainAct(lens, one, place)))).filter(
+    (act) => !!act,
+  )
   const isForeign = ({ hash }: { hash: Hex }): boolean => !acts.some((act) => act.hash === hash)
   const logsOf = (hash: Hex): Log[] => logs.filter(({ transactionHash }) => transactionHash === hash)
   if (lens.history.allowsOutsideActs) {
     for (const { hash } of transactions.filter((one) => isForeign(one) && logsOf(one.hash).length > 0))
-      acts.push(await readProvenAct(lens, hash))
+      acts.push(await readProvenAct(lens, hash, place))
     return { number, acts, foreign: [], isDelegated, untold: undefined, permits: undefined, isOpaque: false }
   }
   const mayDrive = transactions.some(
@@ -152,13 +155,14 @@ export async function examineBlock(
   const named = await Promise.all(
     transactions
       .filter((one) => isForeign(one) && logsOf(one.hash).length > 0)
-      .map(async (one) => ({ ...one, trace: await traceTransaction(lens.rpc, one.hash) })),
+      .map(async (one) => ({ ...one, trace: await traceTransaction(lens.rpc, one.hash, number) })),
   )
   const isSuspect = isDelegated && (mayDrive || losesEther || acts.length === 0)
   const traced = isSuspect ? await traceBlock(lens, block, acts) : []
   const singly = named.flatMap(({ hash, trace }) => (trace ? [{ hash, ...trace }] : []))
-  acts.push(...(await readDelegatedActs(lens, traced ?? singly)))
-  const untold = holdings && untoldOf(lens, holdings, acts, logs)
+  acts.push(...(await readDelegatedActs(lens, traced ?? singly, place)))
+  const untold =
+    holdings && acts.every(({ hasReceipt }) => hasReceipt) ? untoldOf(lens, holdings, acts, logs) : undefined
   if (untold) await discountGifts(lens, number, untold, acts)
 
   const foreign = named.filter(isForeign).map(({ hash, from, to, input, trace }): Foreign => {

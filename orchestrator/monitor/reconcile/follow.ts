@@ -7,6 +7,7 @@ import {
   findActivity,
   ifServed,
   type Log,
+  RpcError,
   readBlock,
   readHeader,
   readNonce,
@@ -20,6 +21,7 @@ import { classifyActs, classifyDelegations, closeSteps, type Pass } from './clas
 import { examineBlock } from './examine.ts'
 import { endOfStretch, findLeads, type Leads } from './leads.ts'
 import { classifyOutside } from './outside.ts'
+import { passOverDropped } from './pass-over.ts'
 import { authoritiesIn, type RegistryEvent } from './registry-events.ts'
 import type { Sight } from './sight.ts'
 
@@ -90,23 +92,36 @@ async function readBlocks(
     walked.map((found) => examineBlock(lens, pass.names, found, sight.grants)),
   )
   for (const [index, one] of examined.entries()) {
-    affirmUpTo(books, stretch.events, one.number)
+    affirmUpTo(sight, books, stretch.events, one.number)
     classifyActs(pass, one)
     classifyDelegations(pass, walked[index]?.delegations ?? [], one.number)
     classifyOutside(pass, one, sight.grants)
   }
 }
 
-function affirmUpTo(books: Books, events: RegistryEvent[], block: bigint): void {
+function affirmUpTo({ snapshot }: Sight, books: Books, events: RegistryEvent[], block: bigint): void {
   const last = events.findLast((event) => event.block <= block && authoritiesIn(event))
-  books.authorities = (last && authoritiesIn(last)) ?? books.authorities
+  // The node may have dropped the event of the affirmation in force.
+  const inForce = snapshot.affirmedBlock <= block ? snapshot.authorities : undefined
+  books.authorities = inForce ?? (last && authoritiesIn(last)) ?? books.authorities
 }
 
-/**
- * Reads the next stretch of blocks into the books, and gives the registries' events in it.
- * If it throws, the books are half written and must be dropped.
- */
+/** Reads the next stretch of blocks into the books, and gives the registries' events in it. If it throws, they are as they were. */
 export async function readStretch(sight: Sight, pass: Pass): Promise<RegistryEvent[]> {
+  const next = copyOf(pass)
+  try {
+    const events = await readCheapest(sight, next)
+    Object.assign(pass, next)
+    return events
+  } catch (error) {
+    const mayBeDropped = error instanceof RpcError && ['unsupported', 'lagging'].includes(error.kind)
+    if (!mayBeDropped || !(await passOverDropped(sight, pass.books))) throw error
+    closeSteps(pass)
+    return []
+  }
+}
+
+async function readCheapest(sight: Sight, pass: Pass): Promise<RegistryEvent[]> {
   const { lens, snapshot, isFull } = sight
   const after = pass.books.block
   const last = await endOfStretch(sight, pass.books)
@@ -133,7 +148,7 @@ export async function readStretch(sight: Sight, pass: Pass): Promise<RegistryEve
 }
 
 /** A copy of a pass, which can be changed and then thrown away. */
-export function copyOf({ names, ...rest }: Pass): Pass {
+function copyOf({ names, ...rest }: Pass): Pass {
   return { ...structuredClone(rest), names }
 }
 
@@ -156,6 +171,8 @@ async function readThrough(
   const range = { fromBlock: after + 1n, toBlock }
   const activity = typeof reading === 'object' ? reading : undefined
   const end = await readHeader(lens.rpc, toBlock)
+  // This comes early, since the node may drop the block while the rest are read.
+  const first = await readHeader(lens.rpc, after)
   const leads = await findLeads(sight, pass, range, activity)
   const changes = new Map(activity?.changes.map((change) => [change.after.block, change]))
   const isDelegated = activity?.opening.hasCode ?? mayBeDelegated(sight, books, leads.events)
@@ -185,13 +202,13 @@ async function readThrough(
   }
   if (leads.hidesAFall) addUnchecked(books, { ...range, reason: FALL_UNREAD })
   if (!leads.hasAllLogs) addUnchecked(books, { ...range, reason: LOGS_UNREAD })
-  const [first, last] = await Promise.all([readHeader(lens.rpc, after), readHeader(lens.rpc, toBlock)])
+  const last = await readHeader(lens.rpc, toBlock)
   if ((books.hash ?? first.hash) !== first.hash || last.hash !== end.hash)
     throw new Refusal('REORG', `a reorg replaced blocks while ${after + 1n} to ${toBlock} were read`, {
       retryable: true,
     })
   await markUnknownGrants(sight, [...leads.logs.values()].flat())
-  affirmUpTo(books, leads.events, toBlock)
+  affirmUpTo(sight, books, leads.events, toBlock)
   closeSteps(pass)
   books.uses = books.uses.filter(({ deadline }) => deadline >= end.timestamp)
   Object.assign(books, { block: toBlock, hash: end.hash })

@@ -84,8 +84,12 @@ export async function foundEarlier({ ledger }: Gate, books: Books): Promise<Find
       found.set(findingKey(finding), finding)
   const isUnchecked = ({ block }: Finding): boolean =>
     books.unchecked.some(({ fromBlock, toBlock }) => block >= fromBlock && block <= toBlock)
-  const isKnown = ({ block, hash }: Finding): boolean =>
-    books.findings.some((one) => one.block === block && one.hash === hash)
+  // A nonce that nothing explains is dated by when it was noticed, so only its words tell that it is the same.
+  const isKnown = ({ block, hash, reason, losses }: Finding): boolean =>
+    books.findings.some(
+      (one) =>
+        one.hash === hash && (one.block === block || (!hash && losses.length === 0 && one.reason === reason)),
+    )
   const isBypass = (finding: Finding): boolean => ['duplicate', 'unauthorized'].includes(finding.class)
   return [...found.values()].filter(
     (finding) => isBypass(finding) && isUnchecked(finding) && !isKnown(finding),

@@ -6,34 +6,28 @@ import { InputError, Refusal } from '../../model/index.ts'
 import { addBreach, type Books, openBooks, type Unchecked } from './books.ts'
 import { closeSteps, type Pass } from './classify.ts'
 import { chargeExcess, freezeForBypass } from './consequences.ts'
-import { copyOf, readStretch } from './follow.ts'
+import { readStretch } from './follow.ts'
 import { foundEarlier, resumePass, savePass } from './last-report.ts'
 import { entryOf, type Report, reportOf } from './report.ts'
 import { openSession, type ReconcileOptions, type Session } from './session.ts'
 import { readTrail, readTrailEnd } from './trail-reader.ts'
 
-/** Reads up to the session's head. What the node will not give is left `unread`. */
-async function readToHead(session: Session, start: Pass): Promise<{ pass: Pass; unread: Unchecked[] }> {
+/** Reads up to the session's head. Gives the blocks that it had to leave unread. */
+async function readToHead(session: Session, pass: Pass): Promise<Unchecked[]> {
   const { snapshot, policy } = session
   const toBlock = snapshot.head.number
-  let pass = start
   const unread = policy
     ? []
     : [{ fromBlock: pass.books.start, toBlock, reason: 'no known policy lists the tokens' }]
   while (pass.books.block < toBlock) {
-    const next = copyOf(pass)
     try {
-      await atPriority('history', () => readStretch(session, next))
+      await atPriority('history', () => readStretch(session, pass))
     } catch (error) {
       if (!(error instanceof Refusal)) throw error
-      return {
-        pass,
-        unread: [...unread, { fromBlock: pass.books.block + 1n, toBlock, reason: error.message }],
-      }
+      return [...unread, { fromBlock: pass.books.block + 1n, toBlock, reason: error.message }]
     }
-    pass = next
   }
-  return { pass, unread }
+  return unread
 }
 
 /**
@@ -49,9 +43,9 @@ export async function reconcile(
 ): Promise<Report> {
   await catchUp(gate)
   const session = { ...(await openSession(gate)), isFull: options.full }
-  const opened = await resumePass(session)
-  await readTrail(session.lens, opened.books)
-  const { pass, unread } = await readToHead(session, opened)
+  const pass = await resumePass(session)
+  await readTrail(session.lens, pass.books)
+  const unread = await readToHead(session, pass)
   const { affirmedBlock } = session.moment
   const froze = await freezeForBypass(gate, pass.books.findings, {
     affirmedBlock,
@@ -99,12 +93,8 @@ export async function reconcileAction(
     steps: all.steps.filter(mayLandSince),
     uses: all.uses,
   }
-  const { pass, unread } = await readToHead(session, {
-    books,
-    names: session.names,
-    matched: [],
-    notices: [],
-  })
+  const pass: Pass = { books, names: session.names, matched: [], notices: [] }
+  const unread = await readToHead(session, pass)
   // An earlier action that is still open may have landed before these blocks.
   pass.books.steps = pass.books.steps.filter((step) => step.id === id || step.landed)
   const report = reportOf(pass, session, unread)

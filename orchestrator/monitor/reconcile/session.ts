@@ -1,6 +1,6 @@
 import type { Address, Hex } from 'viem'
 import { lensOf } from '../../accounts/index.ts'
-import { readAnchorHistory, readHeader } from '../../chain/index.ts'
+import { readAnchorHistory, stillStands } from '../../chain/index.ts'
 import {
   type Effort,
   findPolicy,
@@ -126,5 +126,5 @@ async function nonceWhenFirstAffirmed({ ledger }: Gate, block: bigint): Promise<
 
 /** Whether the last block that some books read is still on the chain. */
 export async function isOnChain({ gate, snapshot }: Session, { block, hash }: Books): Promise<boolean> {
-  return block <= snapshot.head.number && (await readHeader(gate.rpc, block)).hash === hash
+  return block <= snapshot.head.number && (await stillStands(gate.rpc, block, hash))
 }

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { storedBigint, stringify, toJson, wireWord } from '../../base/index.ts'
-import { blocksIn, type Pulse, REORG_SECONDS, readHeader } from '../../chain/index.ts'
+import { blocksIn, type Pulse, REORG_SECONDS, stillStands } from '../../chain/index.ts'
 import { FEW_PAGES } from '../../gate/index.ts'
 import { type Db, defineNote, findSeq, passQuietBlocks, recordEvent, type Tx } from '../../ledger/index.ts'
 import { describeAmount, type Names, nameOf, Refusal } from '../../model/index.ts'
@@ -177,9 +177,7 @@ export async function followChain(
     const kept = cursor ? await rewind(session, cursor.books) : await openFirstBooks(session)
     const { quiet } = cursor ?? {}
     const isQuietKept =
-      quiet &&
-      kept === cursor?.books &&
-      (await readHeader(gate.rpc, quiet.block - 1n)).hash === quiet.parentHash
+      quiet && kept === cursor?.books && (await stillStands(gate.rpc, quiet.block - 1n, quiet.parentHash))
     const lead: WatchEvent[] = []
     if (cursor && (kept !== cursor.books || (quiet && !isQuietKept))) {
       const message = `a reorg replaced block ${(quiet ?? cursor.books).block}; reading again from block ${kept.block + 1n}`

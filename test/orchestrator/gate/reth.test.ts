@@ -63,6 +63,7 @@ it('a block that is not executed yet, and a transaction that is not found yet, a
     return message ? { error: { code: -32001, message } } : undefined
   })
   const { transactions } = await w.lands({ to: 'treasury', value: '7' })
-  const trace = await traceTransaction(w.gate.rpc, transactions[0]?.hash ?? '0x')
+  const [sent] = transactions
+  const trace = await traceTransaction(w.gate.rpc, sent?.hash ?? '0x', BigInt(sent?.block ?? 0))
   expect([trace?.moves, Object.values(answers).flat()]).toMatchObject([[{ to: treasury, amount: 7n }], []])
 })

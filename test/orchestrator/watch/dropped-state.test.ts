@@ -11,11 +11,11 @@ it('a node that can no longer trace an old payment still shows a later theft', L
   const w = await setUpWorkspace(chain, everydayRules(usdc, chain.newAddress()))
   await chain.write(usdc, 'mint(address,uint256)', [w.wallet.address, 9_000_000n])
   await w.lands(transfer('USDC', 'treasury', '1 USDC'))
-  await chain.client.mine({ blocks: 40 })
+  await chain.client.mine({ blocks: 40, interval: 2 })
   const theft = await chain.write(usdc, 'transfer(address,uint256)', [STRANGER, 2_000_000n], {
     from: w.wallet.address,
   })
-  await chain.client.mine({ blocks: 40 })
+  await chain.client.mine({ blocks: 40, interval: 2 })
 
   const { problems, frozen } = await createWatcher(w.gate).tick()
   expect([problems, frozen]).toEqual([[], true])

@@ -1,0 +1,178 @@
+import { describe, expect, it, onTestFinished } from 'vitest'
+import { createWatcher, reconcile } from '../../../orchestrator/monitor/index.ts'
+import { type Faults, startProxy } from '../../../sandbox/provider/proxy.ts'
+import { STRANGER } from '../../support/chain.ts'
+import { closeRigs, setUpRig } from '../../support/executors.ts'
+import { LONG } from '../../support/long.ts'
+import { everydayRules, setUpWorkspace, transfer, useChain } from '../../support/workspace.ts'
+
+const KEPT = 120
+
+const chain = await useChain()
+const usdc = await chain.deployToken('USDC', 6)
+const age = (blocks = KEPT + 10): Promise<void> => chain.client.mine({ blocks, interval: 2 })
+await age()
+
+/** A watched wallet that has made one payment since its watcher last ran. */
+async function setUp() {
+  const node = await startProxy(chain.url)
+  onTestFinished(node.close)
+  const w = await setUpWorkspace(chain, {
+    ...everydayRules(usdc, chain.newAddress()),
+    config: { rpcUrl: node.url },
+  })
+  await chain.write(usdc, 'mint(address,uint256)', [w.wallet.address, 9_000_000n])
+  const tick = () => createWatcher(w.gate, { anchorEverySeconds: 0 }).tick()
+  await tick()
+  const paid = Number((await w.lands(transfer('USDC', 'treasury', '1 USDC'))).transactions[0]?.block)
+  const steal = () =>
+    chain.write(usdc, 'transfer(address,uint256)', [STRANGER, 2_000_000n], { from: w.wallet.address })
+  return { node, w, tick, paid, steal }
+}
+
+const covers = (ranges: { fromBlock: string; toBlock: string }[], block: number): boolean =>
+  ranges.some(({ fromBlock, toBlock }) => Number(fromBlock) <= block && block <= Number(toBlock))
+
+describe.each([
+  { drops: 'receipts', isSilent: true },
+  { drops: 'receipts', isSilent: false },
+  { drops: 'blocks', isSilent: true },
+  { drops: 'blocks', isSilent: false },
+] as const)('a node that drops old $drops (in silence: $isSilent)', (form) => {
+  const history = { ...form, blocks: KEPT }
+
+  it('leaves an old payment unchecked, blames nobody, and shows a later theft', LONG, async () => {
+    const { node, w, tick, paid, steal } = await setUp()
+    await age()
+    node.faults = { history, stateBlocks: KEPT }
+
+    const first = await tick()
+    expect(first).toMatchObject({ problems: [], frozen: false })
+    expect(covers(first.unchecked, paid)).toBe(true)
+    const report = await reconcile(w.gate)
+    expect(report).toMatchObject({
+      status: 'unchecked',
+      findings: [],
+      matched: [],
+      inFlight: [],
+      charges: [],
+    })
+    expect([covers(report.unchecked, paid), report.toBlock]).toEqual([true, first.block])
+
+    await w.lands(transfer('USDC', 'treasury', '1 USDC'))
+    const theft = await steal()
+    expect(await tick()).toMatchObject({ problems: [], frozen: true })
+    expect(await reconcile(w.gate)).toMatchObject({
+      matched: [{ outcome: 'success' }],
+      findings: [{ class: 'unauthorized', hash: theft.transactionHash }],
+    })
+    await w.unfreeze()
+    expect((await reconcile(w.gate)).status).toBe('acknowledged')
+    expect((await w.status()).budgets).toContainEqual(expect.objectContaining({ used: '4 USDC' }))
+  })
+
+  it('still shows an old use of the key, which `unfreeze` does not take for free', LONG, async () => {
+    const { node, w, tick, steal } = await setUp()
+    await steal()
+    await age()
+    node.faults = { history, stateBlocks: KEPT }
+
+    const { frozen, problems } = await tick()
+    // The thief may have granted an allowance too, so that search must not pass for done.
+    expect([frozen, problems.filter((one) => !one.includes('search for approvals'))]).toEqual([true, []])
+    expect((await reconcile(w.gate)).findings).toMatchObject([{ class: 'unauthorized' }])
+    await expect(w.unfreeze()).rejects.toMatchObject({ code: 'STORE_BEHIND', retryable: false })
+    await w.unfreeze({ newStore: true })
+    await w.lands(transfer('USDC', 'treasury', '1 USDC'))
+  })
+})
+
+it.for([
+  ['sponsored', 'receipts'],
+  ['sponsored', 'blocks'],
+  ['direct', 'receipts'],
+  ['direct', 'blocks'],
+] as const)(
+  "KeeperHub's %s payments are no findings once their %s are gone",
+  LONG,
+  async ([shape, drops]) => {
+    onTestFinished(closeRigs)
+    const w = await setUpRig(chain, usdc, shape)
+    await w.lands(transfer('USDC', 'treasury', '1 USDC'))
+    await w.lands({ to: 'treasury', value: '7' })
+    await age()
+    await w.lands(transfer('USDC', 'treasury', '1 USDC'))
+    w.proxy.faults = { history: { blocks: KEPT, drops, isSilent: drops === 'receipts' } }
+    expect(await reconcile(w.gate)).toMatchObject({
+      status: 'unchecked',
+      findings: [],
+      matched: [{ outcome: 'success' }],
+      inFlight: [],
+      charges: [],
+    })
+  },
+)
+
+it('a node that only cannot find old transactions by hash is asked by block', LONG, async () => {
+  const { node, w, tick, steal } = await setUp()
+  const theft = await steal()
+  await age()
+  node.faults = { history: { blocks: KEPT, drops: 'index', isSilent: true } }
+
+  expect(await tick()).toMatchObject({ problems: [], frozen: true, unchecked: [] })
+  expect(await reconcile(w.gate)).toMatchObject({
+    matched: [{ outcome: 'success' }],
+    findings: [{ class: 'unauthorized', hash: theft.transactionHash }],
+  })
+  await w.unfreeze()
+  expect((await w.status()).budgets).toContainEqual(expect.objectContaining({ used: '3 USDC' }))
+})
+
+it('the watcher gets ahead of a node that drops blocks as it reads', LONG, async () => {
+  const { node, tick, steal } = await setUp()
+  await age()
+  const theft = await steal()
+  await age(KEPT / 2)
+  node.faults = {
+    history: { blocks: KEPT, drops: 'blocks' },
+    // Each stretch begins with a look at the wallet's state, and by then one more block is gone.
+    intercept: ({ method }) => (method === 'eth_getProof' ? age(1).then(() => undefined) : undefined),
+  }
+  const { events } = await tick()
+  expect(events.find(({ event }) => event === 'unauthorized')?.details?.hash).toBe(theft.transactionHash)
+})
+
+describe.each([
+  ['receipt', 'eth_getTransactionReceipt', { result: null }],
+  ['trace', 'debug_traceTransaction', { error: { code: -32001, message: 'Resource not found' } }],
+])('a new %s that the node lacks', (_, lacking, reply) => {
+  function lagFor(times: number): Faults & { served: number } {
+    const faults = {
+      served: 0,
+      intercept({ method }: { method: string }) {
+        if (method !== lacking) return undefined
+        if (times-- > 0) return reply
+        faults.served++
+        return undefined
+      },
+    }
+    return faults
+  }
+
+  it('is asked for until it comes, with no alert', async () => {
+    const { node, tick } = await setUp()
+    const faults = lagFor(4)
+    node.faults = faults
+    const { problems, unchecked, events } = await tick()
+    expect([problems, unchecked, events.filter(({ level }) => level === 'alert')]).toEqual([[], [], []])
+    expect(faults.served).toBe(1)
+  })
+
+  it('keeps its block for the next reading, if it does not come', LONG, async () => {
+    const { node, w } = await setUp()
+    node.faults = lagFor(Number.POSITIVE_INFINITY)
+    expect(await reconcile(w.gate)).toMatchObject({ status: 'unchecked', matched: [] })
+    node.faults = {}
+    expect(await reconcile(w.gate)).toMatchObject({ status: 'clean', matched: [{ outcome: 'success' }] })
+  })
+})
