@@ -10,7 +10,6 @@ import {
   stringToHex,
   toHex,
 } from 'viem'
-import { z } from 'zod'
 import {
   auditAnchorAbi,
   auditAnchorBytecode,
@@ -32,6 +31,7 @@ import {
   readNonce,
   readTip,
   readTransaction,
+  sendSigned,
   toRpcCall,
   withHeadroom,
   withinBlock,
@@ -243,7 +243,7 @@ const NONCE_CONTESTED = /already (known|imported)|nonce|replacement|in-flight tr
 /** Throws only if the node has turned the transaction down for good. */
 async function broadcast(sending: Sending, signed: Hex): Promise<void> {
   const { rpc } = sending.gate
-  await rpc.request('eth_sendRawTransaction', [signed], z.unknown()).catch(async (error) => {
+  await sendSigned(rpc, signed).catch(async (error) => {
     if (!(error instanceof RpcError)) throw error
     if (error.retryable || NONCE_CONTESTED.test(error.nodeMessage)) return
     // After a lost reply, the node may refuse the repeat of a transaction that it took.

@@ -3,6 +3,8 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { type Hex, parseTransaction } from 'viem'
 import { expect, it, onTestFinished, vi } from 'vitest'
+import { createRpc, sendSigned } from '../../../orchestrator/chain/index.ts'
+import { freezeCall, sendAdmin } from '../../../orchestrator/gate/index.ts'
 import { type Call, startProxy } from '../../../sandbox/provider/proxy.ts'
 import { isBroadcast } from '../../support/executors.ts'
 import { everydayRules, setUpWorkspace, useChain } from '../../support/workspace.ts'
@@ -49,6 +51,33 @@ it.each([
   const meanwhile = w.node.calls.slice(0, w.node.calls.indexOf(again))
   expect(meanwhile.filter((call) => call.method === PLAIN && nonceOf(call) === 3).length).toBeLessThan(5)
   expect(await chain.nonce(w.wallet.address)).toBe(4)
+})
+
+it("a guardian's freeze whose broadcast hangs goes again within a few resends", async () => {
+  const w = await setUp(false)
+  const isFreeze = (call: Call): boolean =>
+    call.method === PLAIN && parseTransaction(call.params[0] as Hex).to === w.registries.freezeSwitch
+  // A payment that the node swallows counts the intervals, by its resends.
+  w.node.faults.intercept = (call) => {
+    if (call.method !== PLAIN || w.node.calls.filter(isFreeze).length > 1) return undefined
+    return isFreeze(call) ? new Promise(() => {}) : { result: `0x${'1'.repeat(64)}` }
+  }
+  const paying = w.send(pay(2))
+  await vi.waitFor(() => expect(w.node.calls.map(nonceOf)).toContain(1), 30_000)
+  await sendAdmin(w.gate, w.guardian.account, freezeCall(w.gate, 'odd'))
+  await paying
+
+  const [first = 0, again] = w.node.calls.flatMap((call, index) => (isFreeze(call) ? index : []))
+  expect(w.node.calls.slice(first + 1, again).filter(({ method }) => method === PLAIN).length).toBeLessThan(4)
+})
+
+it('a broadcast is not taken from a node that answers in time, however many fallbacks there are', async () => {
+  const [node, fallback] = await Promise.all([startProxy(chain.url), startProxy(chain.url)])
+  const rpc = createRpc({ urls: [node.url, ...Array(4).fill(fallback.url)] })
+  onTestFinished(async () => void (await Promise.all([rpc.close(), node.close(), fallback.close()])))
+  node.faults.intercept = () => sleep(800, { result: `0x${'1'.repeat(64)}` })
+  await sendSigned(rpc, '0x02')
+  expect(fallback.calls).toEqual([])
 })
 
 it('a node that is slow to answer every broadcast is heard out', async () => {
