@@ -1,6 +1,8 @@
 import {
   bisectBlocks,
+  findOldestKept,
   type Header,
+  ifKept,
   ifServed,
   type Rpc,
   readBalances,
@@ -25,7 +27,7 @@ export async function startLooks(gate: Gate, booking: Booking): Promise<Looks> {
   const { head } = booking.snapshot
   const origin = await findOrigin(ledger, booking.snapshot, booking.isBehind)
   if (origin >= head.number) return ledger.write((tx) => saveFirstLook(tx, head, booking.balances, []))
-  const header = await withinWindows(rpc, booking, await readHeader(rpc, origin))
+  const header = await withinWindows(rpc, booking, await readStart(rpc, booking, origin))
   const balances = await ifServed(readBalances(viewAt(rpc, header.number), booking.names))
   // If the start was moved up, the first verdict after it may have booked draws from before it. So only what was
   // booked after that verdict counts as already charged.
@@ -33,6 +35,16 @@ export async function startLooks(gate: Gate, booking: Booking): Promise<Looks> {
   const firstVerdict = header.number > origin ? (steps.at(-1)?.block ?? head.number) : origin
   const booked = await readBookedAfter(ledger, firstVerdict)
   return ledger.write((tx) => saveFirstLook(tx, header, balances ?? new Map(), booked))
+}
+
+/** The origin, or the oldest block that the node keeps. A store that is behind must not skip the actions that it lacks. */
+async function readStart(rpc: Rpc, { snapshot, isBehind }: Booking, origin: bigint): Promise<Header> {
+  if (isBehind) return readHeader(rpc, origin)
+  return (
+    (await ifKept(rpc, origin, (options) => readHeader(rpc, origin, options))) ??
+    (await findOldestKept(rpc, origin, snapshot.head.number)) ??
+    readHeader(rpc, origin)
+  )
 }
 
 /**

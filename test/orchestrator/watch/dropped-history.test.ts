@@ -128,6 +128,21 @@ it('a node that only cannot find old transactions by hash is asked by block', LO
   expect((await w.status()).budgets).toContainEqual(expect.objectContaining({ used: '3 USDC' }))
 })
 
+it.for([true, false])(
+  'a wallet whose blocks were dropped before its first action pays (in silence: %s)',
+  LONG,
+  async (isSilent) => {
+    const node = await startProxy(chain.url)
+    onTestFinished(node.close)
+    const rules = everydayRules(usdc, chain.newAddress())
+    const w = await setUpWorkspace(chain, { ...rules, config: { rpcUrl: node.url } })
+    await age()
+    node.faults = { history: { blocks: KEPT, drops: 'blocks', isSilent }, stateBlocks: KEPT }
+    await w.lands({ to: 'treasury', value: '7' })
+    expect(await reconcile(w.gate)).toMatchObject({ status: 'unchecked', findings: [] })
+  },
+)
+
 it('the watcher gets ahead of a node that drops blocks as it reads', LONG, async () => {
   const { node, tick, steal } = await setUp()
   await age()
