@@ -12,11 +12,14 @@ import {
 import { guardedAccountAbi, safeModuleAbi } from '../../../generated/contracts.ts'
 import { lowerAddress, wireBytes, wireQuantity } from '../../base/index.ts'
 import {
+  blocksIn,
   describeRevert,
   findNonceUse,
+  REORG_SECONDS,
   type Receipt,
   type Rpc,
   RpcError,
+  readLandedReceipt,
   readNonce,
   readReceipt,
   toRpcCall,
@@ -159,15 +162,23 @@ async function explainUsedNonce(
   nonce: number,
 ): Promise<Progress> {
   const account: Address = order.from
-  const waiting: Progress = {
+  const waiting = {
     state: 'pending',
     resend: false,
     reason: `nonce ${nonce} is used, but the node shows no receipt yet`,
-  }
+  } as const
   const last = await rpc.request('eth_blockNumber', [], wireQuantity)
   if ((await readNonce(rpc, account, last)) <= nonce) return waiting
   const block = await findNonceUse(rpc, { account, nonce, after: order.block, last })
-  if (!block || block.transactions.some(({ hash }) => attempts.some(({ id }) => id === hash))) return waiting
+  if (!block) return waiting
+  const attempt = attempts.find(({ id }) => block.transactions.some(({ hash }) => hash === id))
+  if (attempt) {
+    if (last - block.number <= (await blocksIn(rpc, REORG_SECONDS))) return waiting
+    const receipt = await readLandedReceipt(rpc, attempt.id as Hex, block.number)
+    if (receipt) return { state: 'landed', attempt, receipt, noncesUsed: 1, sponsored: false }
+    const reason = `it is in block ${block.number}, whose receipts the node has dropped: use one that keeps them`
+    return { ...waiting, reason }
+  }
   const other = block.transactions.find((sent) => sent.from === account && sent.nonce === nonce)
   const { to, value, data } = order.call
   // Such as a wallet's "speed up": the payment may have been made, so it must not look free to send again.

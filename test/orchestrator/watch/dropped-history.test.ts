@@ -143,6 +143,27 @@ it.for([true, false])(
   },
 )
 
+it('an open action settles though the node can no longer find it by hash', LONG, async () => {
+  const { node, w } = await setUp()
+  w.gate.settings.waitMs = 1
+  await chain.client.setAutomine(false)
+  onTestFinished(() => chain.client.setAutomine(true))
+  node.faults = { missingMethods: ['eth_sendRawTransactionSync'] }
+  expect((await w.send(transfer('USDC', 'treasury', '2 USDC'))).status).toBe('unknown')
+  await expect
+    .poll(() => chain.client.getTransactionCount({ address: w.wallet.address, blockTag: 'pending' }), {
+      timeout: 60_000,
+    })
+    .toBe(2)
+  await w.close()
+  await age()
+  node.faults = { history: { blocks: KEPT, drops: 'index', isSilent: true } }
+
+  const restarted = await w.reopen()
+  expect(await reconcile(restarted.gate)).toMatchObject({ status: 'clean', inFlight: [] })
+  expect((await restarted.status()).open).toEqual([])
+})
+
 it('the watcher gets ahead of a node that drops blocks as it reads', LONG, async () => {
   const { node, tick, steal } = await setUp()
   await age()
