@@ -5,7 +5,7 @@ import { type Header, readHead, readHeader } from './head.ts'
 import { readLogs } from './logs.ts'
 import { READER } from './reader.ts'
 import { RpcError } from './rpc/error.ts'
-import { saysPruned } from './rpc/faults.ts'
+import { isPruned } from './rpc/faults.ts'
 import type { RequestOptions, Rpc } from './rpc/rpc.ts'
 import { readBlock } from './transactions.ts'
 
@@ -19,8 +19,7 @@ const BRIEFLY: RequestOptions = { lagTries: 3 }
 /** Gives nothing where the node says that it has dropped what was asked for. Any other failure is thrown. */
 export function unlessPruned<T>(request: Promise<T>): Promise<T | undefined> {
   return request.catch((error) => {
-    const isRefused = error instanceof RpcError && error.kind === 'unsupported'
-    if (isRefused && saysPruned(error.rpcCode, error.nodeMessage)) return undefined
+    if (error instanceof RpcError && isPruned(error)) return undefined
     throw error
   })
 }

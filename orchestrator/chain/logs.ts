@@ -5,7 +5,7 @@ import { min, wireAddress, wireBytes, wireQuantity, wireWord } from '../base/ind
 import type { LogPattern } from '../protocols/index.ts'
 import { blocksIn } from './block-time.ts'
 import { RpcError } from './rpc/error.ts'
-import { statedRangeOf } from './rpc/faults.ts'
+import { isPruned, statedRangeOf } from './rpc/faults.ts'
 import { backoffMs, type RequestOptions, type Rpc } from './rpc/rpc.ts'
 import { wireCount } from './wire-fields.ts'
 
@@ -128,6 +128,8 @@ function narrow(rpc: Rpc, error: unknown, span: bigint): bigint {
 async function readPage(rpc: Rpc, filter: LogFilter, witness: bigint | undefined): Promise<LogPage> {
   if (witness === undefined) return askLogs(rpc, filter)
   const headerSchema = z.object({ number: wireQuantity.refine((number) => number === witness) })
+  let pruned = 0
+  let busy: RpcError | undefined
   // The pair is retried as one: a header that comes later does not vouch for logs that came earlier.
   for (let failures = 1; ; failures++) {
     const once = { retry: false, group: {} }
@@ -138,7 +140,14 @@ async function readPage(rpc: Rpc, filter: LogFilter, witness: bigint | undefined
       ])
       return page
     } catch (error) {
-      if (!(error instanceof RpcError) || failures >= error.tries) throw error
+      if (!(error instanceof RpcError)) throw error
+      if (isPruned(error)) {
+        // Another URL may keep them, even one that was too busy to say.
+        if (++pruned < rpc.origins.length) continue
+        throw busy ?? error
+      }
+      if (pruned > 0 && error.kind === 'rate-limited') busy = error
+      if (failures >= error.tries) throw error
       if (error.retryAfterMs > LONGEST_RETRY_AFTER_MS) throw error
       await sleep(backoffMs(error, failures))
     }

@@ -94,7 +94,11 @@ function kindOf({ code = 0, message }: NodeError, method: string): RpcErrorKind 
 }
 
 /** Whether a node says outright that it no longer keeps what was asked for. */
-export function saysPruned(code: number | undefined, message: string): boolean {
+export function isPruned({ kind, rpcCode, nodeMessage }: Fault): boolean {
+  return kind === 'unsupported' && saysPruned(rpcCode, nodeMessage)
+}
+
+function saysPruned(code: number | undefined, message: string): boolean {
   return code === PRUNED_CODE || PRUNED.test(message) || isBelowHead(message)
 }
 

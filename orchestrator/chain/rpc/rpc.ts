@@ -4,7 +4,7 @@ import type { z } from 'zod'
 import { InputError } from '../../model/index.ts'
 import { createEndpoint, type Endpoint } from './endpoint.ts'
 import { RpcError, type RpcErrorKind } from './error.ts'
-import { lacksMethod } from './faults.ts'
+import { isPruned, lacksMethod } from './faults.ts'
 import { createScrubber, parseNodeUrl } from './node-url.ts'
 import { type Priority, SHARES } from './priority.ts'
 
@@ -137,7 +137,8 @@ export function createRpc({ urls, chainId, timeoutMs = DEFAULT_TIMEOUT_MS }: Rpc
       } catch (error) {
         if (!(error instanceof RpcError) || FINAL.includes(error.kind)) throw error
         const lagTries = error.kind === 'lagging' ? options.lagTries : undefined
-        if (error.kind !== 'unsupported' && !lagTries)
+        // What is sent only once reaches a URL with more history only if this one goes last.
+        if (error.kind === 'unsupported' ? options.retry === false && isPruned(error) : !lagTries)
           benchedUntil.set(endpoint, performance.now() + BENCH_MS)
         if (sent && options.retry === false) throw error
         next.error = error
@@ -145,7 +146,9 @@ export function createRpc({ urls, chainId, timeoutMs = DEFAULT_TIMEOUT_MS }: Rpc
         next.readyAt = performance.now() + backoffMs(error, ++next.failures)
       }
     }
-    throw mostTelling(standings)
+    // One that was only too busy to answer may keep what the others have dropped.
+    const busy = standings.find(({ error }) => options.lagTries && error?.kind === 'rate-limited')
+    throw busy?.error ?? mostTelling(standings)
   }
 
   function close(): void {

@@ -1,5 +1,6 @@
 import { describe, expect, it, onTestFinished } from 'vitest'
 import { createWatcher, reconcile } from '../../../orchestrator/monitor/index.ts'
+import { OVER_RATE } from '../../../sandbox/provider/faults.ts'
 import { type Faults, startProxy } from '../../../sandbox/provider/proxy.ts'
 import { STRANGER } from '../../support/chain.ts'
 import { closeRigs, setUpRig } from '../../support/executors.ts'
@@ -14,12 +15,12 @@ const age = (blocks = KEPT + 10): Promise<void> => chain.client.mine({ blocks, i
 await age()
 
 /** A watched wallet that has made one payment since its watcher last ran. */
-async function setUp() {
+async function setUp(config?: object) {
   const node = await startProxy(chain.url)
   onTestFinished(node.close)
   const w = await setUpWorkspace(chain, {
     ...everydayRules(usdc, chain.newAddress()),
-    config: { rpcUrl: node.url },
+    config: { rpcUrl: node.url, ...config },
   })
   await chain.write(usdc, 'mint(address,uint256)', [w.wallet.address, 9_000_000n])
   const tick = () => createWatcher(w.gate, { anchorEverySeconds: 0 }).tick()
@@ -127,6 +128,26 @@ it('a node that only cannot find old transactions by hash is asked by block', LO
   await w.unfreeze()
   expect((await w.status()).budgets).toContainEqual(expect.objectContaining({ used: '3 USDC' }))
 })
+
+it.for(['receipts', 'blocks'] as const)(
+  'a fallback that keeps the %s is asked, and waited for while it is over its rate limit',
+  LONG,
+  async (drops) => {
+    const archive = await startProxy(chain.url)
+    onTestFinished(archive.close)
+    const { node, tick, steal } = await setUp({ fallbackRpcUrls: [archive.url] })
+    const theft = await steal()
+    await age()
+    node.faults = { history: { blocks: KEPT, drops } }
+    archive.faults = { intercept: () => ({ error: OVER_RATE }) }
+    expect((await tick()).unchecked).toEqual([])
+
+    archive.faults = {}
+    const { events, unchecked } = await tick()
+    expect(events.find(({ event }) => event === 'unauthorized')?.details?.hash).toBe(theft.transactionHash)
+    expect(unchecked).toEqual([])
+  },
+)
 
 it.for([true, false])(
   'a wallet whose blocks were dropped before its first action pays (in silence: %s)',
