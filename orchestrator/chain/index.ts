@@ -57,7 +57,7 @@ export {
   wordOf,
   wordQuery,
 } from './reader.ts'
-export { type Receipt, readLandedReceipt, readReceipt, receiptSchema } from './receipts.ts'
+export { findLastDropped, type Receipt, readLandedReceipt, readReceipt, receiptSchema } from './receipts.ts'
 export {
   type Anchor,
   type AnchorHistory,

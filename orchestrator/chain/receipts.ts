@@ -1,9 +1,11 @@
 import { type Address, type Hex, toHex } from 'viem'
 import { z } from 'zod'
 import { wireAddress, wireBytes, wireQuantity, wireWord } from '../base/index.ts'
+import { ifServed } from './activity.ts'
+import { bisectBlocks } from './bisect.ts'
 import { ifKept } from './dropped.ts'
 import { RpcError } from './rpc/error.ts'
-import type { Rpc } from './rpc/rpc.ts'
+import type { RequestOptions, Rpc } from './rpc/rpc.ts'
 import { DEPOSIT_TYPE, unsealedHash, wireCount } from './wire-fields.ts'
 
 /** The outcome of a transaction in a sealed block. */
@@ -60,10 +62,15 @@ export function readReceipt(rpc: Rpc, hash: Hex): Promise<Receipt | undefined> {
 }
 
 /** The receipt of a transaction that is known to be in a block. Nothing if the node has dropped it. */
-export async function readLandedReceipt(rpc: Rpc, hash: Hex, block: bigint): Promise<Receipt | undefined> {
+export async function readLandedReceipt(
+  rpc: Rpc,
+  hash: Hex,
+  block: bigint,
+  where?: RequestOptions,
+): Promise<Receipt | undefined> {
   const schema = receiptOf(hash).refine((receipt) => receipt !== undefined, 'is not sealed')
   const receipt = await ifKept(rpc, block, (options) =>
-    rpc.request('eth_getTransactionReceipt', [hash], schema, options),
+    rpc.request('eth_getTransactionReceipt', [hash], schema, { ...options, ...where }),
   )
   if (receipt) return receipt
   // geth forgets which block a transaction is in long before it drops the block's receipts.
@@ -73,11 +80,45 @@ export async function readLandedReceipt(rpc: Rpc, hash: Hex, block: bigint): Pro
     .transform((all): unknown => all?.find(({ transactionHash }) => transactionHash === hash) ?? null)
     .pipe(receiptSchema)
   return ifKept(rpc, block, (options) =>
-    rpc.request('eth_getBlockReceipts', [toHex(block)], amongAll, { ...options, isOptional: true }),
+    rpc.request('eth_getBlockReceipts', [toHex(block)], amongAll, { ...options, ...where, isOptional: true }),
   ).catch((error) => {
     if (error instanceof RpcError && !error.retryable) return undefined
     throw error
   })
+}
+
+/** The last of some blocks whose receipts the node has dropped. */
+export async function findLastDropped(rpc: Rpc, first: bigint, last: bigint): Promise<bigint | undefined> {
+  const probe = async (block: bigint) => ({
+    block,
+    fingerprint: (await keepsReceipts(rpc, block)) ? 'kept' : 'gone',
+  })
+  const oldest = await probe(first)
+  if (oldest.fingerprint === 'kept') return undefined
+  const [edge] = await bisectBlocks(oldest, await probe(last), probe)
+  return edge?.before.block ?? last
+}
+
+/** Whether the node keeps a block's receipts. If not, it may leave the block's logs out of its answers in silence. */
+export async function keepsReceipts(rpc: Rpc, block: bigint): Promise<boolean> {
+  // An answer that leaves logs out is no failure, so they never come from a fallback.
+  const where = { oneUrl: true }
+  const hashes = z.object({ transactions: z.array(wireWord) })
+  const found = await ifKept(rpc, block, (options) =>
+    rpc.request('eth_getBlockByNumber', [toHex(block), false], hashes, { ...options, ...where }),
+  )
+  if (!found) return false
+  const [hash] = found.transactions
+  if (hash) return (await readLandedReceipt(rpc, hash, block, where)) !== undefined
+  const all = ifKept(rpc, block, (options) =>
+    rpc.request('eth_getBlockReceipts', [toHex(block)], z.array(z.unknown()), {
+      ...options,
+      ...where,
+      isOptional: true,
+    }),
+  )
+  // Without that method, an empty block tells nothing.
+  return (await ifServed(all.then(Boolean))) ?? true
 }
 
 function toReceipt(raw: z.infer<typeof sealedSchema>): Receipt {

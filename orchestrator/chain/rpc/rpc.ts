@@ -35,6 +35,8 @@ export type RequestOptions = {
   isOptional?: boolean
   /** The node may have dropped what is asked for. An answer that looks like lag gets only this many tries. */
   lagTries?: number
+  /** Asks no fallback, since the answer is to tell something of the URL in use. */
+  oneUrl?: boolean
 }
 
 /** A function is called only as the request leaves the queue. */
@@ -110,7 +112,7 @@ export function createRpc({ urls, chainId, timeoutMs = DEFAULT_TIMEOUT_MS }: Rpc
     // A refused batch is sent again in parts, which must never happen to a transaction.
     const alone = isSend || options.alone === true
     const question = Array.isArray(params) && !group && READS.test(method) && JSON.stringify([method, params])
-    const standings = lineUp()
+    const standings = lineUp().slice(0, options.oneUrl ? 1 : undefined)
     for (let next = standings[0]; next; next = await waitForNext(standings, deadline, closing.signal)) {
       const { endpoint } = next
       const untried = standings.filter((standing) => standing.failures === 0).length

@@ -5,8 +5,10 @@ import {
   type Block,
   type Change,
   findActivity,
+  findLastDropped,
   ifServed,
   type Log,
+  REORG_SECONDS,
   RpcError,
   readBlock,
   readHeader,
@@ -16,7 +18,7 @@ import {
 import { recordSearch } from '../../ledger/index.ts'
 import { grantKey, Refusal } from '../../model/index.ts'
 import { grantIn } from '../../protocols/index.ts'
-import { addBreach, addUnchecked, type Books, LOGS_UNREAD } from './books.ts'
+import { addBreach, addUnchecked, type Books, HISTORY_GONE, LOGS_UNREAD } from './books.ts'
 import { classifyActs, classifyDelegations, closeSteps, type Pass } from './classify.ts'
 import { examineBlock } from './examine.ts'
 import { endOfStretch, findLeads, type Leads } from './leads.ts'
@@ -202,6 +204,10 @@ async function readThrough(
   }
   if (leads.hidesAFall) addUnchecked(books, { ...range, reason: FALL_UNREAD })
   if (!leads.hasAllLogs) addUnchecked(books, { ...range, reason: LOGS_UNREAD })
+  else if (snapshot.head.timestamp - first.timestamp > REORG_SECONDS) {
+    const dropped = await findLastDropped(lens.rpc, range.fromBlock, toBlock)
+    if (dropped !== undefined) addUnchecked(books, { ...range, toBlock: dropped, reason: HISTORY_GONE })
+  }
   const last = await readHeader(lens.rpc, toBlock)
   if ((books.hash ?? first.hash) !== first.hash || last.hash !== end.hash)
     throw new Refusal('REORG', `a reorg replaced blocks while ${after + 1n} to ${toBlock} were read`, {

@@ -1,3 +1,4 @@
+import type { TypedDataDefinition } from 'viem'
 import { describe, expect, it, onTestFinished } from 'vitest'
 import { createWatcher, reconcile } from '../../../orchestrator/monitor/index.ts'
 import { OVER_RATE } from '../../../sandbox/provider/faults.ts'
@@ -5,12 +6,13 @@ import { type Faults, startProxy } from '../../../sandbox/provider/proxy.ts'
 import { STRANGER } from '../../support/chain.ts'
 import { closeRigs, setUpRig } from '../../support/executors.ts'
 import { LONG } from '../../support/long.ts'
+import { permit, submitSigned } from '../../support/signatures.ts'
 import { everydayRules, setUpWorkspace, transfer, useChain } from '../../support/workspace.ts'
 
 const KEPT = 120
 
 const chain = await useChain()
-const usdc = await chain.deployToken('USDC', 6)
+const usdc = await chain.deploy('UsdcLikeToken')
 const age = (blocks = KEPT + 10): Promise<void> => chain.client.mine({ blocks, interval: 2 })
 await age()
 
@@ -127,6 +129,37 @@ it('a node that only cannot find old transactions by hash is asked by block', LO
   })
   await w.unfreeze()
   expect((await w.status()).budgets).toContainEqual(expect.objectContaining({ used: '3 USDC' }))
+})
+
+describe.for([false, true])('logs that are left out in silence (with a fallback: %s)', (hasFallback) => {
+  /** Only a log shows this use of the key, for it takes no nonce of the wallet's. */
+  async function hidePermit() {
+    const { node, w, tick } = await setUp({ fallbackRpcUrls: hasFallback ? [chain.url] : [] })
+    await Promise.all([tick(), reconcile(w.gate)])
+    const forged = permit(usdc, {
+      owner: w.wallet.address,
+      spender: STRANGER,
+      value: 1n,
+      deadline: 2n ** 40n,
+    })
+    await submitSigned(
+      chain,
+      forged,
+      await w.wallet.account.signTypedData(forged as unknown as TypedDataDefinition),
+    )
+    const block = await chain.client.getBlockNumber({ cacheTime: 0 })
+    await age()
+    node.faults = { history: { blocks: KEPT, drops: 'receipts', isSilent: true } }
+    return { w, tick, block }
+  }
+
+  it('leave their blocks unchecked', LONG, async () => {
+    const { w, tick, block } = await hidePermit()
+    const [{ unchecked }, report] = [await tick(), await reconcile(w.gate)]
+    expect(report.status).toBe('unchecked')
+    for (const ranges of [unchecked, report.unchecked])
+      expect([block, report.toBlock].map((one) => covers(ranges, Number(one)))).toEqual([true, false])
+  })
 })
 
 it.for(['receipts', 'blocks'] as const)(
