@@ -57,7 +57,14 @@ export {
   wordOf,
   wordQuery,
 } from './reader.ts'
-export { findLastDropped, type Receipt, readLandedReceipt, readReceipt, receiptSchema } from './receipts.ts'
+export {
+  findLastDropped,
+  keepsReceipts,
+  type Receipt,
+  readLandedReceipt,
+  readReceipt,
+  receiptSchema,
+} from './receipts.ts'
 export {
   type Anchor,
   type AnchorHistory,

@@ -3,8 +3,10 @@ import { countOwnersActs } from '../../accounts/index.ts'
 import { ahead, max, min } from '../../base/index.ts'
 import {
   blocksIn,
+  keepsReceipts,
   type LogPage,
   pagesOf,
+  REORG_SECONDS,
   readLogs,
   readPermitCounts,
   scanLogs,
@@ -50,7 +52,13 @@ export async function scanRecent(job: Job): Promise<Search> {
   const rest = { fromBlock, toBlock: head.number }
   const events = grantEvents(job.names, contracts)
   const logs = await unlessPruned(readLogs(rpc, { ...events, ...rest }, mostPages))
-  const toBlock = logs ? search.to : await lastUnexplained(job, search, accepted, await permits)
+  const isOld = search.to < head.number && head.number - fromBlock > (await blocksIn(rpc, REORG_SECONDS))
+  const unexplained = logs && !isOld ? search.to : await lastUnexplained(job, search, accepted, await permits)
+  if (isOld && unexplained > search.to && !(await keepsReceipts(rpc, fromBlock)))
+    throw pastUnknown(
+      'its key may have been used outside the gate, in blocks whose logs the node has dropped',
+    )
+  const toBlock = logs ? search.to : unexplained
   if (toBlock > search.to) {
     for await (const page of scanLogs(rpc, { ...events, fromBlock, toBlock })) {
       assertInReach(job, toBlock - page.toBlock)

@@ -7,7 +7,7 @@ import { STRANGER } from '../../support/chain.ts'
 import { closeRigs, setUpRig } from '../../support/executors.ts'
 import { LONG } from '../../support/long.ts'
 import { permit, submitSigned } from '../../support/signatures.ts'
-import { everydayRules, setUpWorkspace, transfer, useChain } from '../../support/workspace.ts'
+import { approve, everydayRules, setUpWorkspace, transfer, useChain } from '../../support/workspace.ts'
 
 const KEPT = 120
 
@@ -160,6 +160,22 @@ describe.for([false, true])('logs that are left out in silence (with a fallback:
     for (const ranges of [unchecked, report.unchecked])
       expect([block, report.toBlock].map((one) => covers(ranges, Number(one)))).toEqual([true, false])
   })
+
+  it('let no allowance rise beside one that they may hide', LONG, async () => {
+    const { w } = await hidePermit()
+    expect(await w.send(approve('USDC', 'spender1', '1 USDC'))).toMatchObject({
+      status: 'blocked',
+      reason: expect.stringContaining('dropped'),
+    })
+    await w.lands(transfer('USDC', 'treasury', '1 USDC'))
+  })
+})
+
+it('an honest wallet approves though its logs are left out in silence', LONG, async () => {
+  const { node, w } = await setUp()
+  await age()
+  node.faults = { history: { blocks: KEPT, drops: 'receipts', isSilent: true } }
+  await w.lands(approve('USDC', 'spender1', '1 USDC'))
 })
 
 it.for(['receipts', 'blocks'] as const)(
