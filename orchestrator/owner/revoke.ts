@@ -1,6 +1,6 @@
 import { type Address, getAddress } from 'viem'
 import { min } from '../base/index.ts'
-import { type Head, RpcError, readGrants, type Snapshot, scanLogs, timeAt, viewAt } from '../chain/index.ts'
+import { type Head, RpcError, readGrants, type Snapshot, timeAt, viewAt } from '../chain/index.ts'
 import { describeGrant } from '../effects/index.ts'
 import {
   checkFreeze,
@@ -142,7 +142,7 @@ async function findOtherGrants(
 ): Promise<Grant[] | undefined> {
   const fromBlock = min(gate.settings.scanFromBlock ?? 0n, head.number)
   const filter = { ...grantEvents(names, token && [token]), fromBlock, toBlock: head.number }
-  const page = await firstPage(scanLogs(gate.rpc, filter)).catch((error) => {
+  const page = await firstPage(gate.rpc, filter).catch((error) => {
     // A node in trouble must not keep the known allowances from being taken back.
     if (error instanceof RpcError) return undefined
     throw error

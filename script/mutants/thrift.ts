@@ -1,9 +1,31 @@
 import { gate, gateTest, type Mutant } from './mutant.ts'
 
 const quietTest = (test: string) => ['test/orchestrator/watch/quiet.test.ts', test] as const
+const droppedTest = (test: string) => ['test/orchestrator/watch/dropped-history.test.ts', test] as const
 
 /** Each saving of node calls, taken too far. */
 export const THRIFT: Mutant[] = [
+  {
+    name: 'thrift-silent-past',
+    file: gate('draws/wallet-past'),
+    remove: 'await keepsReceipts(rpc, min(filter.fromBlock || 1n, filter.toBlock))',
+    put: 'true',
+    caughtBy: droppedTest('lets no allowance rise until a better node'),
+  },
+  {
+    name: 'thrift-silent-search',
+    file: gate('draws/recent-grants'),
+    remove: '!(await keepsReceipts(rpc, fromBlock))',
+    put: 'false',
+    caughtBy: droppedTest('let no allowance rise beside one'),
+  },
+  {
+    name: 'thrift-silent-logs',
+    file: 'orchestrator/monitor/reconcile/follow.ts',
+    remove: 'dropped !== undefined',
+    put: 'false',
+    caughtBy: droppedTest('leave their blocks unchecked'),
+  },
   {
     name: 'thrift-outside-permit',
     file: gate('draws/recent-grants'),

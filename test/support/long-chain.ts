@@ -32,6 +32,7 @@ export async function startLongChain(makePast: (chain: TestChain) => Promise<voi
       const { result } = await forward({ method, params: [real(first), second] })
       return { result: { ...(result as object), number: first } }
     }
+    if (method === 'eth_getBlockReceipts') return forward({ method, params: [real(first)] })
     if (method !== 'eth_getLogs') return undefined
     const filter = first as { fromBlock: Hex; toBlock: Hex }
     const range = { fromBlock: real(filter.fromBlock), toBlock: real(filter.toBlock) }

@@ -1,5 +1,5 @@
 import { max, min, within } from '../../base/index.ts'
-import { type Granting, type Log, type LogPage, scanLogs } from '../../chain/index.ts'
+import type { Granting, Log, LogPage } from '../../chain/index.ts'
 import { type Past, recordSearch, type Search } from '../../ledger/index.ts'
 import { PERMIT2 } from '../../model/index.ts'
 import { grantEvents } from '../../protocols/index.ts'
@@ -54,7 +54,7 @@ async function searchPast(job: Job, search: Search): Promise<bigint | undefined>
 
   const events = grantEvents(names, contracts)
   const firstPageOf = (fromBlock: bigint, toBlock: bigint): Promise<LogPage | undefined> =>
-    firstPage(scanLogs(gate.rpc, { ...events, fromBlock, toBlock }))
+    firstPage(gate.rpc, { ...events, fromBlock, toBlock })
   const asking = firstPageOf(0n, last)
   const page = await (budgetMs === 0 ? within(GLANCE_MS, asking, () => undefined) : asking)
   if (page?.toBlock === last) return save({ stretches: [], isOwn: false }, page.logs)
@@ -67,7 +67,7 @@ async function searchPast(job: Job, search: Search): Promise<bigint | undefined>
 
   // A node that has dropped its oldest logs may still serve those that matter.
   const sample = page ?? (await firstPageOf(past.stretches[0]?.fromBlock ?? 0n, max(toBlock, last)))
-  if (!sample) throw pastUnknown('the node does not serve its logs')
+  if (!sample) throw pastUnknown('the node does not serve its logs, or has dropped them')
   const pastSearch = { gate, events, tokens, last, span: sample.toBlock - sample.fromBlock + 1n }
   if (saved && (saved.isOwn || !past.isOwn)) past = saved
   for (;;) {

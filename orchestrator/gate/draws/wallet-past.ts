@@ -4,8 +4,11 @@ import {
   type Granting,
   type GrantTraces,
   ifServed,
+  keepsReceipts,
   type Log,
+  type LogFilter,
   type LogPage,
+  type Rpc,
   RpcError,
   readGrantTraces,
   scanLogs,
@@ -40,10 +43,12 @@ export type PastSearch = {
   span: bigint
 }
 
-/** The first page of a scan, or nothing if the node will not serve it. */
-export async function firstPage(pages: AsyncGenerator<LogPage>): Promise<LogPage | undefined> {
+/** The first page of a scan. Nothing if the node will not serve it, or has dropped its logs and would not say so. */
+export async function firstPage(rpc: Rpc, filter: LogFilter): Promise<LogPage | undefined> {
   try {
-    return (await pages.next()).value
+    const { value: page } = await scanLogs(rpc, filter).next()
+    // The chain's first block has no receipts to drop.
+    return (await keepsReceipts(rpc, min(filter.fromBlock || 1n, filter.toBlock))) ? page : undefined
   } catch (error) {
     if (error instanceof RpcError && !error.retryable) return undefined
     throw error

@@ -171,6 +171,40 @@ describe.for([false, true])('logs that are left out in silence (with a fallback:
   })
 })
 
+describe.for([undefined, { blocks: 50 }])(
+  'a past whose logs are left out in silence (range: %o)',
+  (logRange) => {
+    async function adopt(hasApproved: boolean) {
+      const wallet = await chain.newAccount()
+      if (hasApproved)
+        await chain.write(usdc, 'approve(address,uint256)', [STRANGER, 1n], { from: wallet.address })
+      await age()
+      const history = { blocks: KEPT, drops: 'receipts', isSilent: true } as const
+      const node = await startProxy(chain.url, { history, logRange, stateBlocks: KEPT })
+      onTestFinished(node.close)
+      const rules = everydayRules(usdc, chain.newAddress())
+      return { node, w: await setUpWorkspace(chain, { ...rules, wallet, config: { rpcUrl: node.url } }) }
+    }
+
+    it('lets no allowance rise until a better node has shown it', LONG, async () => {
+      const { node, w } = await adopt(true)
+      await w.lands({ to: 'treasury', value: '7' })
+      expect(
+        await w.refuses(approve('USDC', 'spender1', '1 USDC'), 'invariants', 'PAST_UNKNOWN'),
+      ).toMatchObject({
+        reason: expect.stringContaining('dropped'),
+      })
+      node.faults = {}
+      expect((await w.status()).allowances).toMatchObject([{ baseUnits: '1' }])
+      await w.lands(approve('USDC', 'spender1', '1 USDC'))
+    })
+
+    it('is no obstacle to a fresh wallet', LONG, async () => {
+      await (await adopt(false)).w.lands(approve('USDC', 'spender1', '1 USDC'))
+    })
+  },
+)
+
 it('an honest wallet approves though its logs are left out in silence', LONG, async () => {
   const { node, w } = await setUp()
   await age()
