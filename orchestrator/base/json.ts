@@ -25,7 +25,7 @@ export function jsonBytes(value: object): number {
 
 function spell(_key: string, value: unknown): unknown {
   if (typeof value === 'bigint') return String(value)
-  return typeof value === 'string' ? value.replace(/\p{Cs}/gu, '\ufffd') : value
+  return typeof value === 'string' ? value.toWellFormed() : value
 }
 
 /** The RFC 8785 form of a JSON value. */

@@ -30,10 +30,12 @@ export function readProvenNonce(rpc: Rpc, account: Address, block: Header): Prom
     const created = decodeFunctionResult({ ...getter, data })
     const fits = (nonce: number): boolean =>
       nonce >= 0 && isAddressEqual(created, getContractAddress({ from: account, nonce: BigInt(nonce) }))
-    const nonce = told ?? guesses.find(fits) ?? (await readNonce(rpc, account, block.number))
+    // Of many who read one block together, only the first has to search.
+    const guessed = told === undefined ? [lastNonces.get(rpc)?.nonce ?? -1, ...guesses].find(fits) : undefined
+    const nonce = guessed ?? told ?? (await readNonce(rpc, account, block.number))
     // A chain may forbid the account to create contracts.
     if (created === zeroAddress) return nonce
-    if (!fits(nonce)) return undefined
+    if (guessed === undefined && !fits(nonce)) return undefined
     lastNonces.set(rpc, { account, nonce })
     return nonce
   })

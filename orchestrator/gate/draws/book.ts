@@ -1,3 +1,4 @@
+import type { Hex } from 'viem'
 import { readHeader } from '../../chain/index.ts'
 import {
   type Booking,
@@ -14,12 +15,15 @@ import {
   type Tx,
 } from '../../ledger/index.ts'
 import { NATIVE } from '../../model/index.ts'
-import type { Gate } from '../wallet/index.ts'
+import { type Gate, perGate } from '../wallet/index.ts'
 import { findStandingLook, startLooks } from './looks.ts'
 import { readOwnerEvents } from './outside-events.ts'
 
 /** How many of the newest departures get their own block's time. Older ones are dated as the oldest of these. */
 const DATED_BLOCKS = 10
+
+/** The block of the last look that found nothing. Actions that are checked together would each save the same. */
+const lastHurried = perGate((): { hash?: Hex } => ({}))
 
 /**
  * Books all that has left the wallet outside the gate since the ledger last looked, and takes in the allowances.
@@ -52,9 +56,10 @@ export async function bookDraws(gate: Gate, sighted: Booking, { isHurried = fals
     )
   const events = await readEvents(gate, booking, look, booking.allowsOutsideActs ? [] : unsure)
   const save = (tx: Tx): Promise<void> => bookSighting(tx, booking, { look, newest }, events)
-  if (isHurried && !isAtStake && unsure.length === 0 && differences.every(isAsExpected))
-    gate.ledger.writeLater(save)
-  else await gate.ledger.write(save)
+  if (!isHurried || isAtStake || unsure.length > 0 || !differences.every(isAsExpected))
+    return gate.ledger.write(save)
+  if (lastHurried(gate).hash !== head.hash) gate.ledger.writeLater(save)
+  lastHurried(gate).hash = head.hash
 }
 
 /** Whether a token stands exactly as the ledger's settled steps left it. */
