@@ -30,9 +30,10 @@ const ROWS: Record<string, (rig: Rig) => Promise<Figure[]>> = {
   guarded: guardedBurst,
   reconcile: nextReport,
   policy: policyVerdict,
-  'round-trips': roundTrips,
   latency,
   concurrency,
+  // Its contracts make anvil slower to mine, which the two rows above would count as the gate's time.
+  'round-trips': roundTrips,
   history: longHistory,
   verify: verification,
 }
