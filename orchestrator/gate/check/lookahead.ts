@@ -6,7 +6,15 @@ import { findWalletState } from '../../ledger/index.ts'
 import { ignoreRefusal, type Order } from '../../model/index.ts'
 import type { Policy, Ruling } from '../../policy/index.ts'
 import { type Coverage, FEW_PAGES, scanAllowances } from '../draws/index.ts'
-import { checkFreeze, findPolicy, type Gate, journalFor, observe, type Standing } from '../wallet/index.ts'
+import {
+  checkFreeze,
+  findPolicy,
+  type Gate,
+  journalFor,
+  observe,
+  perGate,
+  type Standing,
+} from '../wallet/index.ts'
 import { checkPolicy } from './policy.ts'
 import { isEtherOrTokenTransfer, priceAndTrace } from './pricing.ts'
 import type { Request } from './request.ts'
@@ -27,6 +35,16 @@ export type Lookahead = {
 async function likelyPolicy(gate: Gate): Promise<Policy | undefined> {
   const state = await gate.ledger.read(findWalletState)
   return state?.seen && !state.freeze ? findPolicy(gate, state.seen.digest) : undefined
+}
+
+const runningScans = perGate(() => new Map<Policy, Promise<Coverage>>())
+
+/** Transfers need no search up to their own block, so they join one that is running. On a new store, each would read logs. */
+function shared(gate: Gate, policy: Policy, start: () => Promise<Coverage>): Promise<Coverage> {
+  const running = runningScans(gate)
+  const scan = running.get(policy) ?? start().finally(() => running.delete(policy))
+  running.set(policy, scan)
+  return scan
 }
 
 /** Starts the reads. The node hears no calldata that the store's freeze or the last known policy refuses. */
@@ -58,8 +76,11 @@ export async function lookAhead(gate: Gate, request: Request): Promise<Lookahead
         budgetMs: 0,
         mostPages: mayGrant ? FEW_PAGES : 0,
       }
-      const scan =
-        scans.get(policy) ?? head.then((head) => scanAllowances(gate, { ...job, head })).catch(ignoreRefusal)
+      function search(head: Head): Promise<Coverage> {
+        const start = () => scanAllowances(gate, { ...job, head })
+        return mayGrant ? start() : shared(gate, policy, start)
+      }
+      const scan = scans.get(policy) ?? head.then(search).catch(ignoreRefusal)
       scans.set(policy, scan)
       return scan
     },

@@ -11,7 +11,14 @@ import { startProxy } from '../../../sandbox/provider/proxy.ts'
 import { STRANGER } from '../../support/chain.ts'
 import { LONG } from '../../support/long.ts'
 import { permit, submitSigned } from '../../support/signatures.ts'
-import { approve, everydayRules, openRule, transfer, useChain } from '../../support/workspace.ts'
+import {
+  approve,
+  everydayRules,
+  openRule,
+  setUpWorkspace,
+  transfer,
+  useChain,
+} from '../../support/workspace.ts'
 import { closeServed, connectAgent, httpTransport, setUpServed } from '../servers/support.ts'
 
 const chain = await useChain()
@@ -90,6 +97,23 @@ describe('an action that the policy refuses', () => {
       await chain.client.sendTransactionSync({ account: w.owner.account, to, data })
     await w.lands(toStranger)
   })
+})
+
+it('payments that reach a new store together search for its allowances once', async () => {
+  async function logQueriesOf(payments: number): Promise<number> {
+    const node = await startProxy(chain.url)
+    onTestFinished(node.close)
+    const rules = everydayRules(usdc, chain.newAddress())
+    const w = await setUpWorkspace(chain, { ...rules, config: { rpcUrl: node.url } })
+    node.reset()
+    const checks = Array.from({ length: payments }, (_, index) =>
+      w.check({ to: 'treasury', value: `${index + 1}` }),
+    )
+    for (const { status } of await Promise.all(checks)) expect(status).toBe('allowed')
+    return node.calls.filter(({ method }) => method === 'eth_getLogs').length
+  }
+  const alone = await logQueriesOf(1)
+  expect([alone > 0, await logQueriesOf(12)]).toEqual([true, alone])
 })
 
 describe('more than can start in time', () => {
