@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises'
 import { ahead, stringify } from '../../base/index.ts'
 import { type Head, readHead } from '../../chain/index.ts'
 import type { Forecast } from '../../effects/index.ts'
@@ -49,14 +48,12 @@ function shared(gate: Gate, policy: Policy, start: () => Promise<Coverage>): Pro
 
 /** Starts the reads. The node hears no calldata that the store's freeze or the last known policy refuses. */
 export async function lookAhead(gate: Gate, request: Request): Promise<Lookahead> {
-  const head = ahead(readHead(gate.rpc))
-  const standing = ahead(checkFreeze(gate, () => observe(gate, head)))
-  // The rest needs the head, so it is prepared once that request has left.
-  await sleep(0)
   const likely = await likelyPolicy(gate)
     .then((policy) => policy && checkPolicy(gate, policy, request.propose(policy.names), request))
     // The stages meet the same failure in their turn, and report it.
     .catch(ignoreRefusal)
+  const head = ahead(readHead(gate.rpc))
+  const standing = ahead(checkFreeze(gate, () => observe(gate, head)))
   const forecasts = new Map<string, Promise<Forecast>>()
   const scans = new Map<Policy, Promise<Coverage | undefined>>()
   const preflights = new Map<string, Promise<void>>()
