@@ -1,5 +1,4 @@
 import type { Address } from 'viem'
-import { isLoopback } from '../base/index.ts'
 import { InputError, type Names, parseAmount, resolveAddress } from '../model/index.ts'
 import { listedToken } from './listed-token.ts'
 import { resolveSequencer, type Sequencer } from './sequencer.ts'
@@ -98,8 +97,8 @@ function compileInsight(
 /** The policy's text enters the trail, so its URL may hold nothing that could be a secret. */
 function parseOrigin(text: string, where: string): string {
   const url = URL.canParse(text) ? new URL(text) : undefined
-  const isStandIn = url?.protocol === 'http:' && isLoopback(url)
-  if (url && (url.protocol === 'https:' || isStandIn) && url.href === `${url.origin}/`) return url.origin
+  const isLoopback = url?.protocol === 'http:' && ['127.0.0.1', '[::1]', 'localhost'].includes(url.hostname)
+  if (url && (url.protocol === 'https:' || isLoopback) && url.href === `${url.origin}/`) return url.origin
   throw new InputError(
     where,
     'must be an https origin (http only on loopback) with no path, query or credentials',
